@@ -1,0 +1,1 @@
+"""Thin shells that give a batch of games the standard APIs."""

@@ -1,0 +1,63 @@
+"""What every adapter shows of its batch."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.batch import Batch
+from igroteka.engine.task import Task
+from igroteka.viewer.display import Display
+
+
+class BatchShell:
+    """Mixed into an environment class, ahead of the standard base."""
+
+    batch: Batch
+    display: Display
+    metadata: dict[str, Any]
+    render_mode: str | None
+
+    def attach(self, batch: Batch) -> None:
+        self.batch = batch
+        self.display = Display(batch)
+        self.render_mode = batch.options["render_mode"]
+        self.metadata = {
+            "render_modes": list(batch.task.render_modes),
+            "render_fps": self.display.fps,
+        }
+
+    @property
+    def task(self) -> Task:
+        return self.batch.task
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options that the environment was made with, defaults included."""
+        return dict(self.batch.options)
+
+    @property
+    def observation_options(self) -> dict[str, Any]:
+        """The options on which the meaning of an observation depends."""
+        declared = self.task.options
+        return {name: value for name, value in self.options.items() if declared[name].observed}
+
+    @property
+    def observation_layout(self) -> dict[str, slice]:
+        """The named parts of an observation's last axis."""
+        return dict(self.batch.observation.layout)
+
+    @property
+    def action_meanings(self) -> list[str] | list[list[str]]:
+        """The name of each action; for `MultiDiscrete`, a list of names for each part."""
+        parts = [list(part) for part in self.task.actions]
+        return parts[0] if len(parts) == 1 else parts
+
+    def policy_noise(self, count: int) -> NDArray[np.float64]:
+        """`count` uniform numbers a lane, fixed by its episode's seed, its step and its seat."""
+        return self.batch.policy_noise(count)
+
+
+def stats_dict(stats: Any) -> dict[str, Any]:
+    """One lane's record of stats as a dict of plain numbers."""
+    return dict(zip(stats.dtype.names, stats.item(), strict=True))

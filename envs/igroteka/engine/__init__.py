@@ -1,0 +1,1 @@
+"""What every game stands on: the game contract, chance, kernels and the batch."""

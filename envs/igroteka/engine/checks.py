@@ -1,0 +1,76 @@
+"""Checks of what callers hand to a batch: actions, seeds and lane numbers."""
+
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.chance import SEED_MASK
+
+
+class ActionCheck:
+    """Turns actions into the (lanes, parts) int64 array that a kernel reads, or raises."""
+
+    def __init__(self, sizes: Sequence[int], lanes: tuple[int, ...]) -> None:
+        self._sizes = np.array(sizes, np.uint64)
+        self._smallest = min(sizes)
+        self._shape = lanes if len(sizes) == 1 else (*lanes, len(sizes))
+        self._space = f"Discrete({sizes[0]})" if len(sizes) == 1 else f"MultiDiscrete({sizes})"
+
+    def __call__(self, actions: Any) -> NDArray[np.int64]:
+        given = np.asarray(actions)
+        if given.dtype.kind not in "iu":
+            shown = repr(actions) if given.size < 20 else f"an array of {given.dtype}"
+            raise TypeError(f"an action of {self._space} is made of integers, not {shown}")
+        if given.shape != self._shape:
+            raise ValueError(
+                f"actions for {self._space} must have shape {self._shape}, not {given.shape}"
+            )
+        rows = np.ascontiguousarray(given, np.int64).reshape(-1, len(self._sizes))
+        unsigned = rows.view(np.uint64)  # a negative action becomes a huge one
+        if unsigned.max() >= self._smallest and (outside := unsigned >= self._sizes).any():
+            lane = int(outside.any(axis=1).argmax())
+            action = given[lane] if len(rows) > 1 else given.squeeze()
+            where = f" in lane {lane}" if len(rows) > 1 else ""
+            raise ValueError(f"action {action.tolist()}{where} is outside {self._space}")
+        return rows if rows.flags.writeable else rows.copy()
+
+
+def check_seed(seed: Any) -> int | None:
+    if seed is None:
+        return None
+    if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
+        raise TypeError(f"a seed is a whole number or None, not {seed!r}")
+    if seed < 0:
+        raise ValueError(f"a seed cannot be negative, but is {seed}")
+    return int(seed)
+
+
+def spread_seeds(seed: Any, count: int) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
+    """A seed for each game, and whether it was given: `seed + i` from a number, or from a list."""
+    if isinstance(seed, list | tuple | np.ndarray):
+        if len(seed) != count:
+            raise ValueError(f"a list of seeds must have {count} entries, not {len(seed)}")
+        seeds = [check_seed(each) for each in seed]
+        values = np.array([(each or 0) & SEED_MASK for each in seeds], np.uint64)
+        return values, np.array([each is not None for each in seeds])
+    first = check_seed(seed)
+    values = np.arange(count, dtype=np.uint64) + np.uint64((first or 0) & SEED_MASK)
+    return values, np.full(count, first is not None)
+
+
+def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
+    """Lane numbers from `None` (all), a number, a list of numbers, a slice or a boolean mask."""
+    everything = np.arange(count)
+    if lanes is None or isinstance(lanes, slice):
+        return everything[lanes or slice(None)]
+    chosen = np.atleast_1d(np.asarray(lanes))
+    if chosen.dtype == np.bool_ and chosen.shape == (count,):
+        return everything[chosen]
+    if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
+        raise TypeError(f"lanes must be lane numbers or a mask of {count} booleans, not {lanes!r}")
+    if ((chosen < 0) | (chosen >= count)).any():
+        raise ValueError(f"lanes must be from 0 to {count - 1}, not {lanes!r}")
+    return chosen.astype(np.intp)

@@ -1,0 +1,27 @@
+"""The marks for functions that run both inside kernels and as plain Python.
+
+A marked function stays an ordinary function; numba compiles it when a kernel calls it.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from numba.extending import register_jitable
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Without numba's runtime there is no reference counting in hot loops, and no allocation:
+# `np.zeros`, `a[:] = b`, `.max()`, `.sort()` and returning a slice do not compile.
+FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def compiled(function: F) -> F:
+    """Mark a function that kernels may call."""
+    register_jitable(**FLAGS)(function)
+    return function
+
+
+def inlined(function: F) -> F:
+    """Like `compiled`, and always merged into its caller: for the few hottest functions."""
+    register_jitable(forceinline=True, **FLAGS)(function)
+    return function

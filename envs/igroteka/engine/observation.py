@@ -1,0 +1,60 @@
+"""How a game declares an observation type."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import ArrayLike, NDArray
+
+from igroteka.engine.records import Field, Record, dtype_of, fields_of
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """The range of a field of an observation record; without this mark it is 0 to 1."""
+
+    low: ArrayLike
+    high: ArrayLike
+
+
+@dataclass(frozen=True)
+class Observation:
+    """`write(game, world, seat, out)` sets every element of `out`, which holds old data."""
+
+    write: Callable[..., None]
+    space: Box
+    layout: dict[str, slice]  # names for parts of the last axis
+    record: np.dtype[Any] | None = None  # when set, `out` is this record rather than an array
+
+    @classmethod
+    def of_record(
+        cls, write: Callable[..., None], declaration: type[Record], element: Any = np.float32
+    ) -> "Observation":
+        """A flat observation that is written, and named, by the fields of a record."""
+        parts = {field.name: _field_bounds(field) for field in fields_of(declaration)}
+        low, high = np.concatenate(list(parts.values()), axis=1).astype(element)
+        layout = layout_of({name: part.shape[1] for name, part in parts.items()})
+        return cls(write, Box(low, high, dtype=element), layout, dtype_of(declaration, element))
+
+    def allocate(self, lanes: int) -> tuple[NDArray[Any], NDArray[Any]]:
+        """An unwritten buffer, as users see it and as the kernel does."""
+        array = np.empty((lanes, *self.space.shape), self.space.dtype)
+        return array, array if self.record is None else np.frombuffer(array, self.record)
+
+
+def layout_of(sizes: dict[str, int]) -> dict[str, slice]:
+    """Slices for parts that lie one after another."""
+    ends = np.cumsum(list(sizes.values())).tolist()
+    return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
+
+
+def _field_bounds(field: Field) -> NDArray[np.float64]:
+    """Two rows, low and high, with a column for each number in the field."""
+    if field.is_record:
+        inner = np.concatenate([_field_bounds(part) for part in fields_of(field.kind)], axis=1)
+        return np.tile(inner, int(np.prod(field.shape)))
+    bounds = field.mark(Bounds) or Bounds(0, 1)
+    ends = [np.broadcast_to(end, field.shape).ravel() for end in (bounds.low, bounds.high)]
+    return np.array(ends, np.float64)

@@ -1,0 +1,146 @@
+"""Single machine operations that numba has no words for.
+
+Each is a plain Python function, followed by the instruction that stands for it in a kernel.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils, config
+from numba.extending import lower_builtin, type_callable
+from numpy.typing import NDArray
+
+_WORD = ir.IntType(64)
+
+Emit = Callable[[Any, Any, Any, Any], Any]
+
+
+def _instruction(function: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Emit], Emit]:
+    """Have kernels emit code in place of a call; `typer` gives the result's type."""
+
+    def register(emit: Emit) -> Emit:
+        type_callable(function)(lambda context: typer)
+        lower_builtin(function, types.VarArg(types.Any))(emit)
+        return emit
+
+    return register
+
+
+def wide(value: Any) -> int:
+    """An array element as a 64-bit integer, so that arithmetic on it cannot wrap or turn float."""
+    return int(value)
+
+
+@_instruction(wide, lambda value: types.int64)
+def _wide(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.cast(builder, args[0], signature.args[0], types.int64)
+
+
+def count_bits(value: int) -> int:
+    """How many of the 64 bits are set."""
+    return (int(value) & (2**64 - 1)).bit_count()
+
+
+@_instruction(count_bits, lambda value: types.int64)
+def _count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.ctpop(_wide(context, builder, signature, args))
+
+
+def count_bits16(value: int) -> int:
+    """How many of the low 16 bits are set. The narrow count lets a loop use 16-bit lanes."""
+    return (int(value) & 0xFFFF).bit_count()
+
+
+@_instruction(count_bits16, lambda value: types.int64)
+def _count_bits16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    short = context.cast(builder, args[0], signature.args[0], types.uint16)
+    return builder.zext(builder.ctpop(short), _WORD)
+
+
+def bit_length(value: int) -> int:
+    """The position of the highest set bit, counting from 1; 0 for 0. `value` is not negative."""
+    return int(value).bit_length()
+
+
+@_instruction(bit_length, lambda value: types.int64)
+def _bit_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    zeros = builder.ctlz(_wide(context, builder, signature, args), cgutils.false_bit)
+    return builder.sub(_WORD(64), zeros)
+
+
+def clear(target: Any) -> None:
+    """Set every byte of a record or of a contiguous array to zero."""
+    if isinstance(target, np.ndarray):
+        target[...] = 0
+    else:
+        for name in target.dtype.names:
+            target[name] = 0
+
+
+def _type_clear(target: Any) -> Any:
+    return types.none if isinstance(target, types.Record) or target.layout == "C" else None
+
+
+@_instruction(clear, _type_clear)
+def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    if isinstance(kind, types.Record):
+        start, size = args[0], _WORD(kind.size)
+    else:
+        array = context.make_array(kind)(context, builder, args[0])
+        start, size = array.data, builder.mul(array.nitems, _WORD(_item_size(context, kind)))
+    cgutils.memset(builder, start, size, 0)
+    return context.get_dummy_value()
+
+
+def copy_record(target: Any, source: Any) -> None:
+    """Overwrite a record with another of its kind."""
+    for name in target.dtype.names:
+        target[name] = source[name]
+
+
+@_instruction(copy_record, lambda target, source: types.none if target == source else None)
+def _copy_record(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    cgutils.raw_memmove(builder, args[0], args[1], _WORD(signature.args[0].size), 1)
+    return context.get_dummy_value()
+
+
+def copy_items(
+    target: NDArray[Any], start: int, source: NDArray[Any], source_start: int, count: int
+) -> None:
+    """Copy a run of elements between two different flat arrays of one type.
+
+    With a constant count this is one or two vector moves, where a loop moves an element at a time.
+    """
+    for i in range(count):
+        target[start + i] = source[source_start + i]
+
+
+def _type_copy_items(target: Any, start: Any, source: Any, source_start: Any, count: Any) -> Any:
+    flat = all(array.ndim == 1 and array.layout == "C" for array in (target, source))
+    return types.none if flat and target.dtype == source.dtype else None
+
+
+@_instruction(copy_items, _type_copy_items)
+def _copy_items(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def number(position: int) -> Any:
+        return context.cast(builder, args[position], signature.args[position], types.int64)
+
+    def address(position: int) -> Any:
+        array = context.make_array(signature.args[position])(context, builder, args[position])
+        first = number(position + 1)
+        if config.BOUNDSCHECK:
+            for index in (first, builder.add(first, builder.sub(number(4), _WORD(1)))):
+                cgutils.do_boundscheck(context, builder, index, array.nitems)
+        return builder.gep(array.data, [first])
+
+    size = _item_size(context, signature.args[0])
+    cgutils.raw_memcpy(builder, address(0), address(2), number(4), size)
+    return context.get_dummy_value()
+
+
+def _item_size(context: Any, array: Any) -> int:
+    return int(context.get_abi_sizeof(context.get_data_type(array.dtype)))

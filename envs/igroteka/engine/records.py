@@ -1,0 +1,108 @@
+"""Fixed-size NumPy records, declared as annotated classes.
+
+    class Player(Record):
+        health: int
+        ammunition: Annotated[NDArray[np.int16], Shape(7)]
+
+The class is never instantiated: it gives mypy the fields and `dtype_of` the memory layout.
+"""
+
+import functools
+import typing
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+R = TypeVar("R", bound="Record")
+R_co = TypeVar("R_co", bound="Record", covariant=True)
+
+
+class Record:
+    """The base of every record declaration."""
+
+
+class Records(Protocol[R_co]):
+    """An array of records."""
+
+    def __getitem__(self, index: Any) -> R_co: ...
+
+    def __len__(self) -> int: ...
+
+
+class Shape:
+    """The dimensions of an array field."""
+
+    def __init__(self, *dimensions: int) -> None:
+        self.dimensions = dimensions
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    kind: Any  # of the field, or of its elements
+    shape: tuple[int, ...]
+    marks: tuple[Any, ...]  # all that `Annotated` adds
+
+    @property
+    def is_record(self) -> bool:
+        return issubclass(self.kind, Record)
+
+    def mark(self, kind: type) -> Any:
+        return next((mark for mark in self.marks if isinstance(mark, kind)), None)
+
+
+def fields_of(declaration: type[Record]) -> Iterator[Field]:
+    for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
+        if hasattr(np.record, name):
+            raise TypeError(f"{declaration.__name__}.{name}: np.record has that name itself")
+        kind, *marks = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
+        shape = next((mark.dimensions for mark in marks if isinstance(mark, Shape)), ())
+        if bool(shape) != bool(typing.get_args(kind)):
+            raise TypeError(f"{declaration.__name__}.{name}: an array, and only one, has a Shape")
+        while typing.get_args(kind):  # from NDArray[x] or Records[x] to x
+            kind = typing.get_args(kind)[-1]
+        yield Field(name, kind, shape, tuple(marks))
+
+
+@functools.cache
+def dtype_of(declaration: type[Record], element: type[np.generic] | None = None) -> np.dtype[Any]:
+    """The layout of a record. `element` forces every number in it to one type."""
+    return np.dtype((np.record, _struct(declaration, element)))
+
+
+def _struct(declaration: type[Record], element: type[np.generic] | None) -> np.dtype[Any]:
+    """Nested records stay plain structures, as wrapping one in `np.record` loses its alignment."""
+    fields = [
+        (field.name, _field_type(field, element), field.shape) for field in fields_of(declaration)
+    ]
+    return np.dtype(fields, align=True)
+
+
+def _field_type(field: Field, element: type[np.generic] | None) -> Any:
+    if field.is_record:
+        return _struct(field.kind, element)
+    if element is not None:
+        return element
+    if issubclass(field.kind, np.generic):
+        return field.kind
+    for plain, stored in ((bool, np.bool_), (int, np.int64), (float, np.float64)):
+        if issubclass(field.kind, plain):
+            return stored
+    raise TypeError(f"field {field.name}: a record cannot hold {field.kind}")
+
+
+def blank_array(declaration: type[Record], count: int) -> NDArray[Any]:
+    return np.zeros(count, dtype_of(declaration))
+
+
+def blank(declaration: type[R]) -> R:
+    """One record of zeros."""
+    return typing.cast(R, blank_array(declaration, 1)[0])
+
+
+def bytes_of(records: NDArray[Any]) -> NDArray[np.uint8]:
+    """A view with one row of bytes for each record: copying these is 200 times faster."""
+    return records.view(np.uint8).reshape(len(records), records.dtype.itemsize)

@@ -1,0 +1,63 @@
+"""Snapshots: a game's bytes behind a fingerprint and a checksum.
+
+Compiled code trusts a record, so bytes from another task, or damaged ones, must never reach it.
+"""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import igroteka
+from igroteka.engine.chance import mix
+from igroteka.engine.options import Options
+from igroteka.engine.records import dtype_of
+from igroteka.engine.task import Task
+
+_HEADER = 2  # 64-bit words: the fingerprint, then the checksum
+
+
+class SnapshotCodec:
+    def __init__(self, task: Task, options: Options, world: Any) -> None:
+        layout = dtype_of(task.state)
+        structure = [options[name] for name, kind in task.options.items() if kind.structural]
+        digest = hashlib.sha256(repr((igroteka.__version__, task.id, layout, structure)).encode())
+        for name, table in world._asdict().items():
+            if isinstance(table, np.ndarray) and name != "scratch":
+                digest.update(table.tobytes())
+        self._task = task.id
+        self._fingerprint = np.frombuffer(digest.digest(), np.uint64)[0]
+        self._size = layout.itemsize + 8 * _HEADER
+        # Odd weights, so that a change in any one word changes the sum.
+        self._weights = mix(self._fingerprint, np.arange(layout.itemsize // 8, dtype=np.uint64)) | 1
+
+    def pack(self, games: NDArray[np.uint8]) -> NDArray[np.uint8]:
+        words = np.empty((len(games), self._size // 8), np.uint64)
+        words[:, _HEADER:] = games.view(np.uint64)
+        words[:, 0] = self._fingerprint
+        words[:, 1] = words[:, _HEADER:] @ self._weights
+        return words.view(np.uint8)
+
+    def unpack(self, snapshots: Any) -> NDArray[np.uint8]:
+        """The games' bytes, a row each, from one snapshot or from rows of them."""
+        rows = np.asarray(snapshots)
+        if rows.dtype != np.uint8 or rows.ndim not in (1, 2):
+            raise TypeError(
+                "a snapshot is a uint8 row from get_state(), "
+                f"not {rows.dtype} of shape {rows.shape}"
+            )
+        if rows.shape[-1] != self._size:
+            raise ValueError(
+                f"a snapshot of {self._task} has {self._size} bytes, not {rows.shape[-1]}: "
+                "this one is cut off, or from another task or release"
+            )
+        words = np.ascontiguousarray(np.atleast_2d(rows)).view(np.uint64)
+        if (words[:, 0] != self._fingerprint).any():
+            raise ValueError(
+                f"the snapshot's fingerprint does not match this {self._task}: it is from another "
+                "task or release, or was made with other tables or dimensions"
+            )
+        if (words[:, 1] != words[:, _HEADER:] @ self._weights).any():
+            raise ValueError("the snapshot is damaged: its checksum does not match")
+        return words.view(np.uint8)[:, 8 * _HEADER :]

@@ -1,0 +1,37 @@
+"""The part of a game's record that belongs to the engine."""
+
+from enum import IntEnum
+
+import numpy as np
+
+from igroteka.engine.jit import inlined
+from igroteka.engine.records import Record
+
+
+class Status(IntEnum):
+    """Where a lane is between its resets."""
+
+    EMPTY = 0  # never reset
+    PLAYING = 1
+    TERMINATED = 2
+    TRUNCATED = 3
+    PARKED = 4  # left out of steps until its next reset
+    DUE = 5  # begins an episode at the next kernel call, from a hash of its seed
+    SEEDED = 6  # the same, from the seed itself
+
+
+class GameState(Record):
+    """Every game's state extends this, and adds `settings` if it has per-episode options."""
+
+    status: int
+    steps: int
+    rng: np.uint64
+    seed: np.uint64
+    noise_key: np.uint64
+    over: bool  # the only field here that rules write: set it to end the game
+
+
+@inlined
+def in_progress(game: GameState) -> bool:
+    """A scene can be lost from the start: such a game is playing, but its first step ends it."""
+    return game.status == Status.PLAYING and not game.over

@@ -1,0 +1,1 @@
+"""Tetris, as first written for the Electronika 60 in 1984."""

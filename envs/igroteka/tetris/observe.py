@@ -1,0 +1,190 @@
+"""What an agent sees of the Tetris tasks."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.observation import Bounds, Observation, layout_of
+from igroteka.engine.options import Options
+from igroteka.engine.primitives import clear, copy_items, count_bits, wide
+from igroteka.engine.records import Record, Shape
+from igroteka.tetris import features
+from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
+from igroteka.tetris.pieces import (
+    FULL_ROW,
+    PIECES,
+    SHAPE_HEIGHT,
+    SHAPE_ROWS,
+    SHAPE_WIDTH,
+    SHAPES,
+    SPAN,
+    UNDERSIDE,
+    WIDTH,
+)
+from igroteka.tetris.rules.keyboard import SLOWEST_FALL, TOP_ROW, bottom_row, resting_row
+from igroteka.tetris.rules.well import count_holes, stack_height
+from igroteka.tetris.state import (
+    KEYBOARD_HEIGHT,
+    NOWHERE,
+    PLACEMENTS,
+    TOP_LEVEL,
+    KeyboardGame,
+    PlacementGame,
+    World,
+)
+
+CELLS = KEYBOARD_HEIGHT * WIDTH
+LOCKED, FALLING = 1, 2
+GROUND_REACH = 4  # columns seen on each side of the piece's 4x4 box
+GROUND = SPAN + 2 * GROUND_REACH
+HOLES_SEEN = 50  # more holes than this look alike
+
+# Every possible row of ten cells, one after another: a row is written with one copy.
+_ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(WIDTH) & 1).astype(np.uint8).ravel()
+_ROW_FLOATS = _ROW_BYTES.astype(np.float32)
+# Where a shape's four cells lie in the board, counted from its box's top left corner.
+_CELL_OFFSETS = np.array(
+    [
+        [
+            (height - 1 - row) * WIDTH + column
+            for row in range(height)
+            for column in range(SPAN)
+            if rows[row] >> column & 1
+        ]
+        for rows, height in zip(SHAPE_ROWS, SHAPE_HEIGHT, strict=True)
+    ]
+)
+
+Floats = NDArray[np.float32]
+
+
+class KeyboardVector(Record):
+    cells: Annotated[Floats, Shape(CELLS)]
+    falling_shape: Annotated[Floats, Shape(SHAPES)]
+    falling_column: Annotated[Floats, Shape(WIDTH)]
+    falling_row: float
+    gravity: float
+    preview: Annotated[Floats, Shape(PIECES)]
+    level: float
+    heights: Annotated[Floats, Shape(WIDTH)]
+    holes: float
+    landing_height: float
+    landing_gaps: float
+    landing_lines: float
+    ground: Annotated[Floats, Shape(GROUND), Bounds(-1, 1)]
+
+
+class KeyboardBoard(Record):
+    cells: Annotated[NDArray[np.uint8], Shape(CELLS), Bounds(0, FALLING)]
+    preview: Annotated[int, Bounds(0, PIECES)]
+    level: Annotated[int, Bounds(0, TOP_LEVEL)]
+
+
+class PlacementVector(Record):
+    afterstates: Annotated[Floats, Shape(PLACEMENTS, FEATURES), Bounds(0, CEILINGS)]
+
+
+@compiled
+def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: KeyboardBoard) -> None:
+    for row in range(KEYBOARD_HEIGHT):
+        _write_row(out.cells, TOP_ROW - row, _ROW_BYTES, game.well.rows[row])
+    if not game.over:
+        piece = game.falling
+        corner = (TOP_ROW - piece.top) * WIDTH + piece.left
+        for cell in range(4):
+            out.cells[corner + wide(_CELL_OFFSETS[piece.shape_index, cell])] = FALLING
+    out.preview = game.next_piece + 1 if game.preview else 0
+    out.level = game.level
+
+
+@compiled
+def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
+    well, piece = game.well, game.falling
+    clear(out)
+    for row in range(stack_height(well)):
+        _write_row(out.cells, TOP_ROW - row, _ROW_FLOATS, well.rows[row])
+    out.falling_shape[piece.shape_index] = 1
+    out.falling_column[piece.left] = 1
+    out.falling_row = (TOP_ROW - piece.top) * (1 / TOP_ROW)
+    out.gravity = piece.waited * (1 / SLOWEST_FALL)
+    out.preview[game.next_piece] = game.preview
+    out.level = game.level * (1 / TOP_LEVEL)
+    for column in range(WIDTH):
+        out.heights[column] = wide(well.columns[column]) * (1 / KEYBOARD_HEIGHT)
+    out.holes = min(count_holes(well), HOLES_SEEN) * (1 / HOLES_SEEN)
+    _write_landing(game, out)
+
+
+@inlined
+def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
+    """What a drop would do now, and the ground around that place."""
+    well, shape, left = game.well, game.falling.shape_index, game.falling.left
+    bottom = bottom_row(game.falling) if game.over else resting_row(well, game.falling)
+    gaps = lines = 0
+    for i in range(SPAN):
+        gap = bottom + wide(UNDERSIDE[shape, i]) - wide(well.columns[left + i])
+        gaps += max(gap, 0) if i < SHAPE_WIDTH[shape] else 0
+        cells = wide(well.rows[bottom + i]) | wide(SHAPE_ROWS[shape, i]) << left
+        lines += count_bits(cells) == WIDTH
+    out.landing_height = bottom * (1 / TOP_ROW)
+    out.landing_gaps = min(gaps, SPAN) * (1 / SPAN)
+    out.landing_lines = lines * (1 / SPAN)
+    for i in range(GROUND):
+        column = left - GROUND_REACH + i
+        rise = wide(well.columns[min(max(column, 0), WIDTH)]) - bottom
+        rise = rise if 0 <= column < WIDTH else SPAN  # a wall
+        out.ground[i] = min(max(rise, -SPAN), SPAN) * (1 / SPAN)
+
+
+@inlined
+def _write_row(cells: Any, position: int, table: Any, row: Any) -> None:
+    copy_items(cells, position * WIDTH, table, wide(row) * WIDTH, WIDTH)
+
+
+@compiled
+def write_placement_board(game: PlacementGame, world: World, seat: int, out: Any) -> None:
+    height = game.well.height
+    for row in range(height):
+        _write_row(out, height - 1 - row, _ROW_BYTES, game.well.rows[row])
+    for piece in range(PIECES):
+        out[height * WIDTH + piece] = piece == game.piece
+
+
+@compiled
+def write_placement_vector(
+    game: PlacementGame, world: World, seat: int, out: PlacementVector
+) -> None:
+    boards = world.scratch[0].boards
+    features.survey(boards, game)
+    for placement in range(PLACEMENTS):
+        used = np.float32(boards.used[placement])
+        for feature in range(FEATURES):
+            value = np.float32(boards.features[feature, placement])
+            out.afterstates[placement, feature] = value * UNITS[feature] * used
+
+
+@compiled
+def write_placement_mask(game: PlacementGame, world: World, seat: int, out: Any) -> None:
+    for placement in range(PLACEMENTS):
+        out[placement] = game.landings[placement] != NOWHERE
+
+
+def keyboard_vector(options: Options) -> Observation:
+    return Observation.of_record(write_keyboard_vector, KeyboardVector)
+
+
+def keyboard_board(options: Options) -> Observation:
+    return Observation.of_record(write_keyboard_board, KeyboardBoard, np.uint8)
+
+
+def placement_vector(options: Options) -> Observation:
+    return Observation.of_record(write_placement_vector, PlacementVector)
+
+
+def placement_board(options: Options) -> Observation:
+    sizes = {"cells": options["height"] * WIDTH, "piece": PIECES}
+    space = Box(0, 1, (sum(sizes.values()),), np.uint8)
+    return Observation(write_placement_board, space, layout_of(sizes))

@@ -1,0 +1,1 @@
+"""The rules: the well that all tasks share, the keyboard game and the placement game."""

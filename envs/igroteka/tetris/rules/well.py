@@ -1,0 +1,106 @@
+"""The well: where a piece fits and lands, locking it, and clearing rows."""
+
+from igroteka.engine.chance import random_below
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.primitives import count_bits, wide
+from igroteka.tetris.pieces import (
+    FULL_ROW,
+    PIECES,
+    SHAPE_ROWS,
+    SHAPE_WIDTH,
+    SPAN,
+    TOPSIDE,
+    UNDERSIDE,
+    WIDTH,
+)
+from igroteka.tetris.state import KeyboardGame, PlacementGame, Well
+
+
+@inlined
+def deal(game: KeyboardGame | PlacementGame) -> int:
+    """A scene's pieces come first; after them every piece is equally likely."""
+    script = game.script
+    if script.dealt < script.length:
+        script.dealt += 1
+        return wide(script.pieces[script.dealt - 1])
+    return random_below(game, PIECES)
+
+
+@inlined
+def fits(well: Well, shape: int, left: int, bottom: int) -> bool:
+    if left < 0 or left + wide(SHAPE_WIDTH[shape]) > WIDTH or bottom < 0:
+        return False
+    overlap = 0
+    for row in range(SPAN):
+        overlap |= wide(well.rows[bottom + row]) & wide(SHAPE_ROWS[shape, row]) << left
+    return overlap == 0
+
+
+@inlined
+def landing_row(well: Well, shape: int, left: int) -> int:
+    """Where the lowest row of a shape comes to rest when it is dropped from above the well."""
+    bottom = 0
+    for column in range(SPAN):
+        bottom = max(bottom, wide(well.columns[left + column]) - wide(UNDERSIDE[shape, column]))
+    return bottom
+
+
+@inlined
+def lock(well: Well, shape: int, left: int, bottom: int) -> int:
+    """Fix a shape in the well; return how many rows that clears."""
+    full = False
+    for i in range(SPAN):
+        cells = wide(well.rows[bottom + i]) | wide(SHAPE_ROWS[shape, i]) << left
+        well.rows[bottom + i] = cells
+        full |= cells == FULL_ROW
+        well.columns[left + i] = max(wide(well.columns[left + i]), bottom + wide(TOPSIDE[shape, i]))
+    return clear_full_rows(well) if full else 0
+
+
+@compiled
+def clear_full_rows(well: Well) -> int:
+    top = stack_height(well)
+    kept = 0
+    for row in range(top):
+        cells = well.rows[row]
+        well.rows[row] = 0
+        if cells != FULL_ROW:
+            well.rows[kept] = cells
+            kept += 1
+    measure_columns(well, kept)
+    return top - kept
+
+
+@compiled
+def measure_columns(well: Well, top: int) -> None:
+    """Bring the columns' heights up to date; the rows from `top` up are empty."""
+    for column in range(WIDTH):
+        height = 0
+        for row in range(top):
+            height = row + 1 if wide(well.rows[row]) >> column & 1 else height
+        well.columns[column] = height
+
+
+@inlined
+def stack_height(well: Well) -> int:
+    height = 0
+    for column in range(WIDTH):
+        height = max(height, wide(well.columns[column]))
+    return height
+
+
+@inlined
+def summed_heights(well: Well) -> int:
+    total = 0
+    for column in range(WIDTH):
+        total += wide(well.columns[column])
+    return total
+
+
+@inlined
+def count_holes(well: Well) -> int:
+    """Empty cells with a filled one somewhere above."""
+    filled = 0
+    for row in range(well.height):
+        filled += count_bits(well.rows[row])
+    return summed_heights(well) - filled

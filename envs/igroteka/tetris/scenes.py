@@ -1,0 +1,69 @@
+"""`reset(options={"board": ..., "pieces": ...})`: a given well and first pieces."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.options import Options, refuse_unknown
+from igroteka.engine.task import Scene
+from igroteka.tetris.pieces import NAMES, WIDTH
+from igroteka.tetris.rules import keyboard, placement
+from igroteka.tetris.rules.well import measure_columns
+from igroteka.tetris.state import KEYBOARD_HEIGHT, MAX_SCRIPT, KeyboardGame, PlacementGame, World
+
+
+def keyboard_scene(scene: Options, options: Options) -> Scene:
+    return _read(scene, KEYBOARD_HEIGHT, keyboard.start)
+
+
+def placement_scene(scene: Options, options: Options) -> Scene:
+    height = options["height"]
+    return _read(scene, height, lambda game: placement.start(game, height))
+
+
+def _read(scene: Options, height: int, start: Callable[[Any], None]) -> Scene:
+    refuse_unknown(scene, ("board", "pieces"), "reset option")
+    rows = _read_board(scene.get("board", np.zeros((height, WIDTH))), height)
+    pieces = _read_pieces(scene.get("pieces", ""))
+
+    def arrange(game: KeyboardGame | PlacementGame, world: World) -> None:
+        game.well.rows[:height] = rows
+        measure_columns(game.well, height)
+        game.script.pieces[: len(pieces)] = pieces
+        game.script.length = len(pieces)
+        start(game)
+
+    return arrange
+
+
+def _read_board(board: Any, height: int) -> NDArray[np.int64]:
+    """The rows as bits, from the floor up."""
+    expected = f"board must be {height} rows of {WIDTH} numbers, top row first"
+    try:
+        cells = np.asarray(board)
+    except ValueError:
+        raise ValueError(f"{expected}, but its rows differ in length") from None
+    if cells.dtype.kind not in "biuf":
+        raise TypeError(f"{expected}, but it holds {cells.dtype}")
+    if cells.shape != (height, WIDTH):
+        raise ValueError(f"{expected}, but its shape is {cells.shape}")
+    if not np.isfinite(cells).all():
+        raise ValueError(f"{expected}, but it holds NaN or infinity")
+    filled = cells != 0
+    if (full := filled.all(axis=1)).any():
+        raise ValueError(f"board row {full.argmax()} is full, and a well never holds a full row")
+    rows: NDArray[np.int64] = filled[::-1] @ (1 << np.arange(WIDTH))
+    return rows
+
+
+def _read_pieces(pieces: Any) -> list[int]:
+    if not isinstance(pieces, str):
+        raise TypeError(f"pieces must be a string of the letters {NAMES}, not {pieces!r}")
+    if len(pieces) > MAX_SCRIPT:
+        raise ValueError(f"pieces can name at most {MAX_SCRIPT} pieces, not {len(pieces)}")
+    for letter in pieces.upper():
+        if letter not in NAMES:
+            raise ValueError(f"pieces has {letter!r}, which is not one of {NAMES}")
+    return [NAMES.index(letter) for letter in pieces.upper()]

@@ -1,0 +1,162 @@
+"""The three Tetris tasks: their options, rewards and stats."""
+
+from enum import IntEnum
+from typing import Any
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.options import Flag, Integer, Options
+from igroteka.engine.records import Record, blank_array
+from igroteka.engine.task import Rules, Task
+from igroteka.tetris import expert, observe, render, scenes
+from igroteka.tetris.pieces import SPAN, WIDTH
+from igroteka.tetris.rules import keyboard, placement
+from igroteka.tetris.rules.well import count_holes, summed_heights
+from igroteka.tetris.state import (
+    KEYBOARD_HEIGHT,
+    MAX_HEIGHT,
+    PLACEMENTS,
+    TOP_LEVEL,
+    Key,
+    KeyboardGame,
+    PlacementGame,
+    World,
+)
+
+
+class Reward(IntEnum):
+    LINES = 0
+    SCORE = 1
+    SHAPED = 2
+
+
+# The potential behind the shaped reward, in lines.
+EMPTY_WELL_WORTH = 10.0
+HOLE_COST = 0.1
+HEIGHT_COST = 0.02  # for each row of each column
+
+
+class KeyboardStats(Record):
+    lines: int
+    score: int
+    pieces: int
+    level: int
+
+
+class PlacementStats(Record):
+    lines: int
+    pieces: int
+
+
+def make_world(options: Options) -> World:
+    height = options.get("height", KEYBOARD_HEIGHT)
+    return World(int(Reward[options["reward"].upper()]), height, blank_array(expert.Scratch, 1))
+
+
+@compiled
+def reset_keyboard(game: KeyboardGame, world: World) -> None:
+    keyboard.start(game)
+
+
+@inlined
+def step_keyboard(game: KeyboardGame, world: World, actions: Any) -> float:
+    before = earnings(game, world.reward)
+    keyboard.play(game, actions[0, 0])
+    return earnings(game, world.reward) - before
+
+
+@inlined
+def earnings(game: KeyboardGame, reward: int) -> float:
+    """A step's reward is the change in this."""
+    if reward == Reward.SHAPED:
+        return game.lines + potential(game)
+    return float(game.score if reward == Reward.SCORE else game.lines)
+
+
+@compiled
+def potential(game: KeyboardGame) -> float:
+    """Never negative, and 0 in a lost game: so losing early earns nothing."""
+    if game.over:
+        return 0.0
+    cost = HOLE_COST * count_holes(game.well) + HEIGHT_COST * summed_heights(game.well)
+    return max(EMPTY_WELL_WORTH - cost, 0.0)
+
+
+@compiled
+def keyboard_stats(game: KeyboardGame, world: World, seat: int, out: KeyboardStats) -> None:
+    out.lines, out.score, out.pieces, out.level = game.lines, game.score, game.pieces, game.level
+
+
+@compiled
+def reset_placement(game: PlacementGame, world: World) -> None:
+    placement.start(game, world.height)
+
+
+@compiled
+def step_placement(game: PlacementGame, world: World, actions: Any) -> float:
+    before = game.lines
+    placement.play(game, actions[0, 0])
+    return float(game.lines - before)
+
+
+@compiled
+def placement_stats(game: PlacementGame, world: World, seat: int, out: PlacementStats) -> None:
+    out.lines, out.pieces = game.lines, game.pieces
+
+
+KEYBOARD = Task(
+    name="tetris",
+    state=KeyboardGame,
+    stats=KeyboardStats,
+    main_stat="lines",
+    rules=Rules(reset_keyboard, step_keyboard, keyboard_stats, expert.choose_key),
+    world=make_world,
+    actions=(tuple(key.name.lower() for key in Key),),
+    observations={"vector": observe.keyboard_vector, "board": observe.keyboard_board},
+    rewards=tuple(reward.name.lower() for reward in Reward),
+    step_limit=100_000,
+    own_options={
+        "level": Integer(0, "the level at the start", 0, TOP_LEVEL, per_episode=True),
+        "preview": Flag(False, "whether the next piece is shown at the start", per_episode=True),
+    },
+    read_scene=scenes.keyboard_scene,
+    screen=render.KeyboardScreen,
+    fps=20,
+    has_text=True,
+    play_options={"step_limit": None},
+)
+
+
+def _placement_task(name: str, height: int, step_limit: int) -> Task:
+    meanings = (f"rotation_{i // WIDTH}_column_{i % WIDTH}" for i in range(PLACEMENTS))
+    return Task(
+        name=name,
+        state=PlacementGame,
+        stats=PlacementStats,
+        main_stat="lines",
+        rules=Rules(
+            reset_placement,
+            step_placement,
+            placement_stats,
+            expert.choose_placement,
+            observe.write_placement_mask,
+        ),
+        world=make_world,
+        actions=(tuple(meanings),),
+        observations={"vector": observe.placement_vector, "board": observe.placement_board},
+        rewards=("lines",),
+        step_limit=step_limit,
+        own_options={
+            "height": Integer(height, "rows in the well", SPAN, MAX_HEIGHT, structural=True)
+        },
+        read_scene=scenes.placement_scene,
+        screen=render.PlacementScreen,
+        fps=10,
+        has_text=True,
+    )
+
+
+TASKS = (
+    KEYBOARD,
+    _placement_task("tetris-placement", 20, 100_000),
+    _placement_task("tetris-small", 10, 1_000_000),
+)

@@ -1,0 +1,1 @@
+"""What all renderers share: the window, text and keys."""

@@ -1,0 +1,67 @@
+"""An environment's render modes. Nothing is loaded or opened until it is first drawn."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import gymnasium as gym
+import numpy as np
+
+from igroteka.viewer.screen import Frame, Screen
+from igroteka.viewer.window import Window
+
+if TYPE_CHECKING:
+    from igroteka.engine.batch import Batch
+
+MOST_GAMES_IN_WINDOW = 4
+
+
+class Display:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._mode = batch.options["render_mode"]
+        self._window: Window | None = None
+        fps = batch.task.fps / batch.frame_skip
+        self.fps = int(fps) if fps.is_integer() else fps
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Display, (self._batch,)  # a copy opens a window of its own
+
+    @cached_property
+    def screen(self) -> Screen:
+        return self._batch.task.screen(self._batch.options, self._batch.world)
+
+    def render(self) -> tuple[Any, ...]:
+        """A frame, a text or `None` for each game."""
+        games = self._batch.games
+        if self._mode is None:
+            gym.logger.warn("render() draws nothing: the environment was made with no render_mode")
+            return (None,) * len(games)
+        self._batch.require_started()
+        if self._mode == "human":
+            self.refresh()
+            return (None,) * len(games)
+        return tuple(map(self.screen.text if self._mode == "ansi" else self.screen.draw, games))
+
+    def refresh(self) -> None:
+        """In `human` mode, show the first games in the window, unless the person has closed it."""
+        if self._mode != "human":
+            return
+        if self._window is None:
+            self._window = Window(self._batch.task.id, self.fps)
+        if not self._window.closed:
+            games = self._batch.games[:MOST_GAMES_IN_WINDOW]
+            self._window.show(_tile([self.screen.draw(game) for game in games]))
+
+    def close(self) -> None:
+        if self._window is not None:
+            self._window.close()
+            self._window = None
+
+
+def _tile(frames: list[Frame]) -> Frame:
+    columns = math.ceil(math.sqrt(len(frames)))
+    frames = frames + [np.zeros_like(frames[0])] * (-len(frames) % columns)
+    return np.vstack([np.hstack(frames[i : i + columns]) for i in range(0, len(frames), columns)])

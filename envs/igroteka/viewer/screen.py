@@ -1,0 +1,32 @@
+"""What a game gives to be seen and played."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Frame = NDArray[np.uint8]  # height x width x RGB
+
+
+@dataclass
+class Keys:
+    """The keyboard, by pygame's names for keys: "a", "left", "space", "[7]" on the keypad."""
+
+    pressed: list[str] = field(default_factory=list)  # since the last frame, in order
+    held: set[str] = field(default_factory=set)
+
+
+class Screen:
+    """Draws a task's games and reads a person's keys. It never writes to a game."""
+
+    def draw(self, game: Any) -> Frame:
+        raise NotImplementedError
+
+    def text(self, game: Any) -> str:
+        """The `ansi` view, for the tasks that have one."""
+        raise NotImplementedError
+
+    def act(self, game: Any, keys: Keys) -> Any | None:
+        """The action for this frame's keys, or `None` to wait for more."""
+        raise NotImplementedError

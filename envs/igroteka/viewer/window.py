@@ -1,0 +1,103 @@
+"""A pygame window that shows frames at a steady rate and collects keys."""
+
+import os
+import time
+import weakref
+from typing import Any
+
+import numpy as np
+
+from igroteka.extras import require
+from igroteka.viewer.screen import Frame, Keys
+
+_open_windows: "weakref.WeakSet[Window]" = weakref.WeakSet()  # pygame has one queue for them all
+
+
+class NoDisplay(RuntimeError):
+    """There is no screen to open a window on."""
+
+
+class Window:
+    def __init__(self, title: str, fps: float, scale: int = 1) -> None:
+        self.fps = fps
+        self.closed = False
+        self.escape_closes = True
+        self._pygame = _start_pygame()
+        self._title = title
+        self._scale = scale
+        self._handle: Any = None
+        self._keys = Keys()
+        self._due = 0.0
+
+    def show(self, frame: Frame) -> None:
+        """Draw a frame, wait until the next is due, and take in what the person did meanwhile."""
+        if self.closed:
+            return
+        pygame = self._pygame
+        height, width = frame.shape[:2]
+        if self._handle is None:
+            size = (width * self._scale, height * self._scale)
+            self._handle = pygame.Window(self._title, size, resizable=True)
+            _open_windows.add(self)
+        picture = pygame.image.frombuffer(np.ascontiguousarray(frame), (width, height), "RGB")
+        surface = self._handle.get_surface()
+        place = picture.get_rect().fit(surface.get_rect())
+        if place.size != surface.get_size():
+            surface.fill("black")
+        surface.blit(pygame.transform.scale(picture, place.size), place)
+        self._handle.flip()
+        self._wait()
+        for event in pygame.event.get():
+            for window in list(_open_windows):
+                if event.type == pygame.QUIT or getattr(event, "window", None) is window._handle:
+                    window._take(event)
+
+    def read_keys(self) -> Keys:
+        """The keys pressed since the last call, and those held now."""
+        keys, self._keys = self._keys, Keys(held=set(self._keys.held))
+        return keys
+
+    def close(self) -> None:
+        self.closed = True
+        _open_windows.discard(self)
+        if self._handle is not None:
+            self._handle.destroy()
+            self._handle = None
+
+    def _wait(self) -> None:
+        """Keep to a schedule, so that short delays do not add up; start anew after a long one."""
+        now = time.perf_counter()
+        self._due = max(self._due + 1 / self.fps, now)
+        time.sleep(self._due - now)
+
+    def _take(self, event: Any) -> None:
+        pygame = self._pygame
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self.close()
+        elif event.type == pygame.KEYUP:
+            self._keys.held.discard(self._key_name(event))
+        elif event.type == pygame.KEYDOWN:
+            name = self._key_name(event)
+            if name == "escape" and self.escape_closes:
+                self.close()
+            elif name not in self._keys.held:
+                self._keys.pressed.append(name)
+                self._keys.held.add(name)
+
+    def _key_name(self, event: Any) -> str:
+        return str(self._pygame.key.name(event.key))
+
+
+def _start_pygame() -> Any:
+    pygame = require("pygame", "render")
+    # Otherwise SDL turns Ctrl-C and SIGTERM into events, and the process outlives them.
+    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise NoDisplay(f"cannot open a window: {error}") from None
+    unseen = pygame.display.get_driver() in ("offscreen", "dummy")
+    if unseen and not os.environ.get("SDL_VIDEODRIVER"):
+        pygame.display.quit()
+        raise NoDisplay("cannot open a window: there is no display")
+    return pygame
