@@ -68,7 +68,7 @@ def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
         return everything[lanes or slice(None)]
     chosen = np.atleast_1d(np.asarray(lanes))
     if chosen.dtype == np.bool_ and chosen.shape == (count,):
-        return everything[chosen]
+        return np.flatnonzero(chosen)
     if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
         raise TypeError(f"lanes must be lane numbers or a mask of {count} booleans, not {lanes!r}")
     if ((chosen < 0) | (chosen >= count)).any():

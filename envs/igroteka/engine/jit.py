@@ -1,6 +1,7 @@
 """The marks for functions that run both inside kernels and as plain Python.
 
-A marked function stays an ordinary function; numba compiles it when a kernel calls it.
+A marked function stays an ordinary function; numba compiles it when a kernel calls it. It must
+not index an array from its end.
 """
 
 from collections.abc import Callable
@@ -8,11 +9,18 @@ from typing import Any, TypeVar
 
 from numba.extending import register_jitable
 
+from igroteka.engine.pipeline import Pipeline
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Without numba's runtime there is no reference counting in hot loops, and no allocation:
 # `np.zeros`, `a[:] = b`, `.max()`, `.sort()` and returning a slice do not compile.
-FLAGS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+FLAGS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+    "pipeline_class": Pipeline,
+}
 
 
 def compiled(function: F) -> F:

@@ -60,15 +60,18 @@ def _count_bits16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.zext(builder.ctpop(short), _WORD)
 
 
-def bit_length(value: int) -> int:
-    """The position of the highest set bit, counting from 1; 0 for 0. `value` is not negative."""
-    return int(value).bit_length()
+def rotate16(value: int, places: int) -> int:
+    """Rotate the low 16 bits upwards. It stands in for shifts, which widen lanes to 64 bits."""
+    doubled = (int(value) & 0xFFFF) * 0x10001
+    return doubled << places % 16 >> 16 & 0xFFFF
 
 
-@_instruction(bit_length, lambda value: types.int64)
-def _bit_length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    zeros = builder.ctlz(_wide(context, builder, signature, args), cgutils.false_bit)
-    return builder.sub(_WORD(64), zeros)
+@_instruction(rotate16, lambda value, places: types.int64)
+def _rotate16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    value, places = (context.cast(builder, args[i], signature.args[i], types.int16) for i in (0, 1))
+    kind = ir.FunctionType(value.type, [value.type] * 3)
+    funnel = builder.module.declare_intrinsic("llvm.fshl", [value.type], kind)
+    return builder.zext(builder.call(funnel, [value, value, places]), _WORD)
 
 
 def clear(target: Any) -> None:

@@ -7,7 +7,6 @@
 The class is never instantiated: it gives mypy the fields and `dtype_of` the memory layout.
 """
 
-import functools
 import typing
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -67,7 +66,6 @@ def fields_of(declaration: type[Record]) -> Iterator[Field]:
         yield Field(name, kind, shape, tuple(marks))
 
 
-@functools.cache
 def dtype_of(declaration: type[Record], element: type[np.generic] | None = None) -> np.dtype[Any]:
     """The layout of a record. `element` forces every number in it to one type."""
     return np.dtype((np.record, _struct(declaration, element)))

@@ -79,12 +79,13 @@ def _consider(game: KeyboardGame, scratch: Scratch, piece: Falling, first_key: K
 
 @compiled
 def _best_lane(boards: Afterstates, weights: NDArray[np.float64]) -> int:
+    """Of equal placements the lowest lane wins, so a plan holds from one key to the next."""
     best, best_score = 0, -np.inf
-    for lane in range(PLACEMENTS):
-        if boards.used[lane]:
-            score = 0.0
-            for feature in range(FEATURES):
-                score += weights[feature] * UNITS[feature] * boards.features[feature, lane]
-            if score > best_score:
-                best, best_score = lane, score
+    for i in range(boards.placed):
+        lane = wide(boards.used_lanes[i])
+        score = 0.0
+        for feature in range(FEATURES):
+            score += weights[feature] * UNITS[feature] * boards.features[feature, lane]
+        if score > best_score or (score == best_score and lane < best):
+            best, best_score = lane, score
     return best

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, count_bits, count_bits16, wide
+from igroteka.engine.primitives import clear, copy_items, count_bits, count_bits16, rotate16, wide
 from igroteka.engine.records import Record, Shape
 from igroteka.tetris.pieces import FULL_ROW, SHAPE_HEIGHT, SHAPE_ROWS, SPAN, WIDTH
 from igroteka.tetris.rules.placement import shape_of
@@ -49,7 +49,6 @@ CEILINGS = np.array(  # what no feature can pass in the tallest well
 
 LANES = 48  # the 40 placements, rounded up to whole vectors
 _DEPTH_BITS = MAX_HEIGHT.bit_length()
-_RIGHT_WALL = 1 << WIDTH
 
 Lanes = NDArray[np.uint16]
 
@@ -57,6 +56,7 @@ Lanes = NDArray[np.uint16]
 class Scan(Record):
     """What the scan down the rows remembers; but for `steps`, a bit for each column."""
 
+    cells: Annotated[Lanes, Shape(LANES)]
     above: Annotated[Lanes, Shape(LANES)]
     covered: Annotated[Lanes, Shape(LANES)]
     in_well: Annotated[Lanes, Shape(LANES)]
@@ -68,7 +68,8 @@ class Scan(Record):
 
 class Afterstates(Record):
     features: Annotated[Lanes, Shape(FEATURES, LANES)]
-    used: Annotated[Lanes, Shape(LANES)]  # 1 where a placement is laid out
+    placed: int
+    used_lanes: Annotated[NDArray[np.uint8], Shape(PLACEMENTS)]  # the first `placed` of them
     scan: Scan
     rows: Annotated[Lanes, Shape(MAX_HEIGHT + SPAN, LANES)]
     top: int  # every lane is empty from this row up
@@ -88,7 +89,7 @@ def survey(boards: Afterstates, game: PlacementGame) -> None:
 @inlined
 def copy_well(boards: Afterstates, well: Well) -> None:
     clear(boards.features)
-    clear(boards.used)
+    boards.placed = 0
     boards.top = stack_height(well) + SPAN
     for row in range(boards.top):
         cells = well.rows[row]
@@ -99,7 +100,8 @@ def copy_well(boards: Afterstates, well: Well) -> None:
 @inlined
 def place(boards: Afterstates, lane: int, shape: int, left: int, bottom: int) -> None:
     """Lay a shape into a lane's board, and take the two features of the move itself."""
-    boards.used[lane] = 1
+    boards.used_lanes[boards.placed] = lane
+    boards.placed += 1
     boards.features[Feature.LANDING_HEIGHT, lane] = 2 * bottom + wide(SHAPE_HEIGHT[shape]) - 1
     full = False
     for i in range(SPAN):
@@ -131,15 +133,17 @@ def measure(boards: Afterstates, height: int) -> None:
     clear(scan)
     top = min(boards.top, height)
     for row in range(top - 1, -1, -1):
+        _load_row(boards, row)
         for lane in range(LANES):
-            cells = wide(boards.rows[row, lane])
+            cells = wide(scan.cells[lane])
             _count_transitions(boards, lane, cells)
             _count_holes(boards, lane, cells)
             _count_wells(boards, lane, cells)
             _note_steps(scan, lane, cells)
     for row in range(top):
+        _load_row(boards, row)
         for lane in range(LANES):
-            cells, hollow = wide(boards.rows[row, lane]), wide(scan.hollow[lane])
+            cells, hollow = wide(scan.cells[lane]), wide(scan.hollow[lane])
             _add(boards, Feature.HOLE_DEPTH, lane, count_bits16(cells & hollow))
             scan.hollow[lane] = hollow | cells ^ FULL_ROW
     for lane in range(LANES):  # the floor, and the empty rows that were skipped
@@ -151,13 +155,20 @@ def measure(boards: Afterstates, height: int) -> None:
 
 
 @inlined
+def _load_row(boards: Afterstates, row: int) -> None:
+    """With the row in a fixed place, the compiler can prove that the lanes are independent."""
+    copy_items(boards.scan.cells, 0, boards.rows[row], 0, LANES)
+
+
+@inlined
 def _add(boards: Afterstates, feature: Feature, lane: int, amount: int) -> None:
     boards.features[feature, lane] = wide(boards.features[feature, lane]) + amount
 
 
 @inlined
 def _count_transitions(boards: Afterstates, lane: int, cells: int) -> None:
-    sideways = (cells << 1 | 1) ^ (cells | _RIGHT_WALL)
+    empty = cells ^ FULL_ROW  # beyond the walls nothing is empty
+    sideways = empty ^ rotate16(empty, 1)
     downwards = cells ^ wide(boards.scan.above[lane])
     _add(boards, Feature.ROW_TRANSITIONS, lane, count_bits16(sideways))
     _add(boards, Feature.COLUMN_TRANSITIONS, lane, count_bits16(downwards))
@@ -166,7 +177,7 @@ def _count_transitions(boards: Afterstates, lane: int, cells: int) -> None:
 
 @inlined
 def _count_holes(boards: Afterstates, lane: int, cells: int) -> None:
-    holes = count_bits16(wide(boards.scan.covered[lane]) & ~cells)
+    holes = count_bits16(wide(boards.scan.covered[lane]) & (cells ^ FULL_ROW))
     _add(boards, Feature.HOLES, lane, holes)
     _add(boards, Feature.ROWS_WITH_HOLES, lane, min(holes, 1))
 
@@ -175,8 +186,9 @@ def _count_holes(boards: Afterstates, lane: int, cells: int) -> None:
 def _count_wells(boards: Afterstates, lane: int, cells: int) -> None:
     """Each cell of a well adds how deep in the well it is, which sums to d(d+1)/2."""
     scan = boards.scan
-    walled = (cells << 1 | 1) & (cells | _RIGHT_WALL) >> 1
-    in_well = (wide(scan.in_well[lane]) | walled) & ~cells
+    empty = cells ^ FULL_ROW
+    walled = (rotate16(empty, 1) | rotate16(empty, -1)) ^ 0xFFFF
+    in_well = (wide(scan.in_well[lane]) | walled) & empty
     scan.in_well[lane] = in_well
     carry, total = in_well, 0
     for digit in range(_DEPTH_BITS):  # add 1 to the depths of all ten columns at once
@@ -190,14 +202,14 @@ def _count_wells(boards: Afterstates, lane: int, cells: int) -> None:
 @inlined
 def _note_steps(scan: Scan, lane: int, cells: int) -> None:
     """Compare the columns whose top is in this row with neighbours up to two rows higher."""
-    here = cells & ~wide(scan.covered[lane])
+    here = cells & (wide(scan.covered[lane]) ^ FULL_ROW)
     one_up, two_up = wide(scan.peaks[0, lane]), wide(scan.peaks[1, lane])
     steps = wide(scan.steps[lane])
-    steps |= 1 if here >> 1 & two_up else 0
-    steps |= 2 if here >> 1 & one_up else 0
-    steps |= 4 if here >> 1 & here else 0
-    steps |= 8 if one_up >> 1 & here else 0
-    steps |= 16 if two_up >> 1 & here else 0
+    steps |= 1 if here & rotate16(two_up, 1) else 0
+    steps |= 2 if here & rotate16(one_up, 1) else 0
+    steps |= 4 if here & rotate16(here, 1) else 0
+    steps |= 8 if one_up & rotate16(here, 1) else 0
+    steps |= 16 if two_up & rotate16(here, 1) else 0
     scan.steps[lane] = steps
     scan.peaks[0, lane], scan.peaks[1, lane] = here, one_up
     scan.covered[lane] = wide(scan.covered[lane]) | cells

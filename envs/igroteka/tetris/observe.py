@@ -33,6 +33,7 @@ from igroteka.tetris.state import (
     TOP_LEVEL,
     KeyboardGame,
     PlacementGame,
+    Well,
     World,
 )
 
@@ -42,8 +43,9 @@ GROUND_REACH = 4  # columns seen on each side of the piece's 4x4 box
 GROUND = SPAN + 2 * GROUND_REACH
 HOLES_SEEN = 50  # more holes than this look alike
 
-# Every possible row of ten cells, one after another: a row is written with one copy.
-_ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(WIDTH) & 1).astype(np.uint8).ravel()
+# Every possible row, padded to 16 cells so that it can be written with one vector move.
+_PADDED = 16
+_ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(_PADDED) & 1).astype(np.uint8).ravel()
 _ROW_FLOATS = _ROW_BYTES.astype(np.float32)
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
 _CELL_OFFSETS = np.array(
@@ -87,10 +89,9 @@ class PlacementVector(Record):
     afterstates: Annotated[Floats, Shape(PLACEMENTS, FEATURES), Bounds(0, CEILINGS)]
 
 
-@compiled
+@inlined
 def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: KeyboardBoard) -> None:
-    for row in range(KEYBOARD_HEIGHT):
-        _write_row(out.cells, TOP_ROW - row, _ROW_BYTES, game.well.rows[row])
+    _write_cells(out.cells, KEYBOARD_HEIGHT, KEYBOARD_HEIGHT, _ROW_BYTES, game.well)
     if not game.over:
         piece = game.falling
         corner = (TOP_ROW - piece.top) * WIDTH + piece.left
@@ -104,8 +105,7 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
     clear(out)
-    for row in range(stack_height(well)):
-        _write_row(out.cells, TOP_ROW - row, _ROW_FLOATS, well.rows[row])
+    _write_cells(out.cells, KEYBOARD_HEIGHT, stack_height(well), _ROW_FLOATS, well)
     out.falling_shape[piece.shape_index] = 1
     out.falling_column[piece.left] = 1
     out.falling_row = (TOP_ROW - piece.top) * (1 / TOP_ROW)
@@ -140,15 +140,18 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
 
 
 @inlined
-def _write_row(cells: Any, position: int, table: Any, row: Any) -> None:
-    copy_items(cells, position * WIDTH, table, wide(row) * WIDTH, WIDTH)
+def _write_cells(cells: Any, height: int, top: int, table: Any, well: Well) -> None:
+    """Write the rows below `top`, highest first, each over the padding of the one before."""
+    for row in range(top - 1, 0, -1):
+        start = (height - 1 - row) * WIDTH
+        copy_items(cells, start, table, wide(well.rows[row]) * _PADDED, _PADDED)
+    copy_items(cells, (height - 1) * WIDTH, table, wide(well.rows[0]) * _PADDED, WIDTH)
 
 
 @compiled
 def write_placement_board(game: PlacementGame, world: World, seat: int, out: Any) -> None:
     height = game.well.height
-    for row in range(height):
-        _write_row(out, height - 1 - row, _ROW_BYTES, game.well.rows[row])
+    _write_cells(out, height, height, _ROW_BYTES, game.well)
     for piece in range(PIECES):
         out[height * WIDTH + piece] = piece == game.piece
 
@@ -159,11 +162,12 @@ def write_placement_vector(
 ) -> None:
     boards = world.scratch[0].boards
     features.survey(boards, game)
-    for placement in range(PLACEMENTS):
-        used = np.float32(boards.used[placement])
+    clear(out)
+    for i in range(boards.placed):
+        placement = wide(boards.used_lanes[i])
         for feature in range(FEATURES):
             value = np.float32(boards.features[feature, placement])
-            out.afterstates[placement, feature] = value * UNITS[feature] * used
+            out.afterstates[placement, feature] = value * UNITS[feature]
 
 
 @compiled

@@ -77,8 +77,8 @@ class TerminalScreen(Screen):
     def draw(self, game: Any) -> Frame:
         """Characters in cells of 8x16, each row of dots a bright scan line and a dimmer one."""
         lines = self.page(game).lines
-        dots = ink(lines).reshape(len(lines) * CELL_HEIGHT, COLUMNS, CELL_WIDTH)
-        dots = dots[:, :, [0, 0, 1, 2, 3, 4, 4, 5]].reshape(len(dots), -1).view(np.uint8)
+        cells = ink(lines).reshape(len(lines) * CELL_HEIGHT, COLUMNS, CELL_WIDTH)
+        dots = cells[:, :, [0, 0, 1, 2, 3, 4, 4, 5]].reshape(len(cells), -1).view(np.uint8)
         shades = np.stack([2 * dots, dots], axis=1).reshape(2 * len(dots), -1)
         return PALETTE.take(np.pad(shades, 16), axis=0)
 

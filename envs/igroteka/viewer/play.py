@@ -41,7 +41,7 @@ def play(
                 frame = with_banner(frame, "PAUSED - P: GO ON" if paused else "ENTER: PLAY AGAIN")
             window.show(frame)
             keys = window.read_keys()
-            if ended:
+            if ended or window.closed:
                 if AGAIN_KEYS.intersection(keys.pressed):
                     return
             elif PAUSE_KEYS.intersection(keys.pressed):

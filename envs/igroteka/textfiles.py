@@ -1,0 +1,57 @@
+"""Reading the files that people write, however their editor saved them."""
+
+import codecs
+import os
+import tomllib
+from pathlib import Path
+from typing import Any
+
+MAX_BYTES = 16 * 2**20
+
+# UTF-32 comes first, as its little-endian mark begins with UTF-16's.
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+)
+
+
+def read_text(path: str | os.PathLike[str]) -> str:
+    """A file's text with plain line ends. A `ValueError` names the file and what is wrong."""
+    try:
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"{path}: cannot be read: {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise ValueError(f"{path}: is larger than {MAX_BYTES // 2**20} MB")
+    text = _decode(data, str(path))
+    if "\0" in text:
+        raise ValueError(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse_toml(text: str, source: str) -> dict[str, Any]:
+    """The tables of a TOML text; `source` names it in a complaint."""
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"{source}: is not valid TOML: {error}") from None
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    return parse_toml(read_text(path), str(path))
+
+
+def _decode(data: bytes, source: str) -> str:
+    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
+    body = data.removeprefix(mark)
+    try:
+        return body.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = body[: error.start].decode(encoding).count("\n") + 1
+        raise ValueError(
+            f"{source}: line {line} is not {encoding.upper()} text; save the file as UTF-8"
+        ) from None
