@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: run test lint format boundscheck
+
+# Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
+run: .venv/run-ready
+	$(BIN)/igroteka train tetris-small
+
+test: .venv/dev-ready
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+lint: .venv/dev-ready
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+format: .venv/dev-ready
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+# Play every task with every array index checked. A warm cache would skip the checks.
+boundscheck: .venv/dev-ready
+	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/python scripts/play_everything.py $(TASKS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/run-ready: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[render,train]'
+	touch $@
+
+.venv/dev-ready: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	touch $@ .venv/run-ready

@@ -1,0 +1,54 @@
+import os
+import subprocess
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pygame
+
+from igroteka.viewer import play, text
+from igroteka.viewer.window import Window
+
+
+class ScriptedWindow(Window):
+    """Posts a key's events to pygame's queue on each frame after the first."""
+
+    script = ()
+
+    def show(self, frame):
+        self.fps = 1e6
+        if self._handle is not None and (name := next(self.script)):
+            for kind in (pygame.KEYDOWN, pygame.KEYUP):
+                key = pygame.key.key_code(name)
+                pygame.event.post(pygame.event.Event(kind, key=key, window=self._handle))
+        super().show(frame)
+
+
+def test_a_person_plays_pauses_loses_starts_again_and_quits(monkeypatch):
+    keys = ["left", "p", "space", None, "p", "space", "space", "return", "up", "escape"]
+    monkeypatch.setattr(ScriptedWindow, "script", iter(keys))
+    monkeypatch.setattr(play, "Window", ScriptedWindow)
+    log = []
+    play.play(
+        gym.make("igroteka/Tetris-v0", render_mode="rgb_array", step_limit=3),
+        seed=7,
+        on_reset=lambda seed, _: log.append("first" if seed == 7 else "next"),
+        on_step=lambda action, *_: log.append(action),
+    )
+    assert log == ["first", 0, 1, 4, "next", 3]
+
+
+def test_no_display_is_a_clear_error():
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
+    variables = {name: value for name, value in os.environ.items() if name not in hidden}
+    program = "from igroteka.viewer.window import Window; Window('', 1)"
+    run = subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True)
+    assert b"NoDisplay: cannot open a window" in run.stderr or sys.platform != "linux"
+
+
+def test_text_is_cut_off_at_the_edges():
+    whole, cut = np.zeros((20, 40, 3), np.uint8), np.zeros((5, 9, 3), np.uint8)
+    text.write(whole, "Hi ж", 0, 0, (9, 9, 9))
+    text.write(cut, "Hi ж", -2, -1, (9, 9, 9))
+    assert np.array_equal(cut, whole[1:6, 2:11])
+    assert np.array_equal(text.ink(["ж"]), text.ink(["?"]))
