@@ -1,0 +1,4 @@
+from igroteka_agents.cli import main
+
+if __name__ == "__main__":
+    main(prog_name="igroteka")

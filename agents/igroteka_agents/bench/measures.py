@@ -1,0 +1,90 @@
+"""What `igroteka bench` measures of a task, each result beside its goal."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import gymnasium as gym
+
+from igroteka.registry import TASKS
+from igroteka_agents.bench import goals
+from igroteka_agents.bench.timing import batched_work, rates, single_work, start_seconds
+from igroteka_agents.environments import Options, make_env, make_envs, native
+
+YARDSTICK = "CartPole-v1"
+YARDSTICK_LANES = 4096
+BATCH_SIZES = (256, 1024, 4096, 16384)
+THREADED_BATCH_SIZES = (4096, 16384, 65536)
+
+_MOST_OBSERVED = 2**25  # numbers in one batch of observations
+
+Row = dict[str, Any]
+
+
+class Bench:
+    def __init__(self, task: str, options: Options, seconds: float) -> None:
+        self._name = task
+        self._options = options
+        self._seconds = seconds
+        game = native(make_envs(task, 1, options))
+        self._task = game.task
+        # Goals hold for a built-in task as it comes, whichever observation is asked for.
+        self._has_goals = not set(options) - {"obs_type"} and game.spec.id == game.task.id
+
+    def measures(self, startup: bool) -> list[Callable[[], list[Row]]]:
+        chosen = self._options.get("obs_type")
+        types = [chosen] if chosen else self._task.observations
+        batched = [functools.partial(self._batched, obs_type) for obs_type in types]
+        return [*batched, self._single, self._threads, *([self._start] if startup else [])]
+
+    def _batched(self, obs_type: str) -> list[Row]:
+        options = {**self._options, "obs_type": obs_type}
+        sizes = self._sizes_that_fit(BATCH_SIZES, options)
+        yardstick = gym.make_vec(YARDSTICK, YARDSTICK_LANES, "vector_entry_point")
+        batches = [yardstick, *(make_envs(self._name, size, options) for size in sizes)]
+        y, *speeds = rates(self._seconds, *map(batched_work, batches))
+        speed, size = max(zip(speeds, sizes, strict=True))
+        goal = goals.BATCHED.get((self._task.name, obs_type))
+        details = {"obs_type": obs_type, "num_envs": size, "steps_per_second": speed}
+        return [self._row("batched", speed / y, "Y", goal, reference=y, **details)]
+
+    def _single(self) -> list[Row]:
+        envs = gym.make(YARDSTICK), make_env(self._name, self._options)
+        cartpole, speed = rates(self._seconds, *map(single_work, envs))
+        goal = goals.SINGLE.get(self._task.name)
+        details = {"num_envs": 1, "steps_per_second": speed, "reference": cartpole}
+        return [self._row("single", speed / cartpole, "x CartPole", goal, **details)]
+
+    def _threads(self) -> list[Row]:
+        """Two threads against one on the same batch, at the size where they gain most."""
+        results = []
+        for size in self._sizes_that_fit(THREADED_BATCH_SIZES, self._options):
+            pair = [make_envs(self._name, size, self._options, num_threads=n) for n in (1, 2)]
+            one, two = rates(self._seconds, *map(batched_work, pair))
+            results.append((two / one, size, two, one))
+        gain, size, two, one = max(results)
+        details = {"num_envs": size, "steps_per_second": two, "reference": one}
+        return [self._row("two threads", gain, "x one thread", goals.TWO_THREADS, **details)]
+
+    def _start(self) -> list[Row]:
+        cold, warm = start_seconds(self._task.id)
+        cold_goal = goals.COLD_START.get(TASKS[self._task.name].game, goals.OTHER_COLD_START)
+        return [
+            self._row("cold start", cold, "s", cold_goal),
+            self._row("warm start", warm, "s", goals.WARM_START),
+        ]
+
+    def _sizes_that_fit(self, sizes: tuple[int, ...], options: Options) -> list[int]:
+        shape = make_envs(self._name, 1, options).single_observation_space.shape or ()
+        most = max(_MOST_OBSERVED // math.prod(shape), 2)
+        return sorted({min(size, most) for size in sizes})
+
+    def _row(
+        self, measure: str, value: float, unit: str, goal: goals.Goal | None, **details: Any
+    ) -> Row:
+        row = {"task": self._name, "measure": measure, **details, "value": value, "unit": unit}
+        if goal is None or not self._has_goals:
+            return row | {"floor": None, "aim": None, "meets_floor": None}
+        met = value <= goal.floor if unit == "s" else value >= goal.floor
+        return row | {"floor": goal.floor, "aim": goal.aim, "meets_floor": met}

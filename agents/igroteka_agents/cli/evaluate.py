@@ -1,0 +1,36 @@
+"""`igroteka evaluate`"""
+
+import click
+
+from igroteka_agents.cli.common import POLICY_HELP, SEED, options_flag
+from igroteka_agents.cli.output import Result, figures_table, prints
+from igroteka_agents.environments import Options
+from igroteka_agents.evaluation import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
+
+
+def _describe(result: Result) -> str:
+    figures = {**result["stats"], "return": result["return"], "length": result["length"]}
+    return (
+        f"{result['policy']} on {result['task']}: {result['episodes']} episodes from seed "
+        f"{result['seed']}, {result['truncated']} truncated\n{figures_table('', figures)}"
+    )
+
+
+@click.command("evaluate", context_settings={"show_default": True})
+@click.argument("task")
+@click.option("--policy", required=True, help=POLICY_HELP)
+@click.option("--episodes", type=click.IntRange(1), default=DEFAULT_EPISODES, help="How many.")
+@click.option("--seed", type=SEED, default=0, help="Episode k uses this seed plus k.")
+@click.option(
+    "--num-envs",
+    type=click.IntRange(1),
+    default=DEFAULT_LANES,
+    help="Episodes played at once; changes only the speed.",
+)
+@options_flag
+@prints(_describe)
+def command(
+    task: str, policy: str, episodes: int, seed: int, num_envs: int, options: Options
+) -> Result:
+    """Measure a policy on TASK."""
+    return evaluate(task, policy, episodes, seed, num_envs=num_envs, progress=True, **options)

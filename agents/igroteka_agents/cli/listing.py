@@ -1,0 +1,58 @@
+"""`igroteka list`"""
+
+import json
+
+import click
+
+from igroteka.registry import TASKS
+from igroteka_agents.cli.common import options_flag
+from igroteka_agents.cli.output import Result, prints, table
+from igroteka_agents.environments import Options, make_envs, native, spaces_of
+
+
+def _describe(result: Result) -> str:
+    return "\n\n".join(map(_describe_task, result["tasks"]))
+
+
+def _describe_task(task: Result) -> str:
+    rows = [
+        ["", "observation", f"{task['observation']['dtype']} {task['observation']['shape']}"],
+        ["", "actions", task["actions"] + (", with masks" if task["masks"] else "")],
+        ["", "main figure", task["main_stat"]],
+    ]
+    if task["bots"]:
+        rows.append(["", "bots", ", ".join(task["bots"])])
+    for name, option in task["options"].items():
+        setting = f"{name}={json.dumps(option['default'])}"
+        rows.append(["", setting, f"{option['help']}: {option['allowed']}"])
+    return f"{task['name']} ({task['id']}): {task['summary']}\n{table(rows, '<<<')}"
+
+
+@click.command("list")
+@click.argument("task", required=False)
+@options_flag
+@prints(_describe)
+def command(task: str | None, options: Options) -> Result:
+    """Show the tasks with their spaces and options."""
+    return {"tasks": [_facts(name, options) for name in ([task] if task else TASKS)]}
+
+
+def _facts(name: str, options: Options) -> Result:
+    envs = make_envs(name, 1, options)
+    task = native(envs).task
+    observations, actions = spaces_of(envs)
+    fields = ("default", "allowed", "help", "per_episode")
+    return {
+        "name": task.name,
+        "id": task.id,
+        "summary": TASKS[task.name].summary,
+        "observation": {"shape": observations.shape, "dtype": str(observations.dtype)},
+        "actions": str(actions),
+        "masks": task.has_masks,
+        "main_stat": task.main_stat,
+        "bots": task.bots,
+        "options": {
+            key: {field: getattr(option, field) for field in fields}
+            for key, option in task.options.items()
+        },
+    }

@@ -1,0 +1,53 @@
+"""Printing a command's result, for a person or as JSON."""
+
+import contextlib
+import functools
+import json
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import click
+
+from igroteka_agents.figures import Figure
+
+Result = dict[str, Any]
+
+
+def prints(describe: Callable[[Result], str]) -> Callable[[Callable[..., Result]], Any]:
+    """Give a command `--json`, and print what it returns: as JSON, or as `describe` words it."""
+
+    def decorate(work: Callable[..., Result]) -> Any:
+        @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+        @functools.wraps(work)
+        def command(as_json: bool, **arguments: Any) -> None:
+            with contextlib.redirect_stdout(sys.stderr):  # a user's policy may print
+                result = work(**arguments)
+            click.echo(json.dumps(result) if as_json else describe(result))
+
+        return command
+
+    return decorate
+
+
+def table(rows: Sequence[Sequence[str]], alignment: str) -> str:
+    """`alignment` has a `<` or a `>` for each column."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip(alignment, widths, strict=True))
+    return "\n".join(layout.format(*row).rstrip() for row in rows)
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+def figures_table(heading: str, figures: Mapping[str, Figure]) -> str:
+    rows = [[heading, "mean", "95% interval", "IQM"]]
+    for name, figure in figures.items():
+        interval = " to ".join(map(number, figure["ci95"]))
+        rows.append([name, number(figure["mean"]), interval, number(figure["iqm"])])
+    return table(rows, "<>>>")
+
+
+def stats_line(stats: Mapping[str, float]) -> str:
+    return ", ".join(f"{name} {number(value)}" for name, value in stats.items())

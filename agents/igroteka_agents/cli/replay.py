@@ -1,0 +1,63 @@
+"""`igroteka replay`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from igroteka.viewer.window import NoDisplay
+from igroteka_agents.cli import common
+from igroteka_agents.cli.output import Result, prints, stats_line
+from igroteka_agents.replays import Replay
+from igroteka_agents.video import check_video
+from igroteka_agents.watching import show
+
+
+def _describe(result: Result) -> str:
+    return (
+        f"{result['task']}, seed {result['seed']}: all {result['steps']:,} steps are as recorded; "
+        f"{stats_line(result['stats'])}"
+    )
+
+
+@click.command("replay")
+@click.argument("file", type=common.PATH)
+@common.video_flag
+@common.steps_flag
+@common.scale_flag
+@click.option("--check", is_flag=True, help="Only verify it.")
+@click.option("--force", is_flag=True, help="Show it even if it differs from the record.")
+@prints(_describe)
+def command(
+    file: Path, out: Path | None, steps: int | None, scale: int, check: bool, force: bool
+) -> Result:
+    """Verify the replay in FILE, and show it."""
+    if check and (out or force):
+        raise ValueError("--check shows nothing, so it cannot go with --out or --force")
+    if out is not None:
+        check_video(out)
+    replay = Replay.load(file)
+    try:
+        result = replay.verify()
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{file}: {error}") from None
+    difference = result["difference"]
+    if not check and (force or not difference):
+        _show(replay, out, steps, scale)
+    if difference:
+        raise ValueError(
+            f"{file}: differs at step {difference['step']}: {difference['cause']} "
+            f"(it was recorded by release {result['release']})"
+        )
+    return result
+
+
+def _show(replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
+    with replay.make_env("rgb_array") as env:
+        frames: Any = (env.render() for _ in replay.play(env))
+        try:
+            show(env, frames, out, steps, scale, progress=True)
+        except NoDisplay:
+            click.echo(
+                "There is no display, so it is only verified; --out writes a file.", err=True
+            )

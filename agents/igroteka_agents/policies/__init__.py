@@ -1,0 +1,1 @@
+"""Policies: what chooses actions, in evaluation, watching and leagues alike."""

@@ -1,0 +1,111 @@
+"""From a spec to a policy."""
+
+import functools
+import importlib
+import os
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+from igroteka.extras import require
+from igroteka.registry import suggestion
+from igroteka_agents.environments import Env, Envs, native
+from igroteka_agents.policies.builtin import bot_policy, random_policy
+from igroteka_agents.policies.interface import Factory, Policy, Spec, spec_name
+from igroteka_agents.policies.network import Network
+
+PRETRAINED = Path(__file__).parent.parent / "pretrained"
+POLICY_FILE = "policy.npz"  # in a run folder
+
+_FACTORY = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+
+
+def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
+    """The function `policy(observations, masks, starts) -> actions` that plays `envs`.
+
+    `spec` is `random`, `expert`, a bot's name, `pretrained`, a run folder, a policy file, a
+    Stable-Baselines3 `.zip`, `module:factory`, or such a factory itself. A name wins over a file
+    that is called the same.
+    """
+    if callable(spec):
+        return _from_factory(spec, spec_name(spec), envs)
+    if not isinstance(spec, str | os.PathLike):
+        raise TypeError(f"a policy is given as a name, a path or a factory, not {spec!r}")
+    named = _named_policies(envs)
+    if isinstance(spec, str) and spec in named:
+        return named[spec](envs)
+    name = os.fspath(spec)
+    if name and (path := Path(name).expanduser()).exists():
+        return _from_path(path, envs)
+    if match := _FACTORY.fullmatch(name):
+        return _from_factory(_import_factory(*match.groups()), name, envs)
+    raise ValueError(
+        f"there is no policy or file {name!r}{suggestion(name, named)}; a policy is "
+        f"{', '.join(named)}, a run folder, a policy file or module:factory"
+    )
+
+
+def default_spec(envs: Env | Envs) -> str:
+    return "pretrained" if _pretrained_file(envs).exists() else "expert"
+
+
+def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
+    bots = {bot: functools.partial(bot_policy, bot=bot) for bot in native(envs).task.bots}
+    return {"random": random_policy, "expert": bot_policy, **bots, "pretrained": _pretrained}
+
+
+def _pretrained_file(envs: Env | Envs) -> Path:
+    return PRETRAINED / f"{native(envs).task.name}.npz"
+
+
+def _pretrained(envs: Env | Envs) -> Policy:
+    path = _pretrained_file(envs)
+    if not path.exists():
+        raise ValueError(
+            f"no pretrained policy ships for {path.stem}: "
+            f"use expert, or train one with: igroteka train {path.stem}"
+        )
+    return Network.load(path).policy(envs, "pretrained")
+
+
+def _from_path(path: Path, envs: Env | Envs) -> Policy:
+    if path.is_dir():
+        if not (path / POLICY_FILE).exists():
+            raise ValueError(
+                f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint"
+            )
+        path /= POLICY_FILE
+    if path.suffix.lower() != ".zip":
+        return Network.load(path).policy(envs, path)
+    require("sb3_contrib", "train")
+    from igroteka_agents.training.export import zip_policy
+
+    return zip_policy(path, envs)
+
+
+def _import_factory(module: str, attribute: str) -> Any:
+    # A console script lacks the current directory. It goes last, so that it hides no library.
+    if (here := os.getcwd()) not in sys.path:
+        sys.path.append(here)
+    importlib.invalidate_caches()
+    try:
+        imported = importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise ValueError(f"cannot import the policy {module}:{attribute}: {error}") from error
+    try:
+        return functools.reduce(getattr, attribute.split("."), imported)
+    except AttributeError:
+        raise ValueError(
+            f"the module {module} has no {attribute!r}{suggestion(attribute, dir(imported))}"
+        ) from None
+
+
+def _from_factory(factory: Any, name: str, envs: Env | Envs) -> Policy:
+    policy: Policy | None = factory(envs) if callable(factory) else None
+    if not callable(policy):
+        raise TypeError(
+            f"{name} must be a function that takes envs and returns "
+            "policy(observations, masks, starts)"
+        )
+    return policy

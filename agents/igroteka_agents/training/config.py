@@ -1,0 +1,112 @@
+"""What a training config may say."""
+
+from importlib import resources
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, model_validator
+
+from igroteka.textfiles import parse_toml, read_toml
+from igroteka_agents.documents import Document, validate
+from igroteka_agents.policies.network import Activation, Architecture
+
+Count = Annotated[int, Field(ge=1, le=2**40)]
+CountOrZero = Annotated[int, Field(ge=0, le=2**40)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Learner(Document):
+    """What all algorithms have. Their other keys are Stable-Baselines3's, with its defaults."""
+
+    name: str
+    network: Architecture = "mlp"
+    hidden: list[Count] = Field(default=[64, 64])
+    activation: Activation = "tanh"
+    learning_rate: PositiveFloat = 3e-4
+    final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
+    gamma: Share = 0.99
+
+    @model_validator(mode="after")
+    def _afterstates_need_masks(self) -> Self:
+        if self.network == "afterstate" and self.name != "MaskablePPO":
+            raise ValueError(f"the afterstate network needs MaskablePPO, not {self.name}")
+        return self
+
+
+class PPO(Learner):
+    name: Literal["PPO", "MaskablePPO"]
+    critic: list[Count] = Field(default=[64, 64])
+    samples: bool = False  # whether the finished policy draws its actions, as it does in training
+    n_steps: Annotated[Count, Field(ge=2)] = 2048
+    batch_size: Annotated[Count, Field(ge=2)] = 64
+    n_epochs: Count = 10
+    gae_lambda: Share = 0.95
+    clip_range: PositiveFloat = 0.2
+    ent_coef: NonNegativeFloat = 0.0
+    vf_coef: NonNegativeFloat = 0.5
+    max_grad_norm: PositiveFloat = 0.5
+    target_kl: PositiveFloat | None = None
+
+
+class DQN(Learner):
+    name: Literal["DQN"]
+    activation: Activation = "relu"
+    learning_rate: PositiveFloat = 1e-4
+    buffer_size: Count = 1_000_000
+    learning_starts: CountOrZero = 100
+    batch_size: Count = 32
+    tau: Share = 1.0
+    train_freq: Count = 4
+    gradient_steps: Count = 1
+    n_steps: Count = 1
+    target_update_interval: Count = 10_000
+    exploration_fraction: Annotated[Share, Field(gt=0)] = 0.1
+    exploration_initial_eps: Share = 1.0
+    exploration_final_eps: Share = 0.05
+    max_grad_norm: PositiveFloat = 10.0
+
+
+Algorithm = Annotated[PPO | DQN, Field(discriminator="name")]
+
+
+class Evaluation(Document):
+    episodes: Count = 100
+    seed: Seed = 0
+    options: dict[str, JsonValue] = Field(default={})  # laid over the options of training
+    curve_points: CountOrZero = 10
+    curve_episodes: Count = 20
+
+
+class Config(Document):
+    version: Literal[1] = 1
+    steps: Count
+    seed: Seed = 0
+    num_envs: Annotated[int, Field(ge=1, le=2**16)] = 16
+    torch_threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    checkpoint_seconds: NonNegativeFloat = 30.0
+    options: dict[str, JsonValue] = Field(default={})
+    algorithm: Algorithm
+    evaluation: Evaluation = Evaluation()
+
+    @property
+    def evaluation_options(self) -> dict[str, Any]:
+        return self.options | self.evaluation.options
+
+    def overridden(self, steps: int | None, seed: int | None, options: dict[str, Any]) -> "Config":
+        """With what the command line gives."""
+        given = {"steps": steps, "seed": seed, "options": self.options | options}
+        changes = {key: value for key, value in given.items() if value is not None}
+        return validate(Config, self.model_dump() | changes, "the command line")
+
+
+def read_config(path: Path) -> Config:
+    return validate(Config, read_toml(path), path)
+
+
+def shipped_config(name: str) -> Config:
+    """The config that comes with the task of this short name."""
+    file = resources.files("igroteka_configs") / f"{name}.toml"
+    if not file.is_file():
+        raise ValueError(f"no training config ships for {name}: name one with --config")
+    return validate(Config, parse_toml(file.read_text("utf-8"), file.name), file.name)

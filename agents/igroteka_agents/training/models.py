@@ -1,0 +1,85 @@
+"""From a config's algorithm to a seeded Stable-Baselines3 model, over any `VecEnv`."""
+
+from pathlib import Path
+from typing import Any
+
+import sb3_contrib
+import stable_baselines3 as sb3
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.preprocessing import is_image_space
+from stable_baselines3.common.utils import LinearSchedule, set_random_seed
+from stable_baselines3.common.vec_env import VecEnv
+from torch import nn
+
+from igroteka.engine.chance import hash_seed
+from igroteka_agents.policies.network import Activation
+from igroteka_agents.training.afterstate import AfterstatePolicy
+from igroteka_agents.training.config import DQN, PPO, Algorithm
+
+ACTIVATIONS: dict[Activation, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
+
+_CLASSES: dict[str, Any] = {"PPO": sb3.PPO, "MaskablePPO": sb3_contrib.MaskablePPO, "DQN": sb3.DQN}
+_OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "final_learning_rate", "samples"}
+
+
+def build_model(algorithm: Algorithm, venv: VecEnv, seed: int) -> BaseAlgorithm:
+    _check_suits(algorithm, venv)
+    settings = algorithm.model_dump(exclude=_OUR_KEYS)
+    if algorithm.final_learning_rate is not None:
+        ends = algorithm.learning_rate, algorithm.final_learning_rate
+        settings["learning_rate"] = LinearSchedule(*ends, end_fraction=1)
+    widths: Any = algorithm.hidden
+    if isinstance(algorithm, PPO):
+        widths = {"pi": algorithm.hidden, "vf": algorithm.critic}
+    set_random_seed(stream_seed(seed, 0) % 2**32)  # for the first weights
+    model: BaseAlgorithm = _CLASSES[algorithm.name](
+        AfterstatePolicy if algorithm.network == "afterstate" else "MlpPolicy",
+        venv,
+        policy_kwargs={"net_arch": widths, "activation_fn": ACTIVATIONS[algorithm.activation]},
+        device="cpu",
+        **settings,
+    )
+    _seed(model, venv, seed)
+    return model
+
+
+def restore_model(algorithm: Algorithm, venv: VecEnv, seed: int, path: Path) -> BaseAlgorithm:
+    """A checkpoint's weights, optimiser and step count, with new episodes in every lane."""
+    try:
+        with path.open("rb") as file:
+            model: Any = _CLASSES[algorithm.name].load(file, venv, device="cpu")
+    except Exception as error:  # unpickling a damaged file can raise anything
+        raise ValueError(
+            f"{path}: cannot be loaded ({error}); delete it to go on from an earlier point"
+        ) from error
+    if isinstance(algorithm, DQN):  # its replay buffer is not kept, and has to fill again
+        model.learning_starts = model.num_timesteps + algorithm.learning_starts
+    _seed(model, venv, seed)
+    restored: BaseAlgorithm = model
+    return restored
+
+
+def stream_seed(seed: int, stream: int) -> int:
+    """A 64-bit seed, far from those of other runs and streams, and from any small one."""
+    return hash_seed(hash_seed(seed) + stream)
+
+
+def _seed(model: BaseAlgorithm, venv: VecEnv, seed: int) -> None:
+    """The step count picks the stream, so a resumed run does not meet its episodes again."""
+    hashed = stream_seed(seed, model.num_timesteps)
+    model.set_random_seed(hashed % 2**32)  # NumPy's global generator takes no more
+    venv.seed(hashed)
+
+
+def _check_suits(algorithm: Algorithm, venv: VecEnv) -> None:
+    if is_image_space(venv.observation_space):
+        raise ValueError("a config's networks take no pixels: choose another obs_type")
+    if isinstance(algorithm, DQN) and venv.action_space.shape:
+        raise ValueError(f"DQN needs Discrete actions, not {venv.action_space}")
+    if isinstance(algorithm, PPO):
+        rollout = algorithm.n_steps * venv.num_envs
+        if rollout % algorithm.batch_size:
+            raise ValueError(
+                f"algorithm.batch_size must divide n_steps x num_envs = {rollout}, "
+                f"but is {algorithm.batch_size}"
+            )

@@ -1,0 +1,1 @@
+"""The TOML configs that ship with Igroteka, named after their tasks."""
