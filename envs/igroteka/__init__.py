@@ -6,6 +6,7 @@ window.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from igroteka import extras, registry
@@ -14,8 +15,36 @@ if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
     from stable_baselines3.common.vec_env import VecEnv
 
+    from igroteka.adapters.parallel import DuelEnv
+    from igroteka.adapters.vector import GameVectorEnv
+    from igroteka.adapters.versus import Versus
+
 __version__ = "0.1.0"
-__all__ = ["__version__", "sb3_vec_env"]
+__all__ = ["__version__", "parallel_env", "sb3_vec_env", "two_player_vec", "versus"]
+
+
+def parallel_env(id: str, **options: Any) -> DuelEnv:
+    """A task for two as a PettingZoo `ParallelEnv`, whose agents are `left` and `right`."""
+    from igroteka.adapters.parallel import make
+
+    return make(**registry.registered_options(id) | options)
+
+
+def two_player_vec(id: str, matches: int, **options: Any) -> GameVectorEnv:
+    """Matches of a task for two as a vector env: lane 2i is left, lane 2i + 1 is right."""
+    from igroteka.adapters.vector import GameVectorEnv
+
+    options = registry.registered_options(id) | options
+    return GameVectorEnv(registry.load_task(options.pop("task")), matches, 2, options)
+
+
+def versus(
+    duels: VectorEnv[Any, Any, Any], policy: Callable[..., Any], seat: str = "random"
+) -> Versus:
+    """A one-player vector env over `duels`, in which `policy` plays the other seat."""
+    from igroteka.adapters.versus import Versus
+
+    return Versus(duels, policy, seat)
 
 
 def sb3_vec_env(

@@ -1,12 +1,14 @@
-"""The list of tasks, and their registration with Gymnasium."""
+"""The list of tasks, and their registration with Gymnasium and PettingZoo."""
 
 from __future__ import annotations
 
 import difflib
 import importlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
@@ -25,6 +27,7 @@ class Entry:
     id: str
     game: str  # the package whose `tasks.TASKS` declares it
     summary: str
+    players: int = 1
 
 
 TASKS = {
@@ -40,11 +43,13 @@ TASKS = {
         Entry(
             "tetris-small", "igroteka/TetrisSmall-v0", "tetris", "Tetris on 10x10, one piece a step"
         ),
+        Entry("kombat", "igroteka/Kombat-v0", "kombat", "a first-person deathmatch for two", 2),
     )
 }
 
 
 def register_all() -> None:
+    pettingzoo = _import_pettingzoo()
     for entry in TASKS.values():
         if entry.id not in gym.registry:
             gym.register(
@@ -53,6 +58,26 @@ def register_all() -> None:
                 vector_entry_point=VECTOR_ENTRY_POINT,
                 kwargs={"task": entry.id},
             )
+        if entry.players == 2 and entry.id not in pettingzoo.parallel_registry:
+            for kind, maker in (("parallel", "make"), ("aec", "make_aec")):
+                entry_point = f"igroteka.adapters.parallel:{maker}"
+                pettingzoo.register(kind, entry.id, entry_point, kwargs={"task": entry.id})
+
+
+def _import_pettingzoo() -> ModuleType:
+    """Import it, and undo its overwriting of the user's choice of sound driver."""
+    driver = os.environ.get("SDL_AUDIODRIVER")
+    module = importlib.import_module("pettingzoo")
+    if driver is None:
+        os.environ.pop("SDL_AUDIODRIVER", None)
+    else:
+        os.environ["SDL_AUDIODRIVER"] = driver
+    return module
+
+
+def registered_options(name: str) -> dict[str, Any]:
+    """What an id was registered with: its `task`, and a variant's options."""
+    return dict(gym.spec(resolve_id(name)).kwargs)
 
 
 def resolve_id(name: str) -> str:

@@ -18,8 +18,11 @@ _MARKS = (
 )
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
-    """A file's text with plain line ends. A `ValueError` names the file and what is wrong."""
+def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
+    """A file's text with plain line ends. A `ValueError` names the file and what is wrong.
+
+    `legacy` is the encoding of a file that has no mark and is not UTF-8.
+    """
     try:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -27,7 +30,7 @@ def read_text(path: str | os.PathLike[str]) -> str:
         raise ValueError(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
         raise ValueError(f"{path}: is larger than {MAX_BYTES // 2**20} MB")
-    text = _decode(data, str(path))
+    text = _decode(data, str(path), legacy)
     if "\0" in text:
         raise ValueError(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -45,12 +48,14 @@ def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     return parse_toml(read_text(path), str(path))
 
 
-def _decode(data: bytes, source: str) -> str:
+def _decode(data: bytes, source: str, legacy: str | None) -> str:
     mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
     body = data.removeprefix(mark)
     try:
         return body.decode(encoding)
     except UnicodeDecodeError as error:
+        if legacy and not mark:
+            return body.decode(legacy)
         line = body[: error.start].decode(encoding).count("\n") + 1
         raise ValueError(
             f"{source}: line {line} is not {encoding.upper()} text; save the file as UTF-8"

@@ -20,7 +20,7 @@ from igroteka.engine.state import GameState
 from toy.tasks import answer
 
 kernel = query_kernel(answer, False)
-arguments = (0, 1, 0, blank_array(GameState, 1), np.zeros((1, 1), int))
+arguments = (0, 1, 0, blank_array(GameState, 1), np.zeros((1, 1), int), np.zeros((1, 1), int))
 kernel.bind(arguments)(*arguments)
 print(arguments[-1].item(), len(kernel._dispatcher.stats.cache_hits))
 """

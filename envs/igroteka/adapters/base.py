@@ -43,6 +43,11 @@ class BatchShell:
         return {name: value for name, value in self.options.items() if declared[name].observed}
 
     @property
+    def user_files(self) -> dict[str, str]:
+        """The text of each file that the options name, by its path."""
+        return dict(self.batch.user_files)
+
+    @property
     def observation_layout(self) -> dict[str, slice]:
         """The named parts of an observation's last axis."""
         return dict(self.batch.observation.layout)
@@ -52,6 +57,10 @@ class BatchShell:
         """The name of each action; for `MultiDiscrete`, a list of names for each part."""
         parts = [list(part) for part in self.task.actions]
         return parts[0] if len(parts) == 1 else parts
+
+    def set_options(self, lanes: Any = None, **options: Any) -> None:
+        """Change per-episode options from each lane's next reset on: one value, or one a lane."""
+        self.batch.settings.change(lanes, options)
 
     def policy_noise(self, count: int) -> NDArray[np.float64]:
         """`count` uniform numbers a lane, fixed by its episode's seed, its step and its seat."""

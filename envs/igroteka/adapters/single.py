@@ -92,10 +92,6 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
         """The seed with which `reset` would start this episode again."""
         return int(self.batch.seeds()[0])
 
-    def set_options(self, lanes: Any = None, **options: Any) -> None:
-        """Change per-episode options, from the next reset on."""
-        self.batch.set_options(lanes, options)
-
     def get_state(self) -> NDArray[np.uint8]:
         """A snapshot of the game."""
         snapshot: NDArray[np.uint8] = self.batch.get_state(None)[0]

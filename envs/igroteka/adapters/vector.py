@@ -31,15 +31,15 @@ VECTOR_OPTIONS = {
 
 
 class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
-    def __init__(self, task: Task, num_envs: int, **options: Any) -> None:
-        count = Integer(1, "", 1, 2**31).check("num_envs", num_envs) or 1
+    def __init__(self, task: Task, games: int, seats: int, options: dict[str, Any]) -> None:
+        """With two `seats`, game i has lanes 2i and 2i + 1."""
+        count = Integer(1, "", 1, 2**31).check("num_envs", games) or 1
         refuse_unknown(options, task.options | VECTOR_OPTIONS, "option")
         own = _take_vector_options(options)
-        self.attach(Batch(task, count, options, own["num_threads"]))
-        limits = [self.batch.step_limit, own["max_episode_steps"] or 0]
-        self.batch.step_limit = min((limit for limit in limits if limit > 0), default=0)
+        self.attach(Batch(task, count, options, own["num_threads"], seats))
+        self.batch.shorten("max_episode_steps", own["max_episode_steps"])
 
-        self.num_envs = count
+        self.num_envs = self.batch.lanes
         self.copy = own["copy"]
         self.autoreset_mode = AutoresetMode(own["autoreset_mode"])
         self.metadata["autoreset_mode"] = self.autoreset_mode
@@ -78,22 +78,15 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
             super().reset(seed=check_seed(seed))
         self.display.refresh()
         if chosen is not None:
+            chosen = chosen.repeat(self.batch.seats)
             outputs.masks[~chosen] = 0
         return outputs.observations, self._mask_info(outputs.masks, chosen)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        outputs, endings = self.advance(actions)
-        info = self._mask_info(outputs.masks)
-        if endings:
-            info |= self._ending_info(outputs)
-        return outputs.observations, outputs.rewards, outputs.terminated, outputs.truncated, info
-
-    def advance(self, actions: Array) -> tuple[Outputs, int]:
-        """A step without its `info`: the kernel's outputs, and how many games ended."""
         checked = self._check_actions(actions)
         if self._mode == Mode.DISABLED and (finished := self.batch.finished()).any():
             raise ResetNeeded(
-                f"lane {finished.argmax()} has ended and autoreset is disabled: "
+                f"lane {finished.argmax() * self.batch.seats} has ended and autoreset is disabled: "
                 "call reset(options={'reset_mask': ...}) first"
             )
         outputs = self._outputs or self.batch.allocate(self._mode)
@@ -102,7 +95,10 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
             self._outputs = outputs
         if self.render_mode == "human":
             self.display.refresh()
-        return outputs, endings
+        info = self._mask_info(outputs.masks)
+        if endings:
+            info |= self._ending_info(outputs)
+        return outputs.observations, outputs.rewards, outputs.terminated, outputs.truncated, info
 
     def render(self) -> tuple[Any, ...]:
         return self.display.render()
@@ -127,10 +123,6 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         """The seeds with which `reset` would start the current episodes again."""
         return self.batch.seeds()
 
-    def set_options(self, lanes: Any = None, **options: Any) -> None:
-        """Change per-episode options from each lane's next reset on: one value, or one a lane."""
-        self.batch.set_options(lanes, options)
-
     def get_state(self, lanes: Any = None) -> NDArray[np.uint8]:
         """Snapshots, a row for each game."""
         return self.batch.get_state(lanes)
@@ -144,13 +136,14 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         self.batch.park(lanes)
 
     def _check_reset_mask(self, mask: Any) -> NDArray[np.bool_]:
+        """The games of which the mask names a lane."""
         if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
             raise TypeError(f"reset_mask must be a NumPy array of booleans, not {mask!r}")
         if mask.shape != (self.num_envs,):
             raise ValueError(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
         if not mask.any():
             raise ValueError("reset_mask must choose at least one lane")
-        return mask
+        return np.asarray(mask.reshape(-1, self.batch.seats).any(axis=1))
 
     def _mask_info(self, masks: Array, present: Array | None = None) -> dict[str, Any]:
         if not masks.size:
@@ -161,8 +154,9 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
     def _ending_info(self, outputs: Outputs) -> dict[str, Any]:
         ended = outputs.terminated | outputs.truncated
         stats = outputs.final_stats
-        if not self.copy:  # lanes that ended earlier must read zero again
-            self._outputs = outputs._replace(final_stats=np.zeros_like(stats))
+        if not self.copy:  # the reused buffer must read zero again
+            stats = stats.copy()
+            outputs.final_stats[ended] = 0
         figures = {}
         for name in stats.dtype.names or ():
             figures[name], figures[f"_{name}"] = stats[name], ended.copy()
@@ -188,12 +182,9 @@ def _take_vector_options(options: dict[str, Any]) -> Options:
     given = {name: options.pop(name) for name in VECTOR_OPTIONS if name in options}
     if isinstance(given.get("autoreset_mode"), AutoresetMode):
         given["autoreset_mode"] = given["autoreset_mode"].value
-    own = resolve(VECTOR_OPTIONS, given)
-    if own["max_episode_steps"] == 0:
-        raise ValueError("max_episode_steps must be positive, or -1 for no limit, not 0")
-    return own
+    return resolve(VECTOR_OPTIONS, given)
 
 
 def make(task: str, num_envs: int = 1, **options: Any) -> GameVectorEnv:
     """The vector entry point of every id."""
-    return GameVectorEnv(load_task(task), num_envs, **options)
+    return GameVectorEnv(load_task(task), num_envs, 1, options)

@@ -8,12 +8,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from igroteka.engine import chance, kernels
+from igroteka.engine import chance, kernels, user_files
 from igroteka.engine.cache import Kernel
 from igroteka.engine.checks import check_lanes, spread_seeds
 from igroteka.engine.kernels import Mode
-from igroteka.engine.options import Options, refuse_unknown, resolve
-from igroteka.engine.records import blank_array, bytes_of, dtype_of
+from igroteka.engine.options import Integer, Options, refuse_unknown, resolve
+from igroteka.engine.records import blank_array, bytes_of, dtype_of, labelled_dtype
+from igroteka.engine.settings import Settings
 from igroteka.engine.snapshots import SnapshotCodec
 from igroteka.engine.state import Status
 from igroteka.engine.task import Scene, Task
@@ -25,21 +26,32 @@ class Outputs(NamedTuple):
 
     observations: NDArray[Any]
     final_observations: NDArray[Any]  # in lanes that ended and were reset in the same step
+    final_stats: NDArray[Any]  # in lanes that ended
     written_observations: NDArray[Any]  # from here on, the kernel's own arguments
     masks: NDArray[np.int8]
     rewards: NDArray[np.float64]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
-    final_stats: NDArray[Any]  # in lanes that ended
+    written_stats: NDArray[Any]
     written_final_observations: NDArray[Any]
 
 
 class Batch:
-    def __init__(self, task: Task, count: int, given: Options, threads: int = 1) -> None:
+    def __init__(
+        self, task: Task, count: int, given: Options, threads: int = 1, seats: int = 1
+    ) -> None:
+        """`seats` is how many agents, and so lanes, each of the `count` games has."""
+        if seats > task.players:
+            raise ValueError(f"{task.id} is a game for one player")
         self.task = task
         self.count = count
-        self.options = resolve(task.options, given)
-        self.world = task.world(self.options)
+        self.seats = seats
+        self.lanes = count * seats
+        unused = task.solo_options if seats == 2 else {}
+        declared = {name: kind for name, kind in task.options.items() if name not in unused}
+        self.options = resolve(declared, given)
+        with user_files.recorded() as self.user_files:
+            self.world = task.world(self.options)
         self.observation = task.observations[self.options["obs_type"]](self.options)
         self.step_limit: int = self.options["step_limit"] or 0
         self.frame_skip: int = self.options.get("frame_skip", 1)
@@ -47,54 +59,63 @@ class Batch:
         self.games = blank_array(task.state, count)
         self.started = False
         self._threads = threads
-        self._stats_dtype = dtype_of(task.stats)
+        self._stats_dtypes = labelled_dtype(task.stats), dtype_of(task.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
         self._no_actions = np.zeros((0, len(task.actions)), np.int64)
+        self._own_seats = np.tile(np.arange(seats), (count, 1))
         self._runners: dict[Kernel, Runner] = {}
-
-        # What each game's next episode is played with. These belong to the lane, so they stay
-        # when a snapshot of another game is put there.
-        self._per_episode = {name: kind for name, kind in task.options.items() if kind.per_episode}
-        self._settings = np.zeros(count, self.games.dtype["settings"] if self._per_episode else int)
-        self.set_options(None, {name: self.options[name] for name in self._per_episode})
+        self.settings = Settings(task, self.options, count, seats)
 
     def __getstate__(self) -> dict[str, Any]:
         """Everything but the machine code."""
         kept = {name: value for name, value in vars(self).items() if name != "_advance"}
         return kept | {"_runners": {}}
 
+    def shorten(self, name: str, steps: Any) -> None:
+        """Also truncate at another library's step limit, for which `None` and -1 mean none."""
+        if steps is not None and steps != -1:
+            limit = Integer(None, "", 1).check(name, steps) or 0
+            self.step_limit = min(limit, self.step_limit or limit)
+
     # Stepping
 
     def allocate(self, mode: Mode) -> Outputs:
-        lanes = self.count
+        lanes = self.lanes
         observations, written = self.observation.allocate(lanes)
         final, written_final = (
             self.observation.allocate(lanes) if mode == Mode.SAME_STEP else (observations, written)
         )
+        stats, written_stats = self._allocate_stats()
         return Outputs(
             observations,
             final,
+            stats,
             written,
             np.empty((lanes, self._mask_size), np.int8),
             np.empty(lanes),
             np.empty(lanes, np.bool_),
             np.empty(lanes, np.bool_),
-            np.zeros(lanes, self._stats_dtype),
+            written_stats,
             written_final,
         )
 
+    def _allocate_stats(self) -> tuple[NDArray[Any], NDArray[Any]]:
+        """Zeros, as users see them and as the kernel does."""
+        stats = np.zeros(self.lanes, self._stats_dtypes[0])
+        return stats, np.frombuffer(stats, self._stats_dtypes[1])
+
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
-        """Run the main kernel on checked actions; return how many games ended."""
+        """Run the main kernel on checked actions; return how many lanes ended."""
         if not self.started:
             raise ResetNeeded("call reset() before the first step")
         return self._advance(
             self.games,
-            self._settings,
+            self.settings.records,
             int(mode),
             self.step_limit,
             self.frame_skip,
             actions,
-            *outputs[2:],
+            *outputs[3:],
         )
 
     def look(self) -> Outputs:
@@ -108,7 +129,10 @@ class Batch:
     def read_scene(self, options: Options | None) -> Scene | None:
         if options is not None and not hasattr(options, "keys"):
             raise TypeError(f"reset's options must be a dict, not {options!r}")
-        return self.task.read_scene(options, self.options) if options else None
+        if not options:
+            return None
+        refuse_unknown(options, self.task.scene_keys, "reset option")
+        return self.task.read_scene(options, self.options)
 
     def reset(
         self,
@@ -130,6 +154,7 @@ class Batch:
                 seeds[missing] = entropy().integers(2**64, size=missing.sum(), dtype=np.uint64)
                 seeded |= missing
             self.started = True
+        before = None if scene is None else bytes_of(self.games).copy()
         seeded &= chosen
         status[chosen] = int(Status.DUE)
         status[seeded] = int(Status.SEEDED)
@@ -137,13 +162,18 @@ class Batch:
         outputs = self.look()
         if scene is None:
             return outputs
-        for game in np.flatnonzero(chosen):
-            scene(self.games[game], self.world)
+        try:
+            for game in np.flatnonzero(chosen):
+                scene(self.games[game], self.world)
+        except ValueError:  # the scene does not fit the level that was drawn
+            bytes_of(self.games)[:] = before
+            self.started = bool((status != Status.EMPTY).all())
+            raise
         return self.look()
 
     def park(self, lanes: Any) -> None:
         self.require_started()
-        self.games["status"][check_lanes(lanes, self.count)] = Status.PARKED
+        self.games["status"][check_lanes(lanes, self.lanes) // self.seats] = Status.PARKED
 
     def finished(self) -> NDArray[np.bool_]:
         status = self.games["status"]
@@ -152,37 +182,19 @@ class Batch:
         )
         return finished
 
-    def set_options(self, lanes: Any, given: Options) -> None:
-        """Set per-episode options, each to one value or to one for each of `lanes`."""
-        chosen = check_lanes(lanes, self.count)
-        refuse_unknown(given, self._per_episode, "per-episode option")
-        encoded = {}
-        for name, value in given.items():
-            kind = self._per_episode[name]
-            several = isinstance(value, list | tuple | range | np.ndarray)
-            if several and len(value) != len(chosen):
-                raise ValueError(
-                    f"{name} needs one value, or one for each of {len(chosen)} lanes, "
-                    f"not {len(value)}"
-                )
-            values = value if several else [value]
-            encoded[name] = [kind.encode(kind.check(name, each)) for each in values]
-        for name, values in encoded.items():
-            self._settings[name][chosen] = values
-
     # Questions, which change nothing
 
     def masks(self) -> NDArray[np.bool_]:
         self.require_started()
-        masks = np.ones((self.count, sum(self.action_sizes)), np.int8)
+        masks = np.ones((self.lanes, sum(self.action_sizes)), np.int8)
         if self.task.rules.mask is not None:
-            self._runner(kernels.query_kernel(self.task.rules.mask, True))(self.games, masks)
+            self._ask(kernels.query_kernel(self.task.rules.mask, True), masks)
         return masks.view(np.bool_)
 
     def stats(self) -> NDArray[Any]:
         self.require_started()
-        stats = np.zeros(self.count, self._stats_dtype)
-        self._runner(kernels.query_kernel(self.task.rules.stats, False))(self.games, stats)
+        stats, written = self._allocate_stats()
+        self._ask(kernels.query_kernel(self.task.rules.stats, False), written)
         return stats
 
     def expert_actions(self, bot: str | None) -> NDArray[np.int64]:
@@ -192,8 +204,8 @@ class Batch:
         if bot is not None and bot not in bots:
             raise ValueError(f"unknown bot {bot!r}; this task has {', '.join(bots) or 'none'}")
         skill = len(bots) - 1 if bot is None else bots.index(bot)
-        actions = np.zeros((self.count, len(self.action_sizes)), np.int64)
-        self._runner(kernels.expert_kernel(self.task.rules.expert))(self.games, skill, actions)
+        actions = np.zeros((self.lanes, len(self.action_sizes)), np.int64)
+        self._ask(kernels.expert_kernel(self.task.rules.expert), skill, actions)
         return actions.ravel() if len(self.action_sizes) == 1 else actions
 
     def seeds(self) -> NDArray[np.uint64]:
@@ -201,11 +213,18 @@ class Batch:
         return np.array(self.games["seed"])
 
     def policy_noise(self, count: int) -> NDArray[np.float64]:
-        seats = np.zeros(self.count, np.int64)
-        noise: NDArray[np.float64] = chance.policy_noise(
-            self.seeds(), self.games["steps"], seats, count
-        )
+        seeds, steps = (row.repeat(self.seats) for row in (self.seeds(), self.games["steps"]))
+        noise: NDArray[np.float64] = chance.policy_noise(seeds, steps, self._seats().ravel(), count)
         return noise
+
+    def _seats(self) -> NDArray[np.int64]:
+        """For each game, the seat of each of its lanes."""
+        if self.seats < self.task.players:
+            return np.array(self.games["seat"]).reshape(-1, 1)
+        return self._own_seats
+
+    def _ask(self, kernel: Kernel, *arguments: Any) -> None:
+        self._runner(kernel)(self.games, self._seats(), *arguments)
 
     # Snapshots
 
@@ -239,8 +258,9 @@ class Batch:
 
     @cached_property
     def _advance(self) -> Runner:
-        write = self.observation.write
-        return self._runner(kernels.advance_kernel(self.task.rules, write, bool(self._per_episode)))
+        task, has_settings = self.task, self.settings.records.dtype.names is not None
+        shape = (has_settings, task.players, self.seats)
+        return self._runner(kernels.advance_kernel(task.rules, self.observation.write, *shape))
 
     def _runner(self, kernel: Kernel) -> Runner:
         if kernel not in self._runners:

@@ -21,10 +21,10 @@ from igroteka.engine.jit import FLAGS
 
 
 class Kernel:
-    def __init__(self, loop: Callable[..., int]) -> None:
+    def __init__(self, loop: Callable[..., int], rule: Callable[..., Any]) -> None:
+        """`rule` is any function of the game that `loop` plays."""
         self._loop = loop
         closed_over = [cell.cell_contents for cell in loop.__closure__ or ()]
-        rule = next(value for value in closed_over if callable(value))
         self._game = _game_folder(Path(inspect.getfile(rule)))
         self._version = _digest(_sources(self._game), _sources(Path(__file__).parent))
         variant = _digest(*map(_describe, closed_over), str(config.BOUNDSCHECK))

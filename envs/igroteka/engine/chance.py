@@ -22,6 +22,8 @@ _SECOND_FACTOR = np.uint64(0x94D049BB133111EB)
 _RULES_SALT = np.uint64(0x243F6A8885A308D3)
 _NOISE_SALT = np.uint64(0x13198A2E03707344)
 _POLICY_SALT = np.uint64(0xA4093822299F31D0)
+_SEAT_SALT = np.uint64(0x082EFA98EC4E6C89)
+_LEVEL_SALT = np.uint64(0x452821E638D01377)
 
 
 @inlined
@@ -77,6 +79,29 @@ def fraction(bits: Any) -> Any:
 @inlined
 def random_below(game: GameState, count: int) -> int:
     return below(random_bits(game), count)
+
+
+@inlined
+def random_fraction(game: GameState) -> float:
+    return float(fraction(random_bits(game)))
+
+
+@inlined
+def noise(key: Any, first: int, second: int) -> Any:
+    """64 bits that depend on a key and two numbers, not negative, for code that may not write."""
+    return mix(mix(key, np.uint64(first)), np.uint64(second))
+
+
+@inlined
+def random_seat(seed: Any) -> int:
+    """Drawn apart from the game's own chance, so that the choice of seat changes nothing else."""
+    return below(mix(seed, _SEAT_SALT), 2)
+
+
+@inlined
+def level_generator(number: int) -> Any:
+    """The state of the generator that builds a numbered level."""
+    return mix(np.uint64(number), _LEVEL_SALT)
 
 
 def policy_noise(seeds: Any, steps: Any, seats: Any, count: int) -> Any:

@@ -6,9 +6,10 @@ from enum import IntEnum
 from typing import Any
 
 from igroteka.engine.cache import Kernel
-from igroteka.engine.chance import next_seed, seed_game
+from igroteka.engine.chance import next_seed, random_seat, seed_game
+from igroteka.engine.jit import inlined
 from igroteka.engine.primitives import clear, copy_record
-from igroteka.engine.state import Status, in_progress
+from igroteka.engine.state import EITHER, LEFT, DuelState, GameState, Status, in_progress
 from igroteka.engine.task import Rules
 
 
@@ -22,10 +23,16 @@ class Mode(IntEnum):
 
 
 @functools.cache
-def advance_kernel(rules: Rules, observe: Callable[..., None], has_settings: bool) -> Kernel:
-    """Step, end, reset and observe the games from `start` to `stop`; count those that ended."""
-    reset, step, stats, mask = rules.reset, rules.step, rules.stats, rules.mask
-    has_masks = mask is not None
+def advance_kernel(
+    rules: Rules, observe: Callable[..., None], has_settings: bool, players: int, seats: int
+) -> Kernel:
+    """Step, end, reset and observe the games from `start` to `stop`; count the lanes that ended.
+
+    Each game has a lane for each of `seats` agents; a bot plays any player left over.
+    """
+    reset, step, stats, expert = rules.reset, rules.step, rules.stats, rules.expert
+    mask: Any = rules.mask
+    has_masks, is_duel, against_bot = mask is not None, players == 2, seats < players
 
     def advance(
         start: int,
@@ -46,78 +53,115 @@ def advance_kernel(rules: Rules, observe: Callable[..., None], has_settings: boo
         final_observations: Any,
     ) -> int:
         endings = 0
-        for lane in range(start, stop):
-            game = games[lane]
+        for index in range(start, stop):
+            game, first = games[index], index * seats
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:
+                    if is_duel:
+                        _hand_over(game, actions, first, seats)
+                        if against_bot:
+                            other = 1 - game.seat
+                            expert(game, world, other, game.settings.opponent, game.actions[other])
+                        moves = game.actions
+                    else:
+                        moves = actions[first : first + 1]
                     for _ in range(frame_skip):
                         if not game.over:
-                            reward += step(game, world, actions[lane : lane + 1])
-                    game.steps += 1
-                    if game.over:
-                        game.status = Status.TERMINATED
-                    elif 0 < step_limit <= game.steps:
-                        game.status = Status.TRUNCATED
+                            reward += step(game, world, moves)
+                    _count_step(game, step_limit)
             elif mode == Mode.NEXT_STEP and game.status != Status.PARKED:
                 game.status = Status.DUE
 
             ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
-            rewards[lane] = reward
-            terminated[lane] = ended and game.over
-            truncated[lane] = ended and 0 < step_limit <= game.steps
-            if ended and mode != Mode.LOOK:
-                endings += 1
-                stats(game, world, 0, final_stats[lane])
-                if mode == Mode.SAME_STEP:
-                    observe(game, world, 0, final_observations[lane])
-                    game.status = Status.DUE
+            for lane in range(first, first + seats):
+                seat = game.seat if against_bot else lane - first
+                rewards[lane] = reward if seat == LEFT else 0.0 - reward
+                terminated[lane] = ended and game.over
+                truncated[lane] = ended and 0 < step_limit <= game.steps
+                if ended and mode != Mode.LOOK:
+                    endings += 1
+                    stats(game, world, seat, final_stats[lane])
+                    if mode == Mode.SAME_STEP:
+                        observe(game, world, seat, final_observations[lane])
 
-            if game.status >= Status.DUE:
-                seed = game.seed if game.status == Status.SEEDED else next_seed(game.seed)
-                clear(game)
-                seed_game(game, seed)
+            if game.status >= Status.DUE or (ended and mode == Mode.SAME_STEP):
+                _wipe(game)
                 if has_settings:
-                    copy_record(game.settings, settings[lane])
-                game.status = Status.PLAYING
+                    copy_record(game.settings, settings[index])
+                if is_duel:
+                    wish = game.settings.seat
+                    game.seat = random_seat(game.seed) if wish == EITHER else wish
                 reset(game, world)
 
-            if game.status == Status.PARKED:
-                clear(observations[lane])
-            else:
-                observe(game, world, 0, observations[lane])
-            if has_masks:
-                if in_progress(game):
-                    mask(game, world, 0, masks[lane])  # type: ignore[misc]
+            for lane in range(first, first + seats):
+                seat = game.seat if against_bot else lane - first
+                if game.status == Status.PARKED:
+                    clear(observations[lane])
                 else:
-                    for action in range(masks.shape[1]):
-                        masks[lane, action] = 1
+                    observe(game, world, seat, observations[lane])
+                if has_masks:
+                    if in_progress(game):
+                        mask(game, world, seat, masks[lane])
+                    else:
+                        for action in range(masks.shape[1]):
+                            masks[lane, action] = 1
         return endings
 
-    return Kernel(advance)
+    return Kernel(advance, reset)
+
+
+@inlined
+def _hand_over(game: DuelState, actions: Any, first: int, seats: int) -> None:
+    for i in range(seats):
+        for part in range(actions.shape[1]):
+            game.actions[game.seat if seats == 1 else i, part] = actions[first + i, part]
+
+
+@inlined
+def _count_step(game: GameState, step_limit: int) -> None:
+    game.steps += 1
+    if game.over:
+        game.status = Status.TERMINATED
+    elif 0 < step_limit <= game.steps:
+        game.status = Status.TRUNCATED
+
+
+@inlined
+def _wipe(game: GameState) -> None:
+    """Leave nothing of the last episode but the seed that follows from it."""
+    seed = game.seed if game.status == Status.SEEDED else next_seed(game.seed)
+    clear(game)
+    seed_game(game, seed)
+    game.status = Status.PLAYING
 
 
 @functools.cache
 def query_kernel(query: Callable[..., None], only_playing: bool) -> Kernel:
-    """Ask `query(game, world, seat, out)` of each game: its mask or its stats."""
+    """Ask `query(game, world, seat, out)` for each lane: its mask or its stats."""
 
-    def ask(start: int, stop: int, world: Any, games: Any, answers: Any) -> int:
-        for lane in range(start, stop):
-            if in_progress(games[lane]) or not only_playing:
-                query(games[lane], world, 0, answers[lane])
+    def ask(start: int, stop: int, world: Any, games: Any, seats: Any, answers: Any) -> int:
+        for index in range(start, stop):
+            if in_progress(games[index]) or not only_playing:
+                for i in range(seats.shape[1]):
+                    query(games[index], world, seats[index, i], answers[index * seats.shape[1] + i])
         return 0
 
-    return Kernel(ask)
+    return Kernel(ask, query)
 
 
 @functools.cache
 def expert_kernel(expert: Callable[..., None]) -> Kernel:
-    """Have a bot choose an action in each game that is in progress."""
+    """Have a bot choose an action for each lane whose game is in progress."""
 
-    def choose(start: int, stop: int, world: Any, games: Any, bot: int, actions: Any) -> int:
-        for lane in range(start, stop):
-            if in_progress(games[lane]):
-                expert(games[lane], world, 0, bot, actions[lane])
+    def choose(
+        start: int, stop: int, world: Any, games: Any, seats: Any, bot: int, out: Any
+    ) -> int:
+        for index in range(start, stop):
+            if in_progress(games[index]):
+                for i in range(seats.shape[1]):
+                    lane = index * seats.shape[1] + i
+                    expert(games[index], world, seats[index, i], bot, out[lane])
         return 0
 
-    return Kernel(choose)
+    return Kernel(choose, expert)

@@ -33,6 +33,10 @@ class Option:
         """A checked value as compiled code takes it."""
         return value
 
+    def given(self, value: Any) -> "Option":
+        """The option as it stands in an env that was made with `value`."""
+        return self
+
     def complaint(self, name: str, value: Any) -> str:
         return f"{name} must be {self.allowed}, not {value!r}"
 
@@ -94,6 +98,23 @@ class Integer(Option):
 
     def encode(self, value: Any) -> Any:
         return value or 0
+
+
+@dataclass(frozen=True)
+class Number(Option):
+    low: float
+    high: float
+
+    @property
+    def allowed(self) -> str:
+        return f"a number from {self.low:g} to {self.high:g}"
+
+    def check(self, name: str, value: Any) -> float:
+        if isinstance(value, bool) or not isinstance(value, int | float | np.number):
+            raise TypeError(self.complaint(name, value))
+        if not self.low <= value <= self.high:
+            raise ValueError(self.complaint(name, value))
+        return float(value)
 
 
 def refuse_unknown(given: Options, known: Options | tuple[str, ...], what: str) -> None:

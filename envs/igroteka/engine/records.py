@@ -38,6 +38,14 @@ class Shape:
         self.dimensions = dimensions
 
 
+class Labels(Shape):
+    """A flat array with a name for each element."""
+
+    def __init__(self, *names: str) -> None:
+        super().__init__(len(names))
+        self.names = names
+
+
 @dataclass(frozen=True)
 class Field:
     name: str
@@ -90,6 +98,16 @@ def _field_type(field: Field, element: type[np.generic] | None) -> Any:
         if issubclass(field.kind, plain):
             return stored
     raise TypeError(f"field {field.name}: a record cannot hold {field.kind}")
+
+
+def labelled_dtype(declaration: type[Record]) -> np.dtype[Any]:
+    """The same memory as `dtype_of`, with each labelled element as a field `name_label`."""
+    fields = []
+    for field in fields_of(declaration):
+        labels = field.mark(Labels)
+        names = [f"{field.name}_{label}" for label in labels.names] if labels else [field.name]
+        fields += [(name, _field_type(field, None)) for name in names]
+    return np.dtype(fields, align=True)
 
 
 def blank_array(declaration: type[Record], count: int) -> NDArray[Any]:

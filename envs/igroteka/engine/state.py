@@ -1,8 +1,10 @@
 """The part of a game's record that belongs to the engine."""
 
 from enum import IntEnum
+from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from igroteka.engine.jit import inlined
 from igroteka.engine.records import Record
@@ -29,6 +31,26 @@ class GameState(Record):
     seed: np.uint64
     noise_key: np.uint64
     over: bool  # the only field here that rules write: set it to end the game
+
+
+LEFT, RIGHT, EITHER = 0, 1, 2
+SEATS = ("left", "right")
+
+
+class DuelSettings(Record):
+    """The settings of a game for two extend these, which matter when one agent plays a bot."""
+
+    opponent: int
+    seat: int
+
+
+class DuelState(GameState):
+    """The state of a game for two. It adds `actions`, where the engine puts both players'."""
+
+    seat: int  # the agent's, when there is only one
+
+    if TYPE_CHECKING:
+        actions: NDArray[np.int64]  # [seat, part]
 
 
 @inlined

@@ -12,7 +12,7 @@ from igroteka import registry
 from igroteka.engine.observation import Observation
 from igroteka.engine.options import Choice, Integer, Option, Options
 from igroteka.engine.records import Record
-from igroteka.engine.state import GameState
+from igroteka.engine.state import SEATS, DuelState, GameState
 
 if TYPE_CHECKING:
     from igroteka.viewer.screen import Screen
@@ -29,7 +29,8 @@ class Rules:
     """
 
     reset: Callable[..., None]  # (game, world); the record is zeros but for seed and settings
-    step: Callable[..., float]  # (game, world, actions[seat, part]) -> reward, for one frame
+    # (game, world, actions[seat, part]) -> seat 0's reward for one frame; seat 1 gets its negative
+    step: Callable[..., float]
     stats: Callable[..., None]  # (game, world, seat, out)
     expert: Callable[..., None]  # (game, world, seat, bot, out[part])
     mask: Callable[..., None] | None = None  # (game, world, seat, out[action])
@@ -47,6 +48,7 @@ class Task:
     observations: Mapping[str, Callable[[Options], Observation]]  # the first is the default
     rewards: tuple[str, ...]  # likewise
     step_limit: int | None
+    scene_keys: tuple[str, ...]  # what `reset(options=...)` may hold
     read_scene: Callable[[Options, Options], Scene]  # (reset's options, the env's): checks them
     screen: Callable[[Options, Any], Screen]  # (options, world)
     fps: int  # frames of the game, before any frame skip
@@ -54,10 +56,15 @@ class Task:
     own_options: Mapping[str, Option] = field(default_factory=dict)
     play_options: Options = field(default_factory=dict)  # the defaults when a person plays
     bots: tuple[str, ...] = ()  # from the weakest; the last is the expert
+    opponent: str | None = None  # in a game for two, the bot that a lone agent plays by default
 
     @property
     def id(self) -> str:
         return registry.TASKS[self.name].id
+
+    @property
+    def players(self) -> int:
+        return 2 if issubclass(self.state, DuelState) else 1
 
     @property
     def has_masks(self) -> bool:
@@ -77,6 +84,17 @@ class Task:
             "render_mode": Choice(None, "how render() draws", (None, *self.render_modes)),
             "step_limit": Integer(self.step_limit, "steps until truncation", 1, optional=True),
             **self.own_options,
+            **self.solo_options,
+        }
+
+    @property
+    def solo_options(self) -> dict[str, Option]:
+        """The options of a game for two that apply only when one agent plays a bot."""
+        if self.players == 1:
+            return {}
+        return {
+            "opponent": Choice(self.opponent, "the other player", self.bots, per_episode=True),
+            "seat": Choice("random", "the agent's side", (*SEATS, "random"), per_episode=True),
         }
 
     def action_space(self) -> Discrete[Any] | MultiDiscrete[Any]:

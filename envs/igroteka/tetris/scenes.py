@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.options import Options, refuse_unknown
+from igroteka.engine.options import Options
 from igroteka.engine.task import Scene
 from igroteka.tetris.pieces import NAMES, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import measure_columns
 from igroteka.tetris.state import KEYBOARD_HEIGHT, MAX_SCRIPT, KeyboardGame, PlacementGame, World
+
+KEYS = ("board", "pieces")
 
 
 def keyboard_scene(scene: Options, options: Options) -> Scene:
@@ -24,7 +26,6 @@ def placement_scene(scene: Options, options: Options) -> Scene:
 
 
 def _read(scene: Options, height: int, start: Callable[[Any], None]) -> Scene:
-    refuse_unknown(scene, ("board", "pieces"), "reset option")
     rows = _read_board(scene.get("board", np.zeros((height, WIDTH))), height)
     pieces = _read_pieces(scene.get("pieces", ""))
 

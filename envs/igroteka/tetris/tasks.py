@@ -118,6 +118,7 @@ KEYBOARD = Task(
         "level": Integer(0, "the level at the start", 0, TOP_LEVEL, per_episode=True),
         "preview": Flag(False, "whether the next piece is shown at the start", per_episode=True),
     },
+    scene_keys=scenes.KEYS,
     read_scene=scenes.keyboard_scene,
     screen=render.KeyboardScreen,
     fps=20,
@@ -148,6 +149,7 @@ def _placement_task(name: str, height: int, step_limit: int) -> Task:
         own_options={
             "height": Integer(height, "rows in the well", SPAN, MAX_HEIGHT, structural=True)
         },
+        scene_keys=scenes.KEYS,
         read_scene=scenes.placement_scene,
         screen=render.PlacementScreen,
         fps=10,

@@ -1,54 +1,66 @@
 """A person at the keyboard."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import gymnasium as gym
+import numpy as np
 
 from igroteka.viewer.text import with_banner
 from igroteka.viewer.window import Window
 
 PAUSE_KEYS = {"p", "pause"}
 AGAIN_KEYS = {"return", "enter"}
-MIN_FPS = 20  # turn-based games still answer a key at once
+MIN_FPS = 15  # turn-based games still answer a key at once
+
+Policy = Callable[..., Any]
 
 
 def play(
-    env: gym.Env[Any, Any],
+    env: Any,
     seed: int | None = None,
     scale: int = 1,
     on_reset: Callable[[int, Any], None] | None = None,
     on_step: Callable[..., None] | None = None,
+    policies: Sequence[Policy | None] = (),
 ) -> dict[str, Any]:
-    """Play until the window is closed; return the stats of the last episode.
+    """Play until the window is closed; return the last episode's stats, the left seat's of two.
 
-    `on_reset(seed, observation)` is told of each episode, and `on_step(action, *results)` of
-    each step.
+    `env` is a single env, or one match of `two_player_vec` with autoreset disabled; then each of
+    `policies` plays a seat, and `None` leaves it to a person. `on_reset(seed, observation)` is told
+    of each episode, and `on_step(action, *results)` of each step.
     """
-    native: Any = env.unwrapped
-    screen = native.display.screen
-    window = Window(native.task.id, max(native.display.fps, MIN_FPS), scale)
+    batch, display = env.unwrapped.batch, env.unwrapped.display
+    screen = display.screen
+    if policies:
+        screen.people = tuple(policy is None for policy in policies)
+    fps = max(display.fps, MIN_FPS)
+    window = Window(batch.task.id, fps, scale)
 
     def play_episode(seed: int | None) -> None:
         observation, _ = env.reset(seed=seed)
         if on_reset is not None:
-            on_reset(native.episode_seeds(), observation)
-        game = native.batch.games[0]
+            on_reset(int(batch.seeds()[0]), observation)
+        game = batch.games[0]
         paused = ended = False
         while not window.closed:
             frame = screen.draw(game)
             if paused or ended:
                 frame = with_banner(frame, "PAUSED - P: GO ON" if paused else "ENTER: PLAY AGAIN")
+            window.fps = fps * screen.speed
             window.show(frame)
             keys = window.read_keys()
             if ended or window.closed:
                 if AGAIN_KEYS.intersection(keys.pressed):
                     return
-            elif PAUSE_KEYS.intersection(keys.pressed):
+            elif PAUSE_KEYS.intersection(keys.pressed) and not screen.takes_every_key:
                 paused = not paused
             elif not paused and (action := screen.act(game, keys)) is not None:
+                for seat, policy in enumerate(policies):
+                    if policy is not None:
+                        starts = np.full(2, game.steps == 0)
+                        action[seat] = policy(observation, batch.masks(), starts)[seat]
                 results = env.step(action)
-                ended = results[2] or results[3]
+                observation, ended = results[0], batch.finished()[0]
                 if on_step is not None:
                     on_step(action, *results)
 
@@ -58,5 +70,5 @@ def play(
             seed = None
     finally:
         window.close()
-    stats: dict[str, Any] = native.episode_stats()
-    return stats
+    stats = batch.stats()[0]
+    return {name: stats[name].item() for name in stats.dtype.names}

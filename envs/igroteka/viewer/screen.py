@@ -20,6 +20,10 @@ class Keys:
 class Screen:
     """Draws a task's games and reads a person's keys. It never writes to a game."""
 
+    people: tuple[bool, ...] = (True, True)  # whether a person sits in each seat
+    takes_every_key = False  # true while even the pause key must reach `act`
+    speed = 1.0  # how fast a person's game runs; `act` may change it
+
     def draw(self, game: Any) -> Frame:
         raise NotImplementedError
 
@@ -28,5 +32,8 @@ class Screen:
         raise NotImplementedError
 
     def act(self, game: Any, keys: Keys) -> Any | None:
-        """The action for this frame's keys, or `None` to wait for more."""
+        """The action for this frame's keys, or `None` to wait for more.
+
+        In a game for two it is both seats' actions, of which `people` tells the ones that count.
+        """
         raise NotImplementedError
