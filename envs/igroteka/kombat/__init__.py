@@ -1,0 +1,1 @@
+"""kombat: a split-screen, first-person deathmatch for two."""

@@ -1,0 +1,1 @@
+"""The rules, by subject. `match.tick` runs them in order."""

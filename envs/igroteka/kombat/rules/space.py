@@ -1,0 +1,96 @@
+"""Walls, rays and lines of sight."""
+
+import math
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.primitives import wide
+from igroteka.kombat.state import Arena
+from igroteka.kombat.tables import RADIUS
+
+_NEVER = 1e30
+
+
+@inlined
+def cell_index(arena: Arena, column: int, row: int) -> int:
+    """Columns and rows from -1, which is the ring of wall outside the grid."""
+    return (row + 1) * (arena.width + 2) + column + 1
+
+
+@inlined
+def is_wall(arena: Arena, cell: int) -> bool:
+    return wide(arena.walls[cell >> 3]) >> (cell & 7) & 1 == 1
+
+
+@inlined
+def wall_at(arena: Arena, column: int, row: int) -> bool:
+    return is_wall(arena, cell_index(arena, column, row))
+
+
+@inlined
+def build_wall(arena: Arena, column: int, row: int) -> None:
+    cell = cell_index(arena, column, row)
+    arena.walls[cell >> 3] = wide(arena.walls[cell >> 3]) | 1 << (cell & 7)
+
+
+@inlined
+def trace(
+    arena: Arena, x: float, y: float, dx: float, dy: float, limit: float
+) -> tuple[float, int, bool]:
+    """Follow a ray from a floor cell to a wall, for at most `limit` times (dx, dy).
+
+    Returns that multiple, the cell reached, and whether it was entered across a column's edge.
+    """
+    column, row = int(x), int(y)
+    cell = cell_index(arena, column, row)
+    gap_x = 1 / abs(dx) if dx != 0 else _NEVER
+    gap_y = 1 / abs(dy) if dy != 0 else _NEVER
+    next_x = (x - column if dx < 0 else column + 1 - x) * gap_x
+    next_y = (y - row if dy < 0 else row + 1 - y) * gap_y
+    step_x = -1 if dx < 0 else 1
+    step_y = -(arena.width + 2) if dy < 0 else arena.width + 2
+    while True:
+        sideways = next_x < next_y
+        travelled = min(next_x, next_y)
+        if travelled >= limit:
+            return limit, cell, sideways
+        cell += step_x if sideways else step_y
+        if is_wall(arena, cell):
+            return travelled, cell, sideways
+        next_x += gap_x if sideways else 0.0
+        next_y += 0.0 if sideways else gap_y
+
+
+@compiled
+def free_run(arena: Arena, x: float, y: float, dx: float, dy: float, limit: float) -> float:
+    """How far a ray gets."""
+    return trace(arena, x, y, dx, dy, limit)[0]
+
+
+@inlined
+def clear_line(arena: Arena, x: float, y: float, to_x: float, to_y: float) -> bool:
+    return free_run(arena, x, y, to_x - x, to_y - y, 1.0) >= 1.0
+
+
+@inlined
+def length(x: float, y: float) -> float:
+    return math.sqrt(x * x + y * y)
+
+
+@compiled
+def keep_off_walls(arena: Arena, x: float, y: float) -> tuple[float, float]:
+    """The nearest place where a body fits: so it slides along walls and around corners."""
+    column, row = int(x), int(y)
+    side_x, side_y = -1 if x - column < 0.5 else 1, -1 if y - row < 0.5 else 1
+    edge_x, edge_y = column + (side_x > 0), row + (side_y > 0)
+    gap_x, gap_y = abs(edge_x - x), abs(edge_y - y)
+    beside, ahead = wall_at(arena, column + side_x, row), wall_at(arena, column, row + side_y)
+    if beside or ahead:
+        gap_x = max(gap_x, RADIUS) if beside else gap_x
+        gap_y = max(gap_y, RADIUS) if ahead else gap_y
+    elif wall_at(arena, column + side_x, row + side_y):
+        gap = length(gap_x, gap_y)
+        if gap == 0:
+            gap_x = gap_y = RADIUS
+        elif gap < RADIUS:
+            gap_x, gap_y = gap_x * RADIUS / gap, gap_y * RADIUS / gap
+    return edge_x - side_x * gap_x, edge_y - side_y * gap_y

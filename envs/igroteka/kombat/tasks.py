@@ -1,0 +1,122 @@
+"""The kombat task: its options, rewards and stats."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.levels import GENERATED, NUMBERING, Library
+from igroteka.engine.options import Flag, Integer, Options
+from igroteka.engine.records import Labels, Record, blank_array
+from igroteka.engine.state import SEATS
+from igroteka.engine.task import Rules, Task
+from igroteka.kombat import levels, observe, render, scenes
+from igroteka.kombat.expert.bots import Bot, choose_keys
+from igroteka.kombat.expert.paths import Search
+from igroteka.kombat.rules import match
+from igroteka.kombat.state import Game, World
+from igroteka.kombat.tables import ARSENAL, FULL_HEALTH, SECOND, WEAPONS, Weapon
+
+HEALTH_BAR_WORTH = 0.5  # in frags, under the shaped reward
+
+WEAPON_NAMES = tuple(weapon.name.lower() for weapon in Weapon)
+LEVEL = Library("arena", "where the match is", (GENERATED, *levels.BUILT_IN), per_episode=True)
+
+
+class Scratch(Record):
+    search: Search
+
+
+class Stats(Record):
+    outcome: int
+    frags: int
+    deaths: int
+    damage_dealt: float
+    shots: int
+    hits: int
+    pickups: int
+    spells: int
+    frags_by: Annotated[NDArray[np.int64], Labels(*WEAPON_NAMES)]
+    level_index: int
+
+
+def make_world(options: Options) -> World:
+    library = LEVEL.given(options["level"])
+    return World(
+        shaped=options["reward"] == "shaped",
+        peek=options["peek"],
+        frame_skip=options["frame_skip"],
+        levels=levels.load_levels(library.loaded),
+        menu=library.positions(),
+        scratch=blank_array(Scratch, 1),
+    )
+
+
+@compiled
+def step(game: Game, world: World, actions: Any) -> float:
+    before = lead(game, world)
+    match.tick(game, world)
+    return lead(game, world) - before
+
+
+@inlined
+def lead(game: Game, world: World) -> float:
+    """How far the left player is ahead; a tick's reward is the change in this."""
+    left, right = game.tallies[0], game.tallies[1]
+    harm = (right.damage_taken - left.damage_taken) * (HEALTH_BAR_WORTH / FULL_HEALTH)
+    return left.frags - right.frags + (harm if world.shaped else 0.0)
+
+
+@compiled
+def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
+    tally = game.tallies[seat]
+    out.outcome = int(tally.frags > tally.deaths) - int(tally.frags < tally.deaths)
+    out.frags, out.deaths, out.damage_dealt = tally.frags, tally.deaths, tally.damage_dealt
+    out.shots, out.hits = tally.shots, tally.hits
+    out.pickups, out.spells = tally.pickups, tally.spells
+    for weapon in range(WEAPONS):
+        out.frags_by[weapon] = tally.frags_by_weapon[weapon]
+    out.level_index = game.level_index
+
+
+_MOST_ROUNDS = int(ARSENAL[Weapon.PISTOL]["capacity"])
+
+TASKS = (
+    Task(
+        name="kombat",
+        state=Game,
+        stats=Stats,
+        main_stat="outcome",
+        rules=Rules(match.start, step, write_stats, choose_keys),
+        world=make_world,
+        actions=(
+            ("none", "forward", "back"),
+            ("none", "left", "right"),
+            ("turn", "strafe"),
+            ("hold", "fire"),
+            ("keep", *WEAPON_NAMES),
+        ),
+        observations={"vector": observe.vector},
+        rewards=("frags", "shaped"),
+        step_limit=None,
+        own_options={
+            "frame_skip": Integer(2, "ticks a step", 1, SECOND),
+            "peek": Flag(
+                True, "whether a player sees the other's half", observed=True, structural=True
+            ),
+            "level": LEVEL,
+            **NUMBERING,
+            "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),
+            "match_seconds": Integer(120, "the match clock", 1, 86_400, per_episode=True),
+            "pistol_rounds": Integer(20, "at a life's start", 0, _MOST_ROUNDS, per_episode=True),
+        },
+        scene_keys=SEATS,
+        read_scene=scenes.read_scene,
+        screen=render.SplitScreen,
+        fps=SECOND,
+        play_options={"frame_skip": 1},
+        bots=tuple(bot.name.lower() for bot in Bot),
+        opponent="medium",
+    ),
+)
