@@ -16,11 +16,13 @@ from igroteka_agents.files import atomic_write
 
 KEPT = 2
 
+_REBUILT_ON_LOADING = ("_last_obs", "_last_original_obs", "replay_buffer_class")
+
 
 def save_model(model: BaseAlgorithm, path: Path) -> None:
     with atomic_write(path) as file:
         stream: Any = file
-        model.save(stream, exclude=["_last_obs", "_last_original_obs"])
+        model.save(stream, exclude=_REBUILT_ON_LOADING)
 
 
 class Checkpoints:

@@ -1,0 +1,1 @@
+"""Two-player tasks: self-play, tournaments and exploiters."""

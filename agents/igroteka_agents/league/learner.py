@@ -1,0 +1,31 @@
+"""A fresh model that faces a policy on both seats, for self-play and exploiters alike."""
+
+from typing import NamedTuple
+
+import torch
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.vec_env import VecEnv
+
+import igroteka
+from igroteka_agents.environments import Envs, make_duels
+from igroteka_agents.league.config import LeagueConfig
+from igroteka_agents.policies.interface import Factory
+from igroteka_agents.policies.network import Fit
+from igroteka_agents.training.export import label_model
+from igroteka_agents.training.models import build_model
+
+
+class Learner(NamedTuple):
+    model: BaseAlgorithm
+    envs: Envs  # the learner's side of the matches
+    venv: VecEnv  # the same, as the model sees it
+
+
+def new_learner(task: str, config: LeagueConfig, opponent: Factory, seed: int) -> Learner:
+    torch.set_num_threads(config.torch_threads)
+    duels = make_duels(task, config.matches, config.options, autoreset_mode="SameStep")
+    envs = igroteka.versus(duels, opponent(duels), "random")
+    venv = igroteka.sb3_vec_env(envs)
+    model = build_model(config.algorithm, venv, seed)
+    label_model(model, Fit.of(envs), config.algorithm.samples)
+    return Learner(model, envs, venv)

@@ -1,0 +1,57 @@
+"""How strong the newest snapshot is. Nothing that is played here is trained on."""
+
+from typing import Any
+
+from igroteka_agents.league.config import LeagueConfig
+from igroteka_agents.league.matches import Rival, Tally, paired_seeds, summarise
+from igroteka_agents.league.pictures import plot_league
+from igroteka_agents.league.store import Store
+from igroteka_agents.league.table import Snapshot
+from igroteka_agents.progress import progress_bar
+from igroteka_agents.training.models import stream_seed
+
+_STREAM = -1  # training's streams are its step counts
+
+
+class Examiner:
+    def __init__(
+        self, task: str, config: LeagueConfig, bots: tuple[str, ...], store: Store
+    ) -> None:
+        self.bots = tuple(dict.fromkeys((*bots, "random"))) if bots else ("random", "expert")
+        self._task = task
+        self._config = config
+        self._store = store
+
+    def spot_check(self) -> None:
+        """A few matches against each bot and the last measured snapshot, on random seats."""
+        first = stream_seed(self._config.seed, _STREAM) // 2  # leaves room for those that follow
+        seeds = range(first, first + self._config.measuring.matches)
+        results = {}
+        for name, spec in self._opponents(self._store.table.last_measured()).items():
+            with Rival(self._task, spec, seeds, self._config.options) as rival:
+                results[name] = Tally.of(rival.play(self._path(self._store.newest), "random"))
+        self._enter(results)
+
+    def final(self, earlier: Snapshot, progress: bool) -> dict[str, dict[str, Any]]:
+        """The full figures against each bot and an `earlier` snapshot, from both seats."""
+        wanted, opponents = self._config.measuring, self._opponents(earlier)
+        seeds = paired_seeds(wanted.seed, wanted.final_matches)
+        scores = {}
+        total = len(opponents) * wanted.final_matches
+        with progress_bar("measuring", total, "matches", progress) as bar:
+            for name, spec in opponents.items():
+                with Rival(self._task, spec, seeds, self._config.options) as rival:
+                    scores[name] = rival.play_both_seats(self._path(self._store.newest))
+                bar.update(wanted.final_matches)
+        self._enter({name: Tally.of(played) for name, played in scores.items()})
+        return {name: summarise(played) for name, played in scores.items()}
+
+    def _opponents(self, snapshot: Snapshot) -> dict[str, str]:
+        return {bot: bot for bot in self.bots} | {snapshot.name: self._path(snapshot)}
+
+    def _path(self, snapshot: Snapshot) -> str:
+        return str((self._store.folder / snapshot.name).absolute())
+
+    def _enter(self, results: dict[str, Tally]) -> None:
+        self._store.amend(results=results)
+        plot_league(self._store.folder, self._task, self._store.table, self.bots)

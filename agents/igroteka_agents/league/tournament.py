@@ -1,0 +1,93 @@
+"""Every pair of some players, on the same seeds from both seats."""
+
+import contextlib
+import itertools
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+import igroteka
+from igroteka.engine.options import Integer
+from igroteka.registry import resolve_id
+from igroteka_agents.environments import Options, native
+from igroteka_agents.evaluation import MAX_SEED
+from igroteka_agents.league.matches import DEFAULT_AT_ONCE, Rival, Scores, paired_seeds, summarise
+from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
+from igroteka_agents.policies.interface import Spec, spec_name
+from igroteka_agents.progress import progress_bar
+
+DEFAULT_MATCHES = 200
+
+
+def tournament(
+    task: str,
+    players: Sequence[Spec],
+    matches: int,
+    seed: int,
+    options: Options,
+    at_once: int = DEFAULT_AT_ONCE,
+    progress: bool = False,
+) -> dict[str, Any]:
+    """The JSON document of `igroteka tournament`. `at_once` changes only the speed."""
+    _check(len(players), matches, seed)
+    seeds = paired_seeds(seed, matches)
+    pairs = list(itertools.combinations(range(len(players)), 2))
+    scores = []
+    with contextlib.ExitStack() as stack:
+        # All are loaded first, so that a mistyped name costs no waiting.
+        rivals = [stack.enter_context(Rival(task, p, seeds, options, at_once)) for p in players]
+        with progress_bar("playing", len(pairs) * matches, "matches", progress) as bar:
+            for first, second in pairs:
+                scores.append(rivals[second].play_both_seats(players[first]))
+                bar.update(matches)
+    return {
+        "task": resolve_id(task),
+        "release": igroteka.__version__,
+        "options": native(rivals[0].duels).options,
+        "seed": seed,
+        "matches": matches,
+        **standings(distinct_names(players), pairs, np.array(scores)),
+    }
+
+
+def standings(names: Sequence[str], pairs: Pairs, scores: Scores) -> dict[str, Any]:
+    """From `scores[pair, seat, seed]`, which are those of each pair's first player."""
+    anchor = anchor_of(names)
+    elos = fit_elo(pairs, scores.sum(axis=(1, 2)), scores[0].size, anchor).tolist()
+    intervals = elo_intervals(pairs, scores, anchor).tolist()
+    matrix: dict[str, dict[str, float]] = {name: {} for name in names}
+    rows = []
+    for (first, second), played in zip(pairs, scores, strict=True):
+        player, opponent = names[first], names[second]
+        matrix[player][opponent] = float(played.mean())
+        matrix[opponent][player] = float((1 - played).mean())
+        rows.append({"player": player, "opponent": opponent, **summarise(played)})
+    ratings = zip(names, elos, intervals, strict=True)
+    return {
+        "ratings": {name: {"elo": elo, "ci95": interval} for name, elo, interval in ratings},
+        "scores": matrix,
+        "pairs": rows,
+    }
+
+
+def distinct_names(players: Sequence[Spec]) -> list[str]:
+    """A player that is named again gets `#2`, `#3` and so on."""
+    names: list[str] = []
+    for name in map(spec_name, players):
+        candidates = itertools.chain([name], (f"{name}#{n}" for n in itertools.count(2)))
+        names.append(next(each for each in candidates if each not in names))
+    return names
+
+
+def ranking(result: dict[str, Any]) -> list[str]:
+    """A tournament's players, from the strongest."""
+    return sorted(result["ratings"], key=lambda name: -result["ratings"][name]["elo"])
+
+
+def _check(players: int, matches: int, seed: int) -> None:
+    if players < 2:
+        raise ValueError("a tournament needs at least two players; one may be named twice")
+    if matches < 2 or matches % 2:
+        raise ValueError(f"matches must be 2, 4, 6 and so on, half from each seat, not {matches}")
+    Integer(None, "", 0, MAX_SEED - matches // 2 + 1).check("seed", seed)

@@ -1,0 +1,67 @@
+import itertools
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+
+from igroteka_agents.cli import main
+from igroteka_agents.policies.network import Fit, Header, Layer, Network
+
+
+@pytest.fixture(autouse=True)
+def _in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def data():
+    return Path(__file__).parent / "data"
+
+
+class Command:
+    def run(self, *words):
+        return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+
+    def text(self, *words):
+        result = self.run(*words)
+        assert result.exit_code == 0, result.output
+        return result.stdout
+
+    def json(self, *words):
+        return json.loads(self.text(*words, "--json"))
+
+    def mistake(self, *words):
+        """The one line that the command ends with."""
+        result = self.run(*words)
+        assert (result.exit_code, result.stdout) == (2, ""), result.output
+        assert "Traceback" not in result.stderr
+        line = result.stderr.splitlines()[-1]
+        assert line.startswith("igroteka: error: ")
+        return line
+
+
+@pytest.fixture
+def command():
+    return Command()
+
+
+@pytest.fixture(scope="session")
+def random_network():
+    def make(envs, architecture="mlp", hidden=(16,), samples=False):
+        fit = Fit.of(envs)
+        inputs, outputs = fit.observation_shape[0], sum(fit.action_sizes)
+        if architecture == "afterstate":
+            inputs, outputs = inputs // outputs, 1
+        rng = np.random.default_rng(0)
+        layers = tuple(
+            Layer(rng.standard_normal(shape, np.float32) / 8, rng.random(shape[1], np.float32))
+            for shape in itertools.pairwise([inputs, *hidden, outputs])
+        )
+        header = Header(
+            fit=fit, architecture=architecture, activation="tanh", masks=True, samples=samples
+        )
+        return Network(header, layers)
+
+    return make

@@ -1,0 +1,166 @@
+import itertools
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from igroteka.registry import TASKS
+from igroteka.viewer import window
+from igroteka.viewer.screen import Keys
+from igroteka_agents import evaluate, watching
+from igroteka_agents.bench import goals, measures
+from igroteka_agents.replays import Replay
+
+
+@pytest.fixture
+def no_display(monkeypatch):
+    def refuse():
+        raise window.NoDisplay("cannot open a window: there is no display")
+
+    monkeypatch.setattr(window, "_start_pygame", refuse)
+
+
+def test_list_shows_spaces_and_options(command):
+    tasks = {task["name"]: task for task in command.json("list")["tasks"]}
+    assert list(tasks) == list(TASKS)
+    assert tasks["tetris-small"]["options"]["height"]["default"] == 10
+    assert "float32 (360,)" in command.text("list", "TetrisSmall-v0")
+
+
+def test_evaluate_prints_what_the_function_returns(command):
+    words = ["evaluate", "tetris", "--policy", "random", "--episodes", 5, "--seed", 3]
+    words += ["--option", "reward=score", "--option", "level=2", "--option", "preview=True"]
+    expected = evaluate("tetris", "random", 5, 3, reward="score", level=2, preview=True)
+    assert command.json(*words) == expected
+    assert f"{expected['stats']['pieces']['mean']:.3g}" in command.text(*words)
+
+
+def test_a_script_prints_only_json_even_if_the_policy_talks():
+    Path("talker.py").write_text(
+        "print('hello')\ndef make(envs): return lambda o, masks, s: masks.argmax(axis=1)\n"
+    )
+    script = Path(__file__).parents[2] / "scripts/evaluate.py"
+    words = ["tetris-small", "--policy", "talker:make", "--episodes", "1", "--json"]
+    output = subprocess.check_output([sys.executable, script, *words])
+    assert json.loads(output)["episodes"] == 1
+
+
+def test_a_fault_in_a_users_policy_is_located(command):
+    Path("faulty.py").write_text("def make(envs):\n    return {}['weights']\n")
+    line = command.mistake("evaluate", "tetris", "--policy", "faulty:make")
+    assert "KeyError: 'weights'" in line
+    assert "faulty.py, line 2" in line
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("trian", "No such command 'trian'"),
+        ("evaluate tetris", "Missing option '--policy'"),
+        ("evaluate tetriss --policy random", "did you mean 'tetris'"),
+        ("evaluate tetris --policy random --episodes 0", "--episodes"),
+        ("evaluate tetris --policy random --json --option level", "expected KEY=VALUE"),
+        ("evaluate tetris --policy random --option levl=1", "did you mean 'level'"),
+        ("train tetris --config absent.toml", "absent.toml: cannot be read"),
+        ("watch tetris --out game.avi --record game.npz", "must end in .gif or .mp4"),
+        ("watch tetris --out absent/game.gif", "there is no folder absent"),
+        ("watch tetris --out a.gif --record a.gif", "both name a.gif"),
+        ("watch tetris --out a.gif --record .", "not a plain file"),
+        ("watch tetris --option render_mode=ansi", "render_mode cannot be set"),
+        ("watch tetris --record game.npz", "there is no display"),
+        ("play tetris --record game.npz", "there is no display"),
+        ("replay absent.npz", "absent.npz: cannot be read"),
+        ("bench tetris --option obs_type=pixels", "obs_type must be"),
+    ],
+)
+@pytest.mark.usefixtures("no_display")
+def test_a_mistake_gets_one_line_and_leaves_nothing(command, words, cause):
+    assert cause in command.mistake(*words.split())
+    assert command.run(*words.split()).stderr.count("\n") == 1
+    assert not any(Path().iterdir())
+
+
+def test_gymnasiums_rewording_is_undone(command):
+    assert command.mistake("play", "tetris", "--option", "level=high").endswith("not 'high'")
+
+
+@pytest.mark.parametrize(
+    ("module", "words", "extra"),
+    [("sb3_contrib", "train tetris", "train"), ("av", "watch tetris --out a.mp4", "render")],
+)
+def test_a_missing_extra_is_named(command, monkeypatch, module, words, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    assert f"[{extra}]" in command.mistake(*words.split())
+    assert not any(Path().iterdir())
+
+
+def test_watch_shows_the_episode_that_evaluate_and_replay_play(command):
+    words = ("tetris-small", "--policy", "random", "--seed", 4)
+    watched = command.json("watch", *words, "--out", "a.gif", "--record", "a.npz")
+    episode = command.json("evaluate", *words, "--episodes", 1)["per_episode"][0]
+    assert (watched["stats"], watched["steps"]) == (episode["stats"], episode["length"])
+    assert command.json("replay", "a.npz", "--out", "b.gif")["stats"] == episode["stats"]
+    assert Path("a.gif").read_bytes() == Path("b.gif").read_bytes()
+
+
+def test_a_long_episode_is_cut_short_in_a_file(command, monkeypatch):
+    monkeypatch.setattr(watching, "FILE_SECONDS", 1)
+    watched = command.json("watch", "tetris-placement", "--policy", "expert", "--out", "a.gif")
+    with Image.open("a.gif") as gif:
+        assert (watched["steps"], watched["ended"], gif.n_frames) == (10, False, 11)
+
+
+def test_closing_the_window_ends_watching(command, monkeypatch):
+    shown = itertools.count()
+    monkeypatch.setattr(window.Window, "_wait", lambda self: next(shown) == 3 and self.close())
+    assert command.json("watch", "tetris")["steps"] == 3
+
+
+@pytest.mark.usefixtures("no_display")
+def test_without_a_display_a_replay_is_still_verified(command, data):
+    assert "steps are as recorded" in command.text("replay", data / "replay-1.npz")
+
+
+def test_play_records_every_game(command, monkeypatch):
+    presses = iter(["space"] * 30 + ["return", "space", "space"])
+
+    def read_keys(self):
+        key = next(presses, None)
+        self.closed = key is None
+        return Keys(pressed=[key] if key else [])
+
+    monkeypatch.setattr(window.Window, "read_keys", read_keys)
+    monkeypatch.setattr(window.Window, "_wait", lambda self: None)
+    Path("game-2.npz").write_text("someone else's")
+    result = command.json("play", "tetris", "--seed", 8, "--record", "game.npz")
+    assert result["replays"] == ["game.npz", "game-3.npz"]
+    first, second = (Replay.load(Path(file)).verify() for file in result["replays"])
+    assert (first["seed"], first["difference"], second["difference"]) == (8, None, None)
+    assert second["stats"] == result["stats"]
+    assert result["stats"]["pieces"] == 2
+
+
+def test_bench_sets_each_result_beside_its_goal(command, monkeypatch):
+    monkeypatch.setattr(measures, "BATCH_SIZES", (4, 8))
+    monkeypatch.setattr(measures, "THREADED_BATCH_SIZES", (8,))
+    monkeypatch.setattr(measures, "start_seconds", lambda _: (25.0, 1.5))
+    words = ("bench", "tetris", "--seconds", 0.001)
+    rows = command.json(*words, "--startup")["results"]
+    assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
+    assert [row["meets_floor"] for row in rows[4:]] == [False, True]
+    for row in rows[:4]:
+        assert row["value"] == pytest.approx(row["steps_per_second"] / row["reference"])
+        assert row["meets_floor"] == (row["value"] >= row["floor"])
+    changed = command.text(*words, "--option", "level=9", "--option", "obs_type=board")
+    assert "batched board" in changed
+    assert "vector" not in changed
+    assert "FLOOR" not in changed
+
+
+def test_goals_name_real_observations(command):
+    for task, obs_type in goals.BATCHED:
+        assert command.json("list", task, "--option", f"obs_type={obs_type}")["tasks"]
+    assert set(goals.SINGLE) <= set(TASKS)

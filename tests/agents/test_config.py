@@ -1,0 +1,84 @@
+import codecs
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from igroteka.registry import TASKS
+from igroteka.textfiles import read_text
+from igroteka_agents.training.config import Config, read_config
+from igroteka_agents.training.plan import plan_run
+
+CLEAN = '# Тетрис\nsteps = 100\n\n[algorithm]\nname = "PPO"\ngamma = 0.9\n'
+
+
+def read(content):
+    path = Path("c.toml")
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_config(path)
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_every_task_ships_a_config_that_suits_it(name):
+    plan = plan_run(name, seed=3)
+    assert (plan.name, plan.config.seed) == (name, 3)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_marked_file_reads_the_same(encoding, line_end):
+    assert read(("\ufeff" + CLEAN.replace("\n", line_end)).encode(encoding)) == read(CLEAN)
+    assert read(CLEAN).algorithm.gamma == 0.9
+
+
+def test_any_text_survives_windows():
+    @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r")))
+    def check(text):
+        Path("t").write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
+        assert read_text("t") == text
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (("\n" + CLEAN).encode("cp1251"), "line 2 is not UTF-8 text"),
+        (CLEAN.encode("utf-16-le"), "UTF-16 without a mark"),
+        (CLEAN.replace("0.9", "0,9"), "not valid TOML: .*line 6"),
+        (CLEAN.replace("gamma", "gama"), "algorithm: unknown key 'gama' .did you mean 'gamma'"),
+        (CLEAN.replace("0.9", "1.5"), "algorithm.gamma: .*less than or equal to 1, not 1.5"),
+        (CLEAN.replace("0.9", "nan"), "algorithm.gamma: .*not nan"),
+        (CLEAN.replace("100", '"100"'), "steps: .*integer, not '100'"),
+        (CLEAN.replace("100", "true"), "steps: .*integer, not True"),
+        (CLEAN.replace("steps = 100", ""), "steps is missing"),
+        (CLEAN.replace("PPO", "A2C"), "algorithm.name must be one of .*'DQN', not 'A2C'"),
+        (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
+        (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
+        (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),
+        (CLEAN + 'network = "afterstate"', "needs MaskablePPO, not PPO"),
+        ("version = 2\n" + CLEAN, "version: input should be 1, not 2"),
+    ],
+)
+def test_a_mistake_is_named(content, cause):
+    with pytest.raises(ValueError, match=f"^c.toml: .*{cause}"):
+        read(content)
+
+
+def test_a_mangled_config_is_read_or_explained(data):
+    whole = (data / "config-1.toml").read_bytes()
+    pieces = st.binary(max_size=5) | st.sampled_from([b"[", b"]", b"{}", b"[[1]]", b".x", b"-"])
+
+    def outcome(content):
+        try:
+            return read(content)
+        except ValueError as error:
+            return str(error)
+
+    @given(st.integers(0, len(whole)), st.integers(0, 8), pieces)
+    def check(place, length, junk):
+        result = outcome(whole[:place] + junk + whole[place + length :])
+        assert isinstance(result, Config) or (result.startswith("c.toml: ") and "\n" not in result)
+
+    check()

@@ -1,0 +1,100 @@
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.vec_env import DummyVecEnv
+
+import igroteka
+from igroteka_agents import evaluate, load_policy
+from igroteka_agents.environments import make_envs
+from igroteka_agents.policies.choosing import best, masked
+from igroteka_agents.policies.network import Fit
+from igroteka_agents.training import config
+from igroteka_agents.training.checkpoints import save_model
+from igroteka_agents.training.export import export_network, label_model
+from igroteka_agents.training.models import build_model
+
+ALGORITHMS = [
+    config.PPO(name="PPO", hidden=[8, 8], n_steps=32),
+    config.PPO(name="MaskablePPO", hidden=[], n_steps=32),
+    config.PPO(name="MaskablePPO", network="afterstate", hidden=[], n_steps=32),
+    config.PPO(name="MaskablePPO", network="afterstate", activation="relu", n_steps=32),
+    config.DQN(name="DQN", hidden=[8], buffer_size=100),
+]
+
+
+def scrambled_model(algorithm, venv, fit):
+    model = build_model(algorithm, venv, seed=0)
+    for weights in model.policy.parameters():
+        torch.nn.init.normal_(weights, std=0.1)
+    label_model(model, fit, samples=False)
+    return model
+
+
+def predictions(model, observations, masks):
+    extra = {"action_masks": masks} if type(model).__name__ == "MaskablePPO" else {}
+    return model.predict(observations, deterministic=True, **extra)[0].tolist()
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
+    envs = make_envs("tetris-small", 64, {})
+    model = scrambled_model(algorithm, igroteka.sb3_vec_env(envs), Fit.of(envs))
+    export_network(model).save(Path("p.npz"))
+    save_model(model, Path("p.zip"))
+    rng = np.random.default_rng(0)
+    observations, masks = rng.standard_normal((64, 360), np.float32), rng.random((64, 40)) < 0.5
+    expected = predictions(model, observations, masks)
+    assert len(set(expected)) > 3
+    for file in ("p.npz", "p.zip"):
+        assert load_policy(file, envs)(observations, masks, None).tolist() == expected
+        with pytest.raises(ValueError, match="is a policy for igroteka/TetrisSmall-v0"):
+            load_policy(file, make_envs("tetris-placement", 1, {}))
+
+
+class TwoHanded(gym.Env):
+    observation_space = gym.spaces.Box(-9, 9, (5,))
+    action_space = gym.spaces.MultiDiscrete([3, 4])
+
+
+def test_any_vec_env_with_several_action_parts_is_served():
+    venv = DummyVecEnv([TwoHanded] * 2)
+    fit = Fit(task="other", observation_options={}, observation_shape=[5], action_sizes=[3, 4])
+    model = scrambled_model(ALGORITHMS[1], venv, fit)
+    observations = np.random.default_rng(0).standard_normal((50, 5), np.float32)
+    masks = np.tile([True, False, True, False, True, True, True], (50, 1))
+    actions = best(masked(export_network(model).scores(observations), masks), [3, 4])
+    assert actions.tolist() == predictions(model, observations, masks)
+    for algorithm, cause in [(ALGORITHMS[2], "a row of features"), (ALGORITHMS[4], "Discrete")]:
+        with pytest.raises(ValueError, match=cause):
+            build_model(algorithm, venv, seed=0)
+
+
+@pytest.mark.parametrize("activation", [torch.nn.Tanh, torch.nn.GELU])
+def test_a_users_own_zip_plays_greedily(activation):
+    envs = make_envs("tetris", 4, {})
+    settings = {"net_arch": [8], "activation_fn": activation}
+    model = PPO("MlpPolicy", igroteka.sb3_vec_env(envs), policy_kwargs=settings, seed=0)
+    model.save("own.zip")
+    observations = np.random.default_rng(0).random((4, *model.observation_space.shape), np.float32)
+    actions = load_policy("own.zip", envs)(observations, None, np.ones(4, bool))
+    assert actions.tolist() == predictions(model, observations, None)
+    with pytest.raises(ValueError, match="is for observations of shape"):
+        evaluate("tetris-small", "own.zip", 1)
+    Path("own.zip").write_bytes(Path("own.zip").read_bytes()[:2000])
+    with pytest.raises(ValueError, match="cut off"):
+        load_policy("own.zip", envs)
+
+
+def test_runs_share_no_seeds_with_each_other_or_with_evaluation():
+    seeds = []
+    for seed in (0, 1, 2):
+        venv = igroteka.sb3_vec_env("tetris-small", 64)
+        build_model(ALGORITHMS[0], venv, seed)
+        venv.reset()
+        seeds += venv.unwrapped.envs.episode_seeds().tolist()
+    assert len(set(seeds)) == 192
+    assert min(seeds) > 2**32

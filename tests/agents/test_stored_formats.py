@@ -1,0 +1,33 @@
+import json
+import shutil
+
+from igroteka_agents import evaluate
+from igroteka_agents.replays import Replay
+from igroteka_agents.training.config import read_config
+
+
+def test_a_version_1_policy_plays_as_it_did(data):
+    recorded = json.loads((data / "run-1/evaluation.json").read_text())["players"]["trained"]
+    for spec in (data / "policy-1.npz", data / "run-1"):
+        result = evaluate("tetris-small", spec, 3, step_limit=12)
+        assert result["per_episode"] == recorded["per_episode"]
+
+
+def test_a_version_1_replay_plays_as_it_did(data):
+    result = Replay.load(data / "replay-1.npz").verify()
+    assert result["difference"] is None
+    assert result["seed"] == 1
+    assert result["stats"]["pieces"] > 5
+
+
+def test_a_version_1_config_is_read(data):
+    config = read_config(data / "config-1.toml")
+    assert (config.steps, config.algorithm.network) == (512, "afterstate")
+    assert config.evaluation_options == {"step_limit": 12}
+
+
+def test_a_version_1_run_goes_on(data, command):
+    shutil.copytree(data / "run-1", "old")
+    report = command.json("train", "tetris-small", "--out", "old", "--resume", "--steps", 640)
+    assert report["steps"] == 640
+    assert [steps for steps, _ in report["curve"]["held_out"]] == [256, 512, 640]

@@ -1,0 +1,178 @@
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from igroteka_agents import evaluate
+from igroteka_agents.training import checkpoints
+from igroteka_agents.training.folder import claim, fresh_folder, newest_folder
+from igroteka_agents.training.run import Run
+
+
+@pytest.fixture
+def config(data):
+    def write(before="", after=""):
+        text = (data / "config-1.toml").read_text()
+        assert before in text
+        Path("c.toml").write_text(text.replace(before, after, 1))
+        return "c.toml"
+
+    return write
+
+
+@pytest.fixture
+def train(config):
+    return "train", "tetris-small", "--config", config()
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def test_a_run_learns_and_fills_its_folder(command, train):
+    output = command.text(*train, "--steps", 4096)
+    folder = Path("runs/tetris-small")
+    report = json.loads((folder / "evaluation.json").read_text())
+    assert list(report["players"]) == ["random", "expert", "trained"]
+    assert all(f"\n{player} " in output for player in report["players"])
+    record = json.loads((folder / "run.json").read_text())
+    assert (record["config"]["steps"], record["config"]["algorithm"]["gamma"]) == (4096, 0.99)
+    assert "torch" in record["versions"]
+    assert any((folder / "tensorboard").glob("events.*"))
+    with Image.open(folder / "curve.png") as curve, Image.open(folder / "play.gif") as gif:
+        assert (curve.format, gif.n_frames) == ("PNG", 13)
+    played = [
+        evaluate("tetris-small", spec, 20, step_limit=100)["stats"]["lines"]["mean"]
+        for spec in (folder, folder / "model.zip", "random")
+    ]
+    assert played[0] == played[1] > 10 > played[2]
+
+
+def test_a_seed_gives_one_policy_and_each_run_its_own_folder(command, train):
+    folders = [command.json(*train, "--seed", seed)["folder"] for seed in (1, 1, 2)]
+    assert folders == ["runs/tetris-small", "runs/tetris-small-2", "runs/tetris-small-3"]
+    first, same, other = (Path(folder, "policy.npz").read_bytes() for folder in folders)
+    assert first == same != other
+
+
+@pytest.mark.parametrize(
+    "algorithm",
+    ['name = "PPO"\nn_steps = 16\nsamples = true', 'name = "DQN"\nbuffer_size = 500\nn_steps = 3'],
+)
+def test_other_algorithms_train_and_resume(command, algorithm):
+    Path("c.toml").write_text(
+        "steps = 128\nnum_envs = 4\noptions = { step_limit = 9 }\nevaluation = { episodes = 2 }\n"
+        f"[algorithm]\nhidden = [8]\nfinal_learning_rate = 0\n{algorithm}"
+    )
+    assert command.json("train", "tetris", "--config", "c.toml")["steps"] == 128
+    before = Path("runs/tetris/policy.npz").read_bytes()
+    assert command.json("train", "tetris", "--resume", "--steps", 384)["steps"] == 384
+    assert Path("runs/tetris/policy.npz").read_bytes() != before
+
+
+def test_a_run_is_never_overwritten(command, train):
+    report = command.json(*train, "--out", "run")
+    before = contents("run")
+    again = (*train, "--out", "run")
+    assert "already holds a run" in command.mistake(*again)
+    assert "seed = 0, not 5" in command.mistake(*again, "--resume", "--seed", 5)
+    assert "options.height = None" in command.mistake(*again, "--resume", "--option", "height=8")
+    assert "holds a run of" in command.mistake("train", "tetris", "--out", "run", "--resume")
+    with claim(Path("run"), resume=True):
+        assert "in use by another trainer" in command.mistake(*again, "--resume")
+    assert command.json(*again, "--resume") == report
+    assert contents("run") == before
+
+
+def test_other_things_are_never_overwritten(command, train):
+    for resume in ([], ["--resume"]):
+        assert "neither empty nor a run" in command.mistake(*train, "--out", ".", *resume)
+        assert "not a folder" in command.mistake(*train, "--out", "c.toml", *resume)
+        assert "cannot write" in command.mistake(*train, "--out", "c.toml/run", *resume)
+    assert list(Path().iterdir()) == [Path("c.toml")]
+
+
+def test_the_newest_folder_has_the_highest_number():
+    assert newest_folder("tetris") is None
+    for name in ("tetris-9", "tetris-small-20"):
+        Path("runs", name).mkdir(parents=True)
+    assert fresh_folder("tetris") == Path("runs/tetris-10") == newest_folder("tetris")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ("step_limit = 30", "step_limt = 30", "unknown option 'step_limt'"),
+        ("step_limit = 12", "height = 99", "height must be"),
+        ("step_limit = 12", 'obs_type = "board"', "evaluation.options do not suit"),
+        ("step_limit = 30", 'obs_type = "board"', "a row of features for each action"),
+        ("batch_size = 64", "batch_size = 100", "batch_size must divide"),
+    ],
+)
+def test_a_config_that_cannot_work_leaves_nothing(command, config, before, after, cause):
+    assert cause in command.mistake("train", "tetris-small", "--config", config(before, after))
+    assert not Path("runs").exists()
+
+
+def crash(*_):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("stage", ["_write_record", "_train", "_save", "_film"])
+def test_a_run_stopped_at_any_stage_resumes(command, train, monkeypatch, stage):
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, stage, crash)
+        assert command.run(*train).exit_code == 130
+    leftover = Path("runs/tetris-small/.1234.partial")
+    leftover.write_text("half a file")
+    report = command.json(*train, "--resume")
+    assert (report["folder"], report["steps"]) == ("runs/tetris-small", 512)
+    assert not leftover.exists()
+
+
+def test_ctrl_c_saves_after_the_current_update(command, train, monkeypatch):
+    def interrupt_once(saver):
+        if saver.num_timesteps == 200:
+            signal.raise_signal(signal.SIGINT)
+        return True
+
+    monkeypatch.setattr(checkpoints._Saver, "_on_step", interrupt_once)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        result = command.run(*train, "--out", "run")
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    assert result.exit_code == 130
+    assert "igroteka train tetris-small --out run --resume" in result.stderr
+    assert checkpoints.Checkpoints(Path("run")).latest().name == "256.zip"
+    Path("run/checkpoints/384.zip").write_text("damaged")
+    assert "delete it" in command.mistake("train", "tetris-small", "--out", "run", "--resume")
+
+
+def test_a_killed_trainer_frees_its_folder_and_its_work_is_kept(command, config):
+    file = config("steps = 512", "steps = 100_000_000\ncheckpoint_seconds = 0")
+    train = ("train", "tetris-small", "--out", "run")
+    trainer = subprocess.Popen([sys.executable, "-m", "igroteka_agents", *train, "--config", file])
+    try:
+        while not Path("run/checkpoints").exists() or _saved_steps() < 256:
+            assert trainer.poll() is None
+            time.sleep(0.02)
+        assert "in use by another trainer" in command.mistake(*train, "--resume")
+    finally:
+        trainer.kill()
+        trainer.wait()
+    saved = _saved_steps()
+    report = command.json(*train, "--resume", "--steps", saved + 128)
+    assert report["steps"] == saved + 128
+    assert [steps for steps, _ in report["curve"]["held_out"]] == [saved, saved + 128]
+
+
+def _saved_steps():
+    latest = checkpoints.Checkpoints(Path("run")).latest()
+    return int(latest.stem) if latest else 0
