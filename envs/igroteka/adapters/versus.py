@@ -49,7 +49,8 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
     def player_lanes(self) -> NDArray[np.int64]:
         """For each match, the lane of `duels` that the agent plays."""
         seats = self.batch.games["seat"] if self._seat == EITHER else self._seat
-        return 2 * np.arange(self.num_envs) + seats
+        lanes: NDArray[np.int64] = 2 * np.arange(self.num_envs) + seats
+        return lanes
 
     @property
     def opponent_lanes(self) -> NDArray[np.int64]:

@@ -154,7 +154,7 @@ class Batch:
                 seeds[missing] = entropy().integers(2**64, size=missing.sum(), dtype=np.uint64)
                 seeded |= missing
             self.started = True
-        before = None if scene is None else bytes_of(self.games).copy()
+        before: Any = None if scene is None else bytes_of(self.games).copy()
         seeded &= chosen
         status[chosen] = int(Status.DUE)
         status[seeded] = int(Status.SEEDED)

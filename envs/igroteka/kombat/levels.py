@@ -62,7 +62,7 @@ def parse_level(text: str, source: str) -> NDArray[Any]:
     arena.item_count = lines.whole("the count of items", count, 0, MAX_ITEMS)
     for i in range(arena.item_count):
         kind, x, y = lines.numbers(f"item {i + 1} of {arena.item_count} (number x y)", 3)
-        item: Any = arena.items[i]
+        item = arena.items[i]
         item.kind = lines.whole("unknown item: its number", kind, 1, ITEM_KINDS)
         item.x, item.y = _place(lines, arena, f"item {i + 1}", x, y)
     if lines.next_filled() is not None:

@@ -9,8 +9,10 @@ from igroteka.engine.angles import DEGREE, angle_of, direction
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, copy_record, wide
+from igroteka.engine.primitives import clear, copy_record
 from igroteka.engine.records import Record, Records, Shape
+from igroteka.kombat import fan
+from igroteka.kombat.fan import RAYS
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.rules.sight import (
     apparent_bearing,
@@ -23,7 +25,7 @@ from igroteka.kombat.rules.sight import (
     rotated,
     tears,
 )
-from igroteka.kombat.rules.space import length, trace
+from igroteka.kombat.rules.space import length
 from igroteka.kombat.rules.weapons import is_loaded
 from igroteka.kombat.state import Game, Glimpse, Player, World
 from igroteka.kombat.tables import (
@@ -41,18 +43,16 @@ from igroteka.kombat.tables import (
     STUN_TIME,
     STUNS,
     TURN_TICKS,
-    VIEW_STRIPS,
     WEAPONS,
     Stun,
     Weapon,
 )
 
-RAYS = VIEW_STRIPS
 MISSILES_SEEN = 3
 HALFWAY = 3.0  # the distance whose nearness is one half
 FINE_AIM = 10 * DEGREE
 
-_RAY_BEARINGS = (2 * np.arange(RAYS) + 1 - RAYS) * HALF_VIEW // RAYS
+_RAY_BEARINGS = np.round((2 * np.arange(RAYS) + 1 - RAYS) * HALF_VIEW / RAYS).astype(np.int64)
 _ROUND_SHARE = 1 / np.maximum(ARSENAL["capacity"], 1)
 _LONGEST_COOLDOWN = int(ARSENAL["period"].max())
 _LONGEST_STUN = int(STUN_TIME.max())
@@ -130,7 +130,7 @@ class PeekingView(View):
 def write_view(game: Game, world: World, seat: int, out: View) -> None:
     player, glimpse = game.players[seat], glimpse_of(game, seat, 0)
     clear(out)
-    _write_walls(game, player, out)
+    _write_walls(game, player, world.scratch[0].fan, out)
     if glimpse.seen:
         _write_opponent(player, glimpse, out.opponent)
     _write_items(game, player, out)
@@ -163,12 +163,14 @@ def _unit(value: float) -> float:
 
 
 @inlined
-def _write_walls(game: Game, player: Player, out: View) -> None:
+def _write_walls(game: Game, player: Player, rays: fan.Fan, out: View) -> None:
     heading, hand, covered = gaze(player), handedness(player), tears(player)
     for ray in range(RAYS):
-        if not covered >> ray & 1:
-            x, y = direction(heading + hand * _RAY_BEARINGS[ray])
-            out.walls[ray] = _nearness(trace(game.arena, player.x, player.y, x, y, np.inf)[0])
+        x, y = direction(heading + hand * _RAY_BEARINGS[ray])
+        fan.aim_ray(rays, ray, game.arena, player.x, player.y, x, y)
+    fan.cast(rays, game.arena)
+    for ray in range(RAYS):
+        out.walls[ray] = 0.0 if covered >> ray & 1 else _nearness(float(rays.distance[ray]))
 
 
 @inlined
@@ -198,13 +200,13 @@ def _write_thing(player: Player, x: float, y: float, out: Thing) -> None:
     out.bearing = _unit(apparent_bearing(player, angle_of(x - player.x, y - player.y)) / HALF_VIEW)
 
 
-@inlined
+@compiled
 def _write_items(game: Game, player: Player, out: View) -> None:
     """The nearest of each kind."""
     for i in range(game.arena.item_count):
         item = game.arena.items[i]
         if item.back_at <= game.tick and notices(game.arena, player, item.x, item.y):
-            slot = out.items[apparent_item(player, wide(item.kind)) - 1]
+            slot = out.items[apparent_item(player, item.kind) - 1]
             if _nearness(length(item.x - player.x, item.y - player.y)) > float(slot.nearness):
                 _write_thing(player, item.x, item.y, slot)
 

@@ -26,8 +26,8 @@ class Start(Record):
 class Pickup(Record):
     x: float
     y: float
-    kind: np.int32
-    back_at: np.int32  # the tick from which it lies there
+    kind: int
+    back_at: int  # the tick from which it lies there
     expected_at: Annotated[NDArray[np.int32], Shape(2)]  # the same, as far as each player knows
 
 
@@ -102,7 +102,7 @@ class Player(Record):
     dead_for: int  # ticks until the next life; 0 while alive
     weapon: int
     cooldown: int
-    closing: int  # ticks for which the tongs have been closing
+    closing: int  # the tongs' phase: they bite when it comes round to 0
     quad: int  # this and the next three count down in ticks
     pain: int
     flash: int

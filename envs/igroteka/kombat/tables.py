@@ -1,4 +1,4 @@
-"""Every name and number of the game. Lengths are in cells, times in ticks, harm in health points."""
+"""The game's names and numbers. Lengths are in cells, times in ticks, harm in health points."""
 
 from enum import IntEnum
 
@@ -107,8 +107,9 @@ ARSENAL = np.array(
     _WEAPON,
 )
 MELEE_ARC = 30 * DEGREE  # to each side
-BITE_PERIOD = 6  # the tongs deal this many ticks of the drill's damage at once,
-BITE_CLOSING = 4  # when they have been closing for this many
+# The tongs deal this many ticks of the drill's damage at once. With 9, a full health bar lasts
+# 46 to 54 ticks against them, by their phase, and 50 against the drill.
+BITE_PERIOD = 9
 MISSILE_RADIUS = 0.1
 SPLASH_RADIUS = 1.6  # from the blast to the edge of a body
 

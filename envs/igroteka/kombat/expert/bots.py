@@ -8,7 +8,7 @@ import numpy as np
 from igroteka.engine.angles import DEGREE, QUARTER_TURN, angle_of, direction
 from igroteka.engine.chance import below, noise
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
+from igroteka.engine.primitives import clear
 from igroteka.kombat.expert import paths
 from igroteka.kombat.expert.fight import fight
 from igroteka.kombat.expert.keys import run_towards, turn_towards
@@ -70,16 +70,16 @@ def _has_gun(player: Player, weakest: int) -> bool:
 
 @compiled
 def _travel(game: Game, world: World, seat: int, target: Glimpse, exposed: bool, keys: Any) -> bool:
-    """Go for the nearest thing worth having. False: there is none, and the target is right there."""
+    """Go for the nearest thing worth having. False: there is none, and the target is in sight."""
     player, arena, search = game.players[seat], game.arena, world.scratch[0].search
     if player.pain and not target.known:  # shot from out of sight
         turn_towards(player, QUARTER_TURN, world.frame_skip, keys)
         return True
-    paths.begin(search)
+    paths.begin(search, game)
     armed, wants = _has_gun(player, Weapon.SHOTGUN), False
     for i in range(arena.item_count):
         item = arena.items[i]
-        if item.expected_at[seat] <= game.tick and _wants(player, wide(item.kind), armed):
+        if item.expected_at[seat] <= game.tick and _wants(player, item.kind, armed):
             paths.add_goal(search, arena, item.x, item.y)
             wants = True
     if exposed and not wants:
@@ -118,7 +118,7 @@ def _wants(player: Player, kind: int, armed: bool) -> bool:
 
 @inlined
 def _hunt(game: Game, seat: int, target: Glimpse, search: paths.Search) -> None:
-    """Make the other player a goal: where they are, where they were, or a start that they may use."""
+    """Make the other player a goal: where they are, where they were, or one of the starts."""
     player = game.players[seat]
     reached = int(target.x) == int(player.x) and int(target.y) == int(player.y)
     if target.known or (0 < target.tick > game.tick - TRAIL_TIME and not reached):

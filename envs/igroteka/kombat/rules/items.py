@@ -2,7 +2,6 @@
 
 from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
 from igroteka.kombat.rules.magic import disarm
 from igroteka.kombat.state import Game, Pickup, Player
 from igroteka.kombat.tables import (
@@ -18,6 +17,8 @@ from igroteka.kombat.tables import (
     Item,
 )
 
+_REACH_SQUARED = PICKUP_REACH * PICKUP_REACH
+
 
 @compiled
 def collect_items(game: Game) -> None:
@@ -30,13 +31,13 @@ def collect_items(game: Game) -> None:
 @inlined
 def _reaches(player: Player, item: Pickup) -> bool:
     x, y = item.x - player.x, item.y - player.y
-    return x * x + y * y <= PICKUP_REACH**2 and player.dead_for == 0
+    return x * x + y * y <= _REACH_SQUARED and player.dead_for == 0
 
 
 @compiled
 def _offer(game: Game, item: Pickup) -> None:
     """A contested item goes by a coin toss. Whoever stands on its empty place learns of that."""
-    kind = wide(item.kind)
+    kind = item.kind
     if item.back_at <= game.tick:
         left = _reaches(game.players[0], item) and can_use(game.players[0], kind)
         right = _reaches(game.players[1], item) and can_use(game.players[1], kind)

@@ -1,4 +1,4 @@
-"""What a player sees, and the four stuns that spoil it. Observations, pictures and bots share it."""
+"""What a player sees, and the four stuns that spoil it: for observations, pictures and bots."""
 
 from typing import Any
 

@@ -7,7 +7,7 @@ from igroteka.engine.primitives import wide
 from igroteka.kombat.state import Arena
 from igroteka.kombat.tables import RADIUS
 
-_NEVER = 1e30
+_STILL = 1e-30  # stands in for a speed of 0
 
 
 @inlined
@@ -33,6 +33,13 @@ def build_wall(arena: Arena, column: int, row: int) -> None:
 
 
 @inlined
+def first_crossing(place: float, speed: float) -> tuple[float, float]:
+    """Along one axis: when a ray first crosses into another cell, and how often after that."""
+    gap = 1 / max(abs(speed), _STILL)
+    return (place - int(place) if speed < 0 else int(place) + 1 - place) * gap, gap
+
+
+@inlined
 def trace(
     arena: Arena, x: float, y: float, dx: float, dy: float, limit: float
 ) -> tuple[float, int, bool]:
@@ -40,12 +47,9 @@ def trace(
 
     Returns that multiple, the cell reached, and whether it was entered across a column's edge.
     """
-    column, row = int(x), int(y)
-    cell = cell_index(arena, column, row)
-    gap_x = 1 / abs(dx) if dx != 0 else _NEVER
-    gap_y = 1 / abs(dy) if dy != 0 else _NEVER
-    next_x = (x - column if dx < 0 else column + 1 - x) * gap_x
-    next_y = (y - row if dy < 0 else row + 1 - y) * gap_y
+    cell = cell_index(arena, int(x), int(y))
+    next_x, gap_x = first_crossing(x, dx)
+    next_y, gap_y = first_crossing(y, dy)
     step_x = -1 if dx < 0 else 1
     step_y = -(arena.width + 2) if dy < 0 else arena.width + 2
     while True:

@@ -12,7 +12,6 @@ from igroteka.kombat.state import MAX_MISSILES, Game, Missile, Player
 from igroteka.kombat.tables import (
     ARMOUR_SHARE,
     ARSENAL,
-    BITE_CLOSING,
     BITE_PERIOD,
     FLASH_TIME,
     MELEE_ARC,
@@ -43,8 +42,7 @@ def use_weapon(game: Game, seat: int) -> None:
         player.casting = True
     elif player.stun != Stun.SLOWNESS or game.tick % SLOWNESS == 0:
         player.cooldown = max(player.cooldown - 1, 0)
-        if not keys[Control.FIRE] or player.weapon != Weapon.MELEE:
-            player.closing = 0
+        player.closing = (player.closing + 1) % BITE_PERIOD
         if keys[Control.FIRE] and player.cooldown == 0:
             if player.weapon == Weapon.MELEE:
                 _strike(game, seat)
@@ -70,10 +68,8 @@ def _strike(game: Game, seat: int) -> None:
     melee = ARSENAL[Weapon.MELEE]
     damage = melee["damage"][boost(player)]
     if seat != LEFT:
-        player.closing += 1
-        if player.closing < BITE_CLOSING:
+        if player.closing:
             return
-        player.closing, player.cooldown = 0, BITE_PERIOD - BITE_CLOSING + 1
         damage *= BITE_PERIOD
     player.flash = FLASH_TIME
     x, y = other.x - player.x, other.y - player.y
