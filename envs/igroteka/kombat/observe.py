@@ -11,8 +11,6 @@ from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_record
 from igroteka.engine.records import Record, Records, Shape
-from igroteka.kombat import fan
-from igroteka.kombat.fan import RAYS
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.rules.sight import (
     apparent_bearing,
@@ -25,7 +23,7 @@ from igroteka.kombat.rules.sight import (
     rotated,
     tears,
 )
-from igroteka.kombat.rules.space import length
+from igroteka.kombat.rules.space import length, trace
 from igroteka.kombat.rules.weapons import is_loaded
 from igroteka.kombat.state import Game, Glimpse, Player, World
 from igroteka.kombat.tables import (
@@ -43,11 +41,13 @@ from igroteka.kombat.tables import (
     STUN_TIME,
     STUNS,
     TURN_TICKS,
+    VIEW_STRIPS,
     WEAPONS,
     Stun,
     Weapon,
 )
 
+RAYS = VIEW_STRIPS
 MISSILES_SEEN = 3
 HALFWAY = 3.0  # the distance whose nearness is one half
 FINE_AIM = 10 * DEGREE
@@ -130,7 +130,7 @@ class PeekingView(View):
 def write_view(game: Game, world: World, seat: int, out: View) -> None:
     player, glimpse = game.players[seat], glimpse_of(game, seat, 0)
     clear(out)
-    _write_walls(game, player, world.scratch[0].fan, out)
+    _write_walls(game, player, out)
     if glimpse.seen:
         _write_opponent(player, glimpse, out.opponent)
     _write_items(game, player, out)
@@ -163,14 +163,12 @@ def _unit(value: float) -> float:
 
 
 @inlined
-def _write_walls(game: Game, player: Player, rays: fan.Fan, out: View) -> None:
+def _write_walls(game: Game, player: Player, out: View) -> None:
     heading, hand, covered = gaze(player), handedness(player), tears(player)
     for ray in range(RAYS):
-        x, y = direction(heading + hand * _RAY_BEARINGS[ray])
-        fan.aim_ray(rays, ray, game.arena, player.x, player.y, x, y)
-    fan.cast(rays, game.arena)
-    for ray in range(RAYS):
-        out.walls[ray] = 0.0 if covered >> ray & 1 else _nearness(float(rays.distance[ray]))
+        if not covered >> ray & 1:
+            x, y = direction(heading + hand * _RAY_BEARINGS[ray])
+            out.walls[ray] = _nearness(trace(game.arena, player.x, player.y, x, y, np.inf)[0])
 
 
 @inlined

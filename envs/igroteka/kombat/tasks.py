@@ -14,7 +14,6 @@ from igroteka.engine.task import Rules, Task
 from igroteka.kombat import levels, observe, render, scenes
 from igroteka.kombat.expert.bots import Bot, choose_keys
 from igroteka.kombat.expert.paths import Search
-from igroteka.kombat.fan import Fan
 from igroteka.kombat.rules import match
 from igroteka.kombat.state import Game, World
 from igroteka.kombat.tables import ARSENAL, FULL_HEALTH, SECOND, WEAPONS, Weapon
@@ -26,7 +25,6 @@ LEVEL = Library("arena", "where the match is", (GENERATED, *levels.BUILT_IN), pe
 
 
 class Scratch(Record):
-    fan: Fan
     search: Search
 
 
