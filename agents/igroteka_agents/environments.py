@@ -9,6 +9,7 @@ import numpy as np
 from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from gymnasium.vector import VectorEnv
 
+import igroteka
 from igroteka.registry import resolve_id
 
 Env = gym.Env[Any, Any]
@@ -29,6 +30,12 @@ def make_envs(task: str, count: int, options: Options, **fixed: Any) -> Envs:
         return gym.make_vec(resolve_id(task), **_merge(options, fixed))
 
 
+def make_duels(task: str, matches: int, options: Options, **fixed: Any) -> Envs:
+    """A vector env with a lane for each seat of each match. `fixed` is as in `make_envs`."""
+    with _own_complaints():
+        return igroteka.two_player_vec(resolve_id(task), matches, **_merge(options, fixed))
+
+
 def native(env: Env | Envs) -> Any:
     """The env of ours under any wrappers, with the methods that Gymnasium's types lack."""
     return env.unwrapped
@@ -39,6 +46,17 @@ def spaces_of(env: Env | Envs) -> tuple[Space[Any], Space[Any]]:
     if isinstance(env, VectorEnv):
         return env.single_observation_space, env.single_action_space
     return env.observation_space, env.action_space
+
+
+def first_frame(env: Env | Envs) -> Any:
+    """The picture of the first game."""
+    frames: Any = env.render()
+    return frames[0] if isinstance(env, VectorEnv) else frames
+
+
+def first_stats(env: Env | Envs) -> dict[str, Any]:
+    """The first lane's stats, which in a match are the left seat's."""
+    return {name: np.ravel(row)[0].item() for name, row in native(env).episode_stats().items()}
 
 
 def action_sizes(space: Space[Any]) -> list[int]:

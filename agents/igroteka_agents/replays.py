@@ -1,21 +1,30 @@
 """Recording an episode, and playing it again to see that it comes out the same."""
 
-import struct
+import contextlib
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
 import igroteka
+from igroteka.engine.user_files import provided
 from igroteka.registry import TASKS
 from igroteka_agents.archives import read_archive, write_archive
 from igroteka_agents.documents import Document, Format
-from igroteka_agents.environments import Env, Envs, make_env, native, spaces_of
+from igroteka_agents.environments import (
+    Env,
+    Envs,
+    first_stats,
+    make_duels,
+    make_env,
+    native,
+    spaces_of,
+)
 
 REPLAY_FORMAT = Format("replay", 1)
 
@@ -27,6 +36,7 @@ class Header(Document):
     scene: dict[str, Any] | None  # the options of `reset`
     files: dict[str, str]  # the text of each user's file that the options name
     seed: NonNegativeInt
+    seats: Literal[1, 2] = 1  # with two, every step has an action and a reward for each
 
 
 @dataclass(frozen=True)
@@ -47,19 +57,25 @@ class Replay:
         if kinds != {"actions": "i", "rewards": "f", "digests": "u"}:
             raise REPLAY_FORMAT.foreign(path)
         replay = cls(header, **arrays)
-        steps = replay.rewards.size
+        steps, seats = replay.rewards.size // header.seats, _seat_shape(header.seats)
         shapes = replay.actions.shape[:1], replay.rewards.shape, replay.digests.shape
-        if shapes != ((steps,), (steps,), (steps + 1,)):
+        if shapes != ((steps,), (steps, *seats), (steps + 1,)):
             raise ValueError(f"{path}: its actions, rewards and digests differ in number")
         # Only a built-in id will do, as Gymnasium imports the module of a `module:id`.
         if header.id not in {entry.id for entry in TASKS.values()}:
             raise ValueError(f"{path}: is a replay of {header.id!r}, which this release lacks")
         return replay
 
-    def make_env(self, render_mode: str | None = None) -> Env:
-        return make_env(self.header.id, self.header.options, render_mode=render_mode)
+    def make_env(self, render_mode: str | None = None) -> Env | Envs:
+        header = self.header
+        with provided(header.files):
+            if header.seats == 1:
+                return make_env(header.id, header.options, render_mode=render_mode)
+            return make_duels(
+                header.id, 1, header.options, render_mode=render_mode, autoreset_mode="Disabled"
+            )
 
-    def play(self, env: Env) -> Iterator[str | None]:
+    def play(self, env: Env | Envs) -> Iterator[str | None]:
         """Reset `env` and take the actions. After each, yield how it differs from the record."""
         observation, _ = env.reset(seed=self.header.seed, options=self.header.scene)
         yield None if digest(observation) == self.digests[0] else "the first observation differs"
@@ -71,10 +87,10 @@ class Replay:
                 yield "the episode is already over"
                 return
             observation, reward, terminated, truncated, _ = env.step(action)
-            ended = terminated or truncated
-            if reward != recorded:
+            ended = bool(np.any(terminated | truncated))
+            if np.any(reward != recorded):
                 yield f"the reward is {reward}, but {recorded} was recorded"
-            elif digest(observation, float(reward), terminated, truncated) != expected:
+            elif digest(observation, reward, terminated, truncated) != expected:
                 yield "the observation or the ending differs"
             else:
                 yield None
@@ -82,11 +98,11 @@ class Replay:
     def verify(self) -> dict[str, Any]:
         """Play it through. `difference` is the first step that differs and how, or `None`."""
         difference = None
-        with self.make_env() as env:
+        with contextlib.closing(self.make_env()) as env:
             for step, cause in enumerate(self.play(env)):
                 if cause and difference is None:
                     difference = {"step": step, "cause": cause}
-            stats = native(env).episode_stats()
+            stats = first_stats(env)
         return {
             "task": self.header.id,
             "release": self.header.release,
@@ -98,34 +114,36 @@ class Replay:
 
 
 class Recorder:
-    """Collects one episode, from its first observation on."""
+    """Collects one episode, from its first observation on. With two `seats`, all come in pairs."""
 
     def __init__(
-        self, env: Env | Envs, seed: int, observation: NDArray[Any], scene: Any = None
+        self,
+        env: Env | Envs,
+        seed: int,
+        observation: NDArray[Any],
+        scene: Any = None,
+        seats: Literal[1, 2] = 1,
     ) -> None:
         self._header = Header(
             release=igroteka.__version__,
             id=native(env).task.id,
             options=_options_of(env),
             scene=scene and {name: np.asarray(value).tolist() for name, value in scene.items()},
-            files={},
+            files=dict(native(env).user_files),
             seed=seed,
+            seats=seats,
         )
-        self._action_shape = spaces_of(env)[1].shape or ()
+        self._seat_shape = _seat_shape(seats)
+        self._action_shape = self._seat_shape + (spaces_of(env)[1].shape or ())
         self._actions: list[Any] = []
-        self._rewards: list[float] = []
+        self._rewards: list[Any] = []
         self._digests = [digest(observation)]
 
     def add(
-        self,
-        action: Any,
-        observation: NDArray[Any],
-        reward: float,
-        terminated: bool,
-        truncated: bool,
+        self, action: Any, observation: NDArray[Any], reward: Any, terminated: Any, truncated: Any
     ) -> None:
         self._actions.append(np.asarray(action).tolist())
-        self._rewards.append(float(reward))
+        self._rewards.append(np.asarray(reward).tolist())
         self._digests.append(digest(observation, reward, terminated, truncated))
 
     @property
@@ -137,17 +155,21 @@ class Recorder:
         return Replay(
             self._header,
             np.array(self._actions[:steps], np.int64).reshape(steps, *self._action_shape),
-            np.array(self._rewards[:steps], np.float64),
+            np.array(self._rewards[:steps], np.float64).reshape(steps, *self._seat_shape),
             np.array(self._digests, np.uint32),
         )
 
 
 def digest(
-    observation: NDArray[Any], reward: float = 0, terminated: bool = False, truncated: bool = False
+    observation: NDArray[Any], reward: Any = 0, terminated: Any = False, truncated: Any = False
 ) -> int:
     """A checksum of what an agent gets from one step."""
-    outcome = struct.pack("<d??", reward, terminated, truncated)
+    outcome = np.array(reward, "<f8").tobytes() + np.array([terminated, truncated], "?").tobytes()
     return zlib.crc32(outcome, zlib.crc32(observation.tobytes()))
+
+
+def _seat_shape(seats: int) -> tuple[int, ...]:
+    return () if seats == 1 else (seats,)
 
 
 def _options_of(env: Env | Envs) -> dict[str, Any]:

@@ -8,7 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from igroteka_agents.environments import Env, Envs, Options, make_envs, native
+from igroteka_agents.environments import (
+    Env,
+    Envs,
+    Options,
+    first_frame,
+    first_stats,
+    make_duels,
+    make_envs,
+    native,
+)
 from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.policies.loading import default_spec, load_policy
 from igroteka_agents.progress import progress_bar
@@ -19,41 +28,55 @@ FILE_SECONDS = 60  # of play in a file, unless a number of steps is asked for
 
 
 class Performance:
-    """One episode of a policy, played as its frames are taken and recorded on the way."""
+    """One episode of a policy, played as its frames are taken and recorded on the way.
 
-    def __init__(self, task: str, spec: Spec | None, seed: int | None, options: Options) -> None:
-        self.envs = make_envs(task, 1, options, render_mode="rgb_array", autoreset_mode="Disabled")
-        self._spec = default_spec(self.envs) if spec is None else spec
-        self._policy = load_policy(self._spec, self.envs)
+    With `versus` it is a match, in which that policy has the right seat.
+    """
+
+    def __init__(
+        self,
+        task: str,
+        spec: Spec | None,
+        seed: int | None,
+        options: Options,
+        versus: Spec | None = None,
+    ) -> None:
+        make = make_envs if versus is None else make_duels
+        self.envs = make(task, 1, options, render_mode="rgb_array", autoreset_mode="Disabled")
+        self._specs = {"policy": default_spec(self.envs) if spec is None else spec}
+        if versus is not None:
+            self._specs["versus"] = versus
+        self._policies = [load_policy(each, self.envs) for each in self._specs.values()]
         self._observations, _ = self.envs.reset(seed=seed)
         self._seed = int(native(self.envs).episode_seeds()[0])
         self._ended = False
-        self.recorder = Recorder(self.envs, self._seed, self._observations[0])
+        self._recorded = 0 if versus is None else slice(None)  # the one lane, or both
+        first = self._observations[self._recorded]
+        self.recorder = Recorder(self.envs, self._seed, first, seats=1 if versus is None else 2)
 
     def frames(self) -> Iterator[Frame]:
-        yield native(self.envs).render()[0]
+        yield first_frame(self.envs)
         while not self._ended:
             self._step()
-            yield native(self.envs).render()[0]
+            yield first_frame(self.envs)
 
     def summary(self) -> dict[str, Any]:
-        game = native(self.envs)
         return {
-            "task": game.task.id,
-            "policy": spec_name(self._spec),
+            "task": native(self.envs).task.id,
+            **{role: spec_name(spec) for role, spec in self._specs.items()},
             "seed": self._seed,
             "steps": self.recorder.steps,
             "ended": self._ended,
-            "stats": {name: row[0].item() for name, row in game.episode_stats().items()},
+            "stats": first_stats(self.envs),
         }
 
     def _step(self) -> None:
-        starts = np.array([self.recorder.steps == 0])
-        actions = self._policy(self._observations, native(self.envs).action_masks(), starts)
+        starts = np.full(self.envs.num_envs, self.recorder.steps == 0)
+        seen = self._observations, native(self.envs).action_masks(), starts
+        actions = np.array([policy(*seen)[lane] for lane, policy in enumerate(self._policies)])
         self._observations, rewards, terminated, truncated, _ = self.envs.step(actions)
-        self.recorder.add(
-            actions[0], self._observations[0], rewards[0], terminated[0], truncated[0]
-        )
+        step = actions, self._observations, rewards, terminated, truncated
+        self.recorder.add(*(part[self._recorded] for part in step))
         self._ended = bool(terminated[0] or truncated[0])
 
 

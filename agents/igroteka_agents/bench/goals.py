@@ -1,6 +1,6 @@
 """The speeds that tasks must reach (floor) and should reach (aim). A new game adds rows here."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Goal(NamedTuple):
@@ -8,11 +8,24 @@ class Goal(NamedTuple):
     aim: float
 
 
+class PeerGoal(NamedTuple):
+    peer: str
+    speed: float  # the peer's frames a second, on the machine where Y is 11-16 million
+    options: dict[str, Any]  # under which a step does the work of one of its frames
+    goal: Goal  # times that speed
+
+
 # In Y, by task and observation type.
 BATCHED = {
     ("tetris", "board"): Goal(0.9, 2),
     ("tetris", "vector"): Goal(0.4, 1.2),
     ("tetris-small", "vector"): Goal(0.04, 0.12),
+    ("kombat", "vector"): Goal(0.03, 0.1),
+}
+
+# By task and observation type. These take the place of a goal in Y.
+PEERS = {
+    ("kombat", "pixels"): PeerGoal("ViZDoom", 4700, {"peek": False, "frame_skip": 1}, Goal(10, 30)),
 }
 
 # Times the speed of `gym.make("CartPole-v1")`, by task.

@@ -39,7 +39,8 @@ class Bench:
         return [*batched, self._single, self._threads, *([self._start] if startup else [])]
 
     def _batched(self, obs_type: str) -> list[Row]:
-        options = {**self._options, "obs_type": obs_type}
+        peer = goals.PEERS.get((self._task.name, obs_type)) if self._has_goals else None
+        options = {**self._options, "obs_type": obs_type, **(peer.options if peer else {})}
         sizes = self._sizes_that_fit(BATCH_SIZES, options)
         yardstick = gym.make_vec(YARDSTICK, YARDSTICK_LANES, "vector_entry_point")
         batches = [yardstick, *(make_envs(self._name, size, options) for size in sizes)]
@@ -47,7 +48,12 @@ class Bench:
         speed, size = max(zip(speeds, sizes, strict=True))
         goal = goals.BATCHED.get((self._task.name, obs_type))
         details = {"obs_type": obs_type, "num_envs": size, "steps_per_second": speed}
-        return [self._row("batched", speed / y, "Y", goal, reference=y, **details)]
+        details |= {"options": options}
+        rows = [self._row("batched", speed / y, "Y", goal, reference=y, **details)]
+        if peer:
+            unit, details["reference"] = f"x {peer.peer}", peer.speed
+            rows.append(self._row("batched", speed / peer.speed, unit, peer.goal, **details))
+        return rows
 
     def _single(self) -> list[Row]:
         envs = gym.make(YARDSTICK), make_env(self._name, self._options)

@@ -3,7 +3,18 @@
 import click
 
 import igroteka
-from igroteka_agents.cli import bench, evaluate, listing, play, replay, train, watch
+from igroteka_agents.cli import (
+    bench,
+    evaluate,
+    exploit,
+    listing,
+    play,
+    replay,
+    selfplay,
+    tournament,
+    train,
+    watch,
+)
 from igroteka_agents.cli.mistakes import OneLineGroup
 
 
@@ -16,5 +27,5 @@ def main() -> None:
     """
 
 
-for module in (listing, train, evaluate, watch, play, replay, bench):
+for module in (listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit, bench):
     main.add_command(module.command)

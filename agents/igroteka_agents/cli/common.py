@@ -40,9 +40,24 @@ options_flag = click.option(
 seed_flag = click.option("--seed", type=SEED, help="The episode's seed.  [default: a random one]")
 scale_flag = click.option("--scale", type=click.IntRange(1, 8), default=1, help="Magnification.")
 record_flag = click.option("--record", type=PATH, help="Save a replay in this file.")
+versus_flag = click.option("--versus", help="The policy in the right seat of a two-player task.")
 video_flag = click.option("--out", type=PATH, help="Write a .gif or .mp4 instead of a window.")
 steps_flag = click.option(
     "--steps",
     type=click.IntRange(1, 2**62),
     help=f"Show at most this many steps.  [default: all; {FILE_SECONDS} s of play in a file]",
+)
+
+config_flag = click.option(
+    "--config", "config_file", type=PATH, help="A TOML file.  [default: the task's own]"
+)
+run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
+threads_flag = click.option(
+    "--torch-threads", type=click.IntRange(1), help="Replaces the config's torch_threads."
+)
+folder_flag = click.option(
+    "--out", type=PATH, help="The run's folder.  [default: a new one in runs/]"
+)
+resume_flag = click.option(
+    "--resume", is_flag=True, help="Go on with the run in --out, or with the newest."
 )

@@ -49,5 +49,15 @@ def figures_table(heading: str, figures: Mapping[str, Figure]) -> str:
     return table(rows, "<>>>")
 
 
+def scores_table(heading: str, pairs: Mapping[str, Result]) -> str:
+    counts = ("wins", "draws", "losses")
+    rows = [[heading, "score", "95% interval", *counts, "left seat"]]
+    for name, pair in pairs.items():
+        interval = " to ".join(f"{end:.1%}" for end in pair["ci95"])
+        counted = (f"{pair[count]:,}" for count in counts)
+        rows.append([name, f"{pair['score']:.1%}", interval, *counted, f"{pair['left_score']:.1%}"])
+    return table(rows, "<>>>>>>")
+
+
 def stats_line(stats: Mapping[str, float]) -> str:
     return ", ".join(f"{name} {number(value)}" for name, value in stats.items())

@@ -1,15 +1,18 @@
 """`igroteka play`"""
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
 import click
+from gymnasium.vector import VectorEnv
 
 from igroteka.viewer.play import play
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.environments import Env, Options, make_env, make_envs, native
+from igroteka_agents.environments import Env, Envs, Options, make_duels, make_env, make_envs, native
 from igroteka_agents.files import check_writable, numbered
+from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.replays import Recorder
 
 
@@ -21,31 +24,51 @@ def _describe(result: Result) -> str:
 
 @click.command("play")
 @click.argument("task")
+@click.option("--policy", help=f"The left seat of a two-player task: {common.POLICY_HELP}")
+@common.versus_flag
 @common.seed_flag
 @common.scale_flag
 @common.record_flag
 @common.options_flag
 @prints(_describe)
 def command(
-    task: str, seed: int | None, scale: int, record: Path | None, options: Options
+    task: str,
+    policy: str | None,
+    versus: str | None,
+    seed: int | None,
+    scale: int,
+    record: Path | None,
+    options: Options,
 ) -> Result:
-    """Play TASK at the keyboard. P pauses and Esc quits."""
+    """Play TASK at the keyboard. P pauses and Esc quits.
+
+    In a two-player task, a seat with no policy is a person's.
+    """
     if record is not None:
         check_writable(record)
-    defaults = native(make_envs(task, 1, {})).task.play_options
-    with make_env(task, {**defaults, **options}, render_mode="rgb_array") as env:
+    specs = policy, versus
+    with contextlib.closing(_make(task, options, seated=specs != (None, None))) as env:
+        policies = [None if spec is None else load_policy(spec, env) for spec in specs]
         games = _Games(env, record)
         try:
-            stats = play(env, seed, scale, games.on_reset, games.on_step)
+            stats = play(env, seed, scale, games.on_reset, games.on_step, policies)
         finally:
             games.save()
     return {"stats": stats, "replays": list(map(str, games.saved))}
 
 
+def _make(task: str, options: Options, seated: bool) -> Env | Envs:
+    declared = native(make_envs(task, 1, {})).task
+    options = {**declared.play_options, **options}
+    if declared.players == 1 and not seated:
+        return make_env(task, options, render_mode="rgb_array")
+    return make_duels(task, 1, options, render_mode="rgb_array", autoreset_mode="Disabled")
+
+
 class _Games:
     """Saves the first game under the given name, and later ones under free numbered names."""
 
-    def __init__(self, env: Env, path: Path | None) -> None:
+    def __init__(self, env: Env | Envs, path: Path | None) -> None:
         self.saved: list[Path] = []
         self._env = env
         self._path = path
@@ -54,7 +77,8 @@ class _Games:
     def on_reset(self, seed: int, observation: Any) -> None:
         self.save()
         if self._path is not None:
-            self._recorder = Recorder(self._env, seed, observation)
+            match = isinstance(self._env, VectorEnv)
+            self._recorder = Recorder(self._env, seed, observation, seats=2 if match else 1)
 
     def on_step(self, action: Any, *results: Any) -> None:
         if self._recorder is not None:

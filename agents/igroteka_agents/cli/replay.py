@@ -1,13 +1,14 @@
 """`igroteka replay`"""
 
+import contextlib
 from pathlib import Path
-from typing import Any
 
 import click
 
 from igroteka.viewer.window import NoDisplay
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
+from igroteka_agents.environments import first_frame
 from igroteka_agents.replays import Replay
 from igroteka_agents.video import check_video
 from igroteka_agents.watching import show
@@ -53,8 +54,8 @@ def command(
 
 
 def _show(replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
-    with replay.make_env("rgb_array") as env:
-        frames: Any = (env.render() for _ in replay.play(env))
+    with contextlib.closing(replay.make_env("rgb_array")) as env:
+        frames = (first_frame(env) for _ in replay.play(env))
         try:
             show(env, frames, out, steps, scale, progress=True)
         except NoDisplay:

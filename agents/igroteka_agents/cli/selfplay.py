@@ -16,7 +16,8 @@ def _describe(report: Result) -> str:
         f"\n{report['task']} after {report['steps']:,} steps and {report['seconds'] / 60:.1f} "
         f"minutes of self-play, on {report['matches']:,} unseen matches each:\n\n"
         f"{scores_table('against', report['results'])}\n\n"
-        f"{report['quarter']} is from a quarter of the way. {folder} has the player (policy.npz), "
+        f"{report['quarter']} is the nearest to a quarter of the way.\n"
+        f"{folder} has the player (policy.npz), "
         "its rating (rating.png) and the table of results (results.json)."
     )
 

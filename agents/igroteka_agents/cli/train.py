@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from igroteka.extras import require
-from igroteka_agents.cli.common import PATH, options_flag
+from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, figures_table, prints
 from igroteka_agents.training.plan import plan_run
 
@@ -28,27 +28,36 @@ def _describe(report: Result) -> str:
 
 @click.command("train")
 @click.argument("task")
-@click.option("--config", "config_file", type=PATH, help="A TOML file.  [default: the task's own]")
+@common.config_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the config's steps.")
-@click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
-@click.option("--out", type=PATH, help="The run's folder.  [default: a new one in runs/]")
-@click.option("--resume", is_flag=True, help="Go on with the run in --out, or with the newest.")
-@options_flag
+@common.run_seed_flag
+@common.folder_flag
+@common.resume_flag
+@common.options_flag
 @prints(_describe)
 def command(resume: bool, **arguments: Any) -> Result:
     """Train an agent on TASK, and evaluate it beside random play and the expert."""
     plan = plan_run(resume=resume, **arguments)
+    require_training()
+    from igroteka_agents.training.run import Run
+
+    again = f"train {arguments['task']}"
+    return carry_out(Run(plan, progress=True), again, begins_anew=resume and not plan.resume)
+
+
+def require_training() -> None:
     for extra, modules in _LIBRARIES.items():
         for module in modules:
             require(module, extra)
-    from igroteka_agents.training.run import Run
 
-    run = Run(plan, progress=True)
-    if resume and not plan.resume:
+
+def carry_out(run: Any, again: str, begins_anew: bool) -> Result:
+    """Complete a run or a league. After Ctrl-C, say how to go on with the command `again`."""
+    if begins_anew:
         click.echo(f"There is nothing to resume in {run.folder}, so the run begins.", err=True)
     try:
-        return run.complete()
+        report: Result = run.complete()
     except KeyboardInterrupt:
-        again = f"igroteka train {arguments['task']} --out {run.folder} --resume"
-        click.echo(f"\nTo go on: {again}", err=True, nl=False)
+        click.echo(f"\nTo go on: igroteka {again} --out {run.folder} --resume", err=True, nl=False)
         raise
+    return report

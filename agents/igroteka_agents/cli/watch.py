@@ -14,8 +14,9 @@ from igroteka_agents.watching import Performance, show
 
 def _describe(result: Result) -> str:
     ending = "ended" if result["ended"] else "stopped"
+    players = " against ".join(result[role] for role in ("policy", "versus") if role in result)
     return (
-        f"{result['policy']} on {result['task']}, seed {result['seed']}: "
+        f"{players} on {result['task']}, seed {result['seed']}: "
         f"{ending} after {result['steps']:,} steps with {stats_line(result['stats'])}"
     )
 
@@ -23,6 +24,7 @@ def _describe(result: Result) -> str:
 @click.command("watch")
 @click.argument("task")
 @click.option("--policy", help=f"{common.POLICY_HELP}  [default: pretrained, else expert]")
+@common.versus_flag
 @common.video_flag
 @common.seed_flag
 @common.steps_flag
@@ -33,6 +35,7 @@ def _describe(result: Result) -> str:
 def command(
     task: str,
     policy: str | None,
+    versus: str | None,
     out: Path | None,
     seed: int | None,
     steps: int | None,
@@ -40,12 +43,12 @@ def command(
     record: Path | None,
     options: Options,
 ) -> Result:
-    """Watch a policy play one episode of TASK."""
+    """Watch a policy play one episode of TASK, or one match from the left seat."""
     if record is not None:
         check_writable(record)
         if out is not None and out.resolve() == record.resolve():
             raise ValueError(f"--out and --record both name {out}")
-    episode = Performance(task, policy, seed, options)
+    episode = Performance(task, policy, seed, options, versus)
     with contextlib.closing(episode.envs):
         try:
             show(episode.envs, episode.frames(), out, steps, scale, progress=True)

@@ -1,6 +1,7 @@
 """A trained network that runs on NumPy alone, and the policy file that holds it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -104,31 +105,34 @@ class Network:
         if not self.layers or width * self._rows != choices:
             raise ValueError(f"the layers do not end in a score for each of {choices} choices")
 
-    def scores(self, observations: NDArray[Any]) -> NDArray[np.float32]:
+    def scores(self, observations: NDArray[Any], exact: bool = True) -> NDArray[np.float32]:
+        """Unless they must be `exact`, the last bits may depend on the rest of the batch."""
         # A stack of products, one a lane, is slower than one large product. But BLAS rounds a row
         # of a large one according to its position, and a near tie would then depend on the batch.
         lanes = len(observations)
-        values = np.ascontiguousarray(observations, np.float32).reshape(lanes, self._rows, -1)
+        shape = (lanes, self._rows, -1) if exact else (lanes * self._rows, -1)
+        values = np.ascontiguousarray(observations, np.float32).reshape(shape)
         for weight, bias in self.layers[:-1]:
             values = values @ weight + bias
             values = np.tanh(values) if self.header.activation == "tanh" else np.maximum(values, 0)
         weight, bias = self.layers[-1]
         return (values @ weight + bias).reshape(lanes, -1)
 
+    def choose(
+        self, scores: NDArray[Any], masks: NDArray[Any], noise: Callable[[int], NDArray[Any]]
+    ) -> NDArray[np.int64]:
+        """`noise(count)` gives so many uniform numbers for each row of `scores`."""
+        sizes = self.header.fit.action_sizes
+        if self.header.masks:
+            scores = masked(scores, masks)
+        if self.header.samples:
+            return sample(scores, sizes, noise(len(sizes)))
+        return best(scores, sizes)
+
     def policy(self, envs: Env | Envs, source: object = "the network") -> Policy:
-        header, sizes = self.header, self.header.fit.action_sizes
-        header.fit.check(envs, source)
+        self.header.fit.check(envs, source)
         noise = native(envs).policy_noise
-
-        def act(observations: NDArray[Any], masks: NDArray[Any], _: object) -> NDArray[np.int64]:
-            scores = self.scores(observations)
-            if header.masks:
-                scores = masked(scores, masks)
-            return (
-                sample(scores, sizes, noise(len(sizes))) if header.samples else best(scores, sizes)
-            )
-
-        return act
+        return lambda observations, masks, _: self.choose(self.scores(observations), masks, noise)
 
     def save(self, path: Path) -> None:
         arrays: Arrays = {}

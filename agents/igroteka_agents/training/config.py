@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, model_validator
 
 from igroteka.textfiles import parse_toml, read_toml
-from igroteka_agents.documents import Document, validate
+from igroteka_agents.documents import D, Document, validate
 from igroteka_agents.policies.network import Activation, Architecture
 
 Count = Annotated[int, Field(ge=1, le=2**40)]
 CountOrZero = Annotated[int, Field(ge=0, le=2**40)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Lanes = Annotated[int, Field(ge=1, le=2**16)]
+Threads = Annotated[int, Field(ge=1, le=1024)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -82,8 +84,8 @@ class Config(Document):
     version: Literal[1] = 1
     steps: Count
     seed: Seed = 0
-    num_envs: Annotated[int, Field(ge=1, le=2**16)] = 16
-    torch_threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    num_envs: Lanes = 16
+    torch_threads: Threads = 1
     checkpoint_seconds: NonNegativeFloat = 30.0
     options: dict[str, JsonValue] = Field(default={})
     algorithm: Algorithm
@@ -106,7 +108,11 @@ def read_config(path: Path) -> Config:
 
 def shipped_config(name: str) -> Config:
     """The config that comes with the task of this short name."""
-    file = resources.files("igroteka_configs") / f"{name}.toml"
+    return read_shipped(Config, f"{name}.toml", f"no training config ships for {name}")
+
+
+def read_shipped(kind: type[D], path: str, complaint: str) -> D:
+    file = resources.files("igroteka_configs") / path
     if not file.is_file():
-        raise ValueError(f"no training config ships for {name}: name one with --config")
-    return validate(Config, parse_toml(file.read_text("utf-8"), file.name), file.name)
+        raise ValueError(f"{complaint}: name one with --config")
+    return validate(kind, parse_toml(file.read_text("utf-8"), path), path)

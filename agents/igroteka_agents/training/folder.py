@@ -74,9 +74,9 @@ def claim(folder: Path, resume: bool) -> Iterator[None]:
         lock.release()
 
 
-def read_record(folder: Path, kind: type[D]) -> D | None:
+def read_record(folder: Path, kind: type[D], form: Format = RUN_FORMAT) -> D | None:
     path = folder / RECORD
-    return RUN_FORMAT.parse(kind, read_text(path), path) if path.exists() else None
+    return form.parse(kind, read_text(path), path) if path.exists() else None
 
 
 def versions() -> dict[str, str]:

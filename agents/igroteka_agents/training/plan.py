@@ -51,19 +51,22 @@ def plan_run(
         config = record.config if record else shipped_config(name)
     config = config.overridden(steps, seed, options or {})
     if record is not None:
-        _check_same_run(record, task, config, folder)
+        check_same_run(record, task, config, folder, ("steps",))
     _check_options(task, config)
     return Plan(task, name, config, folder, resume=record is not None)
 
 
-def _check_same_run(record: RunRecord, task: str, config: Config, folder: object) -> None:
+def check_same_run(
+    record: Any, task: str, config: Document, folder: object, may_change: tuple[str, ...]
+) -> None:
+    """`record` has the task and the config that the run in `folder` was started with."""
     if record.task != task:
         raise ValueError(f"{folder} holds a run of {record.task}, not of {task}")
     for key, before, now in _differences(record.config.model_dump(), config.model_dump()):
-        if key != "steps":
+        if key not in may_change:
             raise ValueError(
                 f"{folder} was started with {key} = {before!r}, not {now!r}; "
-                "only the steps can change when a run is resumed"
+                f"only the {', '.join(may_change)} can change when a run is resumed"
             )
 
 

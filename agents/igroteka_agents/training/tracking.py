@@ -23,7 +23,12 @@ class Tracker(BaseCallback):
     """Notes the mean `stat` of training episodes, and what `measure` says at `points` times."""
 
     def __init__(
-        self, bar: Any, stat: str, steps: int, measure: Callable[[], float], points: int
+        self,
+        bar: Any,
+        stat: str,
+        steps: int,
+        measure: Callable[[], float] | None = None,
+        points: int = 0,
     ) -> None:
         super().__init__()
         self._bar = bar
@@ -44,7 +49,7 @@ class Tracker(BaseCallback):
         if self._recent and self._is_due("training", TRAINING_POINTS):
             self._note("training", fmean(self._recent))
             self._recent.clear()
-        if self._is_due("held_out", self._points):
+        if self._measure and self._is_due("held_out", self._points):
             self._note("held_out", self._measure())
 
     def _on_training_end(self) -> None:

@@ -86,6 +86,7 @@ def test_minutes_end_a_run_and_drive_its_schedule(command, config, monkeypatch):
 @pytest.mark.usefixtures("no_pictures")
 def test_a_kill_before_any_write_loses_no_finished_snapshot(command, config, monkeypatch):
     words, replace = (*SELFPLAY, *config("steps = 512", "steps = 256"), "--resume"), Path.replace
+    words += ("--option", "step_limit=1")
     for writes in itertools.count():
         left = iter(range(writes))
 
@@ -156,7 +157,7 @@ def test_a_league_is_never_overwritten(command):
         ("selfplay kombat --minutes 0", "--minutes"),
         ("selfplay kombat --minutes nan", "minutes"),
         ("selfplay kombat --option opponent=hard", "opponent"),
-        ("selfplay kombat --option obs_type=pixels", "no pixels"),
+        ("selfplay kombat --option obs_type=pixels", "obs_type"),
         ("exploit kombat --policy nobody", "there is no policy"),
     ],
 )
