@@ -7,13 +7,15 @@ from numpy.typing import NDArray
 
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import GENERATED, NUMBERING, Library
-from igroteka.engine.options import Flag, Integer, Options
+from igroteka.engine.options import Choice, Flag, Integer, Options
 from igroteka.engine.records import Labels, Record, blank_array
 from igroteka.engine.state import SEATS
 from igroteka.engine.task import Rules, Task
 from igroteka.kombat import levels, observe, render, scenes
 from igroteka.kombat.expert.bots import Bot, choose_keys
 from igroteka.kombat.expert.paths import Search
+from igroteka.kombat.pixels.canvas import LARGEST_SIDE, SMALLEST_SIDE, Canvas
+from igroteka.kombat.pixels.observation import pixels
 from igroteka.kombat.rules import match
 from igroteka.kombat.state import Game, World
 from igroteka.kombat.tables import ARSENAL, FULL_HEALTH, SECOND, WEAPONS, Weapon
@@ -26,6 +28,7 @@ LEVEL = Library("arena", "where the match is", (GENERATED, *levels.BUILT_IN), pe
 
 class Scratch(Record):
     search: Search
+    canvas: Canvas
 
 
 class Stats(Record):
@@ -97,7 +100,7 @@ TASKS = (
             ("hold", "fire"),
             ("keep", *WEAPON_NAMES),
         ),
-        observations={"vector": observe.vector},
+        observations={"vector": observe.vector, "pixels": pixels},
         rewards=("frags", "shaped"),
         step_limit=None,
         own_options={
@@ -105,6 +108,9 @@ TASKS = (
             "peek": Flag(
                 True, "whether a player sees the other's half", observed=True, structural=True
             ),
+            "pixel_width": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
+            "pixel_height": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
+            "render_view": Choice("split", "what render() shows", ("split", "map")),
             "level": LEVEL,
             **NUMBERING,
             "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),

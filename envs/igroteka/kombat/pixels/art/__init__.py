@@ -1,0 +1,1 @@
+"""Colours, textures and sprites, built on import from exact arithmetic alone."""

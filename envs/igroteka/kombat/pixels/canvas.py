@@ -1,0 +1,48 @@
+"""The memory in which a view is drawn, and the shape of the camera."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.angles import direction
+from igroteka.engine.records import Record, Records, Shape
+from igroteka.kombat.state import MAX_ITEMS, MAX_MISSILES, Player
+from igroteka.kombat.tables import HALF_VIEW
+
+SMALLEST_SIDE, LARGEST_SIDE = 16, 512  # of a picture, in pixels
+
+# Every size of picture shows the same part of the world: these slopes to each side, and up.
+SIDE_SLOPE = direction(HALF_VIEW)[1] / direction(HALF_VIEW)[0]
+RISE_SLOPE = 0.7
+EYE_HEIGHT = 0.65  # cells; a wall is twice as high, so the ceiling mirrors the floor
+
+BEAM_SPARKS = 48
+_OTHER_THINGS = 8  # the opponent and a phantom, a muzzle flash, the explosions
+MAX_THINGS = MAX_ITEMS + 2 * (MAX_MISSILES + BEAM_SPARKS) + _OTHER_THINGS
+
+
+class Stamp(Record):
+    """A sprite, and where it goes in the view."""
+
+    picture: int
+    shade: int
+    depth: float  # nearer walls hide it
+    x: float  # of its anchor, as slopes from the middle of the view; y is up
+    y: float
+    scale: float
+
+
+class Canvas(Record):
+    width: int
+    height: int  # of the view, which is even; the gauges lie below it
+    eye: Player  # a copy of the player whose view it is
+    ahead_x: float
+    ahead_y: float
+    stamp_count: int
+    stamps: Annotated[Records[Stamp], Shape(MAX_THINGS)]  # from the farthest
+    depths: Annotated[NDArray[np.float64], Shape(LARGEST_SIDE)]  # of the wall in each column
+    # For each row below the horizon: how far the floor is, and where its texels begin.
+    floor_depths: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
+    floor_starts: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
+    pixels: Annotated[NDArray[np.uint8], Shape(LARGEST_SIDE**2)]  # colours of the palette, by row
