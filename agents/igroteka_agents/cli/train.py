@@ -9,7 +9,10 @@ from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, figures_table, prints
 from igroteka_agents.training.plan import plan_run
 
-_LIBRARIES = {"train": ("sb3_contrib", "tensorboard", "matplotlib"), "render": ("PIL",)}
+_LIBRARIES = {
+    "train": ("sb3_contrib", "tensorboard", "matplotlib", "threadpoolctl"),
+    "render": ("PIL",),
+}
 
 
 def _describe(report: Result) -> str:

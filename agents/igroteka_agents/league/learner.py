@@ -5,6 +5,7 @@ from typing import NamedTuple
 import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv
+from threadpoolctl import threadpool_limits
 
 import igroteka
 from igroteka_agents.environments import Envs, make_duels
@@ -22,6 +23,8 @@ class Learner(NamedTuple):
 
 
 def new_learner(task: str, config: LeagueConfig, opponent: Factory, seed: int) -> Learner:
+    # The opponents' products are small: NumPy's idle threads would spin and starve the learner.
+    threadpool_limits(1, "blas")
     torch.set_num_threads(config.torch_threads)
     duels = make_duels(task, config.matches, config.options, autoreset_mode="SameStep")
     envs = igroteka.versus(duels, opponent(duels), "random")

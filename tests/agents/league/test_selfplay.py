@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
+from threadpoolctl import threadpool_info
 
 from igroteka.engine.batch import Batch
 from igroteka_agents.league import coach, measuring
@@ -170,6 +171,11 @@ def test_the_shipped_player_fits_in_a_megabyte():
     shipped = league_config("kombat", None)
     export_network(new_learner("kombat", shipped, random_policy, 0).model).save(Path("policy.npz"))
     assert Path("policy.npz").stat().st_size < 10**6
+
+
+def test_opponents_are_computed_on_one_thread(data):
+    new_learner("kombat", league_config("kombat", data / "league-1.toml"), random_policy, 0)
+    assert all(each["num_threads"] == 1 for each in threadpool_info() if each["user_api"] == "blas")
 
 
 def test_an_exploiter_reports_its_score_with_its_budget(command, config, in_room):
