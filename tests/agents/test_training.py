@@ -119,6 +119,12 @@ def test_a_config_that_cannot_work_leaves_nothing(command, config, before, after
     assert not Path("runs").exists()
 
 
+def test_divergence_is_named_and_leaves_no_policy(command, config):
+    file = config("learning_rate = 0.02", "learning_rate = 1e30")
+    assert "has diverged" in command.mistake("train", "tetris-small", "--config", file)
+    assert not Path("runs/tetris-small/policy.npz").exists()
+
+
 def crash(*_):
     raise KeyboardInterrupt
 

@@ -1,6 +1,7 @@
 """Keeping a model on disk while it learns, so that a kill loses little."""
 
 import contextlib
+import re
 import signal
 import threading
 import time
@@ -58,7 +59,12 @@ def learn(
     logger = Logger(str(log_folder), [TensorBoardOutputFormat(str(log_folder))])
     model.set_logger(logger)
     with contextlib.closing(logger), _first_interrupt_calls(saver.stop):
-        model.learn(steps - model.num_timesteps, [callback, saver], reset_num_timesteps=False)
+        try:
+            model.learn(steps - model.num_timesteps, [callback, saver], reset_num_timesteps=False)
+        except (ValueError, RuntimeError) as error:
+            if re.search(r"\bnan\b", str(error)):  # torch's complaint prints a whole tensor
+                raise ValueError("training has diverged: lower the learning rate") from error
+            raise
 
 
 class _Saver(BaseCallback):
