@@ -33,6 +33,20 @@ class Stamp(Record):
     scale: float
 
 
+class Column(Record):
+    """The ray through a column of the view, the wall that it meets, and how to draw that."""
+
+    ray_x: float
+    ray_y: float
+    depth: float
+    cell: int
+    sideways: bool
+    darkness: int
+    rows: int  # of wall, on each side of the horizon
+    middle: int  # the texel at the horizon
+    step: int  # through the texels
+
+
 class Canvas(Record):
     width: int
     height: int  # of the view, which is even; the gauges lie below it
@@ -41,7 +55,8 @@ class Canvas(Record):
     ahead_y: float
     stamp_count: int
     stamps: Annotated[Records[Stamp], Shape(MAX_THINGS)]  # from the farthest
-    depths: Annotated[NDArray[np.float64], Shape(LARGEST_SIDE)]  # of the wall in each column
+    columns: Annotated[Records[Column], Shape(LARGEST_SIDE)]
+    floor_size: int  # of the view for which the next two were worked out
     # For each row below the horizon: how far the floor is, and where its texels begin.
     floor_depths: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
     floor_starts: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]

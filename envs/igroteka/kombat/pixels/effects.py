@@ -56,11 +56,17 @@ def reel(canvas: Canvas) -> None:
 
 @inlined
 def _lift_column(canvas: Canvas, column: int, rows: int) -> None:
-    """Move it up, or down if `rows` is negative. Its last pixel fills the gap."""
-    width, last, pixels = canvas.width, canvas.height - 1, canvas.pixels
-    for i in range(canvas.height):
-        row = i if rows > 0 else last - i
-        pixels[row * width + column] = pixels[min(max(row + rows, 0), last) * width + column]
+    """Move it up or, if `rows` is negative, down, by less than its height. Its last pixel fills the gap."""
+    pixels, width = canvas.pixels, canvas.width
+    top, bottom, gap = column, (canvas.height - 1) * width + column, rows * width
+    at, last, step = (top, bottom, width) if rows > 0 else (bottom, top, -width)
+    while at != last - gap:
+        pixels[at] = pixels[at + gap]
+        at += step
+    filler = pixels[last]
+    while at != last:
+        pixels[at] = filler
+        at += step
 
 
 @compiled

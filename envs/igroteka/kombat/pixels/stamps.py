@@ -60,7 +60,7 @@ def _draw(canvas: Canvas, stamp: Stamp) -> None:
     first, end, x, step_x = _span(left, picture["width"], texel * across, width)
     first_row, end_row, top_y, step_y = _span(top, picture["height"], texel * down, canvas.height)
     for column in range(first, end):
-        if depth < canvas.depths[column]:
+        if depth < canvas.columns[column].depth:
             y = (picture["start"] + (x >> _POINT) * picture["height"] << _POINT) + top_y
             at = first_row * width + column
             while at < end_row * width:

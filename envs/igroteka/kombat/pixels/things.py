@@ -25,6 +25,7 @@ _STRIDE, _FALL_TIME = 5, 6  # ticks
 _AT_REST = 0.01  # cells a tick
 _MUZZLE_REACH, _MUZZLE_HEIGHT, _FLASH_SIZE = 0.28, 0.73, 0.2
 _FLIGHT_HEIGHT, _PLASMA_SIZE, _BLAST_SIZE = 0.45, 0.16, 0.9
+_ROCKET_SIZE = 1.4  # larger than life, or one that flies straight at a player is a dot
 _SPARK_SIZE, _SPARK_SCATTER = 0.035, 0.07
 _BEAM_START, _BEAM_ASIDE, _BEAM_HEIGHT = 0.9, 0.16, 0.42  # at the muzzle of the gun in hand
 _BEAM_REACH = float(ARSENAL[Weapon.ELECTRON_GUN]["reach"])
@@ -121,7 +122,10 @@ def _queue_missiles(game: Game, owner: int, canvas: Canvas) -> None:
         missile = game.missiles[owner, i]
         picture, size = atlas.PLASMA, _PLASMA_SIZE
         if missile.weapon == Weapon.ROCKET_LAUNCHER:
-            picture, size = atlas.ROCKET + _side(canvas, missile.x, missile.y, missile.heading), 1.0
+            picture, size = (
+                atlas.ROCKET + _side(canvas, missile.x, missile.y, missile.heading),
+                _ROCKET_SIZE,
+            )
         _place(canvas, picture, LIT, missile.x, missile.y, _FLIGHT_HEIGHT, size)
 
 

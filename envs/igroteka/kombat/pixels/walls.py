@@ -18,32 +18,75 @@ from igroteka.kombat.pixels.art.textures import (
     WALL_STARTS,
     WALLS,
 )
-from igroteka.kombat.pixels.canvas import EYE_HEIGHT, RISE_SLOPE, SIDE_SLOPE, Canvas
+from igroteka.kombat.pixels.canvas import (
+    EYE_HEIGHT,
+    LARGEST_SIDE,
+    RISE_SLOPE,
+    SIDE_SLOPE,
+    Canvas,
+    Column,
+)
 from igroteka.kombat.rules.match import GENERATED_LEVEL
 from igroteka.kombat.rules.space import trace
 from igroteka.kombat.state import Game, World
 
 _POINT = 16  # bits after the point, in the inner loops
 _ONE = 1 << _POINT
+_TO_TEXELS = 2 * _POINT - FLAT_BITS  # the shift, from a product of two such numbers
 _HALF_DARK = 6.0  # the distance at which half of the light that can be lost is
 _SIDE_DARKNESS = 2  # more on walls that face east or west, which brings out corners
 _NEAREST = 0.01
+_RAY_GAP = 4  # columns from one ray that is always traced to the next
 _PATCH = 5  # cells a side that share a texture, in a generated arena
 
 
 @compiled
 def draw_walls(game: Game, world: World, canvas: Canvas) -> None:
-    eye = canvas.eye
-    _measure_floor(canvas)
-    for column in range(canvas.width):
-        slope = column_slope(canvas, column)
-        x, y = canvas.ahead_x - canvas.ahead_y * slope, canvas.ahead_y + canvas.ahead_x * slope
-        depth, cell, sideways = trace(game.arena, eye.x, eye.y, x, y, math.inf)
-        canvas.depths[column] = depth
-        along = eye.y + y * depth if sideways else eye.x + x * depth
-        dark = min(darkness(depth) + _SIDE_DARKNESS * sideways, DARKNESSES - 1)
-        rows = _draw_wall(canvas, column, _texture(game, world, cell), along, dark)
-        _draw_flats(canvas, column, rows, x, y)
+    """In short passes, as the processor then works on several columns at once."""
+    if canvas.floor_size != canvas.width * LARGEST_SIDE + canvas.height:
+        _measure_floor(canvas)
+    _cast_rays(game, canvas)
+    for i in range(canvas.width):
+        _measure_wall(canvas, canvas.columns[i], _texture(game, world, canvas.columns[i].cell))
+    for i in range(canvas.width):
+        _draw_wall(canvas, i)
+    for i in range(canvas.width):
+        _draw_flats(canvas, i)
+
+
+@inlined
+def _cast_rays(game: Game, canvas: Canvas) -> None:
+    """Rays between two that meet one face of a cell meet it too, which saves most tracing."""
+    columns, last = canvas.columns, canvas.width - 1
+    for i in range(last + 1):
+        slope = column_slope(canvas, i)
+        columns[i].ray_x = canvas.ahead_x - canvas.ahead_y * slope
+        columns[i].ray_y = canvas.ahead_y + canvas.ahead_x * slope
+    for i in range(0, last + _RAY_GAP, _RAY_GAP):
+        _trace(game, canvas, columns[min(i, last)])
+    for first in range(0, last, _RAY_GAP):
+        end = min(first + _RAY_GAP, last)
+        left, right = columns[first], columns[end]
+        one_face = left.cell == right.cell and left.sideways == right.sideways
+        for i in range(first + 1, end):
+            column = columns[i]
+            if one_face:
+                column.cell, column.sideways = left.cell, left.sideways
+                column.depth = left.depth * _closing(left) / _closing(column)
+            else:
+                _trace(game, canvas, column)
+
+
+@inlined
+def _trace(game: Game, canvas: Canvas, column: Column) -> None:
+    hit = trace(game.arena, canvas.eye.x, canvas.eye.y, column.ray_x, column.ray_y, math.inf)
+    column.depth, column.cell, column.sideways = hit
+
+
+@inlined
+def _closing(column: Column) -> float:
+    """How fast a ray nears the face that it meets."""
+    return column.ray_x if column.sideways else column.ray_y
 
 
 @inlined
@@ -80,6 +123,7 @@ def _texture(game: Game, world: World, cell: int) -> int:
 
 @inlined
 def _measure_floor(canvas: Canvas) -> None:
+    canvas.floor_size = canvas.width * LARGEST_SIDE + canvas.height
     for row in range(canvas.height // 2):
         depth = _rows_to_eye_height(canvas) / (row + 0.5)
         blur = _blur(FLAT_SIDE * depth * max(2 * SIDE_SLOPE / canvas.width, 0.5 / (row + 0.5)))
@@ -88,39 +132,42 @@ def _measure_floor(canvas: Canvas) -> None:
 
 
 @inlined
-def _draw_wall(canvas: Canvas, column: int, texture: int, along: float, dark: int) -> int:
-    """Outwards from the horizon, up and down at once. Returns the rows drawn each way."""
-    width, horizon, pixels = canvas.width, canvas.height // 2, canvas.pixels
-    reach = _rows_to_eye_height(canvas) / max(canvas.depths[column], _NEAREST)
-    rows = min(int(reach + 0.5), horizon)
-    texels_a_row = WALL_SIDE / 2 / reach
+def _measure_wall(canvas: Canvas, column: Column, texture: int) -> None:
+    eye, depth = canvas.eye, max(column.depth, _NEAREST)
+    along = eye.y + column.ray_y * depth if column.sideways else eye.x + column.ray_x * depth
+    texels_a_row = depth * (WALL_SIDE / 2 / _rows_to_eye_height(canvas))
     blur = _blur(texels_a_row)
     side = WALL_SIDE >> blur
-    middle = WALL_STARTS[texture, blur] + (int(along * side) & side - 1) * side + side // 2
-    step = max(int(texels_a_row * _ONE) >> blur, 1) - 1  # rounded down, to stay in the texture
-    place, shade = step // 2, SHADES[dark]
-    lower, end = horizon * width + column, (horizon + rows) * width
-    upper = lower - width
+    column.darkness = min(darkness(depth) + _SIDE_DARKNESS * column.sideways, DARKNESSES - 1)
+    column.rows = min(int(_rows_to_eye_height(canvas) / depth + 0.5), canvas.height // 2)
+    column.middle = WALL_STARTS[texture, blur] + (int(along * side) & side - 1) * side + side // 2
+    column.step = max(int(texels_a_row * _ONE) >> blur, 1) - 1  # short, to stay in the texture
+
+
+@inlined
+def _draw_wall(canvas: Canvas, i: int) -> None:
+    """Outwards from the horizon, up and down at once."""
+    column, width, horizon = canvas.columns[i], canvas.width, canvas.height // 2
+    pixels, shade, middle, step = canvas.pixels, SHADES[column.darkness], column.middle, column.step
+    lower, end = horizon * width + i, (horizon + column.rows) * width
+    upper, place = lower - width, step // 2
     while lower < end:  # a counted loop would be unrolled until it ran out of registers
         pixels[lower] = shade[WALLS[middle + (place >> _POINT)]]
         pixels[upper] = shade[WALLS[middle - 1 - (place >> _POINT)]]
         place, lower, upper = place + step, lower + width, upper - width
-    return rows
 
 
 @inlined
-def _draw_flats(canvas: Canvas, column: int, first_row: int, x: float, y: float) -> None:
-    width, horizon, pixels = canvas.width, canvas.height // 2, canvas.pixels
+def _draw_flats(canvas: Canvas, i: int) -> None:
+    column, width, horizon = canvas.columns[i], canvas.width, canvas.height // 2
     eye_x, eye_y = int(canvas.eye.x * _ONE * _ONE), int(canvas.eye.y * _ONE * _ONE)
-    ray_x, ray_y = int(x * _ONE), int(y * _ONE)
-    lower, upper = (
-        (horizon + first_row) * width + column,
-        (horizon - 1 - first_row) * width + column,
-    )
-    for row in range(first_row, horizon):
+    ray_x, ray_y = int(column.ray_x * _ONE), int(column.ray_y * _ONE)
+    pixels, row = canvas.pixels, column.rows
+    lower, upper = (horizon + row) * width + i, (horizon - 1 - row) * width + i
+    while upper >= 0:
         depth = canvas.floor_depths[row]
-        across = eye_x + ray_x * depth >> 2 * _POINT - FLAT_BITS & FLAT_SIDE - 1
-        down = eye_y + ray_y * depth >> 2 * _POINT - FLAT_BITS & FLAT_SIDE - 1
+        across = (eye_x + ray_x * depth) >> _TO_TEXELS & (FLAT_SIDE - 1)
+        down = (eye_y + ray_y * depth) >> _TO_TEXELS & (FLAT_SIDE - 1)
         both = wide(FLATS[canvas.floor_starts[row] + down * FLAT_SIDE + across])
         pixels[lower], pixels[upper] = both & 0xFF, both >> 8
-        lower, upper = lower + width, upper - width
+        row, lower, upper = row + 1, lower + width, upper - width
