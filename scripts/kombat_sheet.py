@@ -65,6 +65,7 @@ def picture(
 def pictures() -> dict[str, Frame]:
     shown = {"no stun": picture({})}
     shown |= {stun.name: picture({"stun": stun.name.lower()}) for stun in Stun if stun}
+    shown[Stun.SPIN.name] = picture({"stun": "spin", "heading": 150})  # nearly round again
     shown["magic"] = picture({"magic": True})
     shown["quad damage"] = picture({"weapon": "shotgun", "quad": True})
     for seat, name in enumerate(("drill", "tongs")):

@@ -93,7 +93,7 @@ def _develop(
     pixels, colours = canvas.pixels, palette * PALETTE_SIZE
     if first == 0:
         # One move of four bytes in place of two: the spare one is overwritten later. With a
-        # constant for `channels` the compiler would use scatters, which are three times slower.
+        # constant for `channels` the compiler would use scatters, which are twice as slow.
         for i in range(start, end - 1):
             copy_items(out, i * channels, PALETTES, colours + wide(pixels[i]) * ENTRY, ENTRY)
         start = end - 1
