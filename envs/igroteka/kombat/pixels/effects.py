@@ -56,7 +56,7 @@ def reel(canvas: Canvas) -> None:
 
 @inlined
 def _lift_column(canvas: Canvas, column: int, rows: int) -> None:
-    """Move it up or, if `rows` is negative, down, by less than its height. Its last pixel fills the gap."""
+    """Up or, if `rows` is negative, down, by less than its height. Its end fills the gap."""
     pixels, width = canvas.pixels, canvas.width
     top, bottom, gap = column, (canvas.height - 1) * width + column, rows * width
     at, last, step = (top, bottom, width) if rows > 0 else (bottom, top, -width)
