@@ -97,3 +97,10 @@ def test_a_copy_goes_on_with_the_game(name, obs_type, clone, lanes):
     for action in random_actions(env, 30):
         assert_same(play(twin, [action]), play(env, [action]))
     assert not np.shares_memory(twin.unwrapped.batch.games, env.unwrapped.batch.games)
+
+
+@every_task
+def test_a_truncated_game_goes_on_under_a_higher_limit(name):
+    short, long = (make(name, step_limit=limit).unwrapped for limit in (3, 4))
+    long.set_state(in_mid_episode(short).get_state())
+    assert long.step(long.expert_action())[3]

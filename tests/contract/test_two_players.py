@@ -74,6 +74,8 @@ def test_bad_use_is_refused_and_changes_nothing(name):
         igroteka.two_player_vec(name, 1, opponent="random")
     with pytest.raises(TypeError, match="two_player_vec"):
         igroteka.versus(make_vec(name, 2), print)
+    with pytest.raises(TypeError, match="versus"):
+        igroteka.sb3_vec_env(igroteka.two_player_vec(name, 1))
     with pytest.raises(ValueError, match="seat"):
         igroteka.versus(igroteka.two_player_vec(name, 1), print, seat="middle")
 

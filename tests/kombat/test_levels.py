@@ -138,7 +138,7 @@ def test_a_list_of_levels_is_drawn_from_and_a_lane_can_be_given_one(tmp_path):
     assert envs.user_files == {path: CLEAN}
     envs.set_options(level=path)
     envs.reset()
-    assert set(widths) == {8}
+    assert (set(widths), set(envs.episode_stats()["level_index"])) == ({8}, {1})
     with pytest.raises(ValueError, match="one of the loaded"):
         envs.set_options(level="other.dat")
 

@@ -118,3 +118,15 @@ def test_hallucination():
 def test_a_stun_of_sight_spoils_the_peek_too(stun):
     spoilt = views(stun, "peek_pose", grid=SCREENED) != views("none", "peek_pose", grid=SCREENED)
     assert spoilt.any(axis=1).mean() > 0.9
+
+
+def test_tears_hide_the_peeked_status():
+    assert views("none", "peek_status", 1).any()
+    assert not views("nostalgia", "peek_status", 1).any()
+
+
+def test_a_dizzy_caster_hits_whom_they_see():
+    room = Room(MAGIC | {"heading": 55, "stun": "dizziness"})
+    while room.sees("opponent")[2] == 0 or room.sees("opponent")[2] < -0.55:
+        room.play()
+    assert room.play(FIRE).right.stun != Stun.NONE

@@ -155,3 +155,12 @@ def test_the_busiest_weapon_fits_the_pool_of_missiles():
         room.missiles()["x"], room.missiles()["y"] = 10.5, 2.5  # kept from ever reaching a wall
         counts.append(len(room.play(FIRE).missiles()))
     assert 40 < max(counts) < MAX_MISSILES
+
+
+def test_no_gun_can_be_fired_between_two_bites():
+    room = Room(right={"weapon": "electron_gun"}, gap=0.9)
+    lost = 0
+    for _ in range(10 * BITE_PERIOD):
+        weapon = "melee" if room.right.closing == BITE_PERIOD - 1 else "electron_gun"
+        lost += room.harm_done(1, REST, keys(fire=True, weapon=weapon))[0]
+    assert 2 * 9 * BITE_PERIOD < lost <= 3 * 10 * BITE_PERIOD

@@ -117,6 +117,8 @@ def make_vec_env(
         env = gym.make_vec(resolve_id(env), 1 if num_envs is None else num_envs, **given)
     elif not isinstance(env, VectorEnv):
         raise TypeError(f"expected a task's name or a Gymnasium vector env, not {env!r}")
+    elif getattr(getattr(env.unwrapped, "batch", None), "count", env.num_envs) != env.num_envs:
+        raise TypeError("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
     elif options or num_envs not in (None, env.num_envs):
         raise ValueError("num_envs and options go with an id; a vector env has its own already")
     return VecMonitor(GameVecEnv(env))

@@ -242,6 +242,9 @@ class Batch:
             self.require_started()
         bytes_of(self.games)[chosen] = rows
         self.started = True
+        status, steps = self.games["status"], self.games["steps"]
+        below_limit = steps < (self.step_limit or np.inf)  # another env's limit does not hold here
+        status[(status == int(Status.TRUNCATED)) & below_limit] = int(Status.PLAYING)
         if seeded.any():
             games = self.games[chosen[seeded]].view(np.recarray)
             chance.seed_game(games, seeds[seeded])  # type: ignore[arg-type]

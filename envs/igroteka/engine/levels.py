@@ -32,6 +32,18 @@ def draw_level_number(game: Any) -> int:
     return int(game.settings.start_level + random_below(game, count))
 
 
+@compiled
+def choose_from_library(game: Any, setting: int, menu: NDArray[np.int64]) -> tuple[int, int]:
+    """A level's position among the loaded ones, and in the menu; -1 if it is not on the menu."""
+    if setting == FROM_MENU:
+        place = random_below(game, len(menu))
+        return int(menu[place]), place
+    for place in range(len(menu)):
+        if menu[place] == setting:
+            return setting, place
+    return setting, -1
+
+
 @dataclass(frozen=True)
 class Library(Option):
     """Built-in names, paths, or a list of them. Compiled code gets a position in `loaded`.

@@ -149,7 +149,8 @@ def write_peeking_view(game: Game, world: World, seat: int, out: PeekingView) ->
     glimpse = glimpse_of(game, seat, 0)
     if glimpse.known:
         _write_pose(game.players[seat], glimpse, out.peek_pose)
-    _write_status(game, 1 - seat, out.peek_status)
+    if game.players[seat].stun != Stun.NOSTALGIA:
+        _write_status(game, 1 - seat, out.peek_status)
 
 
 @inlined

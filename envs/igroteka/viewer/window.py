@@ -1,6 +1,7 @@
 """A pygame window that shows frames at a steady rate and collects keys."""
 
 import os
+import sys
 import time
 import weakref
 from typing import Any
@@ -92,6 +93,9 @@ def _start_pygame() -> Any:
     pygame = require("pygame", "render")
     # Otherwise SDL turns Ctrl-C and SIGTERM into events, and the process outlives them.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
+    named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))
+    if sys.platform == "linux" and not named:
+        raise NoDisplay("cannot open a window: there is no display")
     try:
         pygame.display.init()
     except pygame.error as error:

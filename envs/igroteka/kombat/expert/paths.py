@@ -38,7 +38,7 @@ def begin(search: Search, game: Game) -> None:
     if search.number == 2**31 - 1:
         clear(search)
     search.number += 1
-    search.question = noise(np.uint64(0), game.level, game.level_index)
+    search.question = noise(np.uint64(0), game.level, max(game.level_index, 0))
 
 
 @inlined

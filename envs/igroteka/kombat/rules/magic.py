@@ -2,7 +2,7 @@
 
 from igroteka.engine.chance import random_below, random_bits
 from igroteka.engine.jit import compiled, inlined
-from igroteka.kombat.rules.sight import in_view
+from igroteka.kombat.rules.sight import gaze, in_view
 from igroteka.kombat.state import Game, Player
 from igroteka.kombat.tables import FLASH_TIME, STUN_TIME, STUNS, WEAPONS, Weapon
 
@@ -14,7 +14,7 @@ def cast_spell(game: Game, seat: int) -> None:
     caster.flash = FLASH_TIME
     game.tallies[seat].spells += 1
     kind = 1 + random_below(game, STUNS)
-    if not other.dead_for and in_view(game.arena, caster, caster.heading, other.x, other.y):
+    if not other.dead_for and in_view(game.arena, caster, gaze(caster), other.x, other.y):
         disarm(other)
         stun(game, other, kind)
     else:

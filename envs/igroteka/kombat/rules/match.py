@@ -3,7 +3,7 @@
 from igroteka.engine.angles import TURN
 from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.levels import FROM_MENU, draw_level_number
+from igroteka.engine.levels import choose_from_library, draw_level_number
 from igroteka.engine.primitives import clear, copy_record
 from igroteka.kombat.rules.generator import generate
 from igroteka.kombat.rules.items import collect_items
@@ -62,10 +62,7 @@ def ticks_left(game: Game) -> int:
 
 @inlined
 def _choose_arena(game: Game, world: World) -> None:
-    game.level = game.settings.level
-    if game.level == FROM_MENU:
-        game.level_index = random_below(game, len(world.menu))
-        game.level = world.menu[game.level_index]
+    game.level, game.level_index = choose_from_library(game, game.settings.level, world.menu)
     if game.level == GENERATED_LEVEL:
         game.level_index = draw_level_number(game)
         generate(game, game.level_index)

@@ -71,6 +71,7 @@ def _strike(game: Game, seat: int) -> None:
         if player.closing:
             return
         damage *= BITE_PERIOD
+        player.cooldown = BITE_PERIOD  # or a gun could be fired between two bites
     player.flash = FLASH_TIME
     x, y = other.x - player.x, other.y - player.y
     if (
