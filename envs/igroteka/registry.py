@@ -44,6 +44,12 @@ TASKS = {
             "tetris-small", "igroteka/TetrisSmall-v0", "tetris", "Tetris on 10x10, one piece a step"
         ),
         Entry("kombat", "igroteka/Kombat-v0", "kombat", "a first-person deathmatch for two", 2),
+        Entry(
+            "monster-land",
+            "igroteka/MonsterLand-v0",
+            "monster_land",
+            "a hunt for gold: exploration, memory and tools",
+        ),
     )
 }
 

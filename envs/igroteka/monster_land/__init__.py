@@ -1,0 +1,1 @@
+"""Monster Land, Mikhail Pukhov's adventure game of 1990."""

@@ -1,0 +1,222 @@
+"""What an agent observes: only what the traveller sees or remembers."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.observation import Bounds, Observation
+from igroteka.engine.options import Options
+from igroteka.engine.primitives import clear, copy_items, wide
+from igroteka.engine.records import Record, Records, Shape
+from igroteka.monster_land.names import (
+    ACTIONS,
+    CARRIED,
+    GOLD_IN,
+    IS_ITEM,
+    IS_MONSTER,
+    IS_ROCK,
+    IS_SPRING,
+    IS_WATER,
+    ITEM_NAMES,
+    ITEMS,
+    POINT,
+    SIDE,
+    STORED,
+    Cell,
+    Duel,
+    Mark,
+    Phase,
+)
+from igroteka.monster_land.rules.choices import open_actions
+from igroteka.monster_land.rules.encounters import DIE, MONSTERS_PURSE, advantage, monster_strength
+from igroteka.monster_land.rules.events import LARGEST_SHIFT, QUAKE_STEPS
+from igroteka.monster_land.rules.land import is_gate_open
+from igroteka.monster_land.rules.travel import FATAL_HITS, is_adrift
+from igroteka.monster_land.state import Game, Roamer, World
+
+REACH = 3  # of the window, to each side
+WINDOW = 2 * REACH + 1
+MOST_STRENGTH, MOST_GOLD = 30 * POINT, 100  # more than this looks alike
+
+_NUMBERS = np.arange(256)
+
+
+def _is(*numbers: int) -> NDArray[np.bool_]:
+    return np.isin(_NUMBERS, numbers)
+
+
+# The window's channels, each by remembered number.
+CHANNELS = {
+    "rock": IS_ROCK | _is(Mark.LAND_GATE),
+    "water": IS_WATER | _is(Mark.UNSEEN_WATER, Mark.RIVER_GATE),
+    "gold": _is(Cell.GOLD, Cell.SUNKEN_GOLD),
+    "item": IS_ITEM | _is(Cell.BASE),
+    "spring": IS_SPRING * (_NUMBERS - Cell.ANCHAR) / 2,
+    "harm": _is(Cell.TRAP) + _is(Cell.ANCHAR) / 2,
+    "monster": IS_MONSTER * (_NUMBERS // 10) / 10,
+    "unseen": _is(Mark.UNSEEN_LAND, Mark.UNSEEN_WATER),
+}
+_DEPTH = len(CHANNELS)
+_CELL_CHANNELS = np.stack(list(CHANNELS.values()), axis=1).astype(np.float32).ravel()
+
+# The things to whose nearest there is a bearing.
+THINGS = {
+    "gold": _is(Cell.GOLD),
+    "sunken_gold": _is(Cell.SUNKEN_GOLD),
+    "unseen_land": _is(Mark.UNSEEN_LAND),
+    "spring": IS_SPRING,
+    "anchar": _is(Cell.ANCHAR),
+    "monster": IS_MONSTER,
+    "base": _is(Cell.BASE),
+    "land_gate": _is(Mark.LAND_GATE),
+    "river_gate": _is(Mark.RIVER_GATE),
+    **{name: _is(Cell.ITEM + item) for item, name in enumerate(ITEM_NAMES)},
+}
+_THINGS = len(THINGS)
+_THING_OF = np.stack([*THINGS.values(), _NUMBERS >= 0]).argmax(axis=0).astype(np.uint8)
+
+
+def _farthest_first() -> NDArray[np.uint16]:
+    """For each cell, all cells by falling distance, so that the last of a kind is the nearest."""
+    down, across = (abs(axis[:, None] - axis) for axis in np.divmod(np.arange(SIDE * SIDE), SIDE))
+    distance = np.maximum(down, across) * 2 * SIDE + down + across
+    return np.argsort(-distance, axis=1, kind="stable").astype(np.uint16)
+
+
+_FARTHEST_FIRST = _farthest_first()
+_NOWHERE = SIDE * SIDE
+_INVERSES = 1 / np.maximum(np.arange(SIDE + 1), 1)
+
+Floats = NDArray[np.float32]
+Signed = Annotated[float, Bounds(-1, 1)]
+
+
+class Nearest(Record):
+    cells: Annotated[NDArray[np.uint16], Shape(_THINGS + 1)]  # the last collects all else
+
+
+class Bearing(Record):
+    nearness: float  # 1 / (1 + steps); 0 if none is known
+    south: Signed  # the way there: its longer part is 1 or -1
+    east: Signed
+
+
+class Sighting(Bearing):
+    in_sight: float
+
+
+class Situation(Record):
+    strength: float
+    gold: float
+    position: Annotated[Floats, Shape(2)]
+    inventory: Annotated[Floats, Shape(ITEMS)]
+    base_stock: Annotated[Floats, Shape(ITEMS)]
+    phase: Annotated[Floats, Shape(len(Phase))]
+    gate_open: float
+    fresh_cell: float
+    stream: Annotated[Floats, Shape(2)]  # adrift; hits in a row
+    monster: Annotated[Floats, Shape(3), Bounds([0, 0, -1], 1)]  # Strength, gold, one's advantage
+    duel: Annotated[Floats, Shape(1 + len(Duel))]  # surfaced; which duel
+    shift: Annotated[Floats, Shape(2 * LARGEST_SHIFT + 1)]
+    countdown: float
+    wanderer: Sighting
+    serpent: Sighting
+
+
+class Vector(Situation):
+    window: Annotated[Floats, Shape(WINDOW * WINDOW * _DEPTH)]
+    nearest: Annotated[Records[Bearing], Shape(_THINGS)]
+
+
+class Grid(Situation):
+    map: Annotated[Floats, Shape(SIDE, SIDE), Bounds(0, Cell.LAST_ROCK)]
+
+
+@compiled
+def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
+    clear(out)
+    _write_situation(game, out)
+    for down in range(WINDOW):
+        row = min(max(game.row + down - REACH, 0), SIDE - 1)
+        for across in range(WINDOW):
+            number = wide(game.known[row, min(max(game.column + across - REACH, 0), SIDE - 1)])
+            place = (down * WINDOW + across) * _DEPTH
+            copy_items(out.window, place, _CELL_CHANNELS, number * _DEPTH, _DEPTH)
+
+    nearest = world.scratch[0].nearest.cells
+    for thing in range(_THINGS):
+        nearest[thing] = _NOWHERE
+    order = _FARTHEST_FIRST[game.row * SIDE + game.column]
+    for i in range(SIDE * SIDE):
+        nearest[_THING_OF[game.known.flat[order[i]]]] = order[i]
+    for thing in range(_THINGS):
+        if nearest[thing] != _NOWHERE:
+            row, column = divmod(wide(nearest[thing]), SIDE)
+            _write_bearing(game, row, column, out.nearest[thing])
+
+
+@compiled
+def write_grid(game: Game, world: World, seat: int, out: Grid) -> None:
+    clear(out)
+    _write_situation(game, out)
+    for row in range(SIDE):
+        for column in range(SIDE):
+            out.map[row, column] = game.known[row, column]
+
+
+@compiled
+def write_mask(game: Game, world: World, seat: int, out: Any) -> None:
+    actions = open_actions(game)
+    for action in range(ACTIONS):
+        out[action] = actions >> action & 1
+
+
+@inlined
+def _write_bearing(game: Game, row: int, column: int, out: Bearing) -> None:
+    down, across = row - game.row, column - game.column
+    steps = max(abs(down), abs(across))
+    out.nearness = _INVERSES[steps + 1]
+    out.south, out.east = down * _INVERSES[steps], across * _INVERSES[steps]
+
+
+@inlined
+def _write_sighting(game: Game, roamer: Roamer, out: Sighting) -> None:
+    if roamer.last_seen.exists:
+        _write_bearing(game, roamer.last_seen.row, roamer.last_seen.column, out)
+        out.in_sight = roamer.in_sight
+
+
+@inlined
+def _write_situation(game: Game, out: Situation) -> None:
+    out.strength = min(game.strength, MOST_STRENGTH) / MOST_STRENGTH
+    out.gold = min(game.gold, MOST_GOLD) / MOST_GOLD
+    out.position[0], out.position[1] = game.row / (SIDE - 1), game.column / (SIDE - 1)
+    for item in range(ITEMS):
+        out.inventory[item] = wide(game.pack[item]) * (1 / CARRIED)
+        out.base_stock[item] = wide(game.stock[item]) * (1 / STORED)
+    out.phase[game.phase] = 1
+    out.gate_open, out.fresh_cell = is_gate_open(game), game.fresh
+    out.stream[0], out.stream[1] = is_adrift(game), game.stream_hits / FATAL_HITS
+    here = wide(game.known[game.row, game.column])
+    if IS_MONSTER[here]:
+        out.monster[0] = monster_strength(here) / MOST_STRENGTH
+        out.monster[1] = GOLD_IN[here] / MONSTERS_PURSE
+        out.monster[2] = min(max(advantage(game, here) / (DIE * POINT), -1), 1)
+    if game.phase == Phase.DUEL:
+        out.duel[0], out.duel[1 + game.duel] = game.surfaced, 1
+    elif game.phase == Phase.EARTHQUAKE:
+        out.shift[game.shift + LARGEST_SHIFT] = 1
+    if game.phase == Phase.DUEL or game.phase == Phase.EARTHQUAKE:
+        out.countdown = game.countdown / QUAKE_STEPS
+    _write_sighting(game, game.wanderer, out.wanderer)
+    _write_sighting(game, game.serpent, out.serpent)
+
+
+def vector(options: Options) -> Observation:
+    return Observation.of_record(write_vector, Vector)
+
+
+def grid(options: Options) -> Observation:
+    return Observation.of_record(write_grid, Grid)

@@ -1,0 +1,1 @@
+"""The rules, by subject. `turn.act` plays one action."""

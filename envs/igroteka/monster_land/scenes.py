@@ -1,0 +1,123 @@
+"""`reset(options=...)`: a given map and traveller, past the entry and with no roamers."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.options import Choice, Integer, Number, Options
+from igroteka.engine.primitives import clear
+from igroteka.engine.task import Scene
+from igroteka.monster_land.names import (
+    CARRIED,
+    IS_ROCK,
+    IS_WATER,
+    ITEM_NAMES,
+    ITEMS,
+    POINT,
+    SIDE,
+    Cell,
+    Item,
+    Phase,
+)
+from igroteka.monster_land.rules import land, sight
+from igroteka.monster_land.rules.turn import FIRST_STRENGTH
+from igroteka.monster_land.state import Game, World
+
+KEYS = ("map", "position", "items", "strength", "gold", "land_gate")
+
+
+def read_scene(scene: Options, options: Options) -> Scene:
+    cells = _read_map(scene["map"]) if "map" in scene else None
+    position = _read_place("position", scene["position"]) if "position" in scene else None
+    gate = _read_gate(scene["land_gate"]) if "land_gate" in scene else None
+    pack = _read_items(scene.get("items", []))
+    strength = scene.get("strength", FIRST_STRENGTH / POINT)
+    strength = Number(None, "", 1 / POINT, 1_000_000).check("strength", strength)
+    gold = Integer(None, "", 0, 1_000_000).check("gold", scene.get("gold", 0)) or 0
+
+    def arrange(game: Game, world: World) -> None:
+        if cells is not None:
+            _lay_out(game, cells)
+        if gate is not None:
+            land.put(game.land_gate, *gate)
+        game.row, game.column = position or (land.inside(game.land_gate), game.land_gate.column)
+        _check_position(game, pack[Item.BOAT] > 0)
+        game.pack[:], game.strength, game.gold = pack, round(strength * POINT), gold
+        game.phase = Phase.WALKING
+        clear(game.wanderer)
+        clear(game.serpent)
+        sight.survey(game)
+        sight.look_around(game)
+
+    return arrange
+
+
+def _lay_out(game: Game, cells: NDArray[np.uint8]) -> None:
+    game.cells[:] = cells
+    land.count_gold(game)
+    for row, column in np.argwhere(cells == Cell.BASE).tolist():
+        land.put(game.base_place, row, column)
+        game.beneath[row, column] = Cell.LAND
+    gate = game.land_gate  # the one that was drawn, or the first that is not walled up
+    places = [(row, column) for row in (0, SIDE - 1) for column in range(1, SIDE - 1)]
+    for row, column in [(gate.row, gate.column), *places]:
+        if land.is_dry(cells[1 if row == 0 else SIDE - 2, column]):
+            land.put(gate, row, column)
+            break
+
+
+def _check_position(game: Game, has_boat: bool) -> None:
+    number, where = game.cells[game.row, game.column], f"position ({game.row}, {game.column})"
+    if IS_ROCK[number]:
+        raise ValueError(f"{where} is inside rock ({number})")
+    if IS_WATER[number] and not has_boat:
+        raise ValueError(f"{where} is in water ({number}), and items has no boat")
+
+
+def _read_map(given: Any) -> NDArray[np.uint8]:
+    expected = f"map must be {SIDE} rows of {SIDE} whole numbers from 0 to 255"
+    try:
+        cells = np.asarray(given)
+    except ValueError:
+        raise ValueError(f"{expected}, but its rows differ in length") from None
+    if cells.dtype.kind not in "iuf":
+        raise TypeError(f"{expected}, but it holds {cells.dtype}")
+    if cells.shape != (SIDE, SIDE):
+        raise ValueError(f"{expected}, but its shape is {cells.shape}")
+    for row, column in np.argwhere(~np.isin(cells, range(256))).tolist():
+        raise ValueError(f"{expected}, but has {cells[row, column]} at ({row}, {column})")
+    cells = cells.astype(np.uint8)
+    for row, column in np.argwhere(~IS_ROCK[cells]).tolist():
+        if not land.is_inner(row, column):
+            raise ValueError(
+                f"map's border must be rock (182-200), but has {cells[row, column]} at "
+                f"({row}, {column}); the gates are not numbers on the map"
+            )
+    if (bases := np.count_nonzero(cells == Cell.BASE)) > 1:
+        raise ValueError(f"map has {bases} bases (120), and there can be only one")
+    return cells
+
+
+def _read_place(name: str, given: Any) -> tuple[int, int]:
+    if not isinstance(given, list | tuple | np.ndarray) or np.shape(given) != (2,):
+        raise TypeError(f"{name} must be (row, column), not {given!r}")
+    row, column = (Integer(None, "", 0, SIDE - 1).check(f"{name}'s row or column", n) for n in given)
+    return row or 0, column or 0
+
+
+def _read_gate(given: Any) -> tuple[int, int]:
+    row, column = _read_place("land_gate", given)
+    if row not in (0, SIDE - 1) or not 0 < column < SIDE - 1:
+        raise ValueError(f"land_gate must be on the top or bottom border, off the corners: {given!r}")
+    return row, column
+
+
+def _read_items(given: Any) -> NDArray[np.int64]:
+    if not isinstance(given, list | tuple):
+        raise TypeError(f"items must be a list of names, not {given!r}")
+    if len(given) > CARRIED:
+        raise ValueError(f"items can hold at most {CARRIED} items, not {len(given)}")
+    kind = Choice(None, "", ITEM_NAMES)
+    chosen = [kind.encode(kind.check("each of items", name)) for name in given]
+    return np.bincount(np.array(chosen, np.int64), minlength=ITEMS)

@@ -1,0 +1,78 @@
+"""The record of an expedition."""
+
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.records import Record, Shape
+from igroteka.engine.state import GameState
+from igroteka.monster_land.names import ITEMS, SIDE
+
+Map = Annotated[NDArray[np.uint8], Shape(SIDE, SIDE)]
+Counts = Annotated[NDArray[np.int8], Shape(ITEMS)]
+
+
+class Place(Record):
+    exists: bool
+    row: int
+    column: int
+
+
+class Roamer(Record):
+    place: Place
+    last_seen: Place
+    in_sight: bool
+
+
+class Settings(Record):
+    entry: int
+    event_rate: float
+    sight: int
+    num_levels: int
+    start_level: int
+
+
+class Game(GameState):
+    phase: int
+    row: int
+    column: int
+    strength: int
+    gold: int
+    pack: Counts
+    stock: Counts  # the base's
+    fresh: bool  # the cell underfoot was drawn again, and acts only when next entered
+    world_due: bool  # these three wait for an encounter's end
+    earthquake_due: bool
+    serpent_due: bool
+    moves: int
+    gold_left: int  # on the map or with monsters
+    stream_hits: int  # in a row
+    banks: int  # a bit for each that the traveller has walked
+    achievements: int  # a bit for each
+    deeds: int  # the same for the last step, repeats included
+    news: int
+    ending: int
+
+    countdown: int  # steps until the serpent arrives, or the earthquake stops
+    duel: int
+    surfaced: bool
+    shift: int
+
+    base_place: Place
+    land_gate: Place
+    wanderer: Roamer
+    serpent: Roamer
+    serpent_heading: int  # along the row, 1 or -1
+    serpent_away: int  # moves until it attacks again
+    settings: Settings
+    level_index: int
+
+    known: Map  # what the traveller sees or remembers
+    cells: Map
+    beneath: Map  # the earlier number under the base or an item that was put down; else 0
+
+
+class World(NamedTuple):
+    pays_achievements: bool
+    scratch: NDArray[Any]

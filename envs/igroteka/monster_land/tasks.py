@@ -1,0 +1,105 @@
+"""The Monster Land task: its options, rewards and stats."""
+
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.levels import NUMBERING
+from igroteka.engine.options import Choice, Integer, Number, Options
+from igroteka.engine.primitives import count_bits
+from igroteka.engine.records import Labels, Record, blank_array
+from igroteka.engine.task import Rules, Task
+from igroteka.monster_land import observe, scenes
+from igroteka.monster_land.expert.player import choose_action
+from igroteka.monster_land.expert.routes import Routes
+from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
+from igroteka.monster_land.render.screen import LandScreen
+from igroteka.monster_land.rules import turn
+from igroteka.monster_land.state import Game, World
+
+ESCAPE_BONUS, WIN_BONUS = 1, 3  # times the gold carried
+FIRST_DEATH = int(Ending.EXHAUSTION)
+
+Flags = NDArray[np.int64]
+
+
+class Scratch(Record):
+    nearest: observe.Nearest
+    routes: Routes
+
+
+class Stats(Record):
+    gold: int
+    strength: float
+    moves: int
+    won: int
+    escaped: int
+    death: Annotated[Flags, Labels(*(cause.name.lower() for cause in list(Ending)[FIRST_DEATH:]))]
+    achievement: Annotated[Flags, Labels(*(deed.name.lower() for deed in Achievement))]
+    level_index: int
+
+
+def make_world(options: Options) -> World:
+    return World(options["reward"] == "achievements", blank_array(Scratch, 1))
+
+
+@compiled
+def reset(game: Game, world: World) -> None:
+    turn.start(game)
+
+
+@compiled
+def step(game: Game, world: World, actions: Any) -> float:
+    before = earnings(game, world)
+    turn.act(game, actions[0, 0])
+    return float(earnings(game, world) - before)
+
+
+@inlined
+def earnings(game: Game, world: World) -> int:
+    """A step's reward is the change in this."""
+    if world.pays_achievements:
+        return count_bits(game.achievements)
+    bonus = ESCAPE_BONUS * (game.ending == Ending.ESCAPED) + WIN_BONUS * (game.ending == Ending.WON)
+    return game.gold * (1 + bonus)
+
+
+@compiled
+def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
+    out.gold, out.strength, out.moves = game.gold, game.strength / POINT, game.moves
+    out.won, out.escaped = game.ending == Ending.WON, game.ending == Ending.ESCAPED
+    for cause in range(len(out.death)):
+        out.death[cause] = game.ending == FIRST_DEATH + cause
+    for deed in range(len(out.achievement)):
+        out.achievement[deed] = game.achievements >> deed & 1
+    out.level_index = game.level_index
+
+
+TASKS = (
+    Task(
+        name="monster-land",
+        state=Game,
+        stats=Stats,
+        main_stat="gold",
+        rules=Rules(reset, step, write_stats, choose_action, observe.write_mask),
+        world=make_world,
+        actions=(ACTION_NAMES,),
+        observations={"vector": observe.vector, "grid": observe.grid},
+        rewards=("gold", "achievements"),
+        step_limit=2_000,
+        own_options={
+            "entry": Choice("choose", "the gate to come in by", turn.ENTRIES, per_episode=True),
+            "sight": Integer(2, "cells within which things are seen", 1, SIDE, per_episode=True),
+            "event_rate": Number(1 / 200, "each event's chance a move", 0, 1, per_episode=True),
+            **NUMBERING,
+        },
+        scene_keys=scenes.KEYS,
+        read_scene=scenes.read_scene,
+        screen=LandScreen,
+        fps=8,
+        has_text=True,
+        play_options={"step_limit": None},
+    ),
+)
