@@ -54,7 +54,7 @@ def best_goal(game: Game, routes: Routes, errand: Errand) -> tuple[int, int]:
             elif errand == Errand.GET_BOAT:
                 value = _boat_worth(game, number, row)
             elif errand == Errand.SAIL:
-                value = _sailing_worth(game, number, north if row < MIDSTREAM else south, spare)
+                value = _sailing_worth(game, number, north if row < MIDSTREAM else south)
             else:
                 value = _gathering_worth(game, number, has_boat, spare, errand)
             if value - cost > best:
@@ -94,10 +94,10 @@ def _gathering_worth(game: Game, number: int, has_boat: bool, spare: int, errand
     if IS_SPRING[number]:
         return SIP_WORTH
     if IS_ITEM[number] or number == Cell.BASE:
-        gain = wanted_item(game, number, has_boat)[1] - spare
-        return min(gain, SIP_WORTH) if fit else gain  # what is vital can wait while all is well
+        return wanted_item(game, number, has_boat)[1] - spare
     if IS_MONSTER[number] and not has(game, Item.HELMET):
-        return fight_worth(game, number, has_boat) + EVASION_COST
+        gain = fight_worth(game, number, has_boat) + EVASION_COST
+        return gain + eager if gain > 0 else 0  # a new cell may bring what is lacking
     if number == Cell.ANCHAR and game.pack[Item.AXE] + has_boat > 1:
         return POINT + GOLD_WORTH
     return GOLD_WORTH if number == Cell.TRAP and has(game, Item.KEY) else 0
@@ -113,7 +113,7 @@ def _boat_worth(game: Game, number: int, row: int) -> int:
 
 
 @inlined
-def _sailing_worth(game: Game, number: int, gold_on_bank: int, spare: int) -> int:
+def _sailing_worth(game: Game, number: int, gold_on_bank: int) -> int:
     """The gate counts only with a spear; with one to spare, the river is searched first."""
     spears = wide(game.pack[Item.SPEAR])
     bold = spears != 1 and (game.strength >= FIT or spears == 0)

@@ -14,6 +14,7 @@ from igroteka.monster_land.expert.goals import Errand, best_goal, owns_boat, wan
 from igroteka.monster_land.expert.routes import UNREACHABLE, Routes, find_routes
 from igroteka.monster_land.expert.values import FIT, fight_odds, fight_worth, least_useful
 from igroteka.monster_land.names import (
+    CARRIED,
     IS_BARE,
     IS_ITEM,
     IS_ROCK,
@@ -34,6 +35,7 @@ from igroteka.monster_land.rules.traveller import has, is_afloat, total
 from igroteka.monster_land.state import Game, World
 
 KIT = np.array([Item.AXE, Item.SPEAR, Item.SPEAR, Item.MAP])
+FAIR_ODDS = 0.4
 NO_ACTION = -1
 
 
@@ -49,7 +51,7 @@ def choose_action(game: Game, world: World, seat: int, bot: int, out: Any) -> No
     elif game.phase == Phase.MONSTER:
         out[0] = Action.FIGHT if fight_worth(game, here, owns_boat(game)) > -EVASION_COST else Action.EVADE
     elif game.phase == Phase.BEATEN:
-        worth_paying = game.strength < FIT or fight_odds(game, here) > 0.5  # to win it back
+        worth_paying = game.strength < FIT or fight_odds(game, here) > FAIR_ODDS  # to win it back
         out[0] = Action.PAY if worth_paying and is_open(open_actions(game), Action.PAY) else Action.REFUSE
     elif game.phase == Phase.VICTORIOUS:
         out[0] = Action.RANSOM
@@ -90,7 +92,7 @@ def _is_boat_lost(game: Game, routes: Routes) -> bool:
 @compiled
 def _move(game: Game, routes: Routes, here: int) -> int:
     actions = open_actions(game)
-    action = _on_the_spot(game, actions, here)
+    action = _on_the_spot(game, actions)
     if action != NO_ACTION:
         return action
     if not is_afloat(game):
@@ -106,20 +108,15 @@ def _move(game: Game, routes: Routes, here: int) -> int:
         if row >= 0:
             return _approach(game, routes, actions, row, column)
         return _last_resort(game, routes, actions)
-    return _seek_boat(game, routes, actions, here)
+    return _seek_boat(game, routes, actions)
 
 
 @inlined
-def _on_the_spot(game: Game, actions: int, here: int) -> int:
+def _on_the_spot(game: Game, actions: int) -> int:
     if is_open(actions, Action.READ_MAP):
         return wide(Action.READ_MAP)
     if is_open(actions, Action.DRINK):
         return wide(Action.DRINK)
-    item = wanted_item(game, here, owns_boat(game))[0]
-    if item >= 0 and is_open(actions, TAKE + item):
-        return TAKE + item
-    if item >= 0 and is_open(actions, Action.PICK_UP):
-        return wide(Action.PICK_UP)
     if has(game, Item.BOMB):  # spent at once, before it goes off
         for way in range(len(STEPS)):
             row, column = game.row + wide(STEPS[way, 0]), game.column + wide(STEPS[way, 1])
@@ -129,14 +126,10 @@ def _on_the_spot(game: Game, actions: int, here: int) -> int:
 
 
 @compiled
-def _seek_boat(game: Game, routes: Routes, actions: int, here: int) -> int:
+def _seek_boat(game: Game, routes: Routes, actions: int) -> int:
     """The bank has no more to give. The ferry opens the other one, and a boat the way out."""
     if is_open(actions, Action.FERRY) and _is_worth_ferrying(game):
         return wide(Action.FERRY)
-    if is_open(actions, TAKE + Item.BOAT):
-        return TAKE + Item.BOAT
-    if here == Cell.ITEM + Item.BOAT and is_open(actions, Action.PICK_UP):
-        return wide(Action.PICK_UP)
     row, column = best_goal(game, routes, Errand.GET_BOAT)
     if row >= 0:
         return _approach(game, routes, actions, row, column)
@@ -161,13 +154,19 @@ def _last_resort(game: Game, routes: Routes, actions: int) -> int:
 
 @compiled
 def _approach(game: Game, routes: Routes, actions: int, row: int, column: int) -> int:
-    """Step towards a goal; near an item, first make room, as that takes bare ground."""
-    number = game.known[row, column]
-    spare = least_useful(game, owns_boat(game))[0]
-    near = max(abs(row - game.row), abs(column - game.column)) <= 2
-    if near and (IS_ITEM[number] or number == Cell.BASE) and spare >= 0:
-        if is_open(actions, PUT_DOWN + spare):
+    """Step towards a goal, or take it. Room for an item is made before, on bare ground."""
+    number, has_boat = wide(game.known[row, column]), owns_boat(game)
+    steps = max(abs(row - game.row), abs(column - game.column))
+    if steps <= 2 and (IS_ITEM[number] or number == Cell.BASE):
+        item, value = wanted_item(game, number, has_boat)
+        spare, its_value = least_useful(game, has_boat)
+        if value <= its_value:  # then the goal is the boat
+            item, spare = wide(Item.BOAT), spare if total(game.pack) == CARRIED else -1
+        if spare >= 0 and is_open(actions, PUT_DOWN + spare):
             return _set_aside(game, actions, spare)
+        taking = TAKE + item if number == Cell.BASE else wide(Action.PICK_UP)
+        if steps == 0 and is_open(actions, taking):
+            return taking
     return wide(routes.first_step[row, column])
 
 

@@ -9,6 +9,7 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import clear, wide
 from igroteka.engine.records import Record, Shape
 from igroteka.monster_land.names import (
+    IS_ITEM,
     IS_MONSTER,
     IS_ROCK,
     IS_WATER,
@@ -68,7 +69,19 @@ def find_routes(game: Game, routes: Routes, by_boat: bool) -> None:
                     routes.queue[tail % _QUEUE] = to_row * SIDE + to_column
                     tail += 1
         head += 1
-    routes.cost[game.row, game.column] = UNREACHABLE  # a cell acts only when it is entered
+    _price_return(game, routes)
+
+
+@inlined
+def _price_return(game: Game, routes: Routes) -> None:
+    """A cell acts only when it is entered, so the way to the one underfoot leads off it."""
+    here, cheapest = (game.row, game.column), UNREACHABLE
+    for way in range(len(STEPS)):
+        row, column = game.row + wide(STEPS[way, 0]), game.column + wide(STEPS[way, 1])
+        if is_inner(row, column) and routes.toll[row, column] < cheapest:
+            routes.first_step[here], cheapest = way, wide(routes.toll[row, column])
+    at_hand = not game.fresh and (IS_ITEM[game.known[here]] or game.known[here] == Cell.BASE)
+    routes.cost[here] = 0 if at_hand else cheapest + wide(routes.toll[here])
 
 
 @inlined

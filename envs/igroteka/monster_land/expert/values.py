@@ -44,7 +44,8 @@ def worth(game: Game, item: int, held: int, has_boat: bool) -> int:
 @compiled
 def least_useful(game: Game, has_boat: bool) -> tuple[int, int]:
     """The item that would be given up for room, and its worth; -1 and 0 while there is room."""
-    if total(game.pack) < CARRIED:
+    kept_for_boat = has_boat and not has(game, Item.BOAT)
+    if total(game.pack) + kept_for_boat < CARRIED:
         return -1, 0
     least, lowest = -1, 100 * POINT
     for item in range(ITEMS):
