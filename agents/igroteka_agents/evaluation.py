@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 import igroteka
 from igroteka.engine.options import Integer
 from igroteka.registry import resolve_id
+from igroteka_agents.achievements import achievements
 from igroteka_agents.environments import Envs, Options, make_envs, native
 from igroteka_agents.figures import figure
 from igroteka_agents.policies.interface import Policy, Spec, spec_name
@@ -73,6 +74,7 @@ def summarise(episodes: list[Episode]) -> dict[str, Any]:
         "return": figure([episode["return"] for episode in ordered]),
         "length": figure([episode["length"] for episode in ordered]),
         "stats": {name: figure([episode["stats"][name] for episode in ordered]) for name in names},
+        **achievements([episode["stats"] for episode in ordered]),
         "per_episode": ordered,
     }
 

@@ -21,6 +21,7 @@ BATCHED = {
     ("tetris", "vector"): Goal(0.4, 1.2),
     ("tetris-small", "vector"): Goal(0.04, 0.12),
     ("kombat", "vector"): Goal(0.03, 0.1),
+    ("monster-land", "vector"): Goal(0.1, 0.35),
 }
 
 # By task and observation type. These take the place of a goal in Y.

@@ -2,18 +2,27 @@
 
 import click
 
+from igroteka_agents.achievements import PREFIX
 from igroteka_agents.cli.common import POLICY_HELP, SEED, options_flag
-from igroteka_agents.cli.output import Result, figures_table, prints
+from igroteka_agents.cli.output import Result, figures_table, prints, table
 from igroteka_agents.environments import Options
 from igroteka_agents.evaluation import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
 
 
 def _describe(result: Result) -> str:
-    figures = {**result["stats"], "return": result["return"], "length": result["length"]}
+    stats = {name: each for name, each in result["stats"].items() if not name.startswith(PREFIX)}
+    figures = {**stats, "return": result["return"], "length": result["length"]}
     return (
         f"{result['policy']} on {result['task']}: {result['episodes']} episodes from seed "
         f"{result['seed']}, {result['truncated']} truncated\n{figures_table('', figures)}"
+        f"{_achievements(result) if 'achievements' in result else ''}"
     )
+
+
+def _achievements(result: Result) -> str:
+    rows = [[name, f"{rate:.2f}%"] for name, rate in result["achievements"].items()]
+    listing = table([["achievement", "reached in"], *rows], "<>")
+    return f"\n\n{listing}\n\nachievement score: {result['achievement_score']:.2f}"
 
 
 @click.command("evaluate", context_settings={"show_default": True})

@@ -78,7 +78,9 @@ IS_BARE = ~(  # plain land or swamp, with nothing on it
     | IS_WATER
     | IS_ROCK
 )
-GOLD_IN = np.where(IS_MONSTER, np.arange(256) % 10, np.isin(range(256), (Cell.GOLD, Cell.SUNKEN_GOLD)))
+GOLD_IN = np.where(
+    IS_MONSTER, np.arange(256) % 10, np.isin(range(256), (Cell.GOLD, Cell.SUNKEN_GOLD))
+)
 
 # Rows and columns of a step, in the order of the actions.
 STEPS = np.array([(-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1)])

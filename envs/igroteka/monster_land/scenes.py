@@ -102,14 +102,18 @@ def _read_map(given: Any) -> NDArray[np.uint8]:
 def _read_place(name: str, given: Any) -> tuple[int, int]:
     if not isinstance(given, list | tuple | np.ndarray) or np.shape(given) != (2,):
         raise TypeError(f"{name} must be (row, column), not {given!r}")
-    row, column = (Integer(None, "", 0, SIDE - 1).check(f"{name}'s row or column", n) for n in given)
+    row, column = (
+        Integer(None, "", 0, SIDE - 1).check(f"{name}'s row or column", n) for n in given
+    )
     return row or 0, column or 0
 
 
 def _read_gate(given: Any) -> tuple[int, int]:
     row, column = _read_place("land_gate", given)
     if row not in (0, SIDE - 1) or not 0 < column < SIDE - 1:
-        raise ValueError(f"land_gate must be on the top or bottom border, off the corners: {given!r}")
+        raise ValueError(
+            f"land_gate must be on the top or bottom border, off the corners: {given!r}"
+        )
     return row, column
 
 

@@ -49,16 +49,26 @@ def choose_action(game: Game, world: World, seat: int, bot: int, out: Any) -> No
     elif game.phase == Phase.PACKING:
         out[0] = TAKE + KIT[total(game.pack)]
     elif game.phase == Phase.MONSTER:
-        out[0] = Action.FIGHT if fight_worth(game, here, owns_boat(game)) > -EVASION_COST else Action.EVADE
+        out[0] = (
+            Action.FIGHT
+            if fight_worth(game, here, owns_boat(game)) > -EVASION_COST
+            else Action.EVADE
+        )
     elif game.phase == Phase.BEATEN:
         worth_paying = game.strength < FIT or fight_odds(game, here) > FAIR_ODDS  # to win it back
-        out[0] = Action.PAY if worth_paying and is_open(open_actions(game), Action.PAY) else Action.REFUSE
+        out[0] = (
+            Action.PAY
+            if worth_paying and is_open(open_actions(game), Action.PAY)
+            else Action.REFUSE
+        )
     elif game.phase == Phase.VICTORIOUS:
         out[0] = Action.RANSOM
     elif game.phase == Phase.ANCHAR:
         out[0] = _at_anchar(game, routes)
     elif game.phase == Phase.DUEL:
-        throws = has(game, Item.SPEAR) and (game.surfaced or game.countdown <= game.pack[Item.SPEAR])
+        throws = has(game, Item.SPEAR) and (
+            game.surfaced or game.countdown <= game.pack[Item.SPEAR]
+        )
         out[0] = Action.THROW if throws else Action.WAIT
     else:
         calm = game.shift == 0 or (game.countdown == 1 and game.shift < 0)

@@ -63,7 +63,9 @@ def find_routes(game: Game, routes: Routes, by_boat: bool) -> None:
             cost = wide(routes.cost[row, column]) + wide(routes.toll[to_row, to_column])
             if cost < routes.cost[to_row, to_column]:
                 routes.cost[to_row, to_column] = cost
-                routes.first_step[to_row, to_column] = routes.first_step[row, column] if head else way
+                routes.first_step[to_row, to_column] = (
+                    routes.first_step[row, column] if head else way
+                )
                 if is_inner(to_row, to_column) and not routes.queued[to_row, to_column]:
                     routes.queued[to_row, to_column] = True
                     routes.queue[tail % _QUEUE] = to_row * SIDE + to_column

@@ -109,7 +109,12 @@ _NAMES: dict[int, str] = {
 
 def name_of(number: int) -> str:
     """What a remembered number shows."""
-    ranges = (("monster", IS_MONSTER), ("spring", IS_SPRING), ("swamp", IS_SWAMP), ("rock", IS_ROCK))
+    ranges = (
+        ("monster", IS_MONSTER),
+        ("spring", IS_SPRING),
+        ("swamp", IS_SWAMP),
+        ("rock", IS_ROCK),
+    )
     if IS_ITEM[number]:
         return ITEM_NAMES[number - Cell.ITEM]
     in_range = (name for name, holds in ranges if holds[number])

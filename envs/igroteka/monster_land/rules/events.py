@@ -35,9 +35,9 @@ def pass_move(game: Game) -> None:
         report(game, News.BOMB_WENT_OFF)
         check_footing(game)
     if _happens(game):
-        _storm(game)
+        storm(game)
     if _happens(game):
-        _drought(game)
+        drought(game)
     game.earthquake_due = _happens(game)
     _move_wanderer(game)
     _move_serpent(game)
@@ -49,7 +49,7 @@ def _happens(game: Game) -> bool:
 
 
 @compiled
-def _storm(game: Game) -> None:
+def storm(game: Game) -> None:
     """A flood follows it."""
     report(game, News.STORM)
     _endure(game, wide(Ending.STORM))
@@ -62,7 +62,7 @@ def _storm(game: Game) -> None:
 
 
 @compiled
-def _drought(game: Game) -> None:
+def drought(game: Game) -> None:
     report(game, News.DROUGHT)
     _endure(game, wide(Ending.DROUGHT))
     for row in range(1, SIDE - 1):
