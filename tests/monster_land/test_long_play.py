@@ -13,9 +13,7 @@ BORDER = np.pad(np.zeros((18, 18), bool), 1, constant_values=True)
 
 
 @numba.njit
-def check_and_choose(games, masks, rng):
-    """Assert the invariants, and pick an open action at random for each game."""
-    actions = np.zeros(len(games), np.int64)
+def broken_invariant(games, masks):
     for lane, game in enumerate(games):
         bases = gold = breaches = 0
         for row in range(20):
@@ -24,21 +22,32 @@ def check_and_choose(games, masks, rng):
                 bases += number == 120
                 gold += GOLD_IN[number]
                 breaches += BORDER[row, column] & (number != 190)
-        assert breaches == 0
-        assert gold == game.gold_left
-        assert bases == game.base_place.exists
-        assert game.pack.min() >= 0 <= game.stock.min()
-        assert game.pack.sum() <= 4
-        assert game.stock.sum() <= 9
-        assert game.gold >= 0
-        if not game.over and game.phase not in (Phase.CHOOSING_GATE, Phase.PACKING):
-            assert game.strength > 0
-            assert not IS_ROCK[game.cells[game.row, game.column]]
-            assert game.pack[Item.BOAT] or not IS_WATER[game.cells[game.row, game.column]]
-        assert masks[lane].any()
-        actions[lane] = rng.integers(0, masks.shape[1])
+        here = game.cells[game.row, game.column]
+        walking = (
+            not game.over and game.phase != Phase.CHOOSING_GATE and game.phase != Phase.PACKING
+        )
+        for name, holds in (
+            ("an unbroken border", breaches == 0),
+            ("the count of gold", gold == game.gold_left and game.gold >= 0),
+            ("one base", bases == game.base_place.exists),
+            ("four items", game.pack.min() >= 0 and game.pack.sum() <= 4),
+            ("nine stored", game.stock.min() >= 0 and game.stock.sum() <= 9),
+            ("a mask", masks[lane].any()),
+            ("Strength", not walking or game.strength > 0),
+            ("not in rock", not (walking and IS_ROCK[here])),
+            ("afloat", not (walking and IS_WATER[here]) or game.pack[Item.BOAT] > 0),
+        ):
+            if not holds:
+                return name
+    return ""
+
+
+@numba.njit
+def choose_open(masks, rng):
+    actions = rng.integers(0, masks.shape[1], len(masks))
+    for lane in range(len(masks)):
         while not masks[lane, actions[lane]]:
-            actions[lane] = rng.integers(0, masks.shape[1])
+            actions[lane] = int(rng.random() * masks.shape[1])
     return actions
 
 
@@ -48,9 +57,8 @@ def test_ten_million_random_steps_keep_the_invariants():
     _, info = envs.reset(seed=0)
     rng, episodes = np.random.default_rng(0), 0
     for _ in range(20_000):
-        *_, terminated, _, info = envs.step(
-            check_and_choose(envs.batch.games, info["action_mask"], rng)
-        )
+        *_, terminated, _, info = envs.step(choose_open(info["action_mask"], rng))
+        assert broken_invariant(envs.batch.games, info["action_mask"]) == ""
         episodes += terminated.sum()
     assert episodes > 100_000
 

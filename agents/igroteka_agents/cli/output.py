@@ -60,4 +60,6 @@ def scores_table(heading: str, pairs: Mapping[str, Result]) -> str:
 
 
 def stats_line(stats: Mapping[str, float]) -> str:
-    return ", ".join(f"{name} {number(value)}" for name, value in stats.items())
+    """The first stat, and the others that are not zero."""
+    shown = [pair for place, pair in enumerate(stats.items()) if pair[1] or not place]
+    return ", ".join(f"{name} {number(value)}" for name, value in shown)

@@ -1,4 +1,4 @@
-"""Checks of what callers hand to a batch: actions, seeds and lane numbers."""
+"""Checks of what callers hand to a batch: actions, seeds, lane numbers and grids."""
 
 import numbers
 from collections.abc import Sequence
@@ -74,3 +74,18 @@ def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
     if ((chosen < 0) | (chosen >= count)).any():
         raise ValueError(f"lanes must be from 0 to {count - 1}, not {lanes!r}")
     return chosen.astype(np.intp)
+
+
+def check_grid(given: Any, shape: tuple[int, int], expected: str) -> NDArray[Any]:
+    """A scene's array of finite numbers. `expected` begins each complaint."""
+    try:
+        cells = np.asarray(given)
+    except ValueError:
+        raise ValueError(f"{expected}, but its rows differ in length") from None
+    if cells.dtype.kind not in "biuf":
+        raise TypeError(f"{expected}, but it holds {cells.dtype}")
+    if cells.shape != shape:
+        raise ValueError(f"{expected}, but its shape is {cells.shape}")
+    if not np.isfinite(cells).all():
+        raise ValueError(f"{expected}, but it holds NaN or infinity")
+    return cells

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.checks import check_grid
 from igroteka.engine.options import Choice, Integer, Number, Options
 from igroteka.engine.primitives import clear
 from igroteka.engine.task import Scene
@@ -77,14 +78,7 @@ def _check_position(game: Game, has_boat: bool) -> None:
 
 def _read_map(given: Any) -> NDArray[np.uint8]:
     expected = f"map must be {SIDE} rows of {SIDE} whole numbers from 0 to 255"
-    try:
-        cells = np.asarray(given)
-    except ValueError:
-        raise ValueError(f"{expected}, but its rows differ in length") from None
-    if cells.dtype.kind not in "iuf":
-        raise TypeError(f"{expected}, but it holds {cells.dtype}")
-    if cells.shape != (SIDE, SIDE):
-        raise ValueError(f"{expected}, but its shape is {cells.shape}")
+    cells = check_grid(given, (SIDE, SIDE), expected)
     for row, column in np.argwhere(~np.isin(cells, range(256))).tolist():
         raise ValueError(f"{expected}, but has {cells[row, column]} at ({row}, {column})")
     cells = cells.astype(np.uint8)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.checks import check_grid
 from igroteka.engine.options import Options
 from igroteka.engine.task import Scene
 from igroteka.tetris.pieces import NAMES, WIDTH
@@ -42,17 +43,7 @@ def _read(scene: Options, height: int, start: Callable[[Any], None]) -> Scene:
 def _read_board(board: Any, height: int) -> NDArray[np.int64]:
     """The rows as bits, from the floor up."""
     expected = f"board must be {height} rows of {WIDTH} numbers, top row first"
-    try:
-        cells = np.asarray(board)
-    except ValueError:
-        raise ValueError(f"{expected}, but its rows differ in length") from None
-    if cells.dtype.kind not in "biuf":
-        raise TypeError(f"{expected}, but it holds {cells.dtype}")
-    if cells.shape != (height, WIDTH):
-        raise ValueError(f"{expected}, but its shape is {cells.shape}")
-    if not np.isfinite(cells).all():
-        raise ValueError(f"{expected}, but it holds NaN or infinity")
-    filled = cells != 0
+    filled = check_grid(board, (height, WIDTH), expected) != 0
     if (full := filled.all(axis=1)).any():
         raise ValueError(f"board row {full.argmax()} is full, and a well never holds a full row")
     rows: NDArray[np.int64] = filled[::-1] @ (1 << np.arange(WIDTH))
