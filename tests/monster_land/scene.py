@@ -56,7 +56,7 @@ class Scene:
     def many(self, actions, lanes=6_000):
         """The records of many games in which the actions were played."""
         envs = gym.make_vec(
-            "igroteka/MonsterLand-v0", lanes, obs_type="grid", autoreset_mode="Disabled"
+            "igroteka/MonsterLand-v0", lanes, step_limit=None, autoreset_mode="Disabled"
         )
         envs.set_state(self.env.get_state(), seed=0)
         for name in actions.split():

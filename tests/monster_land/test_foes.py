@@ -127,3 +127,22 @@ def test_a_hit_drives_it_off_for_20_moves():
         scene.restart(int(scene.game.seed) + 1).add("serpent", 10, 6).do("wait throw")
     phases = [scene.add("serpent", 10, 6).do("wait").phase for _ in range(21)]
     assert phases == ["walking"] * 20 + ["duel"]
+
+
+@pytest.mark.parametrize(
+    ("shore", "phase", "strength"), [(50, "monster", 5), (110, "walking", 2.5)]
+)
+def test_the_shore_acts_on_one_whom_the_second_serpent_throws_there(shore, phase, strength):
+    cells = dict.fromkeys(itertools.product((7, 8, 12, 13), (4, 5, 6)), shore)
+    scene = Scene(cells=cells, position=(10, 5), items="oar boat").add("serpent", 10, 6)
+    assert (scene.do("wait " * 9).phase, scene.strength, scene.pack) == (phase, strength, "oar")
+
+
+def test_losing_at_the_entry_leaves_the_oar_and_the_spears():
+    env = gym.make("igroteka/MonsterLand-v0", entry="river").unwrapped
+    env.reset(seed=0)
+    for _ in range(8):
+        env.step(ACTION_NAMES.index("wait"))
+    game = env.batch.games[0]
+    assert (game.pack[[2, 9, 10]].tolist(), game.moves) == ([2, 1, 0], 0)
+    assert abs(game.row - 10) in (2, 3)

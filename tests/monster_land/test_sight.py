@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tests.monster_land.scene import Scene
+from tests.monster_land.scene import FAR_GOLD, Scene
 
 from igroteka.monster_land.observe import CHANNELS, THINGS
 from igroteka.monster_land.rules import events
@@ -91,3 +91,31 @@ def test_nothing_hidden_leaks(seed, obs_type):
         assert np.array_equal(twins.expert_action(), actions)
         actions[0] = rng.choice(np.flatnonzero(info["action_mask"][0]))
         observations, *_, info = envs.step(actions)
+
+
+@settings(max_examples=25)
+@given(seed=st.integers(0, 2**32))
+def test_what_lies_far_away_never_reaches_the_memory(seed):
+    """Two games with other secrets on the far bank are played alike, events and all."""
+    rng = np.random.default_rng(seed)
+    places = [(row, column) for row in range(14, 19) for column in range(1, 17)]
+    secrets = [130, 133, 110, 150, 170, 47]
+    first, second = (
+        Scene(
+            cells=FAR_GOLD | dict(zip(places, rng.choice(secrets, len(places)), strict=True)),
+            items="boots jacket key",
+            strength=50,
+            options={"event_rate": 0.1, "obs_type": "grid"},
+        ).restart(seed)
+        for _ in range(2)
+    )
+    while first.game.row < 9 and first.game.steps < 150 and not first.game.over:
+        assert np.array_equal(first.observation, second.observation)
+        action = rng.choice(sorted(first.open))
+        first.do(action)
+        second.do(action)
+
+
+@pytest.mark.parametrize("ground", [150, 170])
+def test_a_base_removed_from_afar_leaves_the_land_that_was_seen(ground):
+    assert Scene(ground).do("east build_base west west west remove_base").game.known[5, 6] == 170

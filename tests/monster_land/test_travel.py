@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from tests.monster_land.scene import FAR_GOLD, HOME, Scene, assert_share
 
-from igroteka.monster_land.names import ACTION_NAMES, Ending
+from igroteka.monster_land.names import ACTION_NAMES, Ending, Phase
 
 WAYS = {"north": (4, 5), "north_east": (4, 6), "east": (5, 6), "south_east": (6, 6)}
 WAYS |= {"south": (6, 5), "south_west": (6, 4), "west": (5, 4), "north_west": (4, 4)}
@@ -158,3 +158,29 @@ def test_a_masked_action_passes_the_step_and_changes_nothing():
     assert [name for name in before.dtype.names if np.any(before[name] != scene.game[name])] == [
         "steps"
     ]
+
+
+def test_a_bomb_blasts_a_rock_in_the_stream_and_a_clean_drift_ends_the_run_of_hits():
+    scene = Scene(cells=GORGE, position=(10, 15), items="bomb boat")
+    scene.game.stream_hits = 3
+    games = scene.many("wait", 300)
+    games = games[games["pack"][:, 10] == 1]  # those whose bomb did not go off by itself
+    assert (set(games["strength"]), set(games["stream_hits"])) == ({1000}, {0})
+    assert_share((games["cells"][:, [9, 11], 14] == 178).any(axis=1), 2 / 3)
+
+
+def test_the_stream_ends_at_the_gate_and_its_serpent():
+    games = Scene(position=(10, 1), items="boat").many("wait")
+    assert_share(games["phase"] == Phase.DUEL, 1 / 3)
+    assert set(games["column"]) == {1}
+
+
+def test_a_bomb_that_goes_off_afloat_drowns():
+    games = Scene(position=(10, 5), items="bomb oar boat").many("wait")
+    assert np.array_equal(games["ending"] == Ending.DROWNING, games["pack"].sum(axis=1) == 0)
+    assert games["ending"].any()
+
+
+def test_the_ferry_goes_north_too():
+    scene = Scene(position=(12, 5), gold=5).do("wait north").add("wanderer", 11, 5).do("ferry")
+    assert (scene.position, scene.achieved("walk_both_banks")) == ((9, 5), True)

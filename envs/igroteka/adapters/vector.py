@@ -13,6 +13,7 @@ from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.options import Choice, Flag, Integer, Options, refuse_unknown, resolve
+from igroteka.engine.records import labelled_dtype
 from igroteka.engine.task import Task
 from igroteka.registry import load_task
 
@@ -49,6 +50,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         self._observation_space: Any = None
         self._mode = Mode[self.autoreset_mode.name]
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
+        self._presence_keys = [f"_{name}" for name in labelled_dtype(task.stats).names or ()]
         self._outputs: Outputs | None = None
 
     @property
@@ -157,9 +159,9 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         if not self.copy:  # the reused buffer must read zero again
             stats = stats.copy()
             outputs.final_stats[ended] = 0
-        figures = {}
-        for name in stats.dtype.names or ():
-            figures[name], figures[f"_{name}"] = stats[name], ended.copy()
+        names = stats.dtype.names or ()
+        figures = {name: stats[name] for name in names}
+        figures.update(zip(self._presence_keys, ended[None].repeat(len(names), 0), strict=True))
         last = {"stats": figures, "_stats": ended}
         if self._mode != Mode.SAME_STEP:
             return last

@@ -17,6 +17,7 @@ from igroteka.monster_land.names import (
     POINT,
     SIDE,
     STEPS,
+    Action,
     Cell,
     Item,
     Mark,
@@ -78,6 +79,7 @@ def find_routes(game: Game, routes: Routes, by_boat: bool) -> None:
 def _price_return(game: Game, routes: Routes) -> None:
     """A cell acts only when it is entered, so the way to the one underfoot leads off it."""
     here, cheapest = (game.row, game.column), UNREACHABLE
+    routes.first_step[here] = Action.WAIT
     for way in range(len(STEPS)):
         row, column = game.row + wide(STEPS[way, 0]), game.column + wide(STEPS[way, 1])
         if is_inner(row, column) and routes.toll[row, column] < cheapest:

@@ -14,7 +14,7 @@ from igroteka.monster_land.names import (
     Cell,
     Item,
 )
-from igroteka.monster_land.rules.sight import notice_change
+from igroteka.monster_land.rules.sight import NEAR_LOOK, notice_change
 from igroteka.monster_land.state import Game, Place
 
 LAST_DRY = Cell.SHALLOWS - 1
@@ -114,6 +114,7 @@ def uncover(game: Game, row: int, column: int) -> None:
     game.beneath[row, column] = 0
     if earlier:
         renew(game, row, column, earlier)
+        game.known[row, column] = NEAR_LOOK[earlier]  # as it was seen when it was covered
     else:
         redraw(game, row, column)
 

@@ -52,11 +52,8 @@ def walk(game: Game, way: int) -> None:
             lose_strength(game, land_step_cost(game), Ending.EXHAUSTION)
         if not game.over:
             enter(game, row, column)
-    elif is_inner(row, column) and use_up(game, Item.BOMB):
-        redraw(game, row, column)
-        achieve(game, Achievement.BLAST_ROCK)
     else:
-        _hit_rock(game)
+        _meet_rock(game, row, column)
 
 
 @inlined
@@ -65,10 +62,16 @@ def land_step_cost(game: Game) -> int:
 
 
 @inlined
-def _hit_rock(game: Game) -> None:
+def _meet_rock(game: Game, row: int, column: int) -> bool:
+    """Blast it or hit it; return whether it was a hit."""
+    if is_inner(row, column) and use_up(game, Item.BOMB):
+        redraw(game, row, column)
+        achieve(game, Achievement.BLAST_ROCK)
+        return False
     report(game, News.HIT_ROCK)
     if not use_up(game, Item.JACKET):
         lose_strength(game, ROCK_COST, Ending.ROCK)
+    return True
 
 
 @inlined
@@ -96,8 +99,7 @@ def drift(game: Game) -> None:
         achieve(game, Achievement.RIDE_STREAM)
         enter(game, row, column)
     else:
-        _hit_rock(game)
-        game.stream_hits += 1
+        game.stream_hits = game.stream_hits + 1 if _meet_rock(game, row, column) else 0
         if game.stream_hits + random_below(game, 2) >= FATAL_HITS:
             end(game, Ending.SHIPWRECK)
         elif not game.over and IS_WATER[game.cells[MIDSTREAM, column]]:
