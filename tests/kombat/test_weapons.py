@@ -1,8 +1,9 @@
+import numpy as np
 import pytest
 from tests.kombat.room import FIRE, REST, SCREENED, WEAPONS, Room, keys
 
 from igroteka.kombat.state import MAX_MISSILES
-from igroteka.kombat.tables import BITE_PERIOD, Weapon
+from igroteka.kombat.tables import BITE_CYCLE, Weapon
 
 MELEE = {"weapon": "melee"}
 
@@ -18,25 +19,25 @@ def test_the_drill_hurts_on_every_tick():
 
 def test_the_tongs_bite_at_intervals():
     room = Room(right=MELEE, gap=0.9)
-    harm = [room.harm_done(1, REST, FIRE)[0] for _ in range(3 * BITE_PERIOD)]
-    assert sorted(harm[:BITE_PERIOD]) == [0] * (BITE_PERIOD - 1) + [2 * BITE_PERIOD]
-    assert harm == harm[:BITE_PERIOD] * 3
+    harm = np.array([room.harm_done(1, REST, FIRE)[0] for _ in range(2 * BITE_CYCLE)])
+    assert set(harm) == {0, 17.75}
+    assert set(np.diff(np.flatnonzero(harm))) == {8, 9}
 
 
 @pytest.mark.parametrize(
     ("extra", "a_second"), [({}, 60), ({"quad": True}, 180), ({"stun": "slowness"}, 20)]
 )
 def test_drill_and_tongs_do_equal_damage_per_second(extra, a_second):
-    ticks = 15 * BITE_PERIOD
+    ticks = 3 * BITE_CYCLE
     lost = Room(MELEE | extra, MELEE | extra, gap=0.9).harm_done(ticks, FIRE, FIRE)
     assert lost == [a_second * ticks / 30] * 2
 
 
-@pytest.mark.parametrize("held", range(1, 2 * BITE_PERIOD))
+@pytest.mark.parametrize("held", range(1, 18))
 def test_tapping_the_tongs_gains_nothing(held):
     room = Room(right=MELEE, gap=0.9)
-    lost = sum(room.harm_done(1, REST, FIRE if t % (held + 1) else REST)[0] for t in range(180))
-    assert lost <= 360
+    lost = sum(room.harm_done(1, REST, FIRE if t % (held + 1) else REST)[0] for t in range(142))
+    assert lost <= 2 * 142
 
 
 @pytest.mark.parametrize(("gap", "heading"), [(1.1, 0), (0.9, 35)])
@@ -160,7 +161,7 @@ def test_the_busiest_weapon_fits_the_pool_of_missiles():
 def test_no_gun_can_be_fired_between_two_bites():
     room = Room(right={"weapon": "electron_gun"}, gap=0.9)
     lost = 0
-    for _ in range(10 * BITE_PERIOD):
-        weapon = "melee" if room.right.closing == BITE_PERIOD - 1 else "electron_gun"
+    for _ in range(BITE_CYCLE):
+        weapon = "melee" if room.right.closing >= BITE_CYCLE - 8 else "electron_gun"
         lost += room.harm_done(1, REST, keys(fire=True, weapon=weapon))[0]
-    assert 2 * 9 * BITE_PERIOD < lost <= 3 * 10 * BITE_PERIOD
+    assert 100 < lost <= 3 * BITE_CYCLE

@@ -18,6 +18,7 @@ from igroteka.kombat.rules.sight import (
     gaze,
     glimpse_of,
     handedness,
+    in_field_of_view,
     notices,
     relative,
     rotated,
@@ -202,9 +203,11 @@ def _write_thing(player: Player, x: float, y: float, out: Thing) -> None:
 @compiled
 def _write_items(game: Game, player: Player, out: View) -> None:
     """The nearest of each kind."""
+    x, y = direction(gaze(player))
     for i in range(game.arena.item_count):
         item = game.arena.items[i]
-        if item.back_at <= game.tick and notices(game.arena, player, item.x, item.y):
+        ahead = in_field_of_view(item.x - player.x, item.y - player.y, x, y)  # most fail this
+        if ahead & (item.back_at <= game.tick) and notices(game.arena, player, item.x, item.y):
             slot = out.items[apparent_item(player, item.kind) - 1]
             if _nearness(length(item.x - player.x, item.y - player.y)) > float(slot.nearness):
                 _write_thing(player, item.x, item.y, slot)

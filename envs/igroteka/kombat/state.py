@@ -102,7 +102,7 @@ class Player(Record):
     dead_for: int  # ticks until the next life; 0 while alive
     weapon: int
     cooldown: int
-    closing: int  # the tongs' phase: they bite when it comes round to 0
+    closing: int  # the tongs' phase: they bite when it comes round past 0
     quad: int  # this and the next three count down in ticks
     pain: int
     flash: int

@@ -107,9 +107,9 @@ ARSENAL = np.array(
     _WEAPON,
 )
 MELEE_ARC = 30 * DEGREE  # to each side
-# The tongs deal this many ticks of the drill's damage at once. With 9, a full health bar lasts
-# 46 to 54 ticks against them, by their phase, and 50 against the drill.
-BITE_PERIOD = 9
+# The tongs bite BITES times in BITE_CYCLE ticks, each time with the drill's damage since the last.
+# A duel turns on how whole bites round against a full health bar: this rhythm makes it even.
+BITES, BITE_CYCLE = 8, 71
 MISSILE_RADIUS = 0.1
 SPLASH_RADIUS = 1.6  # from the blast to the edge of a body
 

@@ -13,7 +13,7 @@ from igroteka.kombat.rules.sight import look_for_opponent
 from igroteka.kombat.rules.space import keep_off_walls, length
 from igroteka.kombat.rules.weapons import fly_missiles, use_weapon
 from igroteka.kombat.state import STARTS, Game, Player, World
-from igroteka.kombat.tables import BITE_PERIOD, DEAD_TIME, FULL_HEALTH, SECOND, Stun, Weapon
+from igroteka.kombat.tables import BITE_CYCLE, DEAD_TIME, FULL_HEALTH, SECOND, Stun, Weapon
 
 GENERATED_LEVEL = 0
 FAR_ENOUGH = 0.7  # of the farthest start's distance from the other player
@@ -116,7 +116,7 @@ def _spawn(game: Game, seat: int, start_index: int) -> None:
     player.x, player.y = keep_off_walls(game.arena, place.x, place.y)
     player.heading = place.heading % TURN
     player.health = FULL_HEALTH
-    player.closing = random_below(game, BITE_PERIOD)  # any fixed phase would favour one seat
+    player.closing = random_below(game, BITE_CYCLE)  # any fixed phase would favour one seat
     player.owned[Weapon.MELEE] = player.owned[Weapon.PISTOL] = True
     player.rounds[Weapon.PISTOL] = game.settings.pistol_rounds
     player.weapon = Weapon.PISTOL if game.settings.pistol_rounds else Weapon.MELEE

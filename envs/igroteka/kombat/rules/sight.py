@@ -26,8 +26,14 @@ _TEARS, _BEARING, _RANGE, _COLOURS = range(4)  # streams of a stun's noise
 @inlined
 def in_view(arena: Arena, player: Player, heading: int, x: float, y: float) -> bool:
     """Inside the field of view around `heading`, with no wall between."""
-    ahead, right = relative(player, heading, x, y)
-    return abs(right) <= ahead * _VIEW_SLOPE and clear_line(arena, player.x, player.y, x, y)
+    ahead_x, ahead_y = direction(heading)
+    within = in_field_of_view(x - player.x, y - player.y, ahead_x, ahead_y)
+    return within and clear_line(arena, player.x, player.y, x, y)
+
+
+@inlined
+def in_field_of_view(x: float, y: float, ahead_x: float, ahead_y: float) -> bool:
+    return abs(y * ahead_x - x * ahead_y) <= (x * ahead_x + y * ahead_y) * _VIEW_SLOPE
 
 
 @inlined

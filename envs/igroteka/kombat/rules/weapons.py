@@ -12,7 +12,8 @@ from igroteka.kombat.state import MAX_MISSILES, Game, Missile, Player
 from igroteka.kombat.tables import (
     ARMOUR_SHARE,
     ARSENAL,
-    BITE_PERIOD,
+    BITE_CYCLE,
+    BITES,
     FLASH_TIME,
     MELEE_ARC,
     MISSILE_RADIUS,
@@ -42,7 +43,7 @@ def use_weapon(game: Game, seat: int) -> None:
         player.casting = True
     elif player.stun != Stun.SLOWNESS or game.tick % SLOWNESS == 0:
         player.cooldown = max(player.cooldown - 1, 0)
-        player.closing = (player.closing + 1) % BITE_PERIOD
+        player.closing = (player.closing + BITES) % BITE_CYCLE
         if keys[Control.FIRE] and player.cooldown == 0:
             if player.weapon == Weapon.MELEE:
                 _strike(game, seat)
@@ -68,10 +69,10 @@ def _strike(game: Game, seat: int) -> None:
     melee = ARSENAL[Weapon.MELEE]
     damage = melee["damage"][boost(player)]
     if seat != LEFT:
-        if player.closing:
+        if player.closing >= BITES:
             return
-        damage *= BITE_PERIOD
-        player.cooldown = BITE_PERIOD  # or a gun could be fired between two bites
+        damage *= BITE_CYCLE / BITES
+        player.cooldown = BITE_CYCLE // BITES  # or a gun could be fired between two bites
     player.flash = FLASH_TIME
     x, y = other.x - player.x, other.y - player.y
     if (
