@@ -28,7 +28,8 @@ def playthrough(name, **options):
         wild = noise[:, 0] < np.linspace(0, 1, LANES)
         actions[wild] = (noise[:, 1:] * sizes).astype(int).reshape(actions.shape)[wild]
         *results, info = envs.step(actions)
-        for array in (*results, info.get("action_mask", b""), *info.get("stats", {}).values()):
+        stats = [row for _, row in sorted(info.get("stats", {}).items())]
+        for array in (*results, info.get("action_mask", b""), *stats):
             digest.update(np.asarray(array).tobytes())
         total += results[1].sum()
         episodes += int(np.sum(results[2] | results[3]))

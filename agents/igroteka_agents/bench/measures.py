@@ -14,7 +14,7 @@ from igroteka_agents.environments import Options, make_env, make_envs, native
 
 YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
-BATCH_SIZES = (256, 1024, 4096, 16384)
+BATCH_SIZES = (128, 256, 512, 1024, 2048, 4096, 16384)
 THREADED_BATCH_SIZES = (4096, 16384, 65536)
 
 _MOST_OBSERVED = 2**25  # numbers in one batch of observations

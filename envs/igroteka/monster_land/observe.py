@@ -21,6 +21,7 @@ from igroteka.monster_land.names import (
     IS_WATER,
     ITEM_NAMES,
     ITEMS,
+    MIDSTREAM,
     POINT,
     SIDE,
     STORED,
@@ -79,10 +80,11 @@ _THING_OF = np.stack([*THINGS.values(), _NUMBERS >= 0]).argmax(axis=0).astype(np
 
 
 def _farthest_first() -> NDArray[np.uint16]:
-    """For each cell, all cells by falling distance, so that the last of a kind is the nearest."""
+    """For each cell, the inner cells by falling distance: the last of a kind is the nearest."""
     down, across = (abs(axis[:, None] - axis) for axis in np.divmod(np.arange(SIDE * SIDE), SIDE))
     distance = np.maximum(down, across) * 2 * SIDE + down + across
-    return np.argsort(-distance, axis=1, kind="stable").astype(np.uint16)
+    inner = np.arange(SIDE * SIDE, dtype=np.uint16).reshape(SIDE, SIDE)[1:-1, 1:-1].ravel()
+    return np.ascontiguousarray(inner[np.argsort(-distance[:, inner], axis=1, kind="stable")])
 
 
 _FARTHEST_FIRST = _farthest_first()
@@ -149,8 +151,12 @@ def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
     for thing in range(_THINGS):
         nearest[thing] = _NOWHERE
     order = _FARTHEST_FIRST[game.row * SIDE + game.column]
-    for i in range(SIDE * SIDE):
-        nearest[_THING_OF[game.known.flat[order[i]]]] = order[i]
+    for first in range(0, len(order), SIDE - 2):
+        for i in range(SIDE - 2):  # a short loop is unrolled
+            cell = order[first + i]
+            nearest[_THING_OF[game.known.flat[wide(cell)]]] = cell
+    nearest[_THING_OF[Mark.LAND_GATE]] = game.land_gate.row * SIDE + game.land_gate.column
+    nearest[_THING_OF[Mark.RIVER_GATE]] = MIDSTREAM * SIDE
     for thing in range(_THINGS):
         if nearest[thing] != _NOWHERE:
             row, column = divmod(wide(nearest[thing]), SIDE)
@@ -166,7 +172,7 @@ def write_grid(game: Game, world: World, seat: int, out: Grid) -> None:
             out.map[row, column] = game.known[row, column]
 
 
-@compiled
+@inlined
 def write_mask(game: Game, world: World, seat: int, out: Any) -> None:
     actions = open_actions(game)
     for action in range(ACTIONS):

@@ -15,6 +15,7 @@ from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
 from igroteka.tetris.pieces import (
     FULL_ROW,
+    PIECE_CELLS,
     PIECES,
     SHAPE_HEIGHT,
     SHAPE_ROWS,
@@ -47,6 +48,9 @@ HOLES_SEEN = 50  # more holes than this look alike
 _PADDED = 16
 _ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(_PADDED) & 1).astype(np.uint8).ravel()
 _ROW_FLOATS = _ROW_BYTES.astype(np.float32)
+# Looking a scaled number up is faster than converting and clipping it.
+_HEIGHT_SHARES = (np.arange(KEYBOARD_HEIGHT + 1) * (1 / KEYBOARD_HEIGHT)).astype(np.float32)
+_RISES = np.clip(np.arange(-KEYBOARD_HEIGHT, KEYBOARD_HEIGHT + 1) / SPAN, -1, 1).astype(np.float32)
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
 _CELL_OFFSETS = np.array(
     [
@@ -95,13 +99,13 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
     if not game.over:
         piece = game.falling
         corner = (TOP_ROW - piece.top) * WIDTH + piece.left
-        for cell in range(4):
+        for cell in range(PIECE_CELLS):
             out.cells[corner + wide(_CELL_OFFSETS[piece.shape_index, cell])] = FALLING
     out.preview = game.next_piece + 1 if game.preview else 0
     out.level = game.level
 
 
-@compiled
+@inlined
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
     clear(out)
@@ -113,7 +117,7 @@ def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: Keyb
     out.preview[game.next_piece] = game.preview
     out.level = game.level * (1 / TOP_LEVEL)
     for column in range(WIDTH):
-        out.heights[column] = wide(well.columns[column]) * (1 / KEYBOARD_HEIGHT)
+        out.heights[column] = _HEIGHT_SHARES[wide(well.columns[column])]
     out.holes = min(count_holes(well), HOLES_SEEN) * (1 / HOLES_SEEN)
     _write_landing(game, out)
 
@@ -136,7 +140,7 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
         column = left - GROUND_REACH + i
         rise = wide(well.columns[min(max(column, 0), WIDTH)]) - bottom
         rise = rise if 0 <= column < WIDTH else SPAN  # a wall
-        out.ground[i] = min(max(rise, -SPAN), SPAN) * (1 / SPAN)
+        out.ground[i] = _RISES[rise + KEYBOARD_HEIGHT]
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 
 WIDTH = 10
 FULL_ROW = 2**WIDTH - 1
+PIECE_CELLS = 4
 SPAN = 4  # no piece is wider or taller
 
 # Each rotation, counter-clockwise: its rows from the top, and its leftmost column while the

@@ -30,6 +30,7 @@ class Key(IntEnum):
 
 class Well(Record):
     height: int
+    filled: int  # cells
     # The spare rows and columns let a 4x4 box be read anywhere with no test of the edges.
     columns: Annotated[NDArray[np.int8], Shape(16)]  # how high each is stacked
     rows: Annotated[NDArray[np.uint16], Shape(MAX_HEIGHT + SPAN)]

@@ -5,6 +5,7 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import count_bits, wide
 from igroteka.tetris.pieces import (
     FULL_ROW,
+    PIECE_CELLS,
     PIECES,
     SHAPE_ROWS,
     SHAPE_WIDTH,
@@ -49,6 +50,7 @@ def landing_row(well: Well, shape: int, left: int) -> int:
 def lock(well: Well, shape: int, left: int, bottom: int) -> int:
     """Fix a shape in the well; return how many rows that clears."""
     full = False
+    well.filled += PIECE_CELLS
     for i in range(SPAN):
         cells = wide(well.rows[bottom + i]) | wide(SHAPE_ROWS[shape, i]) << left
         well.rows[bottom + i] = cells
@@ -73,7 +75,10 @@ def clear_full_rows(well: Well) -> int:
 
 @compiled
 def measure_columns(well: Well, top: int) -> None:
-    """Bring the columns' heights up to date; the rows from `top` up are empty."""
+    """Bring the heights and the count of cells up to date; the rows from `top` up are empty."""
+    well.filled = 0
+    for row in range(top):
+        well.filled += count_bits(well.rows[row])
     for column in range(WIDTH):
         height = 0
         for row in range(top):
@@ -100,7 +105,4 @@ def summed_heights(well: Well) -> int:
 @inlined
 def count_holes(well: Well) -> int:
     """Empty cells with a filled one somewhere above."""
-    filled = 0
-    for row in range(well.height):
-        filled += count_bits(well.rows[row])
-    return summed_heights(well) - filled
+    return summed_heights(well) - well.filled
