@@ -48,7 +48,7 @@ def film(clip: Clip) -> None:
         if terminated.any():
             break
     # One palette for all frames lets a frame be stored as its difference from the last.
-    palette = Image.fromarray(np.vstack(frames[::10])).quantize(
+    palette = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::10]])).quantize(
         clip.colours, Image.Quantize.MAXCOVERAGE
     )
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)

@@ -29,8 +29,9 @@ def test_the_tongs_bite_at_intervals():
 )
 def test_drill_and_tongs_do_equal_damage_per_second(extra, a_second):
     ticks = 3 * BITE_CYCLE
-    lost = Room(MELEE | extra, MELEE | extra, gap=0.9).harm_done(ticks, FIRE, FIRE)
-    assert lost == [a_second * ticks / 30] * 2
+    room = Room(MELEE | extra, MELEE | extra, gap=0.9)
+    room.left.stunned_for = room.right.stunned_for = ticks
+    assert room.harm_done(ticks, FIRE, FIRE) == [a_second * ticks / 30] * 2
 
 
 @pytest.mark.parametrize("held", range(1, 18))

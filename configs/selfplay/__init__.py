@@ -1,0 +1,1 @@
+"""The self-play configs that ship with the tasks for two."""
