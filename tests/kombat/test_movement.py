@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from tests.kombat.room import REST, RUN, SCREENED, Room, keys
 
 import igroteka
-from igroteka.kombat.levels import BUILT_IN
-from igroteka.kombat.rules.space import wall_at
+from igroteka.engine.angles import direction
+from igroteka.kombat.fan import wall_distance
+from igroteka.kombat.levels import BUILT_IN, load_levels
+from igroteka.kombat.rules.space import free_run, wall_at
 
 
 @pytest.mark.parametrize(
@@ -64,3 +66,14 @@ def test_nobody_enters_a_wall_or_the_other_player(seed, level):
         for player in game.players:
             for dx, dy in ((0.29, 0), (-0.29, 0), (0, 0.29), (0, -0.29)):
                 assert not wall_at(game.arena, int(player.x + dx), int(player.y + dy))
+
+
+@settings(max_examples=300)
+@given(seed=st.integers(0, 2**32), angle=st.integers(-4000, 4000) | st.sampled_from([0, 900, 1800]))
+def test_the_fan_measures_what_a_traced_ray_does(seed, angle):
+    arena, rng = load_levels(["halls"])[0].arena, np.random.default_rng(seed)
+    x, y = 0, 0
+    while wall_at(arena, int(x), int(y)):
+        x, y = rng.random(2) * (arena.width, arena.height)
+    traced = free_run(arena, x, y, *direction(angle), np.inf)
+    assert wall_distance(arena, x, y, angle) == pytest.approx(traced, abs=1e-3)

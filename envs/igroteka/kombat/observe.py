@@ -11,6 +11,7 @@ from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_record
 from igroteka.engine.records import Record, Records, Shape
+from igroteka.kombat.fan import wall_distance
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.rules.sight import (
     apparent_bearing,
@@ -24,7 +25,7 @@ from igroteka.kombat.rules.sight import (
     rotated,
     tears,
 )
-from igroteka.kombat.rules.space import length, trace
+from igroteka.kombat.rules.space import length
 from igroteka.kombat.rules.weapons import is_loaded
 from igroteka.kombat.state import Game, Glimpse, Player, World
 from igroteka.kombat.tables import (
@@ -169,8 +170,8 @@ def _write_walls(game: Game, player: Player, out: View) -> None:
     heading, hand, covered = gaze(player), handedness(player), tears(player)
     for ray in range(RAYS):
         if not covered >> ray & 1:
-            x, y = direction(heading + hand * _RAY_BEARINGS[ray])
-            out.walls[ray] = _nearness(trace(game.arena, player.x, player.y, x, y, np.inf)[0])
+            angle = heading + hand * _RAY_BEARINGS[ray]
+            out.walls[ray] = _nearness(wall_distance(game.arena, player.x, player.y, angle))
 
 
 @inlined
