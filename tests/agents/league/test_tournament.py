@@ -84,3 +84,8 @@ def test_every_player_gets_a_name_of_its_own(players):
 )
 def test_mistakes(command, words, complaint):
     assert complaint in command.mistake("tournament", *words.split())
+
+
+def test_the_pretrained_player_holds_its_published_score(command):
+    result = command.json("tournament", "kombat", "pretrained", "hard", "--matches", 120)
+    assert result["scores"]["pretrained"]["hard"] == pytest.approx(0.848, abs=0.1)  # 3 sigma
