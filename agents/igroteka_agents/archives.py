@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.documents import D, Document, Format
+from igroteka.documents import D, Document, Format
 from igroteka_agents.files import atomic_write
 
 Arrays = dict[str, NDArray[Any]]

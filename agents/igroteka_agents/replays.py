@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
 import igroteka
+from igroteka.documents import Document, Format
 from igroteka.engine.user_files import provided
 from igroteka.registry import TASKS
 from igroteka_agents.archives import read_archive, write_archive
-from igroteka_agents.documents import Document, Format
 from igroteka_agents.environments import (
     Env,
     Envs,

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
 
+from igroteka.documents import Document, validate
 from igroteka.textfiles import read_toml
-from igroteka_agents.documents import Document, validate
 from igroteka_agents.training.config import PPO, Count, Lanes, Seed, Share, Threads, read_shipped
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat

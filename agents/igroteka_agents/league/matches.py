@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
 import igroteka
-from igroteka_agents.documents import Document
+from igroteka.documents import Document
 from igroteka_agents.environments import Options, make_duels
 from igroteka_agents.evaluation import play_episodes
 from igroteka_agents.figures import figure

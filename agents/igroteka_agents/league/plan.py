@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from igroteka.documents import Document, Format
 from igroteka.registry import resolve_id
-from igroteka_agents.documents import Document, Format
 from igroteka_agents.environments import make_duels, native
 from igroteka_agents.league.config import LeagueConfig, league_config
 from igroteka_agents.training.folder import check_free, newest_folder, read_record

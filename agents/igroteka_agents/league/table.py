@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
+from igroteka.documents import Document, Format
 from igroteka.textfiles import read_text
-from igroteka_agents.documents import Document, Format
 from igroteka_agents.files import write_json
 from igroteka_agents.league.matches import Tally
 from igroteka_agents.league.ratings import anchor_of, fit_elo

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
 import igroteka
+from igroteka.documents import Document, Format
 from igroteka_agents.archives import Arrays, read_archive, write_archive
-from igroteka_agents.documents import Document, Format
 from igroteka_agents.environments import Env, Envs, action_sizes, native, spaces_of
 from igroteka_agents.policies.choosing import best, masked, sample
 from igroteka_agents.policies.interface import Policy

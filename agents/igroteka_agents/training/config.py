@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, model_validator
 
+from igroteka.documents import D, Document, validate
 from igroteka.textfiles import parse_toml, read_toml
-from igroteka_agents.documents import D, Document, validate
 from igroteka_agents.policies.network import Activation, Architecture
 
 Count = Annotated[int, Field(ge=1, le=2**40)]

@@ -9,9 +9,9 @@ from importlib import metadata
 from pathlib import Path
 
 import igroteka
+from igroteka.documents import D, Format
 from igroteka.extras import require
 from igroteka.textfiles import read_text
-from igroteka_agents.documents import D, Format
 from igroteka_agents.files import PARTIAL, numbered
 
 RUNS = Path("runs")

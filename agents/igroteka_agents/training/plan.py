@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from igroteka.documents import Document
 from igroteka.registry import resolve_id
-from igroteka_agents.documents import Document
 from igroteka_agents.environments import make_envs, native
 from igroteka_agents.policies.network import Fit
 from igroteka_agents.training.config import Config, read_config, shipped_config

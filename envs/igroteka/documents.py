@@ -1,4 +1,4 @@
-"""Checking configs and the headers of stored files, with a one-line complaint."""
+"""Checking written files and the headers of stored ones, with a one-line complaint."""
 
 import json
 import reprlib
