@@ -1,0 +1,1 @@
+"""The players that look ahead along the visible bullets."""

@@ -1,0 +1,1 @@
+"""The rules. Lengths are in pixels, y grows downwards, and times are in frames."""
