@@ -50,6 +50,18 @@ TASKS = {
             "monster_land",
             "a hunt for gold: exploration, memory and tools",
         ),
+        Entry(
+            "bullet-hell-dodge",
+            "igroteka/BulletHellDodge-v0",
+            "bullet_hell",
+            "outlast a pattern of bullets for 30 seconds",
+        ),
+        Entry(
+            "bullet-hell",
+            "igroteka/BulletHell-v0",
+            "bullet_hell",
+            "the whole shooter: cards, stages and the night",
+        ),
     )
 }
 

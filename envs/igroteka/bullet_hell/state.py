@@ -136,13 +136,13 @@ class Bomb(Record):
 
 
 class Pickup(Record):
-    x: np.float32
-    y: np.float32
-    vx: np.float32
-    vy: np.float32
-    kind: np.int16  # an `Item`
-    amount: np.int16  # orbs fly in bunches
-    pulled: np.int16  # a `Pull`
+    x: float
+    y: float
+    vx: float
+    vy: float
+    kind: int  # an `Item`
+    amount: int  # orbs fly in bunches
+    pulled: int  # a `Pull`
 
 
 class Spark(Record):

@@ -147,3 +147,34 @@ def _copy_items(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 def _item_size(context: Any, array: Any) -> int:
     return int(context.get_abi_sizeof(context.get_data_type(array.dtype)))
+
+
+def marked(flags: NDArray[np.uint8], start: int) -> int:
+    """A bit for each of the 32 flags from `start`, set where the flag is not zero.
+
+    With it a loop visits the few marked members of a pool without a test for each of the others.
+    """
+    return sum(1 << i for i in range(32) if flags[start + i])
+
+
+@_instruction(marked, lambda flags, start: types.int64 if flags.dtype == types.uint8 else None)
+def _marked(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    start = context.cast(builder, args[1], signature.args[1], types.int64)
+    if config.BOUNDSCHECK:
+        cgutils.do_boundscheck(context, builder, builder.add(start, _WORD(31)), array.nitems)
+    lanes = ir.VectorType(ir.IntType(8), 32)
+    address = builder.bitcast(builder.gep(array.data, [start]), lanes.as_pointer())
+    set_ = builder.icmp_unsigned("!=", builder.load(address, align=1, typ=lanes), lanes(None))
+    return builder.zext(builder.bitcast(set_, ir.IntType(32)), _WORD)
+
+
+def highest_bit(value: int) -> int:
+    """The place of the highest set bit of a positive number."""
+    return int(value).bit_length() - 1
+
+
+@_instruction(highest_bit, lambda value: types.int64)
+def _highest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    zeros = builder.ctlz(_wide(context, builder, signature, args), ir.IntType(1)(1))
+    return builder.sub(_WORD(63), zeros)

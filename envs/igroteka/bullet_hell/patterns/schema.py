@@ -1,0 +1,299 @@
+"""What a card's file and a stage's file may hold. docs/patterns.md describes every key."""
+
+from enum import IntEnum
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from igroteka.bullet_hell import names
+from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, Item, spelled
+from igroteka.bullet_hell.patterns.rows import MAX_POINTS, TITLE_BYTES, Aim, Dye, Origin
+from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, MAX_SPELL_BONUS
+from igroteka.documents import Document
+from igroteka.registry import suggestion
+
+VERSION = 1
+FOR_EVER = 1_000_000  # frames
+MOST_SPLITS = 3  # one inside another
+SHAPES = ("ring", "fan", "spiral", "aimed", "random", "wall", "laser")
+SIDES = ("one", "other", "both", "alternate")
+
+
+def _one_of(choices: type[IntEnum] | tuple[str, ...]) -> BeforeValidator:
+    """Takes a name in any letter case, with spaces for underscores, and gives its number."""
+    allowed = choices if isinstance(choices, tuple) else spelled(choices)
+    lowered = [name.lower() for name in allowed]
+
+    def number(given: Any) -> int:
+        name = str(given).strip().lower().replace(" ", "_").replace("-", "_")
+        if name not in lowered:
+            hint = suggestion(name, allowed)
+            raise ValueError(f"must be one of {', '.join(allowed)}, not {given!r}{hint}")
+        return lowered.index(name)
+
+    return BeforeValidator(number)
+
+
+def _check_four(values: list[Any]) -> list[Any]:
+    if len(values) not in (1, DIFFICULTIES):
+        raise ValueError(f"needs one number, or four from easy to lunatic, not {len(values)}")
+    return values
+
+
+def _check_title(title: str) -> str:
+    if len(title.encode()) > TITLE_BYTES or not title.isprintable():
+        raise ValueError(f"must be one line of at most {TITLE_BYTES} bytes")
+    return title
+
+
+_LISTED = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
+_FOUR = AfterValidator(_check_four)
+_PAIR = Field(min_length=2, max_length=2)
+
+Pixels = Annotated[float, Field(ge=-1000, le=1000)]
+Extent = Annotated[float, Field(ge=0, le=1000)]
+Time = Annotated[int, Field(ge=0, le=FOR_EVER)]
+ColourName = Annotated[int, _one_of(names.Colour)]
+BulletName = Annotated[int, _one_of(names.Bullet)]
+StageName = Annotated[int, _one_of(STAGE_NAMES)]
+Title = Annotated[str, AfterValidator(_check_title)]
+
+# One number, or one for each difficulty.
+Counts = Annotated[list[Annotated[int, Field(ge=0, le=256)]], _LISTED, _FOUR]
+FewCounts = Annotated[list[Annotated[int, Field(ge=1, le=32)]], _LISTED, _FOUR]
+Times = Annotated[list[Time], _LISTED, _FOUR]
+Periods = Annotated[list[Annotated[int, Field(ge=1, le=FOR_EVER)]], _LISTED, _FOUR]
+Angles = Annotated[list[Annotated[float, Field(ge=-360, le=360)]], _LISTED, _FOUR]
+Spreads = Annotated[list[Annotated[float, Field(ge=0, le=360)]], _LISTED, _FOUR]
+Turns = Annotated[list[Annotated[float, Field(ge=-20, le=20)]], _LISTED, _FOUR]
+Speeds = Annotated[list[Annotated[float, Field(ge=0, le=20)]], _LISTED, _FOUR]
+Pushes = Annotated[list[Annotated[float, Field(ge=-2, le=2)]], _LISTED, _FOUR]
+Lengths = Annotated[list[Pixels], _LISTED, _FOUR]
+Extents = Annotated[list[Extent], _LISTED, _FOUR]
+
+
+class Motion(Document):
+    end_speed: Speeds | None = None
+    acceleration: Pushes = Field([0.0])
+    curve: Turns = Field([0.0])
+    fall: Pushes = Field([0.0])
+
+    @property
+    def bends(self) -> bool:
+        return bool(self.end_speed) or any(self.acceleration + self.curve + self.fall)
+
+
+class Change(Motion):
+    after: Periods | None = None
+    bounce: bool = False
+    repeat: bool = False
+    aim: bool = False
+    turn: Angles = Field([0.0])
+    speed: Speeds | None = None
+    bullet: BulletName | None = None
+    colour: ColourName | None = None
+    split: "Emitter | None" = None
+    vanish: bool = False
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.after is None) != self.bounce:
+            raise ValueError("needs either `after` or `bounce = true`")
+        timing = {"start", "stop", "every", "burst", "rest", "form"}
+        if self.split and (given := sorted(timing & self.split.model_fields_set)):
+            raise ValueError(f"a split fires once, so it takes no `{given[0]}`")
+        return self
+
+
+class Emitter(Motion):
+    shape: Annotated[int, _one_of(SHAPES)]
+    form: Annotated[int, _one_of(names.Form)] = 0
+    start: Times = Field([0])
+    stop: Times = Field([FOR_EVER])
+    every: Periods | None = None
+    burst: Annotated[list[Annotated[int, Field(ge=1, le=256)]], _LISTED, _FOUR] = Field([1])
+    rest: Times = Field([0])
+
+    origin: Annotated[int, _one_of(Origin)] = 0
+    at: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
+    area: Annotated[list[Extent], _PAIR] = Field([0.0, 0.0])
+    orbit: Lengths = Field([0.0])
+    orbit_spin: Angles = Field([0.0])
+    radius: Lengths = Field([0.0])
+    radius_step: Lengths = Field([0.0])
+    mirror: bool = False
+
+    aim: Annotated[int, _one_of(Aim)] | None = None
+    angle: Angles = Field([0.0])
+    angle_step: Angles = Field([0.0])
+    spin: Angles | None = None
+    swing: Angles = Field([0.0])
+    swing_frames: Periods = Field([240])
+    jitter: Spreads = Field([0.0])
+
+    count: Counts | None = None
+    spread: Spreads | None = None
+    wall: Extents | None = None
+    gap: Extents = Field([0.0])
+    layers: FewCounts = Field([1])
+    layer_speed: Pushes = Field([0.4])
+    layer_angle: Angles = Field([0.0])
+    sides: Annotated[int, Field(ge=3, le=32)] | None = None
+    petals: Annotated[int, Field(ge=1, le=32)] | None = None
+    petal_depth: Annotated[float, Field(ge=-1, le=1)] = 0.4
+
+    speed: Speeds | None = None
+    speed_step: Pushes = Field([0.0])
+    speed_jitter: Speeds = Field([0.0])
+    bullet: BulletName = int(names.Bullet.BALL)
+    colour: Annotated[list[ColourName], _LISTED, Field(min_length=1, max_length=10)] = Field([0])
+    colour_by: Annotated[int, _one_of(Dye)] = 0
+    then: Annotated[list[Change], _LISTED, Field(max_length=8)] = Field([])
+
+    length: Extents = Field([640.0])
+    width: Annotated[float, Field(ge=2, le=200)] = 8.0
+    warning: Annotated[list[Annotated[int, Field(ge=10, le=600)]], _LISTED, _FOUR] = Field([50])
+    duration: Periods = Field([60])
+    sweep: Turns = Field([0.0])
+
+    @property
+    def depth(self) -> int:
+        return max((change.split.depth + 1 for change in self.then if change.split), default=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        laser, given = SHAPES[self.shape] == "laser", self.model_fields_set
+        of_lasers = {"length", "width", "warning", "duration", "sweep"}
+        of_bullets = {"then", "bullet", *Motion.model_fields}
+        if misplaced := sorted(given & (of_bullets if laser else of_lasers)):
+            raise ValueError(f"`{misplaced[0]}` is {'not' if laser else 'only'} for a laser")
+        if self.sides and self.petals:
+            raise ValueError("takes `sides` or `petals`, not both")
+        if self.depth > MOST_SPLITS:
+            raise ValueError(f"splits may go {MOST_SPLITS} deep, not {self.depth}")
+        if any(change.repeat or change.vanish for change in self.then[:-1]):
+            raise ValueError("only the last entry of `then` may repeat or vanish")
+        last = self.then[-1] if self.then and self.then[-1].repeat else None
+        for leg, following in zip([self, *self.then], [*self.then, last], strict=True):
+            if leg.end_speed and following is None:
+                raise ValueError("`end_speed` needs an entry of `then` after it, to end at")
+            if following and following.bounce and leg.bends:
+                raise ValueError("a bullet must fly straight and evenly up to a `bounce`")
+        return self
+
+
+def _check_point(point: list[float]) -> list[float]:
+    if len(point) == 3 and not (1 <= point[2] <= 1000 and point[2] == int(point[2])):
+        raise ValueError(
+            f"a point's frames must be a whole number from 1 to 1000, not {point[2]:g}"
+        )
+    return point
+
+
+Point = Annotated[list[Pixels], Field(min_length=2, max_length=3), AfterValidator(_check_point)]
+Path = Annotated[list[Point], Field(min_length=1, max_length=MAX_POINTS)]
+Emitters = Annotated[list[Emitter], _LISTED, Field(max_length=16)]
+Drops = dict[
+    Annotated[int, _one_of(spelled(Item)[: Item.STAR])], Annotated[int, Field(ge=0, le=64)]
+]
+Health = Annotated[float, Field(ge=1, le=1_000_000)]
+
+
+class Familiars(Document):
+    count: FewCounts
+    colour: ColourName = int(names.Colour.WHITE)
+    health: Health = 150.0
+    start: Times = Field([0])
+    every: Periods = Field([FOR_EVER])
+    life: Periods = Field([FOR_EVER])
+    radius: Extents = Field([64.0])
+    drift: Turns = Field([0.0])
+    squash: Annotated[float, Field(ge=0, le=4)] = 1.0
+    angle: Angles = Field([0.0])
+    spin: Turns = Field([0.0])
+    emitter: Emitters = Field([])
+
+
+class Shooter(Document):
+    emitter: Emitters = Field([])
+    familiars: Annotated[list[Familiars], _LISTED, Field(max_length=8)] = Field([])
+    drops: Drops | None = None
+
+
+class Fairy(Shooter):
+    look: Annotated[int, _one_of(names.Fairy)] = 0
+    colour: ColourName = int(names.Colour.BLUE)
+    health: Health = 20.0
+    path: Path
+    cancels: bool = False
+
+
+class Attack(Shooter):
+    name: Title = ""
+    kind: Annotated[int, _one_of(names.AttackKind)] = int(names.AttackKind.ATTACK)
+    survival: bool = False
+    seconds: Annotated[int, Field(ge=1, le=600)] = 40
+    health: Health = 2500.0
+    bonus: Annotated[int, Field(ge=10, le=MAX_SPELL_BONUS)] = 10_000_000
+    path: Path = Field([[BOSS_X, BOSS_Y]])
+    wander: Annotated[list[Extent], _PAIR] = Field([0.0, 0.0])
+    chase: Annotated[float, Field(ge=0, le=1)] = 0.0
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not self.emitter and not any(group.emitter for group in self.familiars):
+            raise ValueError("there is no `emitter`, so nothing would be fired")
+        return self
+
+
+class Versioned(Document):
+    version: int = VERSION
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_version(cls, given: Any) -> Any:
+        if isinstance(given, dict) and given.get("version", VERSION) != VERSION:
+            raise ValueError(f"version: this release reads {VERSION}, not {given['version']!r}")
+        return given
+
+
+class Card(Attack, Versioned):
+    kind: Annotated[int, _one_of(names.AttackKind)] = int(names.AttackKind.SPELL)
+    boss: Annotated[int, _one_of(names.Boss)] = 0
+    stage: StageName = 0
+
+
+class Wave(Document):
+    fairy: str
+    at: Annotated[float, Field(ge=0, le=600)]
+    count: Annotated[int, Field(ge=1, le=64)] = 1
+    every: Annotated[int, Field(ge=0, le=3600)] = 20
+    shift: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
+    step: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
+    side: Annotated[int, _one_of(SIDES)] = 0
+
+
+class Part(Document):
+    seconds: Annotated[float, Field(ge=0, le=600)] = 0.0
+    waves: Annotated[list[Wave], Field(max_length=64)] = Field([])
+    boss: Annotated[int, _one_of(names.Boss)] = 0
+    attacks: Annotated[list[str], Field(max_length=32)] = Field([])
+    not_on_easy: list[str] = Field([])
+    gift: Annotated[int, _one_of(spelled(Item)[: Item.STAR])] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for wave in self.waves:
+            if wave.at + (wave.count - 1) * wave.every / 60 > self.seconds:
+                raise ValueError(f"the wave at {wave.at:g} s goes on past the part's `seconds`")
+        if strays := [name for name in self.not_on_easy if name not in self.attacks]:
+            raise ValueError(f"`not_on_easy` names {strays[0]!r}, which is not in `attacks`")
+        return self
+
+
+class StageFile(Versioned):
+    name: Title = ""
+    stage: StageName = 0
+    fairy: dict[str, Fairy] = Field({})
+    attack: dict[str, Attack] = Field({})
+    part: Annotated[list[Part], Field(min_length=1, max_length=16)]

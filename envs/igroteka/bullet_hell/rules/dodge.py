@@ -1,0 +1,29 @@
+"""Outlasting one pattern, with one life and no weapon."""
+
+from igroteka.bullet_hell.rules.cards import deal_card
+from igroteka.bullet_hell.rules.enemies import run_enemies
+from igroteka.bullet_hell.rules.flight import fly
+from igroteka.bullet_hell.rules.movement import enter, move_player
+from igroteka.bullet_hell.state import Dodge, World
+from igroteka.bullet_hell.tables import DODGE_FRAMES
+from igroteka.engine.jit import compiled, inlined
+
+
+@compiled
+def start(game: Dodge, world: World) -> None:
+    game.column = game.settings.difficulty
+    enter(game, game.settings.team)
+    deal_card(game, world)
+
+
+@inlined
+def tick(game: Dodge, world: World, direction: int, focus: bool) -> None:
+    game.touches = 0
+    move_player(game, direction, focus)
+    run_enemies(game, world)
+    fly(game, world)
+    game.graze += game.touches
+    game.frame += 1
+    game.timer += 1
+    game.survived = game.frame >= DODGE_FRAMES and not game.struck
+    game.over = game.survived or game.struck

@@ -1,0 +1,191 @@
+"""The two bullet-hell tasks: their options, rewards and stats."""
+
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from igroteka.bullet_hell import observe, pixels, render, scenes
+from igroteka.bullet_hell.expert import moves, player
+from igroteka.bullet_hell.names import (
+    DIFFICULTIES,
+    DIRECTIONS,
+    STAGE_NAMES,
+    Control,
+    Difficulty,
+    Mode,
+    spelled,
+)
+from igroteka.bullet_hell.patterns import library
+from igroteka.bullet_hell.pilots import CREW_NAMES
+from igroteka.bullet_hell.rules import dodge
+from igroteka.bullet_hell.rules import game as whole_game
+from igroteka.bullet_hell.scratch import Scratch
+from igroteka.bullet_hell.state import Dodge, Game, World
+from igroteka.bullet_hell.tables import MAX_LIVES, SECOND
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.levels import GENERATED, NUMBERING, Library
+from igroteka.engine.options import Choice, Integer, Option, Options
+from igroteka.engine.records import Record, blank_array
+from igroteka.engine.task import Rules, Task
+
+GRAZE_WORTH = 0.01  # in seconds
+
+# The `progress` reward. Damage by bombs pays nothing, so a death's fresh bombs never repay it.
+DAMAGE_WORTH = 0.001
+CAPTURE_WORTH = 2.0
+CLEAR_WORTH = 5.0
+DEATH_COST = 5.0
+
+
+@dataclass(frozen=True)
+class StageLibrary(Library):
+    """Takes 1 for "1", and "4a" for "4A"."""
+
+    def _check_one(self, name: str, value: Any) -> str:
+        spellings = {stage.lower(): stage for stage in STAGE_NAMES}
+        return spellings.get(str(value).lower()) or super()._check_one(name, value)
+
+
+CARD = Library(GENERATED, "the pattern", (GENERATED, *library.CARDS), per_episode=True)
+STAGE = StageLibrary("1", "the stage of `stage` mode", STAGE_NAMES, per_episode=True)
+
+_SHARED_OPTIONS: dict[str, Option] = {
+    "frame_skip": Integer(2, "frames a step", 1, SECOND),
+    "difficulty": Choice(
+        "normal", "of the patterns", spelled(Difficulty)[:DIFFICULTIES], per_episode=True
+    ),
+    "team": Choice("barrier", "a team, or a character alone", CREW_NAMES, per_episode=True),
+    "card": CARD,
+    **NUMBERING,
+}
+
+
+class DodgeStats(Record):
+    seconds: float
+    survived: int
+    graze: int
+    peak_bullets: int
+    level_index: int
+
+
+class Stats(Record):
+    score: int
+    cleared: int
+    stages: int
+    deaths: int
+    bombs: int
+    graze: int
+    captures: int
+    orbs: int
+    quotas: int
+    continues: int
+    clock: int
+    ending: int
+    seconds: float
+    level_index: int
+
+
+def make_world(options: Options) -> World:
+    whole = "stage" in options
+    cards, stages = CARD.given(options["card"]), STAGE.given(options.get("stage", "1"))
+    if whole and options["card"] != GENERATED and options["mode"] != "spell":
+        warnings.warn("`card` is played only with mode='spell'", stacklevel=2)
+    tables: Any = library.load_tables(cards.loaded, stages.loaded if whole else ())
+    return World(
+        other_reward=options["reward"] in ("graze", "score"),
+        frame_skip=options["frame_skip"],
+        card_menu=cards.positions(),
+        stage_menu=stages.positions() if whole else np.zeros(1, np.int64),
+        scratch=blank_array(Scratch, 1),
+        **tables,
+    )
+
+
+@compiled
+def step_dodge(game: Dodge, world: World, actions: Any) -> float:
+    dodge.tick(game, world, actions[0, Control.DIRECTION], actions[0, Control.FOCUS] == 1)
+    return 1 / SECOND + GRAZE_WORTH * game.touches * world.other_reward
+
+
+@compiled
+def write_dodge_stats(game: Dodge, world: World, seat: int, out: DodgeStats) -> None:
+    out.seconds, out.survived, out.graze = game.frame / SECOND, game.survived, game.graze
+    out.peak_bullets, out.level_index = game.peak_bullets, game.level_index
+
+
+@compiled
+def step(game: Game, world: World, actions: Any) -> float:
+    before, keys = _worth(game, world), actions[0]
+    focus, fire, bomb = keys[Control.FOCUS] == 1, keys[Control.SHOOT] == 1, keys[Control.BOMB] == 1
+    whole_game.tick(game, world, keys[Control.DIRECTION], focus, fire, bomb)
+    return _worth(game, world) - before
+
+
+@inlined
+def _worth(game: Game, world: World) -> float:
+    """A frame's reward is the change in this."""
+    if world.other_reward:
+        return float(game.score)
+    earned = DAMAGE_WORTH * game.shot_damage + CAPTURE_WORTH * game.captures
+    return earned + CLEAR_WORTH * game.earned_clears - DEATH_COST * game.deaths
+
+
+@compiled
+def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
+    out.score, out.cleared, out.stages = game.score, game.cleared, game.stages
+    out.deaths, out.bombs, out.graze = game.deaths, game.bombs_used, game.graze
+    out.captures, out.orbs, out.quotas = game.captures, game.orbs, game.quotas
+    out.continues, out.clock, out.ending = game.continues, game.clock, game.ending
+    out.seconds, out.level_index = game.frame / SECOND, game.level_index
+
+
+_MOVES = (DIRECTIONS, ("unfocused", "focused"))
+
+TASKS = (
+    Task(
+        name="bullet-hell-dodge",
+        state=Dodge,
+        stats=DodgeStats,
+        main_stat="seconds",
+        rules=Rules(dodge.start, step_dodge, write_dodge_stats, moves.dodge),
+        world=make_world,
+        actions=_MOVES,
+        observations={"vector": observe.dodge_vector, "pixels": pixels.dodge_pixels},
+        rewards=("survival", "graze"),
+        step_limit=None,
+        own_options=_SHARED_OPTIONS,
+        scene_keys=tuple(scenes.PLACE),
+        read_scene=scenes.read_scene,
+        screen=render.DodgeScreen,
+        fps=SECOND,
+        play_options={"frame_skip": 1},
+    ),
+    Task(
+        name="bullet-hell",
+        state=Game,
+        stats=Stats,
+        main_stat="score",
+        rules=Rules(whole_game.start, step, write_stats, player.play),
+        world=make_world,
+        actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
+        observations={"vector": observe.game_vector, "pixels": pixels.game_pixels},
+        rewards=("progress", "score"),
+        step_limit=None,
+        own_options={
+            **_SHARED_OPTIONS,
+            "mode": Choice("stage", "what an episode is", spelled(Mode), per_episode=True),
+            "stage": STAGE,
+            "lives": Integer(3, "with the current one", 1, MAX_LIVES, per_episode=True),
+            "continues": Integer(0, "used by themselves, in a night", 0, 12, per_episode=True),
+            "final": Choice("A", "a night's last stage", ("A", "B"), per_episode=True),
+        },
+        scene_keys=(*scenes.PLACE, *scenes.BELONGINGS),
+        read_scene=scenes.read_scene,
+        screen=render.GameScreen,
+        fps=SECOND,
+        play_options={"frame_skip": 1},
+        bots=spelled(player.Bot),
+    ),
+)
