@@ -1,0 +1,176 @@
+"""What only the whole game has on its field: shots, bombs, items and sparks."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from igroteka.bullet_hell.names import Character, Flight, Item, Role
+from igroteka.bullet_hell.pilots import STREAMS, Source
+from igroteka.bullet_hell.render.bullets import TURNS, draw_beam, flare
+from igroteka.bullet_hell.render.canvas import Picture, paste_centred, sprite_of, stamp
+from igroteka.bullet_hell.render.figures import COSTUMES, companion_sketch
+from igroteka.bullet_hell.render.lettering import Align, write
+from igroteka.bullet_hell.render.palette import GOLD, HUMAN, INK, WHITE, YOUKAI, mix
+from igroteka.bullet_hell.render.sketch import Sketch, edge, polar, union
+from igroteka.bullet_hell.state import MAX_SPARKS, Game
+from igroteka.bullet_hell.tables import PERCENT
+from igroteka.viewer.text import Colour
+
+_OWNERS = STREAMS["character"].tolist()
+_ACCOMPANIED = set(STREAMS["character"][STREAMS["source"] == Source.COMPANION].tolist())
+_TINTS = 4  # on each side of the gauge
+_SHOT_OPACITY = 0.55  # so that no shot is taken for a bullet
+_BURST_FRAMES, _POINTS_FRAMES = 24, 40
+_BLAST_RADIUS = 64
+
+_ITEMS = {  # colour, half side, letter
+    Item.POWER: ((226, 44, 52), 5.5, "P"),
+    Item.BIG_POWER: ((226, 44, 52), 8, "P"),
+    Item.FULL_POWER: ((230, 170, 20), 8, "F"),
+    Item.POINT: ((50, 90, 236), 5.5, ""),
+    Item.SMALL_POINT: ((70, 140, 236), 4, ""),
+    Item.BOMB: ((30, 170, 70), 8, "B"),
+    Item.LIFE: ((220, 70, 200), 8, "+"),
+}
+
+
+def _columns(records: Any, count: int, *names: str) -> list[tuple[Any, ...]]:
+    """Plain numbers: reading a record's fields one by one is a hundred times slower."""
+    return list(zip(*(records[name][:count].tolist() for name in names), strict=True))
+
+
+def _tinted(character: int, tint: int) -> Colour:
+    side = HUMAN if tint < 0 else YOUKAI
+    return mix(COSTUMES[character][0], side, 0.8 * abs(tint) / _TINTS)
+
+
+@cache
+def _shot_sketch(character: int, homing: bool, tint: int) -> Picture:
+    s, colour = Sketch(16), _tinted(character, tint)
+    if homing:
+        shape = s.star(7, 3, 4)
+    elif character == Character.REIMU:
+        shape = s.box(8, 3.2)
+    elif character == Character.MARISA:
+        shape = s.polygon((12, 0), (-8, 4), (-4, 0), (-8, -4))
+    elif character == Character.YUYUKO:
+        shape = union(s.oval(7, 2.6, 0, 2.4, 24), s.oval(7, 2.6, 0, -2.4, -24))
+    else:
+        shape = s.polygon((12, 0), (4, 2.6), (-12, 0), (4, -2.6))
+    s.glow(shape, colour, 4, 0.5)
+    s.fill(shape, colour)
+    s.fill(shape + 1.6, WHITE, 0.8, soft=1)
+    return s.done()
+
+
+@cache
+def _shot_sprite(character: int, homing: bool, tint: int, turn: int) -> Picture:
+    return sprite_of(_shot_sketch(character, homing, tint), math.tau * turn / TURNS)
+
+
+def draw_shots(canvas: Picture, game: Game) -> None:
+    tint = round(_TINTS * int(game.gauge) / (100 * PERCENT))
+    shots = _columns(game.shots, game.shot_count, "stream", "flight", "x", "y", "vx", "vy")
+    for stream, flight, x, y, vx, vy in sorted(shots):
+        owner = _OWNERS[stream]
+        if flight == Flight.BEAM:
+            width = 7 + math.sin(game.frame * 1.3)
+            draw_beam(canvas, _tinted(owner, tint), (x, y), -math.pi / 2, y + 24, width, 0.5)
+        else:
+            turn = round(math.atan2(vy, vx) * TURNS / math.tau) % TURNS
+            sprite = _shot_sprite(owner, flight == Flight.HOMING, tint, turn)
+            paste_centred(canvas, sprite, x, y, _SHOT_OPACITY)
+
+
+def draw_companion(canvas: Picture, game: Game, character: int) -> None:
+    if character in _ACCOMPANIED:
+        place = game.player.companion_x, game.player.companion_y
+        stamp(canvas, companion_sketch(character), *place, game.frame * 0.08)
+
+
+@cache
+def _blast(colour: Colour, disc: bool) -> Picture:
+    s = Sketch(_BLAST_RADIUS + 6)
+    shape = s.disc(_BLAST_RADIUS) if disc else s.box(_BLAST_RADIUS, _BLAST_RADIUS)
+    depth = np.clip(-shape / _BLAST_RADIUS, 0, 1)
+    s.wash(s.cover(shape, 6) * (0.2 + 0.45 * (1 - depth) ** 3), colour, solid=0.3)
+    if disc:
+        s.wash(s.cover(edge(s.star(58, 34, 8), 0.8), 1) * 0.35, mix(colour, WHITE, 0.5), solid=0)
+        s.glow(edge(shape + 1, 0.6), WHITE, 3, 0.7)
+    else:
+        s.wash(np.minimum(depth * 1.6, 1) ** 2 * 0.55, WHITE, solid=0.3)
+    return s.done()
+
+
+def draw_bomb(canvas: Picture, game: Game) -> None:
+    bomb = game.bomb
+    if not bomb.frames:
+        return
+    colour = COSTUMES[bomb.character][0]
+    opacity = min(1, (bomb.age + 1) / 8, 0.2 + (bomb.frames - bomb.age) / 20)
+    blasts = _columns(bomb.blasts, bomb.blast_count, "x", "y", "half_x", "half_y", "disc")
+    for x, y, half_x, half_y, disc in blasts:
+        angle, tall = (bomb.age * 0.04, half_x) if disc else (0, half_y)
+        sketch = _blast(colour, disc)
+        stamp(canvas, sketch, x, y, angle, half_x / _BLAST_RADIUS, opacity, tall / _BLAST_RADIUS)
+
+
+@cache
+def item_sprite(kind: int) -> Picture:
+    s = Sketch(12)
+    if kind == Item.STAR:
+        s.fill(s.star(5, 2.2), (200, 230, 190), 0.7)
+    elif kind == Item.ORB:
+        s.glow(s.disc(3), (170, 110, 255), 4, 0.5)
+        s.fill(edge(s.disc(3.6), 1), (214, 180, 255), 0.8)
+        s.fill(s.line(0.9, (0, -2.2), (0, 0), (1.6, 0.8)), GOLD)
+    if kind >= Item.STAR:
+        return sprite_of(s.done())
+    colour, half, letter = _ITEMS[Item(kind)]
+    tile = s.box(half - 1.5, half - 1.5) - 1.5
+    s.fill(tile - 1, INK, 0.7)
+    s.fill(tile, mix(colour, WHITE, 0.7))
+    s.fill(tile + 1, colour)
+    if not letter:
+        s.fill(s.star(half - 1.6, half / 3.4, 4), WHITE)
+    sprite = sprite_of(s.done())
+    size = 1.5 if half > 6 else 1
+    write(sprite, letter, 12.6, 12 - 3.5 * size, WHITE, size, Align.CENTRE)
+    return sprite
+
+
+def draw_items(canvas: Picture, game: Game) -> None:
+    for kind, x, y in sorted(_columns(game.items, game.item_count, "kind", "x", "y")):
+        if y >= -8:
+            paste_centred(canvas, item_sprite(kind), x, y)
+        elif kind < Item.STAR:  # still above the field
+            paste_centred(canvas, item_sprite(kind), x, 2, 0.35)
+
+
+@cache
+def burst(colour: Colour) -> Picture:
+    """A ring of sparks, of radius 32."""
+    s = Sketch(38)
+    s.glow(edge(s.disc(26), 0.5), colour, 6, 0.7)
+    rays = union(*(s.line(1, polar(27 - i % 2 * 9, i / 12), polar(34, i / 12)) for i in range(12)))
+    s.fill(union(edge(s.disc(26), 0.8), rays), mix(colour, WHITE, 0.7), 0.9)
+    return s.done()
+
+
+def draw_sparks(canvas: Picture, game: Game) -> None:
+    count = min(game.spark_count, MAX_SPARKS)
+    sparks = _columns(game.sparks, count, "frame", "x", "y", "role", "points", "best")
+    for frame, x, y, role, points, best in sorted(sparks):
+        age = int(game.frame) - frame
+        if role == Role.NONE and age < _POINTS_FRAMES:
+            colour, opacity = (255, 236, 80) if best else WHITE, 0.8 * (1 - age / _POINTS_FRAMES)
+            write(canvas, str(points), x, y - 14 - age / 2, colour, 1, Align.CENTRE, opacity)
+        elif role != Role.NONE:
+            size = 5 if role == Role.BOSS else 1
+            spent = age / (_BURST_FRAMES * math.sqrt(size))
+            if 0 <= spent < 1:
+                scale = size * (0.3 + 0.9 * math.sqrt(spent))
+                stamp(canvas, flare(GOLD), x, y, 0, 1.6 * size * (1 - spent), 1 - spent)
+                stamp(canvas, burst((150, 190, 255)), x, y, x, scale, 1 - spent)
