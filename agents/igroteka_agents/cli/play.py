@@ -42,6 +42,8 @@ def command(
 ) -> Result:
     """Play TASK at the keyboard. P pauses and Esc quits.
 
+    In the bullet hell Esc pauses too; then R restarts and Q quits.
+
     In a two-player task, a seat with no policy is a person's.
     """
     if record is not None:

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from igroteka.viewer.screen import Frame, Screen
 from igroteka.viewer.text import with_banner
 from igroteka.viewer.window import Window
 
-PAUSE_KEYS = {"p", "pause"}
 AGAIN_KEYS = {"return", "enter"}
 MIN_FPS = 15  # turn-based games still answer a key at once
 
@@ -35,24 +35,30 @@ def play(
         screen.people = tuple(policy is None for policy in policies)
     fps = max(display.fps, MIN_FPS)
     window = Window(batch.task.id, fps, scale)
+    window.escape_closes = "escape" not in screen.pause_keys
 
     def play_episode(seed: int | None) -> None:
         observation, _ = env.reset(seed=seed)
         if on_reset is not None:
             on_reset(int(batch.seeds()[0]), observation)
         game = batch.games[0]
+        screen.follow(game)
         paused = ended = False
         while not window.closed:
             frame = screen.draw(game)
-            if paused or ended:
-                frame = with_banner(frame, "PAUSED - P: GO ON" if paused else "ENTER: PLAY AGAIN")
             window.fps = fps * screen.speed
-            window.show(frame)
+            window.show(_halted(screen, frame, ended) if paused or ended else frame)
             keys = window.read_keys()
-            if ended or window.closed:
-                if AGAIN_KEYS.intersection(keys.pressed):
-                    return
-            elif PAUSE_KEYS.intersection(keys.pressed) and not screen.takes_every_key:
+            pressed = set(keys.pressed)
+            halted = paused or ended
+            if window.closed or (halted and pressed & screen.quit_keys):
+                window.close()
+            elif (halted and pressed & screen.restart_keys) or (ended and pressed & AGAIN_KEYS):
+                return
+            elif ended:
+                if "escape" in pressed:
+                    window.close()
+            elif pressed & screen.pause_keys and not screen.takes_every_key:
                 paused = not paused
             elif not paused and (action := screen.act(game, keys)) is not None:
                 for seat, policy in enumerate(policies):
@@ -61,6 +67,7 @@ def play(
                         action[seat] = policy(observation, batch.masks(), starts)[seat]
                 results = env.step(action)
                 observation, ended = results[0], batch.finished()[0]
+                screen.follow(game)
                 if on_step is not None:
                     on_step(action, *results)
 
@@ -72,3 +79,10 @@ def play(
         window.close()
     stats = batch.stats()[0]
     return {name: stats[name].item() for name in stats.dtype.names}
+
+
+def _halted(screen: Screen, frame: Frame, ended: bool) -> Frame:
+    own = screen.ended(frame) if ended else screen.paused(frame)
+    if own is not None:
+        return own
+    return with_banner(frame, "ENTER: PLAY AGAIN" if ended else "PAUSED - P: GO ON")

@@ -24,6 +24,10 @@ class Screen:
     takes_every_key = False  # true while even the pause key must reach `act`
     speed = 1.0  # how fast a person's game runs; `act` may change it
 
+    pause_keys = frozenset({"p", "pause"})  # Esc closes the window, unless it is one of them
+    restart_keys: frozenset[str] = frozenset()  # these two work in a pause and after the end
+    quit_keys: frozenset[str] = frozenset()
+
     def draw(self, game: Any) -> Frame:
         raise NotImplementedError
 
@@ -37,3 +41,14 @@ class Screen:
         In a game for two it is both seats' actions, of which `people` tells the ones that count.
         """
         raise NotImplementedError
+
+    def follow(self, game: Any) -> None:
+        """Told of a person's game after its reset and after each step."""
+
+    def paused(self, frame: Frame) -> Frame | None:
+        """What a person sees of a frame during a pause, or `None` for the usual banner."""
+        return None
+
+    def ended(self, frame: Frame) -> Frame | None:
+        """The same for a game's last frame."""
+        return None

@@ -75,7 +75,7 @@ def _shapes(s: Sketch, kind: Bullet) -> tuple[Plane, Plane]:
 
 
 @cache
-def _sketch(kind: int, colour: int) -> Picture:
+def bullet_sketch(kind: int, colour: int) -> Picture:
     s, hue = Sketch(_REACHES[kind]), HUES[colour]
     body, core = _shapes(s, Bullet(kind))
     large = BULLET_SIDES[kind] >= 10
@@ -94,7 +94,7 @@ def _sketch(kind: int, colour: int) -> Picture:
 
 @cache
 def _sprite(kind: int, colour: int, turn: int) -> Picture:
-    return sprite_of(_sketch(kind, colour), math.tau * turn / TURNS)
+    return sprite_of(bullet_sketch(kind, colour), math.tau * turn / TURNS)
 
 
 @cache

@@ -3,7 +3,10 @@
 A pixel is 0xAABBGGRR with its colour premultiplied, so light with no alpha adds to what is below.
 """
 
+import contextlib
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -21,30 +24,42 @@ _LANES = 0x00FF00FF  # two channels, with room to multiply both at once
 _CARRIES = 0x01000100
 
 
-@inlined
-def _faded(pixel: int, opacity: int) -> int:
-    even = ((pixel & _LANES) * opacity >> 8) & _LANES
-    odd = ((pixel >> 8) & _LANES) * opacity & (_LANES << 8)
-    return even | odd
+def _loop(function: Callable[..., None]) -> Callable[..., None]:
+    dispatcher = njit(error_model="numpy")(function)
+    with contextlib.suppress(RuntimeError):  # no cache folder is writable, or numba is off
+        getattr(dispatcher, "enable_caching", lambda: None)()
+    loop: Callable[..., None] = dispatcher
+    return loop
+
+
+# numba widens every sum to 64 bits; narrowing them again doubles the pixels in an instruction.
+_narrow: Any = np.uint32
 
 
 @inlined
-def _saturated(lanes: int) -> int:
+def _faded(pixel: Any, opacity: Any) -> Any:
+    even = _narrow((pixel & _LANES) * opacity) >> 8 & _LANES
+    odd = _narrow((pixel >> 8 & _LANES) * opacity) & _LANES << 8
+    return _narrow(even | odd)
+
+
+@inlined
+def _saturated(lanes: Any) -> Any:
     carries = lanes & _CARRIES
     return (lanes | (carries - (carries >> 8))) & _LANES
 
 
 @inlined
-def _over(pixel: int, below: int) -> int:
+def _over(pixel: Any, below: Any) -> Any:
     below = _faded(below, _OPAQUE - (pixel >> 24))
     even = _saturated((pixel & _LANES) + (below & _LANES))
-    odd = _saturated(((pixel >> 8) & _LANES) + ((below >> 8) & _LANES))
-    return even | odd << 8
+    odd = _saturated((pixel >> 8 & _LANES) + (below >> 8 & _LANES))
+    return _narrow(even | odd << 8)
 
 
 @inlined
-def _mixed(first: int, second: int, share: int) -> int:
-    return _faded(first, _OPAQUE - share) + _faded(second, share)
+def _mixed(first: Any, second: Any, share: int) -> Any:
+    return _narrow(_faded(first, _OPAQUE - share) + _faded(second, share))
 
 
 @inlined
@@ -56,7 +71,7 @@ def _span(start: float, slope: float, limit: float) -> tuple[float, float]:
     return min(first, second), max(first, second)
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@_loop
 def _blit(canvas: Picture, sprite: Picture, left: int, top: int, opacity: int) -> None:
     first, last = max(0, -left), min(sprite.shape[1], canvas.shape[1] - left)
     if first >= last:
@@ -67,7 +82,7 @@ def _blit(canvas: Picture, sprite: Picture, left: int, top: int, opacity: int) -
             target[i] = _over(_faded(int(source[i]), opacity), int(target[i]))
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@_loop
 def _warp(
     canvas: Picture,
     sprite: Picture,
@@ -100,7 +115,7 @@ def _warp(
                 canvas[row, column] = _over(_faded(pixel, opacity), int(canvas[row, column]))
 
 
-@njit(cache=True)  # type: ignore[untyped-decorator]
+@_loop
 def _unpack(canvas: Picture, frame: Frame) -> None:
     for row in range(canvas.shape[0]):
         for column in range(canvas.shape[1]):
@@ -166,3 +181,8 @@ def frame_of(canvas: Picture) -> Frame:
     frame = np.empty((*canvas.shape, 3), np.uint8)
     _unpack(canvas, frame)
     return frame
+
+
+def picture_of(frame: Frame) -> Picture:
+    red, green, blue = np.moveaxis(frame, 2, 0).astype(np.uint32, order="C")
+    return np.asarray(red | green << 8 | blue << 16 | np.uint32(255 << 24), np.uint32)

@@ -1,14 +1,27 @@
 """The playfield, layer by layer."""
 
+import itertools
 import math
+from functools import cache
 from typing import Any, TypeGuard
 
-from igroteka.bullet_hell.names import AttackKind, Fate, Phase, Role
+from igroteka.bullet_hell.names import (
+    AttackKind,
+    Boss,
+    Bullet,
+    Character,
+    Colour,
+    Fairy,
+    Fate,
+    Phase,
+    Role,
+    Stage,
+)
 from igroteka.bullet_hell.pilots import Lineup
 from igroteka.bullet_hell.render import effects, figures
 from igroteka.bullet_hell.render.backdrop import spell_backdrop, stage_backdrop
 from igroteka.bullet_hell.render.bosses import boss_sketch, magic_circle
-from igroteka.bullet_hell.render.bullets import draw_bullets, draw_lasers, flare
+from igroteka.bullet_hell.render.bullets import bullet_sketch, draw_bullets, draw_lasers, flare
 from igroteka.bullet_hell.render.canvas import Picture, box, frame_of, paste, stamp
 from igroteka.bullet_hell.render.palette import RED, WHITE
 from igroteka.bullet_hell.state import BOSS, Enemy, Field, Game, World
@@ -57,6 +70,23 @@ def paint_field(game: Field) -> Picture:
     return canvas
 
 
+@cache
+def sketch_ahead() -> None:
+    """Make the costly sketches now, so that none holds up a frame of a person's game."""
+    for stage in range(len(Stage)):
+        stage_backdrop(stage, 0)
+    for look in range(len(Boss)):
+        spell_backdrop(look, 0)
+        boss_sketch(look)
+        magic_circle(look)
+    for character in range(len(Character)):
+        figures.character_sketch(character)
+    for kind, colour in itertools.product(range(len(Bullet)), range(len(Colour))):
+        bullet_sketch(kind, colour)
+    for fairy in itertools.product(*map(range, (len(Fairy), len(Colour), len(figures.WING_LIFTS)))):
+        figures.fairy_sketch(*fairy)
+
+
 def _backdrop(game: Field) -> Picture:
     stage, frame = int(game.stage if is_whole_game(game) else game.attack.stage), int(game.frame)
     if not in_spell_card(game):
@@ -87,7 +117,7 @@ def _draw_enemies(canvas: Picture, game: Field) -> None:
             sketch = figures.familiar_sketch(int(enemy.colour))
             stamp(canvas, sketch, x, y, frame / 16, opacity=0.35 if ghostly else 1)
         else:
-            beat = int(enemy.age) // 5 % figures.WING_BEATS
+            beat = int(enemy.age) // 9 % len(figures.WING_LIFTS)
             stamp(
                 canvas, figures.fairy_sketch(int(enemy.look), int(enemy.colour), beat), x, y, lean
             )

@@ -4,55 +4,45 @@ from functools import cache
 
 import numpy as np
 
-from igroteka.bullet_hell.names import Character, Fairy
+from igroteka.bullet_hell.names import Fairy
 from igroteka.bullet_hell.render import dolls
 from igroteka.bullet_hell.render.canvas import Picture
 from igroteka.bullet_hell.render.dolls import HEAD
-from igroteka.bullet_hell.render.palette import GOLD, HUES, INK, RED, SILVER, WHITE, mix
+from igroteka.bullet_hell.render.palette import GOLD, HUES, INK, RED, WHITE, mix
 from igroteka.bullet_hell.render.sketch import Sketch, edge, union
 
-WING_BEATS = 4  # sketches in a beat
-COSTUMES = (  # by `Character`: her own colour, the gown's trim, hair, its length
-    ((236, 50, 66), WHITE, (84, 50, 44), 2),
-    ((160, 90, 230), WHITE, (250, 216, 120), 5),
-    ((250, 200, 60), (50, 44, 70), (255, 232, 160), 0),
-    ((70, 150, 250), WHITE, (250, 210, 110), -7),
-    ((110, 210, 230), WHITE, (206, 212, 228), -7),
-    ((220, 50, 120), (255, 200, 214), (150, 170, 240), -7),
-    ((60, 190, 110), WHITE, (236, 240, 240), -8),
-    ((250, 160, 206), (150, 200, 250), (240, 120, 170), -5),
+WING_LIFTS = (9, -7)  # degrees, in turn
+COSTUMES = (  # by `Character`: her own colour, the gown's trim, her hair
+    ((236, 50, 66), GOLD, (120, 70, 44)),
+    ((160, 90, 230), WHITE, (60, 50, 90)),
+    ((250, 200, 60), (220, 70, 50), (200, 100, 50)),
+    ((70, 130, 250), WHITE, (240, 210, 140)),
+    ((90, 215, 230), WHITE, (110, 80, 60)),
+    ((220, 50, 140), GOLD, (50, 40, 70)),
+    ((60, 190, 110), GOLD, (236, 196, 110)),
+    ((250, 170, 206), WHITE, (226, 226, 240)),
 )
 
 
 @cache
 def character_sketch(character: int) -> Picture:
-    """Seen from behind."""
-    colour, trim, hair, length = COSTUMES[character]
+    """Seen from behind: a human with a braid, a youkai with wings and a headdress."""
+    colour, trim, hair = COSTUMES[character]
+    youkai, team = character % 2, character // 2
     s = Sketch(34, zoom=0.8, mirrored=True)
     s.glow(s.disc(4), colour, 26, 0.3)
-    if character == Character.REMILIA:
-        web = (3, -5), (14, -16), (26, -6), (20, -5), (18, 1), (13, -2), (9, 3)
-        s.part(s.polygon(*web), (110, 50, 130))
-    if character == Character.YOUMU:
-        s.part(s.line(1.4, (3, 0), (19, 17)), SILVER)
+    if youkai:
+        dolls.wing(s, mix(colour, WHITE, 0.35), WHITE, 19, -14)
     dolls.gown(s, colour, trim, hem=19, flare=12)
     dolls.arms(s, WHITE, raised=-6)
-    dolls.long_hair(s, hair, length, 7)
+    if youkai:
+        dolls.kokoshnik(s, s.star(15, 11, 6 + 2 * team, 0, HEAD), colour, trim)
+        dolls.long_hair(s, hair, 2, 7)
     dolls.nape(s, hair)
-    if character == Character.MARISA:
-        s.part(s.oval(13, 4.4, 0, HEAD - 2), trim)
-        s.part(s.polygon((0, -32), (6.5, -17), (-6.5, -17)), mix(trim, WHITE, 0.12))
-        s.fill(s.box(5.6, 1, 0, -18.5), colour)
-    elif character == Character.REIMU:
-        dolls.bow(s, colour, HEAD - 5, 9)
-    elif character % 2 and character != Character.ALICE:
-        s.part(
-            union(s.oval(8, 5, 0, HEAD - 5), s.oval(10, 2.4, 0, HEAD - 2)), mix(trim, WHITE, 0.4)
-        )
-        s.fill(s.box(8, 0.8, 0, HEAD - 3), colour)
-    else:
-        s.fill(np.maximum(edge(s.disc(7.4, 0, HEAD + 1), 2.2), s.y - HEAD), mix(colour, INK, 0.2))
-        dolls.bow(s, trim, 2, 6)
+    if not youkai:
+        s.fill(np.maximum(s.box(9, 1.3, 0, HEAD - 1), s.disc(8.4, 0, HEAD)), colour)
+        s.part(union(*(s.disc(2.3, 0, y) for y in range(-6, 8, 3))), hair)
+        dolls.bow(s, trim, 8, 4)
     return s.done()
 
 
@@ -68,7 +58,7 @@ def companion_sketch(character: int) -> Picture:
 
 @cache
 def fairy_sketch(look: int, colour: int, beat: int) -> Picture:
-    hue, lift = HUES[colour], (0, 12, 0, -12)[beat]
+    hue, lift = HUES[colour], WING_LIFTS[beat]
     s = Sketch(36, zoom=0.85 if look == Fairy.GREAT_FAIRY else 0.58, mirrored=True)
     if look == Fairy.WISP:
         tongues = s.polygon((-2, 0), (12, 0), (11, -15 - lift / 4), (6, -10), (0, -26 + lift / 3))

@@ -1,0 +1,145 @@
+"""The two tasks' screens and keys."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.bullet_hell.names import DIRECTIONS, Ending, Mode
+from igroteka.bullet_hell.patterns.rows import title_of
+from igroteka.bullet_hell.render import overlay, panel
+from igroteka.bullet_hell.render.canvas import Picture, box, frame_of, picture_of
+from igroteka.bullet_hell.render.field import paint_field, sketch_ahead
+from igroteka.bullet_hell.render.lettering import Align, write
+from igroteka.bullet_hell.render.palette import GOLD, INK, RED, WHITE
+from igroteka.bullet_hell.state import Dodge, Game, World
+from igroteka.bullet_hell.tables import HEIGHT, SECOND, WIDTH
+from igroteka.viewer.screen import Frame, Keys, Screen
+
+_SHIFTS = {"left shift", "right shift"}
+_MENU = [("Esc", "go on"), ("R", "restart"), ("Q", "quit")]
+
+
+def _controls(keys: Keys) -> NDArray[np.int64]:
+    """By `Control`. A key that was let go within the frame counts; opposite arrows cancel."""
+    down = keys.held.union(keys.pressed)
+    vertical = ("up", "", "down")[1 + ("down" in down) - ("up" in down)]
+    horizontal = ("left", "", "right")[1 + ("right" in down) - ("left" in down)]
+    direction = DIRECTIONS.index(f"{vertical}-{horizontal}".strip("-") or "still")
+    return np.array([direction, bool(down & _SHIFTS), "z" in down, "x" in down], np.int64)
+
+
+class _FieldScreen(Screen):
+    pause_keys = Screen.pause_keys | {"escape"}
+    restart_keys = frozenset({"r"})
+    quit_keys = frozenset({"q"})
+
+    def __init__(self, options: Any, world: World) -> None:
+        self._world = world
+
+    def follow(self, game: Any) -> None:
+        sketch_ahead()
+
+    def paused(self, frame: Frame) -> Frame:
+        field = _field_in(frame)
+        box(field, 0, 0, WIDTH, HEIGHT, INK, 0.5)
+        overlay.draw_summary(field, "Paused", GOLD, _MENU)
+        return _with_field(frame, field)
+
+    def ended(self, frame: Frame) -> Frame:
+        field = _field_in(frame)
+        box(field, 32, 364, WIDTH - 64, 25, INK, 0.8)
+        write(field, "Enter: play again   Q: quit", WIDTH / 2, 371, WHITE, 1.5, Align.CENTRE)
+        return _with_field(frame, field)
+
+
+_FIELD = np.s_[
+    panel.FIELD_TOP : panel.FIELD_TOP + HEIGHT, panel.FIELD_LEFT : panel.FIELD_LEFT + WIDTH
+]
+
+
+def _field_in(frame: Frame) -> Picture:
+    return picture_of(frame[_FIELD])
+
+
+def _with_field(frame: Frame, field: Picture) -> Frame:
+    frame = frame.copy()
+    frame[_FIELD] = frame_of(field)
+    return frame
+
+
+class DodgeScreen(_FieldScreen):
+    def draw(self, game: Dodge) -> Frame:
+        field = paint_field(game)
+        if game.over:
+            rows = [
+                ("Seconds", f"{game.frame / SECOND:.2f}"),
+                ("Graze", f"{game.graze:,}"),
+                ("Most bullets", f"{game.peak_bullets:,}"),
+            ]
+            heading, colour = ("Survived", GOLD) if game.survived else ("Game over", RED)
+            overlay.draw_summary(field, heading, colour, rows)
+        canvas = panel.framed(field)
+        panel.draw_dodge_panel(canvas, game, title_of(game.attack) or f"Pattern {game.level_index}")
+        return frame_of(canvas)
+
+    def act(self, game: Dodge, keys: Keys) -> NDArray[np.int64]:
+        return _controls(keys)[:2]
+
+
+class GameScreen(_FieldScreen):
+    """The high score and the cards' history are those of a person's games in this window."""
+
+    def __init__(self, options: Any, world: World) -> None:
+        super().__init__(options, world)
+        self._high_score = 0
+        self._seen: Counter[str] = Counter()
+        self._captured: Counter[str] = Counter()
+        self._card = ""
+        self._cards = self._captures = 0  # of the game in play, that are counted already
+
+    def follow(self, game: Game) -> None:
+        super().follow(game)
+        if game.steps == 0:
+            self._cards = self._captures = 0
+        self._high_score = max(self._high_score, int(game.score))
+        if game.captures > self._captures:
+            self._captured[self._card] += 1
+        if game.cards > self._cards:
+            self._card = title_of(game.attack)
+            self._seen[self._card] += 1
+        self._cards, self._captures = int(game.cards), int(game.captures)
+
+    def draw(self, game: Game) -> Frame:
+        field, title = paint_field(game), title_of(game.attack)
+        history = self._captured[title], max(self._seen[title], 1)
+        overlay.draw_overlay(field, game, self._world, history)
+        if game.over:
+            _draw_results(field, game)
+        canvas = panel.framed(field)
+        panel.draw_game_panel(canvas, game, self._world, self._high_score)
+        return frame_of(canvas)
+
+    def act(self, game: Game, keys: Keys) -> NDArray[np.int64]:
+        return _controls(keys)
+
+
+def _draw_results(field: Picture, game: Game) -> None:
+    if game.ending != Ending.NONE:
+        heading = f"{Ending(game.ending).name} ending"
+    elif game.settings.mode == Mode.SPELL:
+        heading = "Captured" if game.captures else "Not captured"
+    else:
+        heading = "Cleared" if game.cleared else "Game over"
+    rows = [
+        ("Score", f"{game.score:,}"),
+        ("Stages", str(game.stages)),
+        ("Captures", f"{game.captures}/{game.cards}"),
+        ("Deaths", str(game.deaths)),
+        ("Bombs", str(game.bombs_used)),
+        ("Graze", f"{game.graze:,}"),
+        ("Clock", overlay.clock_text(int(game.clock))),
+    ]
+    won = game.captures if game.settings.mode == Mode.SPELL else game.cleared
+    overlay.draw_summary(field, heading, GOLD if won else RED, rows)
