@@ -6,6 +6,7 @@ import gymnasium as gym
 import numpy as np
 import pygame
 
+from igroteka.bullet_hell.names import DIRECTIONS
 from igroteka.viewer import play, text
 from igroteka.viewer.window import Window
 
@@ -36,6 +37,20 @@ def test_a_person_plays_pauses_loses_starts_again_and_quits(monkeypatch):
         on_step=lambda action, *_: log.append(action),
     )
     assert log == ["first", 0, 1, 4, "next", 3]
+
+
+def test_escape_opens_the_bullet_hells_menu(monkeypatch):
+    keys = ["up", "q", "escape", "down", "escape", "r", "escape", "r", "left", "escape", "q"]
+    monkeypatch.setattr(ScriptedWindow, "script", iter(keys))
+    monkeypatch.setattr(play, "Window", ScriptedWindow)
+    log = []
+    play.play(
+        gym.make("igroteka/BulletHellDodge-v0", render_mode="rgb_array"),
+        seed=7,
+        on_reset=lambda *_: log.append("reset"),
+        on_step=lambda action, *_: log.append(DIRECTIONS[action[0]]),
+    )
+    assert log == ["reset", "still", "up", "still", "still", "reset", "left"]
 
 
 def test_no_display_is_a_clear_error():

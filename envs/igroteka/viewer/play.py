@@ -9,6 +9,7 @@ from igroteka.viewer.screen import Frame, Screen
 from igroteka.viewer.text import with_banner
 from igroteka.viewer.window import Window
 
+PAUSE_KEYS = Screen.pause_keys
 AGAIN_KEYS = {"return", "enter"}
 MIN_FPS = 15  # turn-based games still answer a key at once
 

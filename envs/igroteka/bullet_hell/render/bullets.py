@@ -130,8 +130,8 @@ def draw_bullets(canvas: Picture, game: Field) -> None:
     columns = np.array([np.rint(x), np.rint(y), kinds, colours, turns, ages], np.int64)
     for column, row, kind, colour, turn, age in columns.T[order].tolist():
         sprite = _hatchling(kind, colour, age) if age < HATCHING else _sprite(kind, colour, turn)
-        half = len(sprite) // 2
-        paste(canvas, sprite, column - half, row - half)
+        height, width = sprite.shape
+        paste(canvas, sprite, column - width // 2, row - height // 2)
 
 
 @cache

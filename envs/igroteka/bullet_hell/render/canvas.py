@@ -22,6 +22,9 @@ DETAIL = 2  # a sketch's pixels to one of the screen's
 _OPAQUE = 256
 _LANES = 0x00FF00FF  # two channels, with room to multiply both at once
 _CARRIES = 0x01000100
+_ONE = 1 << 24  # in fixed point
+_NEXT = np.uint64(1)  # an unsigned index is not checked for counting from the end
+_STRIDE = 8  # pixels that one instruction blends; the rest of a row go one by one
 
 
 def _loop(function: Callable[..., None]) -> Callable[..., None]:
@@ -58,7 +61,7 @@ def _over(pixel: Any, below: Any) -> Any:
 
 
 @inlined
-def _mixed(first: Any, second: Any, share: int) -> Any:
+def _mixed(first: Any, second: Any, share: Any) -> Any:
     return _narrow(_faded(first, _OPAQUE - share) + _faded(second, share))
 
 
@@ -79,7 +82,7 @@ def _blit(canvas: Picture, sprite: Picture, left: int, top: int, opacity: int) -
     for row in range(max(0, -top), min(sprite.shape[0], canvas.shape[0] - top)):
         source, target = sprite[row, first:last], canvas[top + row, left + first : left + last]
         for i in range(last - first):
-            target[i] = _over(_faded(int(source[i]), opacity), int(target[i]))
+            target[i] = _over(_faded(source[i], opacity), target[i])
 
 
 @_loop
@@ -97,6 +100,8 @@ def _warp(
     cos, sin = math.cos(angle), math.sin(angle)
     reach = (abs(sin * wide) * width + abs(cos * tall) * height) / 2
     du, dv = cos / wide, -sin / tall
+    flat, rows = sprite.ravel(), np.empty((6, canvas.shape[1]), np.uint32)
+    a, b, c, d, across, down = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
     for row in range(max(0, int(y - reach)), min(canvas.shape[0], int(y + reach) + 1)):
         dx, dy = 0.5 - x, row + 0.5 - y
         u0 = (dx * cos + dy * sin) / wide + (width - 1) / 2
@@ -105,14 +110,20 @@ def _warp(
         v_first, v_last = _span(v0, dv, height - 1.001)
         first = math.ceil(max(u_first, v_first, 0.0))
         last = math.floor(min(u_last, v_last, canvas.shape[1] - 1.0))
-        for column in range(first, last + 1):
-            u, v = int((u0 + du * column) * 256), int((v0 + dv * column) * 256)
-            i, j = v >> 8, u >> 8
-            a, b = int(sprite[i, j]), int(sprite[i, j + 1])
-            c, d = int(sprite[i + 1, j]), int(sprite[i + 1, j + 1])
-            if a | b | c | d:
-                pixel = _mixed(_mixed(a, b, u & 255), _mixed(c, d, u & 255), v & 255)
-                canvas[row, column] = _over(_faded(pixel, opacity), int(canvas[row, column]))
+        if first > last:
+            continue
+        # Fetching first and blending afterwards lets the blending take many pixels at once.
+        target = canvas[row, first : last + 1]
+        u, v = int((u0 + du * first) * _ONE), int((v0 + dv * first) * _ONE)
+        for i in range(len(target)):
+            at = np.uint64(max(v, 0) // _ONE * width + max(u, 0) // _ONE)
+            below = at + np.uint64(width)
+            a[i], b[i], c[i], d[i] = flat[at], flat[at + _NEXT], flat[below], flat[below + _NEXT]
+            across[i], down[i] = max(u, 0) >> 16 & 255, max(v, 0) >> 16 & 255
+            u, v = u + int(du * _ONE), v + int(dv * _ONE)
+        for i in range(len(target)):
+            upper, lower = _mixed(a[i], b[i], across[i]), _mixed(c[i], d[i], across[i])
+            target[i] = _over(_faded(_mixed(upper, lower, down[i]), opacity), target[i])
 
 
 @_loop
@@ -128,7 +139,7 @@ def _level(opacity: float) -> int:
 
 
 def paste(canvas: Picture, sprite: Picture, left: int, top: int, opacity: float = 1) -> None:
-    """Lay a sprite pixel for pixel: ten times faster than `stamp`."""
+    """Lay a sprite pixel for pixel, which is faster than `stamp`."""
     _blit(canvas, sprite, left, top, _OPAQUE if opacity == 1 else _level(opacity))
 
 
@@ -159,7 +170,18 @@ def sprite_of(sketch: Picture, angle: float = 0, scale: float = 1) -> Picture:
     height, width = (2 * math.ceil(side * scale / DETAIL / 2) for side in sketch.shape)
     sprite = np.zeros((height, width), np.uint32)
     stamp(sprite, sketch, width / 2, height / 2, angle, scale)
-    return sprite
+    return _trimmed(sprite)
+
+
+def _trimmed(sprite: Picture) -> Picture:
+    """About the same centre, with no empty margins but those that fill its rows' last stride."""
+    height, width = sprite.shape
+    rows, columns = (lit | lit[::-1] for lit in (sprite.any(1), sprite.any(0)))
+    top, left = int(rows.argmax()), int(columns.argmax())
+    margin = (2 * left - width) % _STRIDE // 2
+    trimmed = np.zeros((height - 2 * top, width - 2 * left + 2 * margin), np.uint32)
+    trimmed[:, margin : margin + width - 2 * left] = sprite[top : height - top, left : width - left]
+    return trimmed
 
 
 def box(

@@ -9,7 +9,7 @@ import numpy as np
 from igroteka.bullet_hell.names import Character, Flight, Item, Role
 from igroteka.bullet_hell.pilots import STREAMS, Source
 from igroteka.bullet_hell.render.bullets import TURNS, draw_beam, flare
-from igroteka.bullet_hell.render.canvas import Picture, paste_centred, sprite_of, stamp
+from igroteka.bullet_hell.render.canvas import Picture, box, paste_centred, sprite_of, stamp
 from igroteka.bullet_hell.render.figures import COSTUMES, companion_sketch
 from igroteka.bullet_hell.render.lettering import Align, write
 from igroteka.bullet_hell.render.palette import GOLD, HUMAN, INK, WHITE, YOUKAI, mix
@@ -24,6 +24,7 @@ _TINTS = 4  # on each side of the gauge
 _SHOT_OPACITY = 0.55  # so that no shot is taken for a bullet
 _BURST_FRAMES, _POINTS_FRAMES = 24, 40
 _BLAST_RADIUS = 64
+_BEAM_BOMBS = (Character.MARISA, Character.REMILIA, Character.YOUMU)
 
 _ITEMS = {  # colour, half side, letter
     Item.POWER: ((226, 44, 52), 5.5, "P"),
@@ -91,17 +92,26 @@ def draw_companion(canvas: Picture, game: Game, character: int) -> None:
 
 
 @cache
-def _blast(colour: Colour, disc: bool) -> Picture:
-    s = Sketch(_BLAST_RADIUS + 6)
-    shape = s.disc(_BLAST_RADIUS) if disc else s.box(_BLAST_RADIUS, _BLAST_RADIUS)
-    depth = np.clip(-shape / _BLAST_RADIUS, 0, 1)
-    s.wash(s.cover(shape, 6) * (0.2 + 0.45 * (1 - depth) ** 3), colour, solid=0.3)
-    if disc:
-        s.wash(s.cover(edge(s.star(58, 34, 8), 0.8), 1) * 0.35, mix(colour, WHITE, 0.5), solid=0)
-        s.glow(edge(shape + 1, 0.6), WHITE, 3, 0.7)
-    else:
-        s.wash(np.minimum(depth * 1.6, 1) ** 2 * 0.55, WHITE, solid=0.3)
+def _sphere(colour: Colour) -> Picture:
+    s = Sketch(_BLAST_RADIUS + 4)
+    shape = s.disc(_BLAST_RADIUS)
+    rim = np.clip(1 + shape / _BLAST_RADIUS, 0, 1) ** 4
+    s.wash(s.cover(shape, 4) * (0.12 + 0.45 * rim), colour, solid=0.7)
+    s.fill(edge(s.star(58, 34, 8), 0.8), mix(colour, WHITE, 0.5), 0.35, soft=1)
+    s.glow(edge(shape + 1, 0.6), mix(colour, WHITE, 0.6), 3, 0.7)
     return s.done()
+
+
+def _draw_slab(canvas: Picture, sides: tuple[int, ...], colour: Colour, opacity: float) -> None:
+    """A veil with bright edges, through which bullets can still be seen."""
+    left, top, width, height = sides
+    box(canvas, left, top, width, height, colour, 0.2 * opacity)
+    for depth, alpha in ((14, 0.12), (9, 0.16), (5, 0.25), (2, 0.8)):
+        light = mix(colour, WHITE, alpha)
+        for x in (left, left + width - depth):
+            box(canvas, x, top, depth, height, light, alpha * opacity)
+        for y in (top, top + height - depth):
+            box(canvas, left, y, width, depth, light, alpha * opacity)
 
 
 def draw_bomb(canvas: Picture, game: Game) -> None:
@@ -112,9 +122,18 @@ def draw_bomb(canvas: Picture, game: Game) -> None:
     opacity = min(1, (bomb.age + 1) / 8, 0.2 + (bomb.frames - bomb.age) / 20)
     blasts = _columns(bomb.blasts, bomb.blast_count, "x", "y", "half_x", "half_y", "disc")
     for x, y, half_x, half_y, disc in blasts:
-        angle, tall = (bomb.age * 0.04, half_x) if disc else (0, half_y)
-        sketch = _blast(colour, disc)
-        stamp(canvas, sketch, x, y, angle, half_x / _BLAST_RADIUS, opacity, tall / _BLAST_RADIUS)
+        if disc:
+            stamp(canvas, _sphere(colour), x, y, bomb.age * 0.04, half_x / _BLAST_RADIUS, opacity)
+        elif bomb.character in _BEAM_BOMBS:
+            length, width = max(half_x, half_y) * 2, min(half_x, half_y) * 2
+            width *= 1 + 0.03 * math.sin(bomb.age * 0.8)
+            start, angle = (
+                ((x, y + half_y), -math.pi / 2) if half_y > half_x else ((x - half_x, y), 0)
+            )
+            draw_beam(canvas, colour, start, angle, length, width, 0.55 * opacity)
+        else:
+            sides = tuple(map(round, (x - half_x, y - half_y, 2 * half_x, 2 * half_y)))
+            _draw_slab(canvas, sides, colour, opacity)
 
 
 @cache
@@ -137,7 +156,15 @@ def item_sprite(kind: int) -> Picture:
         s.fill(s.star(half - 1.6, half / 3.4, 4), WHITE)
     sprite = sprite_of(s.done())
     size = 1.5 if half > 6 else 1
-    write(sprite, letter, 12.6, 12 - 3.5 * size, WHITE, size, Align.CENTRE)
+    write(
+        sprite,
+        letter,
+        sprite.shape[1] / 2 + 0.6,
+        len(sprite) / 2 - 3.5 * size,
+        WHITE,
+        size,
+        Align.CENTRE,
+    )
     return sprite
 
 

@@ -1,7 +1,7 @@
 """The shared 5x7 font with a shadow; at larger sizes its corners are rounded."""
 
 from enum import Enum
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,15 @@ def _glyph(character: str, colour: Colour, size: float) -> Picture:
     return packed(np.array([*planes, 255 * np.maximum(cover, 0.85 * shadow)]))
 
 
+@lru_cache(maxsize=256)
+def _line(text: str, colour: Colour, size: float) -> Picture:
+    advance, (height, width) = round(CELL_WIDTH * size), _glyph(" ", colour, size).shape
+    line = np.zeros((height, advance * len(text) + width), np.uint32)
+    for place, character in enumerate(text):
+        paste(line, _glyph(character, colour, size), place * advance, 0)
+    return line
+
+
 def write(
     canvas: Picture,
     text: str,
@@ -53,8 +62,5 @@ def write(
     opacity: float = 1,
 ) -> None:
     """One line, with its top at `y`. `size` is a multiple of a half."""
-    advance = round(CELL_WIDTH * size)
-    left, top = round(x - align.value * advance * len(text) - size), round(y - size)
-    for place, character in enumerate(text):
-        if character != " ":
-            paste(canvas, _glyph(character, colour, size), left + place * advance, top, opacity)
+    left = round(x - align.value * CELL_WIDTH * size * len(text) - size)
+    paste(canvas, _line(text, colour, size), left, round(y - size), opacity)

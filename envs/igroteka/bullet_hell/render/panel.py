@@ -96,7 +96,7 @@ def _cross() -> Picture:
     s.fill(strokes, RED)
     s.fill(s.box(34, 7) - 2, INK, 0.9)
     sprite = sprite_of(s.done())
-    write(sprite, "Nullify", 71, 19, WHITE, 1.5, Align.CENTRE)
+    write(sprite, "Nullify", sprite.shape[1] / 2 + 1, len(sprite) / 2 - 5, WHITE, 1.5, Align.CENTRE)
     return sprite
 
 

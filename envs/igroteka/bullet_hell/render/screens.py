@@ -93,7 +93,7 @@ class GameScreen(_FieldScreen):
 
     def __init__(self, options: Any, world: World) -> None:
         super().__init__(options, world)
-        self._high_score = 0
+        self.high_score = 0
         self._seen: Counter[str] = Counter()
         self._captured: Counter[str] = Counter()
         self._card = ""
@@ -103,7 +103,7 @@ class GameScreen(_FieldScreen):
         super().follow(game)
         if game.steps == 0:
             self._cards = self._captures = 0
-        self._high_score = max(self._high_score, int(game.score))
+        self.high_score = max(self.high_score, int(game.score))
         if game.captures > self._captures:
             self._captured[self._card] += 1
         if game.cards > self._cards:
@@ -111,14 +111,18 @@ class GameScreen(_FieldScreen):
             self._seen[self._card] += 1
         self._cards, self._captures = int(game.cards), int(game.captures)
 
+    def history(self, game: Game) -> tuple[int, int]:
+        """How often the card in play was captured, and how often seen."""
+        title = title_of(game.attack)
+        return self._captured[title], max(self._seen[title], 1)
+
     def draw(self, game: Game) -> Frame:
-        field, title = paint_field(game), title_of(game.attack)
-        history = self._captured[title], max(self._seen[title], 1)
-        overlay.draw_overlay(field, game, self._world, history)
+        field = paint_field(game)
+        overlay.draw_overlay(field, game, self._world, self.history(game))
         if game.over:
             _draw_results(field, game)
         canvas = panel.framed(field)
-        panel.draw_game_panel(canvas, game, self._world, self._high_score)
+        panel.draw_game_panel(canvas, game, self._world, self.high_score)
         return frame_of(canvas)
 
     def act(self, game: Game, keys: Keys) -> NDArray[np.int64]:
