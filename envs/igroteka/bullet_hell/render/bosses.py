@@ -110,9 +110,9 @@ def _rusalka(s: Sketch) -> None:
     dolls.arms(s, (206, 244, 240), raised=15)
     s.part(s.oval(4.8, 4.6, 0, -3.5), (226, 250, 250))
     dolls.face(s, hair, (20, 160, 190), (224, 244, 236))
-    for x, y in ((0, -22), (6, -19.5)):
-        s.fill(s.star(3.2, 1.8, 6, x, y), WHITE)
-        s.fill(s.disc(0.9, x, y), GOLD)
+    for lily in ((0, -22), (6, -19.5)):
+        s.fill(s.star(3.2, 1.8, 6, *lily), WHITE)
+        s.fill(s.disc(0.9, *lily), GOLD)
 
 
 def _vasilisa(s: Sketch) -> None:

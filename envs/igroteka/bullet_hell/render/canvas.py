@@ -176,7 +176,7 @@ def sprite_of(sketch: Picture, angle: float = 0, scale: float = 1) -> Picture:
 def _trimmed(sprite: Picture) -> Picture:
     """About the same centre, with no empty margins but those that fill its rows' last stride."""
     height, width = sprite.shape
-    rows, columns = (lit | lit[::-1] for lit in (sprite.any(1), sprite.any(0)))
+    rows, columns = (lit | np.flip(lit) for lit in (sprite.any(1), sprite.any(0)))
     top, left = int(rows.argmax()), int(columns.argmax())
     margin = (2 * left - width) % _STRIDE // 2
     trimmed = np.zeros((height - 2 * top, width - 2 * left + 2 * margin), np.uint32)
