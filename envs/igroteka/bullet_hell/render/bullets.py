@@ -161,7 +161,7 @@ def draw_beam(
 @cache
 def _warning(hue: Colour) -> Picture:
     s = Sketch(BEAM_LENGTH / 2, 2)
-    s.fill(s.box(BEAM_LENGTH / 2 - 0.5, 0.6), mix(hue, WHITE, 0.35), soft=0.8)
+    s.fill(s.box(BEAM_LENGTH / 2 - 0.5, 0.8), mix(hue, WHITE, 0.35), soft=0.4)
     return s.done()
 
 
@@ -173,7 +173,7 @@ def draw_lasers(canvas: Picture, game: Field) -> None:
         hue, angle = HUES[colour], math.atan2(dy, dx)
         if frame < lit - _SWELL:
             middle = x + dx * length / 2, y + dy * length / 2
-            stamp(canvas, _warning(hue), *middle, angle, length / BEAM_LENGTH, 0.6, tall=1)
+            stamp(canvas, _warning(hue), *middle, angle, length / BEAM_LENGTH, 0.75, tall=1)
             continue
         # It is at its full width in every frame in which it hurts.
         swell = min(1, (frame - lit + _SWELL + 1) / (_SWELL + 1))
