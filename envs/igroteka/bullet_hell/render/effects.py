@@ -21,7 +21,7 @@ from igroteka.viewer.text import Colour
 _OWNERS = STREAMS["character"].tolist()
 _ACCOMPANIED = set(STREAMS["character"][STREAMS["source"] == Source.COMPANION].tolist())
 _TINTS = 4  # on each side of the gauge
-_SHOT_OPACITY = 0.55  # so that no shot is taken for a bullet
+_SHOT_OPACITY = 0.65  # so that no shot is taken for a bullet
 _BURST_FRAMES, _POINTS_FRAMES = 24, 40
 _BLAST_RADIUS = 64
 _BEAM_BOMBS = (Character.MARISA, Character.REMILIA, Character.YOUMU)
@@ -130,7 +130,7 @@ def draw_bomb(canvas: Picture, game: Game) -> None:
             start, angle = (
                 ((x, y + half_y), -math.pi / 2) if half_y > half_x else ((x - half_x, y), 0)
             )
-            draw_beam(canvas, colour, start, angle, length, width, 0.55 * opacity)
+            draw_beam(canvas, colour, start, angle, length, width, 0.85 * opacity)
         else:
             sides = tuple(map(round, (x - half_x, y - half_y, 2 * half_x, 2 * half_y)))
             _draw_slab(canvas, sides, colour, opacity)
@@ -189,11 +189,15 @@ def burst(colour: Colour) -> Picture:
 def draw_sparks(canvas: Picture, game: Game) -> None:
     count = min(game.spark_count, MAX_SPARKS)
     sparks = _columns(game.sparks, count, "frame", "x", "y", "role", "points", "best")
+    written: list[tuple[float, float]] = []
     for frame, x, y, role, points, best in sorted(sparks):
         age = int(game.frame) - frame
         if role == Role.NONE and age < _POINTS_FRAMES:
-            colour, opacity = (255, 236, 80) if best else WHITE, 0.8 * (1 - age / _POINTS_FRAMES)
-            write(canvas, str(points), x, y - 14 - age / 2, colour, 1, Align.CENTRE, opacity)
+            y -= 26 + age * 0.8
+            if all(abs(x - left) > 36 or abs(y - top) >= 8 for left, top in written):
+                written.append((x, y))
+                colour, opacity = (255, 236, 80) if best else WHITE, 1 - age / _POINTS_FRAMES
+                write(canvas, str(points), x, y, colour, 1, Align.CENTRE, opacity)
         elif role != Role.NONE:
             size = 5 if role == Role.BOSS else 1
             spent = age / (_BURST_FRAMES * math.sqrt(size))
