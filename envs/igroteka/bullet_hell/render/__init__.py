@@ -1,12 +1,6 @@
-"""The screens."""
+"""The bullet hell's screen. All its art is drawn by code, when it is first needed."""
 
-from typing import Any
+from igroteka.bullet_hell.render.field import draw_field
+from igroteka.bullet_hell.render.screens import DodgeScreen, GameScreen
 
-from igroteka.viewer.screen import Screen
-
-
-class GameScreen(Screen):
-    def __init__(self, options: Any, world: Any) -> None: ...
-
-
-DodgeScreen = GameScreen
+__all__ = ["DodgeScreen", "GameScreen", "draw_field"]
