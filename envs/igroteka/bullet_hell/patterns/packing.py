@@ -14,9 +14,9 @@ from igroteka.engine.records import Record, blank_array
 
 # What a lone number is multiplied by, from easy to lunatic. A faster bullet keeps its path.
 AS_IS = (1, 1, 1, 1)
-COUNT = (0.6, 1, 1.35, 1.7)
-PAUSE = (1.4, 1, 0.84, 0.7)
-TEMPO = (0.8, 1, 1.18, 1.4)
+COUNT = (0.6, 1, 1.55, 2.3)
+PAUSE = (1.4, 1, 0.78, 0.56)
+TEMPO = (0.8, 1, 1.22, 1.5)
 PUSH = tuple(tempo**2 for tempo in TEMPO)
 DELAY = tuple(1 / tempo for tempo in TEMPO)
 
