@@ -45,7 +45,10 @@ class Window:
         place = picture.get_rect().fit(surface.get_rect())
         if place.size != surface.get_size():
             surface.fill("black")
-        surface.blit(pygame.transform.scale(picture, place.size), place)
+        if place.size == picture.get_size():
+            surface.blit(picture, place)
+        else:  # converting before scaling leaves fewer pixels to convert
+            pygame.transform.scale(picture.convert(surface), place.size, surface.subsurface(place))
         self._handle.flip()
         self._wait()
         for event in pygame.event.get():

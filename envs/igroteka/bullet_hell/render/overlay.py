@@ -51,7 +51,9 @@ def draw_overlay(canvas: Picture, game: Game, world: World, history: tuple[int, 
         draw_card_title(canvas, title_of(game.attack), 22, int(game.timer))
         bonus = f"{game.spell_bonus:,}" if game.spell_bonus else "failed"
         line = f"Bonus {bonus}  History {history[0]}/{history[1]}"
-        write(canvas, line, WIDTH - 6, 40, SILVER, 1, Align.RIGHT, 0.85)
+        width = len(line) * CELL_WIDTH + 12
+        box(canvas, WIDTH - width, 37, width, 13, INK, 0.55)
+        write(canvas, line, WIDTH - 6, 40, SILVER, 1, Align.RIGHT)
     if game.over:
         return
     if game.phase == Phase.WAVES and game.stage_frame < _TITLE_FRAMES:
@@ -67,7 +69,7 @@ def draw_card_title(canvas: Picture, title: str, y: int, age: int) -> None:
     size = _fitting(title, 1.5, WIDTH - 80)
     width = round(len(title) * CELL_WIDTH * size) + 14
     right = WIDTH + round(width * max(0, 1 - age / _FADE) ** 2)  # it slides in
-    box(canvas, right - width, y - 3, width, 17, (70, 10, 30), 0.55)
+    box(canvas, right - width, y - 3, width, 17, (60, 8, 26), 0.7)
     box(canvas, right - width, y + 13, width, 1, RED, 0.8)
     write(canvas, title, right - 5, y + 5 - 3.5 * size, WHITE, size, Align.RIGHT)
 

@@ -119,10 +119,8 @@ def draw_game_panel(canvas: Picture, game: Game, world: World, high_score: int) 
     _row(canvas, 192, "Graze", f"{game.graze:,}")
     goal = (EXTRA_EXTENDS if game.stage == Stage.EXTRA else EXTENDS)[game.extends]
     _row(canvas, 214, "Point", f"{game.points}" + (f"/{goal}" if goal != NO_EXTEND else ""))
-    orbs = quota(game)
-    _row(
-        canvas, 236, "Time", f"{game.stage_orbs}/{orbs}", GOLD if game.stage_orbs >= orbs else WHITE
-    )
+    orbs = f"{game.stage_orbs}" + (f"/{quota(game)}" if quota(game) else "")
+    _row(canvas, 236, "Time", orbs, GOLD if game.stage_orbs >= quota(game) else WHITE)
 
     _draw_dial(canvas, (game.clock / 60 - 1) / 12, game.clock / 60)
     _centred(canvas, _DIAL_Y + 54, clock_text(int(game.clock)), GOLD, 2)
