@@ -7,10 +7,10 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from igroteka.bullet_hell.patterns.library import CARDS
 from PIL import Image
 
 from igroteka.bullet_hell.names import DIFFICULTIES, Difficulty, spelled
+from igroteka.bullet_hell.patterns.library import CARDS
 from igroteka.bullet_hell.patterns.rows import title_of
 from igroteka.bullet_hell.render import draw_field
 from igroteka.bullet_hell.tables import DODGE_FRAMES, HEIGHT, SECOND, WIDTH

@@ -27,7 +27,11 @@ BATCHED = {
 # By task and observation type. These take the place of a goal in Y.
 PEERS = {
     ("kombat", "pixels"): PeerGoal("ViZDoom", 4700, {"peek": False, "frame_skip": 1}, Goal(10, 30)),
+    ("bullet-hell-dodge", "pixels"): PeerGoal("ALE", 10_000, {"frame_skip": 1}, Goal(10, 30)),
 }
+
+# In Y, by task: the expert's steps in the lunatic patterns that keep 1,000 bullets alive.
+CROWDED = {"bullet-hell-dodge": Goal(0.007, 0.025)}
 
 # Times the speed of `gym.make("CartPole-v1")`, by task.
 SINGLE = {"tetris": Goal(1, 2)}

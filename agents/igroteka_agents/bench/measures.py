@@ -6,20 +6,36 @@ from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
+import numpy as np
 
+from igroteka.engine.records import dtype_of
 from igroteka.registry import TASKS
 from igroteka_agents.bench import goals
-from igroteka_agents.bench.timing import batched_work, rates, single_work, start_seconds
+from igroteka_agents.bench.timing import (
+    Work,
+    batched_work,
+    rates,
+    record_expert,
+    recorded_work,
+    single_work,
+    start_seconds,
+)
 from igroteka_agents.environments import Options, make_env, make_envs, native
 
 YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
-BATCH_SIZES = (128, 256, 512, 1024, 2048, 4096, 16384)
+BATCH_SIZES = (32, 128, 256, 512, 1024, 2048, 4096, 16384)
 THREADED_BATCH_SIZES = (4096, 16384, 65536)
+CROWD = 1000  # live bullets
 
 _MOST_OBSERVED = 2**25  # numbers in one batch of observations
+_MOST_BYTES = 2**28  # in one batch of games
 
 Row = dict[str, Any]
+
+
+def _yardstick() -> Work:
+    return batched_work(gym.make_vec(YARDSTICK, YARDSTICK_LANES, "vector_entry_point"))
 
 
 class Bench:
@@ -35,16 +51,19 @@ class Bench:
     def measures(self, startup: bool) -> list[Callable[[], list[Row]]]:
         chosen = self._options.get("obs_type")
         types = [chosen] if chosen else self._task.observations
-        batched = [functools.partial(self._batched, obs_type) for obs_type in types]
+        batched: list[Callable[[], list[Row]]] = [
+            functools.partial(self._batched, obs_type) for obs_type in types
+        ]
+        if self._task.name in goals.CROWDED and not self._options:
+            batched.append(self._crowded)
         return [*batched, self._single, self._threads, *([self._start] if startup else [])]
 
     def _batched(self, obs_type: str) -> list[Row]:
         peer = goals.PEERS.get((self._task.name, obs_type)) if self._has_goals else None
         options = {**self._options, "obs_type": obs_type, **(peer.options if peer else {})}
         sizes = self._sizes_that_fit(BATCH_SIZES, options)
-        yardstick = gym.make_vec(YARDSTICK, YARDSTICK_LANES, "vector_entry_point")
-        batches = [yardstick, *(make_envs(self._name, size, options) for size in sizes)]
-        y, *speeds = rates(self._seconds, *map(batched_work, batches))
+        batches = [make_envs(self._name, size, options) for size in sizes]
+        y, *speeds = rates(self._seconds, _yardstick(), *map(batched_work, batches))
         speed, size = max(zip(speeds, sizes, strict=True))
         goal = goals.BATCHED.get((self._task.name, obs_type))
         details = {"obs_type": obs_type, "num_envs": size, "steps_per_second": speed}
@@ -54,6 +73,24 @@ class Bench:
             unit, details["reference"] = f"x {peer.peer}", peer.speed
             rows.append(self._row("batched", speed / peer.speed, unit, peer.goal, **details))
         return rows
+
+    def _crowded(self) -> list[Row]:
+        """Random play is hit too soon to see many bullets, so the expert's is recorded first."""
+        options = {"difficulty": "lunatic"}
+        source = native(make_envs(self._name, 64, options))
+        live: list[Any] = []
+        counts = source.batch.games["bullets"]["count"]
+        recording = record_expert(source, 200, 400, lambda: live.append(counts.copy()))
+        crowded = np.flatnonzero(np.min(live, axis=0) >= CROWD)
+        sizes = (16, 32, 128)
+        batches = [native(make_envs(self._name, size, options)) for size in sizes]
+        works = [recorded_work(envs, recording.of(crowded)) for envs in batches]
+        y, *speeds = rates(self._seconds, _yardstick(), *works)
+        speed, size = max(zip(speeds, sizes, strict=True))
+        details = {"num_envs": size, "steps_per_second": speed, "reference": y}
+        details |= {"bullets": np.array(live)[:, crowded].mean()}
+        goal = goals.CROWDED[self._task.name]
+        return [self._row(f"{CROWD:,} bullets", speed / y, "Y", goal, **details)]
 
     def _single(self) -> list[Row]:
         envs = gym.make(YARDSTICK), make_env(self._name, self._options)
@@ -83,7 +120,8 @@ class Bench:
 
     def _sizes_that_fit(self, sizes: tuple[int, ...], options: Options) -> list[int]:
         shape = make_envs(self._name, 1, options).single_observation_space.shape or ()
-        most = max(_MOST_OBSERVED // math.prod(shape), 2)
+        record = dtype_of(self._task.state).itemsize
+        most = max(min(_MOST_OBSERVED // math.prod(shape), _MOST_BYTES // record), 2)
         return sorted({min(size, most) for size in sizes})
 
     def _row(

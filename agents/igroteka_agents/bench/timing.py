@@ -7,6 +7,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from igroteka_agents.environments import Env, Envs
 
@@ -36,6 +40,44 @@ def batched_work(envs: Envs) -> Work:
     def work() -> int:
         envs.step(next(actions))
         return envs.num_envs
+
+    return work
+
+
+class Recording(NamedTuple):
+    """Snapshots of games in mid-play, and the expert's actions from there on."""
+
+    snapshots: NDArray[np.uint8]
+    actions: NDArray[np.int64]  # by step and lane
+
+    def of(self, lanes: NDArray[np.int64]) -> "Recording":
+        return Recording(self.snapshots[lanes], np.ascontiguousarray(self.actions[:, lanes]))
+
+
+def record_expert(
+    envs: Any, lead: int, steps: int, watch: Callable[[], None] = lambda: None
+) -> Recording:
+    """`steps` steps after the first `lead`; `watch` is called after each of them."""
+    envs.reset(seed=0)
+    for _ in range(lead):
+        envs.step(envs.expert_action())
+    snapshots, actions = envs.get_state(), []
+    for _ in range(steps):
+        actions.append(envs.expert_action())
+        envs.step(actions[-1])
+        watch()
+    return Recording(snapshots, np.array(actions))
+
+
+def recorded_work(envs: Any, recording: Recording) -> Work:
+    """Play a recording over and over, its lanes repeated to fill the batch."""
+    snapshots, actions = recording.of(np.arange(envs.num_envs) % len(recording.snapshots))
+
+    def work() -> int:
+        envs.set_state(snapshots)
+        for step in actions:
+            envs.step(step)
+        return int(envs.num_envs * len(actions))
 
     return work
 

@@ -63,13 +63,13 @@ PERCENT = 100
 GAUGE_NEUTRAL = 20 * PERCENT
 GAUGE_PER_KILL = 200
 GAUGE_PER_FAMILIAR = 300  # towards 0
-GAUGE_PER_ORB = 10
+GAUGE_PER_ORB = 5
 GAUGE_DRIFT = 10  # a frame, towards 0
 IDLE_FRAMES = 30  # with no shot and no change of form, before it drifts
 
 # Time orbs, besides those of familiars and their master
 
-DAMAGE_PER_ORB = 4.0
+DAMAGE_PER_ORB = 6.0
 ORBS_PER_GRAZE = 6
 ORBS_PER_KILL = 20
 ORBS_PER_FAMILIAR_SHOT = 2

@@ -136,7 +136,7 @@ def _between(slope: float, offset: float, low: float, high: float) -> tuple[floa
 
 @compiled
 def freedom(game: Field, maps: Maps, layer: int, x: float, y: float) -> float:
-    """For a player who moves by (x, y) first: 1 for each step survived, and up to 1 for its room."""
+    """After a first move by (x, y): 1 for each step survived, and up to 1 more for its room."""
     cell, reached, spread = cell_side(game), maps.reached, maps.spread
     row = min(max(math.floor(y / cell + 0.5) + MIDDLE, 0), GRID - 1) + 1
     column = min(max(math.floor(x / cell + 0.5) + MIDDLE, 0), GRID - 1)

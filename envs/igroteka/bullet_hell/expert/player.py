@@ -22,6 +22,7 @@ FORM_WORTH = 0.7  # of a move in the form that the bot wants
 HEEDLESS_SPELL = 2 * SECOND  # frames in each form
 CALM_BULLETS = 60  # with fewer on the field it goes after items
 HARVEST = 6  # items that are worth a trip to the collection line
+LINGERING = 20  # frames of a boss's entrance in which it still makes that trip
 LEAD = 12  # frames by which it aims ahead of a target
 
 
@@ -56,9 +57,10 @@ def _goal(game: Game) -> tuple[float, float]:
         if distance < nearest:
             nearest, item_x, item_y = distance, item.x, item.y
     quiet = game.bullets.count < CALM_BULLETS and game.phase != Phase.ATTACK
-    if quiet and loose >= HARVEST and (can_draw_items(game) or player.y > game.crew.line):
-        if game.phase != Phase.ENTRANCE or game.timer < 20:
-            return player.x, game.crew.line - 8
+    boss_due = game.phase == Phase.ENTRANCE and game.timer >= LINGERING
+    useful = can_draw_items(game) or player.y > game.crew.line
+    if quiet and loose >= HARVEST and useful and not boss_due:
+        return player.x, game.crew.line - 8
     if nearest < 110 and item_y > POST_Y - 110:
         return item_x, item_y + 8
     return _aim(game), POST_Y

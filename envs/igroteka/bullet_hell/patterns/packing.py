@@ -20,7 +20,13 @@ TEMPO = (0.8, 1, 1.22, 1.5)
 PUSH = tuple(tempo**2 for tempo in TEMPO)
 DELAY = tuple(1 / tempo for tempo in TEMPO)
 
-_USUAL = {"count": [5], "spread": [360.0], "every": [60], "spin": [0.0], "wall": [0.0]}
+_USUAL: dict[str, Any] = {
+    "count": [5],
+    "spread": [360.0],
+    "every": [60],
+    "spin": [0.0],
+    "wall": [0.0],
+}
 _BY_SHAPE: dict[str, dict[str, Any]] = {
     "ring": {"count": [24]},
     "fan": {"spread": [60.0]},
@@ -30,10 +36,30 @@ _BY_SHAPE: dict[str, dict[str, Any]] = {
     "wall": {"count": [24], "spread": [0.0], "wall": [float(WIDTH)]},
     "laser": {"count": [1], "every": [180], "speed": [0.0]},
 }
-_PLAIN_NUMBERS = (
-    "start stop burst orbit orbit_spin radius radius_step angle angle_step spin swing swing_frames "
-    "jitter spread wall gap layers layer_angle length warning duration sweep"
-).split()
+_PLAIN_NUMBERS = [
+    "start",
+    "stop",
+    "burst",
+    "orbit",
+    "orbit_spin",
+    "radius",
+    "radius_step",
+    "angle",
+    "angle_step",
+    "spin",
+    "swing",
+    "swing_frames",
+    "jitter",
+    "spread",
+    "wall",
+    "gap",
+    "layers",
+    "layer_angle",
+    "length",
+    "warning",
+    "duration",
+    "sweep",
+]
 _SPEEDS = ("speed", "layer_speed", "speed_step", "speed_jitter")
 _POINT_FRAMES = 120
 _DROPS = {
@@ -149,7 +175,7 @@ class Packer:
     def _emitter(self, emitter: schema.Emitter, column: int, following: int, aim: Aim) -> int:
         shape = schema.SHAPES[emitter.shape]
         given = {name: value for name, value in vars(emitter).items() if value is not None}
-        keys = _USUAL | {"speed": [2.0], "aim": aim} | _BY_SHAPE[shape] | given
+        keys: Row = _USUAL | {"speed": [2.0], "aim": aim} | _BY_SHAPE[shape] | given
         return self.emitters.add(
             following=following,
             **{name: keys[name] for name in ("form", "origin", "mirror", "aim", "bullet", "width")},

@@ -174,7 +174,8 @@ class Emitter(Motion):
         if any(change.repeat or change.vanish for change in self.then[:-1]):
             raise ValueError("only the last entry of `then` may repeat or vanish")
         last = self.then[-1] if self.then and self.then[-1].repeat else None
-        for leg, following in zip([self, *self.then], [*self.then, last], strict=True):
+        legs: list[Motion] = [self, *self.then]
+        for leg, following in zip(legs, [*self.then, last], strict=True):
             if leg.end_speed and following is None:
                 raise ValueError("`end_speed` needs an entry of `then` after it, to end at")
             if following and following.bounce and leg.bends:

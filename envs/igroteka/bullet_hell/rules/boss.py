@@ -29,7 +29,7 @@ def in_spell_card(game: Game) -> bool:
 
 @inlined
 def in_last_spell(game: Game) -> bool:
-    """In a boss's Last Spell a hit ends the card and costs no life; in practice it ends the game."""
+    """Here a hit ends the card and costs no life; in practice it ends the game, as in any card."""
     practice = game.settings.mode == Mode.SPELL
     return in_spell_card(game) and game.attack.kind == AttackKind.LAST_SPELL and not practice
 

@@ -60,7 +60,7 @@ def hurt(game: Game, world: World, place: int, damage: float) -> float:
     enemy.health -= taken
     enemy.hurt_at = game.frame
     game.score += scoring.tens(int(taken * POINTS_PER_DAMAGE + 9))
-    if gauge.is_human(game):
+    if gauge.is_human(game) and not game.player.focused:
         game.orb_damage += taken
         orbs = int(game.orb_damage / DAMAGE_PER_ORB)
         game.orb_damage -= orbs * DAMAGE_PER_ORB
