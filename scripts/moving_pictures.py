@@ -1,5 +1,6 @@
-"""Make the manual's GIFs: `python scripts/moving_pictures.py`."""
+"""Make the manual's GIFs: `python scripts/moving_pictures.py [TASK ...]`."""
 
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,12 +22,14 @@ class Clip(NamedTuple):
     steps: range  # those that are shown
     colours: int
     shrink: int = 1
+    options: tuple[tuple[str, Any], ...] = ()
 
 
 CLIPS = (
     Clip("tetris", ("expert",), 1, range(200, 440), 4),
     Clip("kombat", ("pretrained", "hard"), 3, range(20, 120), 96, shrink=2),
     Clip("monster-land", ("expert",), 7, range(220), 96),
+    Clip("bullet-hell", ("expert",), 1, range(90, 150), 128, 1, (("mode", "spell"), ("card", "wheel-of-the-zodiac"))),
 )
 
 
@@ -35,7 +38,7 @@ def film(clip: Clip) -> None:
     if len(clip.players) == 2:
         envs = igroteka.two_player_vec(clip.task, 1, render_mode="rgb_array")
     else:
-        envs = gym.make_vec(resolve_id(clip.task), 1, render_mode="rgb_array")
+        envs = gym.make_vec(resolve_id(clip.task), 1, render_mode="rgb_array", **dict(clip.options))
     policies = [load_policy(player, envs) for player in clip.players]
     observations, _ = envs.reset(seed=clip.seed)
     frames = []
@@ -60,4 +63,5 @@ def film(clip: Clip) -> None:
 
 if __name__ == "__main__":
     for each in CLIPS:
-        film(each)
+        if each.task in (sys.argv[1:] or [each.task]):
+            film(each)

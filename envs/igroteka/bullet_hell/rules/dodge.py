@@ -20,8 +20,8 @@ def start(game: Dodge, world: World) -> None:
 def tick(game: Dodge, world: World, direction: int, focus: bool) -> None:
     game.touches = 0
     move_player(game, direction, focus)
-    run_enemies(game, world)
     fly(game, world)
+    run_enemies(game, world)
     game.graze += game.touches
     game.frame += 1
     game.timer += 1

@@ -1,5 +1,7 @@
 """A frame of all bullets. The loops over the whole pool have no branches, to be vectorised."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,7 +18,7 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import highest_bit, marked, wide
 
 MARGIN = np.float32(24)  # a bullet so far outside the field is gone
-LONG_MARGIN = np.float32(200)  # unless another leg may bring it back
+LONG_MARGIN = np.float32(200)  # unless it is flying back, or has another leg to come
 
 _MIDDLE_X, _MIDDLE_Y = np.float32(WIDTH / 2), np.float32(HEIGHT / 2)
 _GONE, _DUE, _CLOSE = 1, 2, 4
@@ -61,11 +63,18 @@ def _advance(game: Field, flags: NDArray[np.uint8]) -> None:
     for i in range(bullets.count):
         x, y = bullets.x[i] + bullets.vx[i], bullets.y[i] + bullets.vy[i]
         bullets.x[i], bullets.y[i] = x, y
-        margin = MARGIN if bullets.due[i] == NEVER else LONG_MARGIN
-        gone = (abs(x - _MIDDLE_X) > _MIDDLE_X + margin) | (abs(y - _MIDDLE_Y) > _MIDDLE_Y + margin)
+        last = bullets.due[i] == NEVER
+        gone = _has_left(x, bullets.vx[i], _MIDDLE_X, last)
+        gone |= _has_left(y, bullets.vy[i], _MIDDLE_Y, last)
         reach = bullets.half[i] + (hit if bullets.grazed[i] else graze)
         close = (abs(x - px) < reach) & (abs(y - py) < reach)
         flags[i] = gone * _GONE | (bullets.due[i] <= frame) * _DUE | close * _CLOSE
+
+
+@inlined
+def _has_left(place: np.float32, speed: np.float32, middle: np.float32, last_leg: Any) -> Any:
+    returning = (place - middle) * speed < 0
+    return abs(place - middle) > middle + (MARGIN if last_leg & ~returning else LONG_MARGIN)
 
 
 @inlined

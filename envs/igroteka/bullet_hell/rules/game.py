@@ -46,10 +46,10 @@ def tick(game: Game, world: World, direction: int, focus: bool, fire: bool, bomb
     game.touches, game.struck = 0, False
     _control(game, direction, focus, fire, bomb)
     if not game.over:
-        run_enemies(game, world)
         if game.bomb.frames:
             run_bomb(game, world)
         fly(game, world)
+        run_enemies(game, world)
         run_shots(game, world)
         _graze(game)
         run_items(game)

@@ -1,0 +1,161 @@
+"""Cards and stages that users write: good, bad and wild."""
+
+import re
+from pathlib import Path
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from tests.bullet_hell.field import card_file, emitter
+
+from igroteka.bullet_hell.patterns import library, schema
+from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_LASERS
+
+DATA = Path(__file__).with_name("data")
+DODGE, GAME = "igroteka/BulletHellDodge-v0", "igroteka/BulletHell-v0"
+
+
+def play_out(env, seed=0):
+    env.reset(seed=seed)
+    while not (result := env.step(env.unwrapped.expert_action()))[2]:
+        pass
+    return result[4]["stats"]
+
+
+def test_a_card_and_a_stage_of_version_1_are_played():
+    assert play_out(gym.make(GAME, mode="spell", card=DATA / "card-1.toml"))["captures"] == 1
+    stats = play_out(gym.make(GAME, stage=DATA / "stage-1.toml"))
+    assert (stats["cleared"], stats["captures"]) == (1, 1)
+
+
+def test_a_card_reads_the_same_however_it_was_saved(tmp_path):
+    text = (DATA / "card-1.toml").read_text()
+    typed = text.replace('"ring"', '"Ring"').replace('"dart"', '" DART"').replace("\n", "\r\n")
+    for encoding in ("utf-8-sig", "utf-16"):
+        (tmp_path / "card.toml").write_bytes(typed.encode(encoding))
+        assert library.read_card(str(tmp_path / "card.toml")) == library.read_card(
+            str(DATA / "card-1.toml")
+        )
+
+
+def nested(depth):
+    then = "[]"
+    for _ in range(depth):
+        split = f'{{shape = "ring", count = 200, then = {then}}}'
+        then = f"{{after = 1, repeat = true, split = {split}}}"
+    return emitter("ring", count=200, every=1, then=then)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (emitter(every=0), "emitter.0.every: input should be greater than or equal to 1, not 0"),
+        (emitter(speed="nan"), "emitter.0.speed: input should be a finite number"),
+        (emitter(speed="inf"), "emitter.0.speed: input should be a finite number"),
+        (emitter(count=10**9), "emitter.0.count: input should be less than or equal to 256"),
+        (emitter(count=2.5), "emitter.0.count: input should be a valid integer"),
+        (emitter(count=[1, 2]), "emitter.0.count: needs one number, or four"),
+        (emitter(sped=2), "emitter.0: unknown key 'sped' (did you mean 'speed'?)"),
+        (emitter("rign"), "emitter.0.shape: must be one of ring, fan"),
+        (emitter(colour='"gren"'), "(did you mean 'green'?)"),
+        (emitter(then="[{turn = 5}]"), "emitter.0.then.0: needs either `after` or `bounce"),
+        (emitter(then="[{after = 0}]"), "emitter.0.then.0.after: input should be greater"),
+        (emitter(end_speed=1), "emitter.0: `end_speed` needs an entry of `then`"),
+        (emitter(curve=1, then="[{bounce = true}]"), "must fly straight"),
+        (emitter(width=5), "emitter.0: `width` is only for a laser"),
+        (emitter("laser", warning=0), "emitter.0.warning: input should be greater"),
+        (nested(4), "emitter.0: splits may go 3 deep, not 4"),
+        ("path = [[1, 2, 0]]\n" + emitter(), "path.0: a point's frames must be"),
+        ("version = 2\n" + emitter(), "version: this release reads 1, not 2"),
+        ("[[emitter]]\ncount = 3", "emitter.0.shape is missing"),
+        ("", "there is no `emitter`"),
+        ("speed = = 2", "is not valid TOML"),
+    ],
+)
+def test_a_bad_card_is_refused_with_the_file_the_key_and_the_cause(tmp_path, text, complaint):
+    file = card_file(tmp_path, text)
+    with pytest.raises(ValueError, match=re.escape(complaint)) as caught:
+        gym.make(DODGE, card=file)
+    assert str(caught.value).startswith(file)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ('fairy = "scout"', 'fairy = "scuot"', "part.0.waves.0.fairy: nothing is called 'scuot'"),
+        ('"rings", ', '"ring", ', "part.0.attacks: nothing is called 'ring' (did you mean"),
+        ("at = 1,", "at = 7,", "part.0: the wave at 7 s goes on past"),
+        ("power = 1", "orb = 1", "must be one of power"),
+    ],
+)
+def test_a_bad_stage_is_refused(tmp_path, old, new, complaint):
+    file = card_file(tmp_path, (DATA / "stage-1.toml").read_text().replace(old, new))
+    with pytest.raises(ValueError, match=re.escape(complaint)):
+        gym.make(GAME, stage=file)
+
+
+def test_a_card_outside_spell_mode_is_pointed_out():
+    with pytest.warns(UserWarning, match="only with mode='spell'"):
+        gym.make(GAME, card="orrery")
+
+
+def run_unhurt(card, steps):
+    envs = gym.make_vec(DODGE, 1, card=card, difficulty="lunatic")
+    envs.reset(seed=0)
+    game = envs.batch.games[0]
+    game.player.invulnerable = 1
+    for _ in range(steps):
+        assert envs.step(envs.expert_action())[0] in envs.observation_space
+    assert np.isfinite(game.bullets.x[: game.bullets.count]).all()
+    return game
+
+
+def test_at_a_full_pool_the_newcomers_are_dropped(tmp_path):
+    text = nested(3) + emitter("laser", count=256, every=1, duration=999)
+    game = run_unhurt(card_file(tmp_path, text + "[[familiars]]\ncount = 32\nevery = 1\n"), 20)
+    assert (game.peak_bullets, game.lasers.count) == (MAX_BULLETS, MAX_LASERS)
+    assert game.enemy_top == MAX_ENEMIES
+    assert game.refused > 0
+
+
+NUMBERS = st.sampled_from([0, 1, -1, 2, 20, -20, 256, 360, 1000, 0.001, 1e300, "nan", "true", "[]"])
+MOTION = [
+    "speed",
+    "end_speed",
+    "acceleration",
+    "curve",
+    "fall",
+    "after",
+    "turn",
+    "bounce",
+    "repeat",
+]
+
+
+@settings(max_examples=150)
+@given(
+    shape=st.sampled_from(schema.SHAPES),
+    keys=st.dictionaries(st.sampled_from([*schema.Emitter.model_fields][5:]), NUMBERS, max_size=3),
+    change=st.dictionaries(st.sampled_from(MOTION), NUMBERS, max_size=2),
+)
+def test_any_card_is_read_or_refused_in_words(tmp_path_factory, shape, keys, change):
+    keys.pop("then", None)
+    then = "".join(f"{key} = {value}\n" for key, value in {"after": 1, **change}.items())
+    text = emitter(shape, **{"every": 1, **keys}) + ("[[emitter.then]]\n" + then) * bool(change)
+    file = card_file(tmp_path_factory.mktemp("card"), text)
+    try:
+        library.read_card(file)
+    except ValueError as error:
+        complaint = str(error)
+    else:
+        complaint = file if run_unhurt(file, 15).bullets.count <= MAX_BULLETS else ""
+    assert complaint.startswith(file)
+
+
+def test_the_manual_describes_every_key():
+    page = (Path(__file__).parents[2] / "docs" / "patterns.md").read_text()
+    models = (schema.Emitter, schema.Change, schema.Familiars, schema.Fairy, schema.Card)
+    models += (schema.Wave, schema.Part, schema.StageFile)
+    assert [key for model in models for key in model.model_fields if f"`{key}`" not in page] == []
