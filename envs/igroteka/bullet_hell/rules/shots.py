@@ -16,6 +16,7 @@ COMPANION_REACH = 28.0  # from the player
 COMPANION_EASE = 0.2
 HUNTING_REACH = 56.0  # below its prey
 HOMING_PULL = 0.2  # the share of a homing shot's velocity that turns to its target in a frame
+MOST_HOMING_PULL = 0.9  # close to the target
 LONE_FOCUS = 0.5  # narrows a lone character's fan
 
 
@@ -94,8 +95,12 @@ def run_shots(game: Game, world: World) -> None:
 def _home(game: Game, shot: Shot) -> None:
     target = nearest_target(game, shot.x, shot.y)
     if target >= 0:
-        dx, dy = along(heading_of(game.enemies[target].x - shot.x, game.enemies[target].y - shot.y))
-        vx, vy = shot.vx + dx * SHOT_SPEED * HOMING_PULL, shot.vy + dy * SHOT_SPEED * HOMING_PULL
+        dx, dy = game.enemies[target].x - shot.x, game.enemies[target].y - shot.y
+        distance = max(math.sqrt(dx * dx + dy * dy), 1.0)
+        # Its turning circle must be tighter than the distance, or it orbits the target for ever.
+        pull = min(max(HOMING_PULL, 2 * SHOT_SPEED / distance), MOST_HOMING_PULL)
+        push = SHOT_SPEED * pull / distance
+        vx, vy = shot.vx + dx * push, shot.vy + dy * push
         scale = SHOT_SPEED / math.sqrt(vx * vx + vy * vy)
         shot.vx, shot.vy = vx * scale, vy * scale
 
