@@ -29,7 +29,7 @@ def in_spell_card(game: Game) -> bool:
 
 @inlined
 def in_last_spell(game: Game) -> bool:
-    """In a boss's Last Spell a hit ends the card and costs no life; in practice it ends the game."""
+    """A hit ends a boss's Last Spell and costs no life; in practice it ends the game."""
     practice = game.settings.mode == Mode.SPELL
     return in_spell_card(game) and game.attack.kind == AttackKind.LAST_SPELL and not practice
 
@@ -62,11 +62,11 @@ def end_attack(game: Game, world: World, won: bool, ends_bar: bool) -> None:
     boss, bonus = game.enemies[BOSS], game.spell_bonus
     game.spell_bonus, game.won_last_attack = 0, won
     if won:
-        burst_familiars(game, BOSS)
         if ends_bar and not game.attack.survival:
             points = scoring.bullet_bonus(game.bullets.count)
             game.score += points
             announce(game, Notice.BULLET_BONUS, points)
+        burst_familiars(game, BOSS)
         bullets_to_stars(game)
         leave_drops(game, world, boss)
     else:
