@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from igroteka.bullet_hell.patterns.rows import KEEP, NONE, Leg
 from igroteka.bullet_hell.rules.space import along, heading_of, leg_at, small_turn
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
@@ -69,7 +71,7 @@ def _to_wall(x: float, y: float, vx: float, vy: float) -> int:
 @inlined
 def course(bullets: Bullets, i: int, ended: Leg, following: Leg) -> tuple[float, float]:
     """A bullet's heading and speed as it passes from one leg to the next."""
-    vx, vy = float(bullets.vx[i]), float(bullets.vy[i])
+    vx, vy = np.float64(bullets.vx[i]), np.float64(bullets.vy[i])  # numba's `float` keeps 32 bits
     speed = math.sqrt(vx * vx + vy * vy)
     if speed < AT_REST:
         turned = wide(bullets.sense[i]) * ended.curve * following.after

@@ -1,4 +1,4 @@
-"""A frame of all bullets. The loops over the whole pool have no branches, so they are vectorised."""
+"""A frame of all bullets. Loops over the whole pool have no branches, so they are vectorised."""
 
 import numpy as np
 from numpy.typing import NDArray
