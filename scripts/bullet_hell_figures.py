@@ -1,4 +1,4 @@
-"""Measure the figures of docs/bullet-hell.md: `python scripts/bullet_hell_figures.py [PART ...]`."""
+"""Measure the figures of docs/bullet-hell.md: all parts, or those named as arguments."""
 
 import sys
 from typing import Any
@@ -21,7 +21,9 @@ def holding(*action: int) -> Any:
 def stats(task: str, policy: Any, episodes: int, **options: Any) -> dict[str, Any]:
     result = evaluate(task, policy, episodes, **options)
     played = [episode["stats"] | episode for episode in result["per_episode"]]
-    return {name: np.array([each[name] for each in played]) for name in [*result["stats"], "return"]}
+    return {
+        name: np.array([each[name] for each in played]) for name in [*result["stats"], "return"]
+    }
 
 
 def dodging() -> None:
@@ -40,12 +42,18 @@ def dodging() -> None:
 def cards() -> None:
     for name, policy in {"expert": "expert", "idle": holding(0, 0, 0, 0)}.items():
         played = [stats("bullet-hell", policy, 10, mode="spell", card=card) for card in CARDS]
-        cleared, captures = (np.array([each[key] for each in played]) for key in ("cleared", "captures"))
+        cleared, captures = (
+            np.array([each[key] for each in played]) for key in ("cleared", "captures")
+        )
         print(f"{name}: no hit in {cleared.mean():.1%}, captures {captures.mean():.1%}")
 
 
 def stage() -> None:
-    for name, policy in {"random": "random", "still": holding(0, 0, 1, 0), "expert": "expert"}.items():
+    for name, policy in {
+        "random": "random",
+        "still": holding(0, 0, 1, 0),
+        "expert": "expert",
+    }.items():
         played = stats("bullet-hell", policy, 200)
         shown = ("return", "score", "cleared", "deaths", "seconds")
         print(name, *(f"{key} {played[key].mean():,.2f}" for key in shown))
@@ -54,14 +62,18 @@ def stage() -> None:
 def quotas() -> None:
     for stage in ("1", "2", "3", "4A", "4B", "5"):
         for bot in ("collector", "heedless"):
-            met = [stats("bullet-hell", bot, 10, stage=stage, team=team)["quotas"] for team in TEAMS]
+            met = [
+                stats("bullet-hell", bot, 10, stage=stage, team=team)["quotas"] for team in TEAMS
+            ]
             print(f"stage {stage} {bot}: quota met in {np.sum(met)} of {np.size(met)}")
 
 
 def nights() -> None:
     for difficulty in ("easy", "normal", "lunatic"):
         for team in TEAMS:
-            played = stats("bullet-hell", "expert", 20, mode="night", difficulty=difficulty, team=team)
+            played = stats(
+                "bullet-hell", "expert", 20, mode="night", difficulty=difficulty, team=team
+            )
             shown = ("cleared", "deaths", "bombs", "quotas", "score")
             print(difficulty, team, *(f"{key} {played[key].mean():,.2f}" for key in shown))
 

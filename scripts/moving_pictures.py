@@ -29,7 +29,15 @@ CLIPS = (
     Clip("tetris", ("expert",), 1, range(200, 440), 4),
     Clip("kombat", ("pretrained", "hard"), 3, range(20, 120), 96, shrink=2),
     Clip("monster-land", ("expert",), 7, range(220), 96),
-    Clip("bullet-hell", ("expert",), 1, range(90, 150), 128, 1, (("mode", "spell"), ("card", "wheel-of-the-zodiac"))),
+    Clip(
+        "bullet-hell",
+        ("expert",),
+        1,
+        range(90, 150),
+        128,
+        1,
+        (("mode", "spell"), ("card", "wheel-of-the-zodiac")),
+    ),
 )
 
 

@@ -29,7 +29,7 @@ from igroteka.bullet_hell.tables import (
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear
+from igroteka.engine.primitives import clear, double
 from igroteka.engine.records import Record, Records, Shape
 
 HORIZON = 20.0  # frames
@@ -166,8 +166,8 @@ def _sectors(near: Near, out: Surroundings) -> None:
         out.nearest[sector] = min(out.nearest[sector], near.distance[i])
         out.crowd[sector] += np.float32(1)
     for sector in range(SECTORS):
-        out.nearest[sector] = _closeness(float(out.nearest[sector]))
-        out.crowd[sector] = min(float(out.crowd[sector]) / CROWD, 1.0)
+        out.nearest[sector] = _closeness(double(out.nearest[sector]))
+        out.crowd[sector] = min(double(out.crowd[sector]) / CROWD, 1.0)
 
 
 @compiled

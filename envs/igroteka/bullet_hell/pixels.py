@@ -24,7 +24,7 @@ from igroteka.bullet_hell.tables import (
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.observation import Observation
 from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear
+from igroteka.engine.primitives import clear, double
 
 SIDE = 84
 SCALE = SIDE / HEIGHT
@@ -60,16 +60,16 @@ def _box(
 def _field(game: Field, out: Image) -> None:
     bullets, lasers, player = game.bullets, game.lasers, game.player
     for i in range(lasers.count):
-        shade, half = BRIGHT if game.frame >= lasers.lit[i] else DIM, float(lasers.half[i])
-        dx, dy = float(lasers.dx[i]) / SCALE / 2, float(lasers.dy[i]) / SCALE / 2  # half a pixel
+        shade, half = BRIGHT if game.frame >= lasers.lit[i] else DIM, double(lasers.half[i])
+        dx, dy = double(lasers.dx[i]) / SCALE / 2, double(lasers.dy[i]) / SCALE / 2  # half a pixel
         across = int(half * SCALE * 2)
-        for step in range(int(float(lasers.length[i]) * SCALE * 2) + 1):
-            x, y = float(lasers.x[i]) + dx * step, float(lasers.y[i]) + dy * step
+        for step in range(int(double(lasers.length[i]) * SCALE * 2) + 1):
+            x, y = double(lasers.x[i]) + dx * step, double(lasers.y[i]) + dy * step
             for aside in range(-across, across + 1):
                 _dot(out, x + dy * aside, y - dx * aside, RED, shade)
     for i in range(bullets.count):
-        x, y, half = float(bullets.x[i]), float(bullets.y[i]), float(bullets.half[i])
-        _dot(out, x - float(bullets.vx[i]) * TRAIL, y - float(bullets.vy[i]) * TRAIL, RED, DIM)
+        x, y, half = double(bullets.x[i]), double(bullets.y[i]), double(bullets.half[i])
+        _dot(out, x - double(bullets.vx[i]) * TRAIL, y - double(bullets.vy[i]) * TRAIL, RED, DIM)
         if half * SCALE < 0.6:
             _dot(out, x, y, RED, BRIGHT)
         else:

@@ -41,4 +41,5 @@ def _equip(game: Any, wish: Options) -> None:
     if wish.get("bombs") and game.settings.mode == Mode.SPELL:
         raise ValueError("spell practice has no bombs")
     game.power, game.bombs = wish.get("power", game.power), wish.get("bombs", game.bombs)
-    game.gauge, game.stage_orbs = gauge, wish.get("orbs", 0)
+    game.gauge = gauge
+    game.orbs = game.stage_orbs = wish.get("orbs", 0)

@@ -237,7 +237,7 @@ class Game(Field):
     cards: int  # begun
     captures: int
     earned_clears: int  # stages whose boss did not time out
-    shot_damage: float
+    shot_damage: float  # to fairies and bosses
     orbs: int  # collected, less those lost
 
     notice: int

@@ -32,10 +32,11 @@ from igroteka.engine.task import Rules, Task
 
 GRAZE_WORTH = 0.01  # in seconds
 
-# The `progress` reward. Damage by bombs pays nothing, so a death's fresh bombs never repay it.
+# The `progress` reward. Damage by bombs pays nothing, so a death's fresh bombs never repay it;
+# nor does damage to familiars, which come again and again.
 DAMAGE_WORTH = 0.001
 CAPTURE_WORTH = 2.0
-CLEAR_WORTH = 5.0
+CLEAR_WORTH = 3.0
 DEATH_COST = 5.0
 
 

@@ -10,7 +10,7 @@ from igroteka.bullet_hell.scratch import BLOCK, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BODY_SIDES
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import highest_bit, marked, wide
+from igroteka.engine.primitives import double, highest_bit, marked, wide
 
 LANES = 16  # the list is padded to a multiple of this, so that its loops need no scalar tail
 FAR = 1e6
@@ -73,9 +73,9 @@ def _gather_lasers(game: Field, near: Near, frames: float, reach: float) -> None
     near.laser_count = 0
     for i in range(lasers.count):
         ahead, aside = seen_from_laser(lasers, i, game.player.x, game.player.y)
-        room = 1.5 * reach + float(lasers.half[i])
-        swept = (abs(float(lasers.sin[i]) * ahead) + float(lasers.speed[i])) * frames
-        if abs(aside) < room + swept and -room < ahead < float(lasers.length[i]) + room + swept:
+        room = 1.5 * reach + double(lasers.half[i])
+        swept = (abs(double(lasers.sin[i]) * ahead) + double(lasers.speed[i])) * frames
+        if abs(aside) < room + swept and -room < ahead < double(lasers.length[i]) + room + swept:
             near.lasers[near.laser_count] = i
             near.laser_count += 1
 
@@ -115,17 +115,17 @@ def first_burn(game: Field, near: Near, vx: float, vy: float, margin: float) -> 
     for k in range(near.laser_count):
         i = wide(near.lasers[k])
         ahead, aside = seen_from_laser(lasers, i, game.player.x, game.player.y)
-        dx, dy, middle = float(lasers.dx[i]), float(lasers.dy[i]), float(lasers.length[i]) / 2
+        dx, dy, middle = double(lasers.dx[i]), double(lasers.dy[i]), double(lasers.length[i]) / 2
         box = game.crew.half * (abs(dx) + abs(dy)) + margin
-        lengthwise = vx * dx + vy * dy - float(lasers.speed[i])
-        sideways = vx * dy - vy * dx - float(lasers.sin[i]) * ahead
+        lengthwise = vx * dx + vy * dy - double(lasers.speed[i])
+        sideways = vx * dy - vy * dx - double(lasers.sin[i]) * ahead
         enter_a, leave_a = _overlap(
             np.float32(ahead - middle), np.float32(lengthwise), np.float32(middle + box)
         )
         enter_b, leave_b = _overlap(
-            np.float32(aside), np.float32(sideways), np.float32(float(lasers.half[i]) + box)
+            np.float32(aside), np.float32(sideways), np.float32(double(lasers.half[i]) + box)
         )
-        enter = max(float(enter_a), float(enter_b), wide(lasers.lit[i]) - game.frame, 0.0)
-        if enter < min(float(leave_a), float(leave_b), wide(lasers.due[i]) - game.frame):
+        enter = max(double(enter_a), double(enter_b), wide(lasers.lit[i]) - game.frame, 0.0)
+        if enter < min(double(leave_a), double(leave_b), wide(lasers.due[i]) - game.frame):
             first = min(first, enter)
     return first

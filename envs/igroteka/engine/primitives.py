@@ -39,6 +39,16 @@ def _wide(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.cast(builder, args[0], signature.args[0], types.int64)
 
 
+def double(value: Any) -> float:
+    """An array element as a 64-bit float: in a kernel `float()` leaves a narrow one narrow."""
+    return float(value)
+
+
+@_instruction(double, lambda value: types.float64)
+def _double(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.cast(builder, args[0], signature.args[0], types.float64)
+
+
 def count_bits(value: int) -> int:
     """How many of the 64 bits are set."""
     return (int(value) & (2**64 - 1)).bit_count()

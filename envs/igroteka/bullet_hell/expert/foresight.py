@@ -15,7 +15,7 @@ from igroteka.bullet_hell.scratch import FORESIGHT, GRID, Maps, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BOTTOM_WALL, HATCHING, LEFT_WALL, RIGHT_WALL, TOP_WALL
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, count_bits, wide
+from igroteka.engine.primitives import clear, count_bits, double, wide
 
 STRIDE = 2  # frames in a step
 MIDDLE = GRID // 2
@@ -40,12 +40,12 @@ def survey(game: Field, scratch: Scratch, first: int) -> None:
     threats.gather(game, scratch, first + FORESIGHT * STRIDE, SIGHT)
     _paint_walls(game, maps, per_cell)
     for k in range(near.count):
-        x, y, vx, vy = float(near.x[k]), float(near.y[k]), float(near.vx[k]), float(near.vy[k])
+        x, y, vx, vy = double(near.x[k]), double(near.y[k]), double(near.vx[k]), double(near.vy[k])
         ax, ay, cos, sin, berth = 0.0, 0.0, 1.0, 0.0, BODY_MARGIN
         if k < near.bullets:
             i, berth = wide(near.place[k]), 0.0
-            ax, ay = float(bullets.ax[i]), float(bullets.ay[i])
-            cos, sin = float(bullets.cos[i]), float(bullets.sin[i])
+            ax, ay = double(bullets.ax[i]), double(bullets.ay[i])
+            cos, sin = double(bullets.cos[i]), double(bullets.sin[i])
         for frame in range(1, first + (FORESIGHT - 1) * STRIDE + 1):
             vx, vy = (vx + ax) * cos + (vy + ay) * sin, (vy + ay) * cos - (vx + ax) * sin
             x, y = x + vx, y + vy
@@ -59,7 +59,7 @@ def survey(game: Field, scratch: Scratch, first: int) -> None:
                 if max(abs(at_x), abs(at_y)) > 2 * step + 16 + first:
                     continue
                 for layer in range(2):
-                    half = float(near.half[k]) + MARGINS[layer] + berth * layer
+                    half = double(near.half[k]) + MARGINS[layer] + berth * layer
                     half_x, half_y = (
                         (half + abs(vx) / 2) * per_cell,
                         (half + abs(vy) / 2) * per_cell,
@@ -109,20 +109,20 @@ def _paint_walls(game: Field, maps: Maps, per_cell: float) -> None:
 def _paint_laser(game: Field, maps: Maps, i: int, first: int) -> None:
     """On the wide map a laser counts from the start of its warning."""
     lasers, cell = game.lasers, cell_side(game)
-    dx, dy, sweep = float(lasers.dx[i]), float(lasers.dy[i]), float(lasers.sin[i])
+    dx, dy, sweep = double(lasers.dx[i]), double(lasers.dy[i]), double(lasers.sin[i])
     ahead, aside = seen_from_laser(lasers, i, game.player.x, game.player.y)
     for step in range(FORESIGHT):
         frames = first + step * STRIDE
         if game.frame + frames > lasers.due[i] + STRIDE or frames <= game.player.invulnerable:
             continue
-        start, across = float(lasers.speed[i]) * frames - ahead, aside - sweep * frames * ahead
+        start, across = double(lasers.speed[i]) * frames - ahead, aside - sweep * frames * ahead
         for layer in range(0 if game.frame + frames + STRIDE >= lasers.lit[i] else 1, 2):
             box = game.crew.half * 1.42 + MARGINS[layer] + abs(sweep * ahead)
             for row in range(-MIDDLE, MIDDLE):
-                y, half = row * cell, float(lasers.half[i]) + box
+                y, half = row * cell, double(lasers.half[i]) + box
                 left, right = _between(dy, across - y * dx, -half, half)
-                end = start + float(lasers.length[i])
-                low, high = _between(dx, y * dy, start - box - float(lasers.speed[i]), end + box)
+                end = start + double(lasers.length[i])
+                low, high = _between(dx, y * dy, start - box - double(lasers.speed[i]), end + box)
                 _paint(maps, layer, step, max(left, low) / cell, min(right, high) / cell, row, row)
 
 
@@ -172,9 +172,9 @@ def clearance(game: Field, near: Near, vx: float, vy: float, frames: int) -> flo
     for frame in range(max(player.invulnerable, 1), frames + 1):
         x, y = within_walls(player.x + vx * frame, player.y + vy * frame)
         for k in range(near.count):
-            dx = float(near.x[k]) + float(near.vx[k]) * frame - (x - player.x)
-            dy = float(near.y[k]) + float(near.vy[k]) * frame - (y - player.y)
-            gap = max(abs(dx), abs(dy)) - float(near.half[k])
+            dx = double(near.x[k]) + double(near.vx[k]) * frame - (x - player.x)
+            dy = double(near.y[k]) + double(near.vy[k]) * frame - (y - player.y)
+            gap = max(abs(dx), abs(dy)) - double(near.half[k])
             if gap < least:
                 age = (
                     game.frame - wide(game.bullets.born[near.place[k]])

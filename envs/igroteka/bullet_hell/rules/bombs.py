@@ -18,7 +18,7 @@ from igroteka.bullet_hell.rules.space import CENTRE, along, heading_of
 from igroteka.bullet_hell.state import Bomb, Game, World
 from igroteka.bullet_hell.tables import BOMB_AFTERGLOW, HEIGHT, LAST_SPELL_BOMBS, TARGET_SIDES
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, wide
 
 
 @compiled
@@ -47,8 +47,8 @@ def run_bomb(game: Game, world: World) -> None:
     _shape(game, bomb)
     bomb.age += 1
     for i in range(bullets.count - 1, -1, -1):
-        x, y = float(bullets.x[i]), float(bullets.y[i])
-        if _touches(bomb, x, y, float(bullets.half[i])):
+        x, y = double(bullets.x[i]), double(bullets.y[i])
+        if _touches(bomb, x, y, double(bullets.half[i])):
             remove_bullet(bullets, i)
             drop(game, wide(Item.STAR), 1, x, y)
     for k in range(bomb.blast_count):

@@ -62,11 +62,11 @@ def end_attack(game: Game, world: World, won: bool, ends_bar: bool) -> None:
     boss, bonus = game.enemies[BOSS], game.spell_bonus
     game.spell_bonus, game.won_last_attack = 0, won
     if won:
-        burst_familiars(game, BOSS)
         if ends_bar and not game.attack.survival:
             points = scoring.bullet_bonus(game.bullets.count)
             game.score += points
             announce(game, Notice.BULLET_BONUS, points)
+        burst_familiars(game, BOSS)
         bullets_to_stars(game)
         leave_drops(game, world, boss)
     else:

@@ -7,7 +7,7 @@ from igroteka.bullet_hell.rules.space import along, heading_of, leg_at, small_tu
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import BULLET_SIDES, MAX_BULLETS, WIDTH
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, wide
 
 AT_REST = 0.05  # below this speed a bullet's velocity no longer tells its heading
 _FAR = 1e6  # frames
@@ -32,7 +32,7 @@ def add_bullet(game: Field, x: float, y: float, kind: int, colour: int, sense: i
 def begin_leg(game: Field, world: World, i: int, row: int, heading: float, speed: float) -> None:
     """Send a bullet on, given the heading and speed that it had."""
     bullets, leg = game.bullets, leg_at(game, world, row)
-    x, y, sense = float(bullets.x[i]), float(bullets.y[i]), wide(bullets.sense[i])
+    x, y, sense = double(bullets.x[i]), double(bullets.y[i]), wide(bullets.sense[i])
     if leg.aim:
         heading = heading_of(game.player.x - x, game.player.y - y)
     heading += sense * leg.turn
@@ -69,13 +69,13 @@ def _to_wall(x: float, y: float, vx: float, vy: float) -> int:
 @inlined
 def course(bullets: Bullets, i: int, ended: Leg, following: Leg) -> tuple[float, float]:
     """A bullet's heading and speed as it passes from one leg to the next."""
-    vx, vy = float(bullets.vx[i]), float(bullets.vy[i])
+    vx, vy = double(bullets.vx[i]), double(bullets.vy[i])
     speed = math.sqrt(vx * vx + vy * vy)
     if speed < AT_REST:
         turned = wide(bullets.sense[i]) * ended.curve * following.after
-        return float(bullets.heading[i]) + turned, 0.0
+        return double(bullets.heading[i]) + turned, 0.0
     if following.bounce:
-        x, y = float(bullets.x[i]) + vx, float(bullets.y[i]) + vy
+        x, y = double(bullets.x[i]) + vx, double(bullets.y[i]) + vy
         vx = abs(vx) if x <= 0 else -abs(vx) if x >= WIDTH else vx
         vy = abs(vy) if y <= 0 else vy
     return heading_of(vx, vy), speed

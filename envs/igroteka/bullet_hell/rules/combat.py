@@ -19,7 +19,7 @@ from igroteka.bullet_hell.tables import (
     POINTS_PER_DAMAGE,
 )
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, wide
 
 ITEMS = len(Item)
 ORB = int(Item.ORB)
@@ -111,7 +111,7 @@ def burst_familiars(game: Game, master_place: int) -> None:
         present += 1
         before = bullets.count
         for i in range(bullets.count - 1, -1, -1):
-            dx, dy = float(bullets.x[i]) - familiar.x, float(bullets.y[i]) - familiar.y
+            dx, dy = double(bullets.x[i]) - familiar.x, double(bullets.y[i]) - familiar.y
             if dx * dx + dy * dy < FAMILIAR_BURST**2:
                 remove_bullet(bullets, i)
         drop(game, ORB, before - bullets.count, familiar.x, familiar.y)

@@ -18,7 +18,7 @@ from igroteka.bullet_hell.tables import (
     MOST_ORBS_LOST,
 )
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, wide
 
 ROOM_FOR_FLYING = MAX_ITEMS - 128  # beyond it stars and orbs count at once, to leave others room
 BUNCH = 20  # orbs that fly as one item
@@ -88,5 +88,5 @@ def orbs_in_flight(game: Game) -> int:
 def bullets_to_stars(game: Game) -> None:
     bullets = game.bullets
     for i in range(bullets.count):
-        drop(game, wide(Item.STAR), 1, float(bullets.x[i]), float(bullets.y[i]))
+        drop(game, wide(Item.STAR), 1, double(bullets.x[i]), double(bullets.y[i]))
     clear_field(game)

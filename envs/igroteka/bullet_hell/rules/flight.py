@@ -15,7 +15,7 @@ from igroteka.bullet_hell.scratch import BLOCK
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import highest_bit, marked, wide
+from igroteka.engine.primitives import double, highest_bit, marked, wide
 
 MARGIN = np.float32(24)  # a bullet so far outside the field is gone
 LONG_MARGIN = np.float32(200)  # unless it is flying back, or has another leg to come
@@ -91,8 +91,8 @@ def _attend(game: Field, world: World, i: int, flag: int) -> None:
 def _touch(game: Field, i: int) -> None:
     bullets = game.bullets
     if exposed(game) and game.frame - wide(bullets.born[i]) >= HATCHING:
-        dx, dy = float(bullets.x[i]) - game.player.x, float(bullets.y[i]) - game.player.y
-        if max(abs(dx), abs(dy)) < float(bullets.half[i]) + game.crew.half:
+        dx, dy = double(bullets.x[i]) - game.player.x, double(bullets.y[i]) - game.player.y
+        if max(abs(dx), abs(dy)) < double(bullets.half[i]) + game.crew.half:
             game.struck = True
         elif not bullets.grazed[i]:
             bullets.grazed[i] = 1
@@ -105,7 +105,7 @@ def _next_leg(game: Field, world: World, i: int) -> None:
     ended = leg_at(game, world, wide(bullets.leg[i]))
     leg = leg_at(game, world, ended.following)
     heading, speed = course(bullets, i, ended, leg)
-    x, y, sense = float(bullets.x[i]), float(bullets.y[i]), wide(bullets.sense[i])
+    x, y, sense = double(bullets.x[i]), double(bullets.y[i]), wide(bullets.sense[i])
     age = game.frame - wide(bullets.born[i])
     if leg.vanish:
         remove_bullet(bullets, i)

@@ -9,7 +9,7 @@ from igroteka.bullet_hell.rules.space import along, small_turn
 from igroteka.bullet_hell.state import Field, Lasers
 from igroteka.bullet_hell.tables import LASER_GRAZE_PERIOD, MAX_LASERS
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, wide
 
 _HALF = np.float32(0.5)
 
@@ -88,8 +88,8 @@ def _remove(lasers: Lasers, i: int) -> None:
 @inlined
 def seen_from_laser(lasers: Lasers, i: int, x: float, y: float) -> tuple[float, float]:
     """How far a point is along a laser from its start, and to the side that it sweeps towards."""
-    dx, dy = float(lasers.dx[i]), float(lasers.dy[i])
-    x, y = x - float(lasers.x[i]), y - float(lasers.y[i])
+    dx, dy = double(lasers.dx[i]), double(lasers.dy[i])
+    x, y = x - double(lasers.x[i]), y - double(lasers.y[i])
     return x * dx + y * dy, x * dy - y * dx
 
 
@@ -99,5 +99,5 @@ def put_out_near(game: Field, x: float, y: float, reach: float) -> None:
     lasers = game.lasers
     for i in range(lasers.count - 1, -1, -1):
         ahead, aside = seen_from_laser(lasers, i, x, y)
-        if -reach < ahead < float(lasers.length[i]) + reach and abs(aside) < reach:
+        if -reach < ahead < double(lasers.length[i]) + reach and abs(aside) < reach:
             _remove(lasers, i)
