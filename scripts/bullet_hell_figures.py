@@ -34,7 +34,8 @@ def dodging() -> None:
             played = stats("bullet-hell-dodge", policy, 500, difficulty=difficulty)
             print(
                 f"{difficulty} {name}: {played['seconds'].mean():.2f} s, "
-                f"survives {played['survived'].mean():.1%}, peak {played['peak_bullets'].mean():.0f}, "
+                f"survives {played['survived'].mean():.1%}, "
+                f"peak {played['peak_bullets'].mean():.0f}, "
                 f"over 1,000 in {(played['peak_bullets'] > 1000).mean():.0%}"
             )
 
@@ -65,7 +66,7 @@ def quotas() -> None:
             met = [
                 stats("bullet-hell", bot, 10, stage=stage, team=team)["quotas"] for team in TEAMS
             ]
-            print(f"stage {stage} {bot}: quota met in {np.sum(met)} of {np.size(met)}")
+            print(f"stage {stage} {bot}: quota met in {np.sum(met, axis=1)} of 10 by team")
 
 
 def nights() -> None:

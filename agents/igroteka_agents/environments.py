@@ -48,10 +48,9 @@ def spaces_of(env: Env | Envs) -> tuple[Space[Any], Space[Any]]:
     return env.observation_space, env.action_space
 
 
-def first_frame(env: Env | Envs) -> Any:
-    """The picture of the first game."""
-    frames: Any = env.render()
-    return frames[0] if isinstance(env, VectorEnv) else frames
+def first_film(env: Env | Envs) -> Any:
+    """The frames that show the first game's last step."""
+    return native(env).display.screen.film(native(env).batch.games[0])
 
 
 def first_stats(env: Env | Envs) -> dict[str, Any]:

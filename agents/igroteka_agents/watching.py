@@ -12,7 +12,7 @@ from igroteka_agents.environments import (
     Env,
     Envs,
     Options,
-    first_frame,
+    first_film,
     first_stats,
     make_duels,
     make_envs,
@@ -54,11 +54,11 @@ class Performance:
         first = self._observations[self._recorded]
         self.recorder = Recorder(self.envs, self._seed, first, seats=1 if versus is None else 2)
 
-    def frames(self) -> Iterator[Frame]:
-        yield first_frame(self.envs)
+    def films(self) -> Iterator[Iterable[Frame]]:
+        yield first_film(self.envs)
         while not self._ended:
             self._step()
-            yield first_frame(self.envs)
+            yield first_film(self.envs)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -82,20 +82,20 @@ class Performance:
 
 def show(
     env: Env | Envs,
-    frames: Iterable[Frame],
+    films: Iterable[Iterable[Frame]],
     out: Path | None,
     steps: int | None = None,
     scale: int = 1,
     progress: bool = False,
 ) -> None:
-    """Put the first frame of `env`, and those of at most `steps` steps, in `out` or a window."""
-    fps = env.metadata["render_fps"]
+    """Put the start of `env`'s game, and at most `steps` steps, in `out` or a window."""
+    fps = native(env).display.film_fps
     if out is None:
-        limit = None if steps is None else steps + 1
-        _show_in_window(native(env).task.id, itertools.islice(frames, limit), fps, scale)
+        shown = itertools.islice(films, None if steps is None else steps + 1)
+        _show_in_window(native(env).task.id, itertools.chain.from_iterable(shown), fps, scale)
     else:
-        count = (round(FILE_SECONDS * fps) if steps is None else steps) + 1
-        with contextlib.closing(_counted(frames, count, out.name, progress)) as counted:
+        count = (round(FILE_SECONDS * env.metadata["render_fps"]) if steps is None else steps) + 1
+        with contextlib.closing(_counted(films, count, out.name, progress)) as counted:
             write_video(out, counted, fps, scale)
 
 
@@ -109,9 +109,9 @@ def _show_in_window(title: str, frames: Iterable[Frame], fps: float, scale: int)
                 break
 
 
-def _counted(frames: Iterable[Frame], most: int, label: str, progress: bool) -> Any:
-    with progress_bar(label, most, "frames", progress) as bar:
-        for frame in itertools.islice(frames, most):
-            yield frame
+def _counted(films: Iterable[Iterable[Frame]], most: int, label: str, progress: bool) -> Any:
+    with progress_bar(label, most, "steps", progress) as bar:
+        for film in itertools.islice(films, most):
+            yield from film
             bar.update()
         bar.total = bar.n  # an episode that ends early is complete too

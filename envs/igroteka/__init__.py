@@ -6,6 +6,7 @@ window.
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -55,6 +56,13 @@ def sb3_vec_env(
     from igroteka.adapters.sb3 import make_vec_env
 
     return make_vec_env(env, num_envs, options)
+
+
+def __getattr__(name: str) -> Any:
+    """`igroteka.fleet_battle` loads on first use, as it needs numba."""
+    if name == "fleet_battle":
+        return importlib.import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 registry.register_all()

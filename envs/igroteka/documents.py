@@ -1,13 +1,18 @@
 """Checking written files and the headers of stored ones, with a one-line complaint."""
 
 import json
+import re
 import reprlib
 from dataclasses import dataclass
+from enum import IntEnum
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from igroteka.engine.options import refuse_unknown
+from igroteka.registry import suggestion
+
+_SPELLINGS = {"armor": "armour", "defense": "defence", "color": "colour", "color_by": "colour_by"}
 
 
 class Document(BaseModel):
@@ -19,8 +24,67 @@ class Document(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict):
+            given = cls.prepared(given)
             refuse_unknown(given, tuple(cls.model_fields), "key")
         return given
+
+    @classmethod
+    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """The table as it is checked."""
+        return given
+
+
+class Typed(Document):
+    """A table whose keys may be in any letter case, and in American spelling."""
+
+    @classmethod
+    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
+        fields = {}
+        for key, value in given.items():
+            if respell(key) in fields:
+                raise ValueError(f"`{respell(key)}` is given twice")
+            fields[respell(key)] = value
+        return fields
+
+
+class Versioned(Typed):
+    """A file that people write, in the first version of its format."""
+
+    version: int = 1
+
+    @classmethod
+    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
+        if given.get("version", 1) != 1:
+            raise ValueError(f"version: this release reads 1, not {given['version']!r}")
+        return super().prepared(given)
+
+
+def tidy(name: str) -> str:
+    """A name in lower case, with underscores for spaces and dashes."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def respell(key: Any) -> str:
+    """A key as formats spell it."""
+    return _SPELLINGS.get(tidy(str(key)), tidy(str(key)))
+
+
+def one_of(choices: type[IntEnum] | tuple[str, ...]) -> BeforeValidator:
+    """Takes a name however it is typed, and gives its number."""
+    allowed = choices if isinstance(choices, tuple) else [each.name.lower() for each in choices]
+    tidied = [tidy(name) for name in allowed]
+
+    def number(given: Any) -> int:
+        name = tidy(str(given))
+        if name not in tidied:
+            hint = suggestion(name, allowed)
+            raise ValueError(f"must be one of {', '.join(allowed)}, not {given!r}{hint}")
+        return tidied.index(name)
+
+    return BeforeValidator(number)
+
+
+listed = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 
 
 D = TypeVar("D", bound=Document)
@@ -91,6 +155,8 @@ def _key(location: tuple[Any, ...], fields: Any) -> str:
     """The dotted path as the file has it, without the steps that pydantic adds for unions."""
     steps = []
     for step in location:
+        if isinstance(fields, dict) and step not in fields:
+            step = next((key for key in fields if respell(key) == step), step)
         if isinstance(fields, list) or (isinstance(fields, dict) and step in fields):
             steps.append(str(step))
             fields = fields[step]

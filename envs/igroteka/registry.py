@@ -62,6 +62,13 @@ TASKS = {
             "bullet_hell",
             "the whole shooter: cards, stages and the night",
         ),
+        Entry(
+            "fleet-battle",
+            "igroteka/FleetBattle-v0",
+            "fleet_battle",
+            "build fleets and raid planets",
+        ),
+        Entry("fleet-duel", "igroteka/FleetDuel-v0", "fleet_battle", "five battles for two", 2),
     )
 }
 

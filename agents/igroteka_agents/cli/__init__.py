@@ -4,6 +4,7 @@ import click
 
 import igroteka
 from igroteka_agents.cli import (
+    battle,
     bench,
     evaluate,
     exploit,
@@ -27,5 +28,6 @@ def main() -> None:
     """
 
 
-for module in (listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit, bench):
+_MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
+for module in (*_MODULES, battle, bench):
     main.add_command(module.command)

@@ -8,7 +8,7 @@ import click
 from igroteka.viewer.window import NoDisplay
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.environments import first_frame
+from igroteka_agents.environments import first_film
 from igroteka_agents.replays import Replay
 from igroteka_agents.video import check_video
 from igroteka_agents.watching import show
@@ -55,9 +55,9 @@ def command(
 
 def _show(replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
     with contextlib.closing(replay.make_env("rgb_array")) as env:
-        frames = (first_frame(env) for _ in replay.play(env))
+        films = (first_film(env) for _ in replay.play(env))
         try:
-            show(env, frames, out, steps, scale, progress=True)
+            show(env, films, out, steps, scale, progress=True)
         except NoDisplay:
             click.echo(
                 "There is no display, so it is only verified; --out writes a file.", err=True

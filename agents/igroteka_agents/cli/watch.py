@@ -51,7 +51,7 @@ def command(
     episode = Performance(task, policy, seed, options, versus)
     with contextlib.closing(episode.envs):
         try:
-            show(episode.envs, episode.frames(), out, steps, scale, progress=True)
+            show(episode.envs, episode.films(), out, steps, scale, progress=True)
         finally:  # what was played is worth keeping after Ctrl-C too
             if record is not None and episode.recorder.steps:
                 episode.recorder.replay().save(record)

@@ -132,4 +132,4 @@ class Run:
         episode = Performance(self._plan.task, self.folder, seed, options)
         with contextlib.closing(episode.envs) as envs:
             steps = round(GIF_SECONDS * envs.metadata["render_fps"])
-            show(envs, episode.frames(), self.folder / "play.gif", steps, progress=self._progress)
+            show(envs, episode.films(), self.folder / "play.gif", steps, progress=self._progress)

@@ -69,9 +69,9 @@ IDLE_FRAMES = 30  # with no shot and no change of form, before it drifts
 
 # Time orbs, besides those of familiars and their master
 
-DAMAGE_PER_ORB = 6.0
+DAMAGE_PER_ORB = 8.0
 ORBS_PER_GRAZE = 6
-ORBS_PER_KILL = 20
+ORBS_PER_KILL = 12
 ORBS_PER_FAMILIAR_SHOT = 2
 ORBS_PER_CAPTURE = 150
 FAMILIAR_BURST = 32.0  # a familiar that dies with its master turns bullets this near into orbs

@@ -33,6 +33,10 @@ class Display:
     def screen(self) -> Screen:
         return self._batch.task.screen(self._batch.options, self._batch.world)
 
+    @property
+    def film_fps(self) -> float:
+        return max(self.screen.film_fps or 0, self.fps)
+
     def render(self) -> tuple[Any, ...]:
         """A frame, a text or `None` for each game."""
         games = self._batch.games
@@ -51,9 +55,15 @@ class Display:
             return
         if self._window is None:
             self._window = Window(self._batch.task.id, self.fps)
-        if not self._window.closed:
-            games = self._batch.games[:MOST_GAMES_IN_WINDOW]
+        if self._window.closed:
+            return
+        games = self._batch.games[:MOST_GAMES_IN_WINDOW]
+        if len(games) > 1:
             self._window.show(_tile([self.screen.draw(game) for game in games]))
+            return
+        self._window.fps = self.film_fps
+        for frame in self.screen.film(games[0]):
+            self._window.show(frame)
 
     def close(self) -> None:
         if self._window is not None:

@@ -71,6 +71,8 @@ def play(
                 screen.follow(game)
                 if on_step is not None:
                     on_step(action, *results)
+                if screen.film_fps:
+                    _show_film(window, screen, game)
 
     try:
         while not window.closed:
@@ -80,6 +82,14 @@ def play(
         window.close()
     stats = batch.stats()[0]
     return {name: stats[name].item() for name in stats.dtype.names}
+
+
+def _show_film(window: Window, screen: Screen, game: Any) -> None:
+    """Any key skips it."""
+    for frame in screen.film(game):
+        window.show(frame)
+        if window.closed or window.read_keys().pressed:
+            return
 
 
 def _halted(screen: Screen, frame: Frame, ended: bool) -> Frame:

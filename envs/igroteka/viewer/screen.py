@@ -1,5 +1,6 @@
 """What a game gives to be seen and played."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +24,7 @@ class Screen:
     people: tuple[bool, ...] = (True, True)  # whether a person sits in each seat
     takes_every_key = False  # true while even the pause key must reach `act`
     speed = 1.0  # how fast a person's game runs; `act` may change it
+    film_fps: float | None = None  # for a game whose step takes many frames to show
 
     pause_keys = frozenset({"p", "pause"})  # Esc closes the window, unless it is one of them
     restart_keys: frozenset[str] = frozenset()  # these two work in a pause and after the end
@@ -30,6 +32,10 @@ class Screen:
 
     def draw(self, game: Any) -> Frame:
         raise NotImplementedError
+
+    def film(self, game: Any) -> Iterable[Frame]:
+        """The frames that show the last step, ending with `draw`'s."""
+        return [self.draw(game)]
 
     def text(self, game: Any) -> str:
         """The `ansi` view, for the tasks that have one."""

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 from igroteka.bullet_hell.expert.moves import best_move
 from igroteka.bullet_hell.names import Control, Fate, Item, Phase, Role
-from igroteka.bullet_hell.rules import gauge
+from igroteka.bullet_hell.rules import gauge, scoring
 from igroteka.bullet_hell.rules.combat import vulnerable
 from igroteka.bullet_hell.rules.items import can_draw_items
 from igroteka.bullet_hell.state import BOSS, Game, World
@@ -23,12 +23,14 @@ HEEDLESS_SPELL = 2 * SECOND  # frames in each form
 CALM_BULLETS = 60  # with fewer on the field it goes after items
 HARVEST = 6  # items that are worth a trip to the collection line
 LINGERING = 20  # frames of a boss's entrance in which it still makes that trip
+ASIDE = 64.0  # from a boss whom it spares
+SURE_DAMAGE, SPARE_FRAMES = 2.0, 5 * SECOND  # a frame, and the margin, that it counts on
 LEAD = 12  # frames by which it aims ahead of a target
 
 
 @compiled
 def play(game: Game, world: World, seat: int, bot: int, out: list[int]) -> None:
-    goal_x, goal_y = _goal(game)
+    goal_x, goal_y = _goal(game, bot == Bot.COLLECTOR and _draws_out(game))
     if bot == Bot.COLLECTOR:
         focus = game.crew.gauge_high >= game.crew.youkai_mark
     else:
@@ -43,7 +45,7 @@ def play(game: Game, world: World, seat: int, bot: int, out: list[int]) -> None:
 
 
 @compiled
-def _goal(game: Game) -> tuple[float, float]:
+def _goal(game: Game, sparing: bool) -> tuple[float, float]:
     player = game.player
     loose, nearest, item_x, item_y = 0, 1e9, 0.0, 0.0
     for i in range(game.item_count):
@@ -63,7 +65,17 @@ def _goal(game: Game) -> tuple[float, float]:
         return player.x, game.crew.line - 8
     if nearest < 110 and item_y > POST_Y - 110:
         return item_x, item_y + 8
-    return _aim(game), POST_Y
+    x = _aim(game)
+    return x + sparing * (ASIDE if x < player.x else -ASIDE), POST_Y
+
+
+@inlined
+def _draws_out(game: Game) -> bool:
+    """Short of the quota, it keeps a boss alive to graze her bullets, while it has time to."""
+    if game.phase != Phase.ATTACK or scoring.quota_met(game) or not gauge.is_youkai(game):
+        return False
+    needed = game.enemies[BOSS].health / SURE_DAMAGE + SPARE_FRAMES
+    return game.attack.frames - game.timer > needed
 
 
 @inlined

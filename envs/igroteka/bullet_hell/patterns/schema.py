@@ -1,37 +1,19 @@
 """What a card's file and a stage's file may hold. docs/patterns.md describes every key."""
 
-from enum import IntEnum
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from igroteka.bullet_hell import names
 from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, Item, spelled
 from igroteka.bullet_hell.patterns.rows import MAX_POINTS, TITLE_BYTES, Aim, Dye, Origin
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, MAX_SPELL_BONUS
-from igroteka.documents import Document
-from igroteka.registry import suggestion
+from igroteka.documents import Typed, Versioned, listed, one_of
 
-VERSION = 1
 FOR_EVER = 1_000_000  # frames
 MOST_SPLITS = 3  # one inside another
 SHAPES = ("ring", "fan", "spiral", "aimed", "random", "wall", "laser")
 SIDES = ("one", "other", "both", "alternate")
-
-
-def _one_of(choices: type[IntEnum] | tuple[str, ...]) -> BeforeValidator:
-    """Takes a name in any letter case, with spaces for underscores, and gives its number."""
-    allowed = choices if isinstance(choices, tuple) else spelled(choices)
-    lowered = [name.lower() for name in allowed]
-
-    def number(given: Any) -> int:
-        name = str(given).strip().lower().replace(" ", "_").replace("-", "_")
-        if name not in lowered:
-            hint = suggestion(name, allowed)
-            raise ValueError(f"must be one of {', '.join(allowed)}, not {given!r}{hint}")
-        return lowered.index(name)
-
-    return BeforeValidator(number)
 
 
 def _check_four(values: list[Any]) -> list[Any]:
@@ -46,33 +28,32 @@ def _check_title(title: str) -> str:
     return title
 
 
-_LISTED = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 _FOUR = AfterValidator(_check_four)
 _PAIR = Field(min_length=2, max_length=2)
 
 Pixels = Annotated[float, Field(ge=-1000, le=1000)]
 Extent = Annotated[float, Field(ge=0, le=1000)]
 Time = Annotated[int, Field(ge=0, le=FOR_EVER)]
-ColourName = Annotated[int, _one_of(names.Colour)]
-BulletName = Annotated[int, _one_of(names.Bullet)]
-StageName = Annotated[int, _one_of(STAGE_NAMES)]
+ColourName = Annotated[int, one_of(names.Colour)]
+BulletName = Annotated[int, one_of(names.Bullet)]
+StageName = Annotated[int, one_of(STAGE_NAMES)]
 Title = Annotated[str, AfterValidator(_check_title)]
 
 # One number, or one for each difficulty.
-Counts = Annotated[list[Annotated[int, Field(ge=0, le=256)]], _LISTED, _FOUR]
-FewCounts = Annotated[list[Annotated[int, Field(ge=1, le=32)]], _LISTED, _FOUR]
-Times = Annotated[list[Time], _LISTED, _FOUR]
-Periods = Annotated[list[Annotated[int, Field(ge=1, le=FOR_EVER)]], _LISTED, _FOUR]
-Angles = Annotated[list[Annotated[float, Field(ge=-360, le=360)]], _LISTED, _FOUR]
-Spreads = Annotated[list[Annotated[float, Field(ge=0, le=360)]], _LISTED, _FOUR]
-Turns = Annotated[list[Annotated[float, Field(ge=-20, le=20)]], _LISTED, _FOUR]
-Speeds = Annotated[list[Annotated[float, Field(ge=0, le=20)]], _LISTED, _FOUR]
-Pushes = Annotated[list[Annotated[float, Field(ge=-2, le=2)]], _LISTED, _FOUR]
-Lengths = Annotated[list[Pixels], _LISTED, _FOUR]
-Extents = Annotated[list[Extent], _LISTED, _FOUR]
+Counts = Annotated[list[Annotated[int, Field(ge=0, le=256)]], listed, _FOUR]
+FewCounts = Annotated[list[Annotated[int, Field(ge=1, le=32)]], listed, _FOUR]
+Times = Annotated[list[Time], listed, _FOUR]
+Periods = Annotated[list[Annotated[int, Field(ge=1, le=FOR_EVER)]], listed, _FOUR]
+Angles = Annotated[list[Annotated[float, Field(ge=-360, le=360)]], listed, _FOUR]
+Spreads = Annotated[list[Annotated[float, Field(ge=0, le=360)]], listed, _FOUR]
+Turns = Annotated[list[Annotated[float, Field(ge=-20, le=20)]], listed, _FOUR]
+Speeds = Annotated[list[Annotated[float, Field(ge=0, le=20)]], listed, _FOUR]
+Pushes = Annotated[list[Annotated[float, Field(ge=-2, le=2)]], listed, _FOUR]
+Lengths = Annotated[list[Pixels], listed, _FOUR]
+Extents = Annotated[list[Extent], listed, _FOUR]
 
 
-class Motion(Document):
+class Motion(Typed):
     end_speed: Speeds | None = None
     acceleration: Pushes = Field([0.0])
     curve: Turns = Field([0.0])
@@ -106,15 +87,15 @@ class Change(Motion):
 
 
 class Emitter(Motion):
-    shape: Annotated[int, _one_of(SHAPES)]
-    form: Annotated[int, _one_of(names.Form)] = 0
+    shape: Annotated[int, one_of(SHAPES)]
+    form: Annotated[int, one_of(names.Form)] = 0
     start: Times = Field([0])
     stop: Times = Field([FOR_EVER])
     every: Periods | None = None
-    burst: Annotated[list[Annotated[int, Field(ge=1, le=256)]], _LISTED, _FOUR] = Field([1])
+    burst: Annotated[list[Annotated[int, Field(ge=1, le=256)]], listed, _FOUR] = Field([1])
     rest: Times = Field([0])
 
-    origin: Annotated[int, _one_of(Origin)] = 0
+    origin: Annotated[int, one_of(Origin)] = 0
     at: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
     area: Annotated[list[Extent], _PAIR] = Field([0.0, 0.0])
     orbit: Lengths = Field([0.0])
@@ -123,7 +104,7 @@ class Emitter(Motion):
     radius_step: Lengths = Field([0.0])
     mirror: bool = False
 
-    aim: Annotated[int, _one_of(Aim)] | None = None
+    aim: Annotated[int, one_of(Aim)] | None = None
     angle: Angles = Field([0.0])
     angle_step: Angles = Field([0.0])
     spin: Angles | None = None
@@ -146,13 +127,13 @@ class Emitter(Motion):
     speed_step: Pushes = Field([0.0])
     speed_jitter: Speeds = Field([0.0])
     bullet: BulletName = int(names.Bullet.BALL)
-    colour: Annotated[list[ColourName], _LISTED, Field(min_length=1, max_length=10)] = Field([0])
-    colour_by: Annotated[int, _one_of(Dye)] = 0
-    then: Annotated[list[Change], _LISTED, Field(max_length=8)] = Field([])
+    colour: Annotated[list[ColourName], listed, Field(min_length=1, max_length=10)] = Field([0])
+    colour_by: Annotated[int, one_of(Dye)] = 0
+    then: Annotated[list[Change], listed, Field(max_length=8)] = Field([])
 
     length: Extents = Field([640.0])
     width: Annotated[float, Field(ge=2, le=200)] = 8.0
-    warning: Annotated[list[Annotated[int, Field(ge=10, le=600)]], _LISTED, _FOUR] = Field([50])
+    warning: Annotated[list[Annotated[int, Field(ge=10, le=600)]], listed, _FOUR] = Field([50])
     duration: Periods = Field([60])
     sweep: Turns = Field([0.0])
 
@@ -193,14 +174,12 @@ def _check_point(point: list[float]) -> list[float]:
 
 Point = Annotated[list[Pixels], Field(min_length=2, max_length=3), AfterValidator(_check_point)]
 Path = Annotated[list[Point], Field(min_length=1, max_length=MAX_POINTS)]
-Emitters = Annotated[list[Emitter], _LISTED, Field(max_length=16)]
-Drops = dict[
-    Annotated[int, _one_of(spelled(Item)[: Item.STAR])], Annotated[int, Field(ge=0, le=64)]
-]
+Emitters = Annotated[list[Emitter], listed, Field(max_length=16)]
+Drops = dict[Annotated[int, one_of(spelled(Item)[: Item.STAR])], Annotated[int, Field(ge=0, le=64)]]
 Health = Annotated[float, Field(ge=1, le=1_000_000)]
 
 
-class Familiars(Document):
+class Familiars(Typed):
     count: FewCounts
     colour: ColourName = int(names.Colour.WHITE)
     health: Health = 150.0
@@ -215,14 +194,14 @@ class Familiars(Document):
     emitter: Emitters = Field([])
 
 
-class Shooter(Document):
+class Shooter(Typed):
     emitter: Emitters = Field([])
-    familiars: Annotated[list[Familiars], _LISTED, Field(max_length=8)] = Field([])
+    familiars: Annotated[list[Familiars], listed, Field(max_length=8)] = Field([])
     drops: Drops | None = None
 
 
 class Fairy(Shooter):
-    look: Annotated[int, _one_of(names.Fairy)] = 0
+    look: Annotated[int, one_of(names.Fairy)] = 0
     colour: ColourName = int(names.Colour.BLUE)
     health: Health = 20.0
     path: Path
@@ -231,7 +210,7 @@ class Fairy(Shooter):
 
 class Attack(Shooter):
     name: Title = ""
-    kind: Annotated[int, _one_of(names.AttackKind)] = int(names.AttackKind.ATTACK)
+    kind: Annotated[int, one_of(names.AttackKind)] = int(names.AttackKind.ATTACK)
     survival: bool = False
     seconds: Annotated[int, Field(ge=1, le=600)] = 40
     health: Health = 2500.0
@@ -247,40 +226,29 @@ class Attack(Shooter):
         return self
 
 
-class Versioned(Document):
-    version: int = VERSION
-
-    @model_validator(mode="before")
-    @classmethod
-    def _check_version(cls, given: Any) -> Any:
-        if isinstance(given, dict) and given.get("version", VERSION) != VERSION:
-            raise ValueError(f"version: this release reads {VERSION}, not {given['version']!r}")
-        return given
-
-
 class Card(Attack, Versioned):
-    kind: Annotated[int, _one_of(names.AttackKind)] = int(names.AttackKind.SPELL)
-    boss: Annotated[int, _one_of(names.Boss)] = 0
+    kind: Annotated[int, one_of(names.AttackKind)] = int(names.AttackKind.SPELL)
+    boss: Annotated[int, one_of(names.Boss)] = 0
     stage: StageName = 0
 
 
-class Wave(Document):
+class Wave(Typed):
     fairy: str
     at: Annotated[float, Field(ge=0, le=600)]
     count: Annotated[int, Field(ge=1, le=64)] = 1
     every: Annotated[int, Field(ge=0, le=3600)] = 20
     shift: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
     step: Annotated[list[Pixels], _PAIR] = Field([0.0, 0.0])
-    side: Annotated[int, _one_of(SIDES)] = 0
+    side: Annotated[int, one_of(SIDES)] = 0
 
 
-class Part(Document):
+class Part(Typed):
     seconds: Annotated[float, Field(ge=0, le=600)] = 0.0
     waves: Annotated[list[Wave], Field(max_length=64)] = Field([])
-    boss: Annotated[int, _one_of(names.Boss)] = 0
+    boss: Annotated[int, one_of(names.Boss)] = 0
     attacks: Annotated[list[str], Field(max_length=32)] = Field([])
     not_on_easy: list[str] = Field([])
-    gift: Annotated[int, _one_of(spelled(Item)[: Item.STAR])] | None = None
+    gift: Annotated[int, one_of(spelled(Item)[: Item.STAR])] | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

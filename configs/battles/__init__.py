@@ -1,0 +1,1 @@
+"""Example scenarios for `igroteka battle`."""

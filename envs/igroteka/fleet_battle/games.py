@@ -1,0 +1,107 @@
+"""The records of the raid and the duel, whose battles have at most 200 units a side."""
+
+from enum import IntEnum
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.records import Record, Records, Shape
+from igroteka.engine.state import DuelSettings, DuelState, GameState
+from igroteka.fleet_battle.catalogue import KINDS, SHIPS
+from igroteka.fleet_battle.state import Hull, Kind, Log, Roster, Traits
+
+MOST_UNITS = 200
+SHARES = 5  # the levels of a share, from 0
+MAIN, ALLY = 0, 1  # a side's fleets
+
+SAVING, ORDER = SHIPS, SHIPS + 1  # the parts of a raid's action that follow the ships' shares
+
+
+class Order(IntEnum):
+    PASS = 0
+    ATTACK = 1
+    INFECT = 2
+    DESTROY = 3
+
+
+Fleet = Annotated[NDArray[np.int64], Shape(KINDS)]
+Forces = Annotated[NDArray[np.int16], Shape(2, 2, KINDS)]  # by side, fleet and kind
+
+
+class Battle(Record):
+    """All that it takes to fight a battle again, and how it went."""
+
+    forces: Forces
+    key: np.uint64
+    resources: int
+    mission: int
+    survivors: Forces
+    result: int
+    plunder: int
+    mission_done: bool
+
+
+class Planet(Record):
+    forces: Forces  # the attacker's main fleet is left empty
+    resources: int
+
+
+class Purse(Record):
+    """What a raider owns."""
+
+    treasury: int
+    tribute: int  # a turn, from infected planets
+    ships: Fleet
+
+
+class Raid(GameState):
+    turn: int
+    purse: Purse
+    planet: Planet
+    report: Planet  # what the scouts make of it
+    fought: bool  # in the last turn
+    battle: Battle
+    starting_worth: int
+    wins: int
+    draws: int
+    losses: int
+    plunder: int
+
+
+class Admiral(Record):
+    credit: int  # change left over from purchases
+    ships: Fleet
+    bought: Fleet  # before the last battle
+    destroyed: int  # the other's ships, at cost
+
+
+class Duel(DuelState):
+    settings: DuelSettings
+    actions: Annotated[NDArray[np.int64], Shape(2, SHIPS)]
+    turn: int
+    admirals: Annotated[Records[Admiral], Shape(2)]
+    battle: Battle
+
+
+class SmallArmy(Record):
+    roster: Annotated[Records[Roster], Shape(1)]
+    hulls: Annotated[Records[Hull], Shape(MOST_UNITS)]
+    kinds: Annotated[NDArray[np.uint8], Shape(MOST_UNITS)]
+    traits: Annotated[Records[Traits], Shape(MOST_UNITS)]
+    marked: Annotated[NDArray[np.int32], Shape(MOST_UNITS)]
+
+
+class Scratch(Record):
+    armies: Annotated[Records[SmallArmy], Shape(2)]
+    bought: Fleet
+    trial: Battle  # from here on, the experts'
+    purse: Purse
+    plan: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
+    guess: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
+
+
+class World(NamedTuple):
+    kinds: Records[Kind]
+    no_logs: Records[Log]
+    scratch: Any

@@ -1,0 +1,1 @@
+"""The window, the text view and the keys."""

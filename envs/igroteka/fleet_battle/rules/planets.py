@@ -1,0 +1,70 @@
+"""The planets of a raid, and what scouts report of them."""
+
+from typing import Any
+
+import numpy as np
+
+from igroteka.engine.chance import random_below, random_fraction
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.primitives import clear
+from igroteka.fleet_battle.catalogue import CATALOGUE, KINDS, SHIPS
+from igroteka.fleet_battle.games import ALLY, MAIN, MOST_UNITS, Raid, World
+from igroteka.fleet_battle.state import ATTACKER, DEFENDER
+
+TURNS = 16
+STRENGTHS = np.cumprod([150_000] + [1.1] * (TURNS - 1))  # of a planet, at cost, by turn
+WEAKEST, STRONGEST = 0.4, 5.0  # times that
+MOST_ALLIES = 20  # ships of an ally who joins the attack
+SCOUTING_ERROR = 0.25
+
+WARSHIPS = np.array([k for k, unit in enumerate(CATALOGUE.values()) if unit.attack and k < SHIPS])
+
+
+@compiled
+def discover(game: Raid, world: World) -> None:
+    """Most planets are weaker than the mean of the range, and a few far stronger."""
+    usual, planet = STRENGTHS[game.turn], game.planet
+    worth = usual * (WEAKEST + (STRONGEST - WEAKEST) * random_fraction(game) ** 2)
+    clear(planet)
+    home = planet.forces[DEFENDER, MAIN]
+    _station(game, world, home, _warship(game), 0.5 * worth, 70)
+    _station(game, world, home, random_below(game, SHIPS), 0.15 * worth, 30)
+    _station(game, world, home, SHIPS + random_below(game, KINDS - SHIPS), 0.35 * worth, 70)
+    if random_below(game, 4) == 0:
+        _station(game, world, planet.forces[DEFENDER, ALLY], _warship(game), 0.4 * worth, 30)
+    if random_below(game, 5) == 0:
+        _station(game, world, planet.forces[ATTACKER, ALLY], _warship(game), usual, MOST_ALLIES)
+    planet.resources = int((0.2 + 1.3 * random_fraction(game)) * (usual + worth) / 2)
+    scout(game)
+
+
+@inlined
+def _warship(game: Raid) -> int:
+    return int(WARSHIPS[random_below(game, len(WARSHIPS))])
+
+
+@inlined
+def _station(game: Raid, world: World, fleet: Any, kind: int, worth: float, most: int) -> None:
+    """The most of a defender's four parts add up to `MOST_UNITS`."""
+    fleet[kind] += min(int(worth / world.kinds[kind].cost + random_fraction(game)), most)
+
+
+@compiled
+def scout(game: Raid) -> None:
+    """Each number is off by up to a quarter, though no report has more units than can be there."""
+    planet, report = game.planet, game.report
+    clear(report)
+    for side in range(2):
+        room = MOST_ALLIES if side == ATTACKER else MOST_UNITS
+        for fleet in range(2):
+            for kind in range(KINDS):
+                if planet.forces[side, fleet, kind]:
+                    seen = min(int(planet.forces[side, fleet, kind] * _error(game) + 0.5), room)
+                    report.forces[side, fleet, kind] = seen
+                    room -= seen
+    report.resources = int(planet.resources * _error(game))
+
+
+@inlined
+def _error(game: Raid) -> float:
+    return 1 + SCOUTING_ERROR * (2 * random_fraction(game) - 1)

@@ -1,0 +1,1 @@
+"""Scenarios that people write, fought many times over."""

@@ -1,0 +1,138 @@
+"""Fighting a scenario many times, on all cores, and summing up."""
+
+import math
+import os
+import queue
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numpy as np
+
+from igroteka.engine.chance import SEED_MASK, hash_seed, mix
+from igroteka.engine.options import Flag, Integer
+from igroteka.engine.threads import core_count
+from igroteka.fleet_battle.simulator.arena import Arena
+from igroteka.fleet_battle.simulator.report import report_of
+from igroteka.fleet_battle.simulator.scenario import Scenario, read_scenario
+from igroteka.fleet_battle.state import SIDES, Mission
+
+MAX_RUNS = 10**9
+MEMORY = 160 * 2**20  # bytes: beyond it no further thread gets an arena, unless asked for
+CHUNK_SHOTS = 2 * 10**7  # a share of the work, and so about how long Ctrl-C waits
+MOST_IN_CHUNK = 4096
+Z = 1.959964  # of a 95% interval
+
+RESULTS = ("attacker_wins", "defender_wins", "draws")
+
+Sums = dict[str, Any]
+
+
+def simulate(
+    scenario: str | os.PathLike[str] | Mapping[str, Any],
+    runs: int = 1000,
+    seed: int = 0,
+    *,
+    report: bool = False,
+    threads: int | None = None,
+    progress: Callable[[int], Any] | None = None,
+) -> dict[str, Any]:
+    """The odds, losses and plunder of a scenario: a TOML file, or a dict of the same tables.
+
+    The result depends on `seed` and not on `threads`. `report` adds the first run's report, and
+    `progress` is told how many more runs are done.
+    """
+    runs = Integer(None, "", 1, MAX_RUNS).check("runs", runs) or 0
+    seed = Integer(None, "", 0, SEED_MASK).check("seed", seed) or 0
+    threads = Integer(None, "", 1, 4096, optional=True).check("threads", threads)
+    report = Flag(None, "").check("report", report)
+    battle = read_scenario(scenario)
+    arena, sums = Arena(battle), dict[str, Any]()
+    for chunk in _chunks(battle, arena, runs, seed, threads):
+        sums = {name: sums.get(name, 0) + value for name, value in chunk.items()}
+        if progress is not None:
+            progress(int(chunk["results"].sum()))
+    result = {"runs": runs, "seed": seed, **_summary(battle, sums, runs)}
+    if report:
+        result["report"] = report_of(battle, int(_keys(seed, 0, 1)[0]), arena)
+    return result
+
+
+def _keys(seed: int, start: int, stop: int) -> Any:
+    return mix(np.uint64(hash_seed(seed)), np.arange(start, stop, dtype=np.uint64))
+
+
+def _chunks(
+    battle: Scenario, first: Arena, runs: int, seed: int, threads: int | None
+) -> Iterator[Sums]:
+    work = battle.expected_shots() + battle.counts.sum()
+    size = int(min(max(CHUNK_SHOTS // work, 1), MOST_IN_CHUNK))
+    starts = range(0, runs, size)
+    workers = min(threads or min(core_count(), max(MEMORY // first.bytes, 1)), len(starts))
+    arenas: queue.SimpleQueue[Arena] = queue.SimpleQueue()
+    for worker in range(workers):
+        arenas.put(Arena(battle) if worker else first)
+
+    def fight(start: int) -> Sums:
+        arena = arenas.get()
+        try:
+            return _sums(battle, *arena.fight(_keys(seed, start, min(start + size, runs))))
+        finally:
+            arenas.put(arena)
+
+    with ThreadPoolExecutor(workers) as pool:
+        for batch in range(0, len(starts), 64 * workers):
+            yield from pool.map(fight, starts[batch : batch + 64 * workers])
+
+
+def _sums(battle: Scenario, runs: Any, survivors: Any) -> Sums:
+    """As floats, which cannot overflow."""
+    costs = np.array([unit.cost for unit in battle.units.values()], np.float64)
+    lost = ((battle.counts.sum(axis=1) - survivors) * costs).sum(axis=2)
+    amounts = np.column_stack([runs["plunder"], lost])
+    return {
+        "results": np.bincount(runs["result"], minlength=len(RESULTS)),
+        "survivors": survivors.sum(axis=0, dtype=np.float64),
+        "amounts": amounts.sum(axis=0),
+        "squares": (amounts**2).sum(axis=0),
+        **{name: runs[name].sum(dtype=np.float64) for name in ("rounds", "shots", "mission")},
+    }
+
+
+def _summary(battle: Scenario, sums: Sums, runs: int) -> dict[str, Any]:
+    odds = dict(zip(RESULTS, (sums["results"] / runs).tolist(), strict=True))
+    survivors, start = sums["survivors"] / runs, battle.counts.sum(axis=1)
+    means = sums["amounts"] / runs
+    errors = Z * np.sqrt(np.maximum(sums["squares"] / runs - means**2, 0) / max(runs - 1, 1))
+    plunder, *lost = np.column_stack([np.maximum(means - errors, 0), means + errors]).tolist()
+
+    def by_unit(counts: Any) -> dict[str, dict[str, float]]:
+        return {
+            side: {name: float(counts[s, k]) for k, name in enumerate(battle.units) if start[s, k]}
+            for s, side in enumerate(SIDES)
+        }
+
+    return {
+        **odds,
+        "rounds": float(sums["rounds"] / runs),
+        "shots": float(sums["shots"] / runs),
+        "survivors": by_unit(survivors),
+        "losses": by_unit(start - survivors),
+        "lost_value": dict(zip(SIDES, means[1:].tolist(), strict=True)),
+        "plunder": float(means[0]),
+        "mission": Mission(battle.mission).name.lower(),
+        "mission_done": float(sums["mission"] / runs),
+        "ci95": {
+            **{name: _wilson(share, runs) for name, share in odds.items()},
+            "plunder": plunder,
+            "lost_value": dict(zip(SIDES, lost, strict=True)),
+        },
+    }
+
+
+def _wilson(share: float, runs: int) -> list[float]:
+    """An interval that stays honest at 0 and at 1."""
+    weight = Z * Z / runs
+    middle = (share + weight / 2) / (1 + weight)
+    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
+    return [max(min(middle - half, share), 0.0), min(max(middle + half, share), 1.0)]

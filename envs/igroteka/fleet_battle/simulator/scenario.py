@@ -1,0 +1,155 @@
+"""Reading a scenario, and refusing one that is wrong or past the limits."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from igroteka.documents import Typed, Versioned, listed, tidy, validate
+from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit
+from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES, Mission
+from igroteka.registry import suggestion
+from igroteka.textfiles import read_toml
+
+MAX_UNITS = 10_000_000  # a side
+MAX_SHOTS = 10**10  # expected, in a battle
+MAX_RESOURCES = 10**18
+
+_STATS = {"attack", "shield", "armour"}
+
+
+class _Fleet(Typed):
+    name: str = ""
+    units: dict[str, Annotated[int, Field(ge=0), WHOLE]]
+
+
+class _AttackingFleet(_Fleet):
+    mission: MissionName = 0
+
+
+class _Planet(Typed):
+    resources: Annotated[int, Field(ge=0, le=MAX_RESOURCES), WHOLE] = 0
+
+
+class _File(Versioned):
+    units: dict[str, dict[str, Any]] = Field({})
+    attacker: Annotated[list[_AttackingFleet], listed] = Field([])
+    defender: Annotated[list[_Fleet], listed] = Field([])
+    planet: _Planet = _Planet()
+
+
+@dataclass(frozen=True)
+class Scenario:
+    units: Mapping[str, Unit]  # in the order in which they fire
+    counts: NDArray[np.int64]  # by side, fleet and kind
+    fleets: tuple[tuple[str, ...], ...]  # their names, by side
+    mission: int = 0
+    resources: int = 0
+
+    def expected_shots(self) -> float:
+        """In eight rounds at full strength, with targets drawn from all of the enemy's units."""
+        units, totals, shots = self.units, self.counts.sum(axis=1), 0.0
+        stops = np.array(
+            [[1 / unit.rapid_fire.get(n, 1) for n in units] for unit in units.values()]
+        )
+        armed = np.array([unit.attack > 0 for unit in units.values()])
+        for own, foe in (totals, totals[::-1]):
+            shots += (own * armed / (stops @ foe / foe.sum())).sum()
+        return ROUNDS * shots
+
+
+def read_scenario(given: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario:
+    if not isinstance(given, Mapping | str | os.PathLike):
+        raise TypeError(f"a scenario is a file's path or a dict of its tables, not {given!r}")
+    source = "scenario" if isinstance(given, Mapping) else str(given)
+    file = validate(_File, dict(given) if isinstance(given, Mapping) else read_toml(given), source)
+    try:
+        return _assemble(file)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def _assemble(file: _File) -> Scenario:
+    known = _catalogue(file.units)
+    sides: tuple[list[Any], ...] = file.attacker, file.defender
+    fleets = [
+        [_by_name(fleet.units, known, f"{side}.{i}.units") for i, fleet in enumerate(listing)]
+        for side, listing in zip(SIDES, sides, strict=True)
+    ]
+    for side, listing in zip(SIDES, fleets, strict=True):
+        _check_side(side, listing, known)
+    named = {name for listing in fleets for fleet in listing for name in fleet}
+    if len(named) > MAX_KINDS:
+        raise ValueError(f"a battle takes {MAX_KINDS} kinds of units, not {len(named)}")
+    units = {name: unit for name, unit in known.items() if name in named}
+    counts = np.zeros((2, max(map(len, fleets)), len(units)), np.int64)
+    for rows, listing in zip(counts, fleets, strict=True):
+        rows[: len(listing)] = [[fleet.get(name, 0) for name in units] for fleet in listing]
+    names = tuple(
+        tuple(fleet.name or f"{side} {i + 1}" for i, fleet in enumerate(listing))
+        for side, listing in zip(SIDES, sides, strict=True)
+    )
+    scenario = Scenario(units, counts, names, file.attacker[0].mission, file.planet.resources)
+    if (shots := scenario.expected_shots()) > MAX_SHOTS:
+        raise ValueError(
+            f"the battle would take about {shots:.1e} shots, and the limit is {MAX_SHOTS:.0e}: "
+            "lower the counts or the rapid fire"
+        )
+    return scenario
+
+
+def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
+    """A table with attack, shield and armour is a whole unit; one with fewer amends a known one."""
+    names = {tidy(name): None for name in tables} | dict.fromkeys(CATALOGUE)
+    units = dict(CATALOGUE)
+    for name, table in _by_name(tables, names, "units").items():
+        fields = Unit.prepared(table)
+        if name in CATALOGUE and not fields.keys() >= _STATS:
+            base = CATALOGUE[name]
+            missions = [Mission(mission).name for mission in base.missions]
+            fields = base.model_dump() | {"missions": missions} | fields
+        units[name] = validate(Unit, fields, f"units.{name}")
+    return {
+        name: unit.model_copy(
+            update={"rapid_fire": _by_name(unit.rapid_fire, units, f"units.{name}.rapid_fire")}
+        )
+        for name, unit in units.items()
+    }
+
+
+def _by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The same table with its units' names as the catalogue has them."""
+    spellings = {name.replace("_", ""): name for name in known}
+    result = {}
+    for given, value in table.items():
+        name = spellings.get(tidy(given).replace("_", ""))
+        if name is None:
+            hint = suggestion(tidy(given), known) or f"; the units are {', '.join(known)}"
+            raise ValueError(f"{key}: unknown unit {given!r}{hint}")
+        if name in result:
+            raise ValueError(f"{key}: {name} is given twice")
+        result[name] = value
+    return result
+
+
+def _check_side(side: str, fleets: list[dict[str, int]], known: Mapping[str, Unit]) -> None:
+    total = sum(sum(fleet.values()) for fleet in fleets)
+    if total == 0:
+        raise ValueError(f"the {side}'s side is empty: it needs a [[{side}]] table with units")
+    if len(fleets) > MAX_FLEETS:
+        raise ValueError(f"the {side} has {len(fleets)} fleets, and the limit is {MAX_FLEETS}")
+    if total > MAX_UNITS:
+        raise ValueError(f"the {side} has {total:,} units, and the limit is {MAX_UNITS:,}")
+    if side == "attacker" and not any(fleets[0].values()):
+        raise ValueError("attacker.0.units: the main fleet is empty")
+    for i, fleet in enumerate(fleets):
+        grounded = [name for name, count in fleet.items() if count and known[name].defence]
+        if grounded and (side, i) != ("defender", 0):
+            raise ValueError(
+                f"{side}.{i}.units: {grounded[0]} is a defence, "
+                "and only the first defender, on the planet, can have one"
+            )

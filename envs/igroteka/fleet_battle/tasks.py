@@ -1,0 +1,108 @@
+"""The raid and the duel: their actions, rewards and stats."""
+
+from typing import Any
+
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.options import Options
+from igroteka.engine.records import Record, blank_array
+from igroteka.engine.state import SEATS
+from igroteka.engine.task import Rules, Task
+from igroteka.fleet_battle import expert, observe, scenes
+from igroteka.fleet_battle.catalogue import CATALOGUE, SHIP_NAMES, pack
+from igroteka.fleet_battle.games import SHARES, Duel, Order, Raid, Scratch, World
+from igroteka.fleet_battle.render.screens import DuelScreen, RaidScreen
+from igroteka.fleet_battle.rules import duel, raid
+from igroteka.fleet_battle.state import Log
+
+
+class RaidStats(Record):
+    profit: float
+    wins: int
+    draws: int
+    losses: int
+    plunder: int
+
+
+class DuelStats(Record):
+    outcome: int
+    destroyed: int
+    lost: int
+
+
+def make_world(options: Options) -> World:
+    return World(pack(CATALOGUE), blank_array(Log, 0), blank_array(Scratch, 1))
+
+
+@compiled
+def step_raid(game: Raid, world: World, actions: Any) -> float:
+    before = raid.net_worth(world, game.purse)
+    raid.take_turn(game, world, actions[0])
+    return (raid.net_worth(world, game.purse) - before) / raid.TREASURY
+
+
+@compiled
+def write_raid_stats(game: Raid, world: World, seat: int, out: RaidStats) -> None:
+    out.profit = (raid.net_worth(world, game.purse) - game.starting_worth) / raid.TREASURY
+    out.wins, out.draws, out.losses, out.plunder = game.wins, game.draws, game.losses, game.plunder
+
+
+@inlined
+def _lead(game: Duel) -> int:
+    return game.admirals[0].destroyed - game.admirals[1].destroyed
+
+
+@compiled
+def step_duel(game: Duel, world: World, actions: Any) -> float:
+    before = _lead(game)
+    duel.take_turn(game, world, actions)
+    return (_lead(game) - before) / duel.INCOME
+
+
+@compiled
+def write_duel_stats(game: Duel, world: World, seat: int, out: DuelStats) -> None:
+    out.destroyed, out.lost = game.admirals[seat].destroyed, game.admirals[1 - seat].destroyed
+    out.outcome = int(out.destroyed > out.lost) - int(out.destroyed < out.lost)
+
+
+def _shares(*names: str) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(f"{name} {share}" for share in range(SHARES)) for name in names)
+
+
+TASKS = (
+    Task(
+        name="fleet-battle",
+        state=Raid,
+        stats=RaidStats,
+        main_stat="profit",
+        rules=Rules(raid.start, step_raid, write_raid_stats, expert.raid),
+        world=make_world,
+        actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
+        observations={"vector": observe.raid_vector},
+        rewards=("profit",),
+        step_limit=None,
+        scene_keys=scenes.RAID_KEYS,
+        read_scene=scenes.read_raid,
+        screen=RaidScreen,
+        fps=1,
+        has_text=True,
+    ),
+    Task(
+        name="fleet-duel",
+        state=Duel,
+        stats=DuelStats,
+        main_stat="outcome",
+        rules=Rules(duel.start, step_duel, write_duel_stats, expert.duel),
+        world=make_world,
+        actions=_shares(*SHIP_NAMES),
+        observations={"vector": observe.duel_vector},
+        rewards=("value",),
+        step_limit=None,
+        scene_keys=SEATS,
+        read_scene=scenes.read_duel,
+        screen=DuelScreen,
+        fps=1,
+        has_text=True,
+        bots=tuple(bot.name.lower() for bot in expert.Bot),
+        opponent="medium",
+    ),
+)
