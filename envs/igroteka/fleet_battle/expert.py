@@ -3,6 +3,8 @@
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 from igroteka.engine.chance import below, noise
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import clear, copy_record, wide
@@ -72,58 +74,62 @@ def _promise(game: Raid, world: World, plan: Any) -> float:
 
 class Bot(IntEnum):
     RANDOM = 0  # any shares
-    EASY = 1  # one warship, drawn anew for each battle
-    MEDIUM = 2  # the best warship against a repeat of the other's last purchase
-    HARD = 3  # the best warship or pair against several guesses at the other's purchase
+    EASY = 1  # any shares of warships
+    MEDIUM = 2  # improves on those a little, against a repeat of the other's last purchase
+    HARD = 3  # improves on them for longer, and against more guesses at that purchase
 
 
-GUESSES = 6
+CHANGES = np.array([0, 0, 8, 40])  # that a bot tries
+GUESSES = np.array([0, 0, 1, 4])
 
 
 @compiled
 def duel(game: Duel, world: World, seat: int, bot: int, out: Any) -> None:
-    dice = noise(game.noise_key, game.turn, seat)
-    clear(out)
-    if bot == Bot.RANDOM:
+    dice, plan = noise(game.noise_key, game.turn, seat), world.scratch[0].plan
+    _any_shares(world, dice, bot != Bot.RANDOM, out)
+    best = _gain(game, world, seat, out, GUESSES[bot], dice)
+    for attempt in range(CHANGES[bot]):
         for kind in range(SHIPS):
-            out[kind] = below(noise(dice, kind, 0), SHARES)
-    elif bot == Bot.EASY or (bot == Bot.MEDIUM and game.turn == 0):
-        out[WARSHIPS[below(dice, len(WARSHIPS))]] = FULL
-    else:
-        _search(game, world, seat, bot == Bot.HARD, dice, out)
+            plan[kind] = out[kind]
+        _change(plan, noise(dice, attempt, 1))
+        gain = _gain(game, world, seat, plan, GUESSES[bot], dice)
+        if gain > best:
+            best = gain
+            for kind in range(SHIPS):
+                out[kind] = plan[kind]
 
 
 @inlined
-def _search(game: Duel, world: World, seat: int, hard: bool, dice: Any, out: Any) -> None:
-    plan, best, favourite = world.scratch[0].plan, -1e18, 0
-    for candidate in range(len(WARSHIPS) + SHIPS * hard):
-        clear(plan)
-        single = candidate < len(WARSHIPS)
-        kind = wide(WARSHIPS[candidate]) if single else candidate - len(WARSHIPS)
-        plan[kind] = FULL if single else FULL // 2
-        plan[kind if single else favourite] = FULL
-        gain = 0
-        for guess in range(GUESSES if hard else 1):
-            gain += _gain(game, world, seat, guess, noise(dice, guess, 1))
-        if gain > best:
-            best, favourite = gain, kind if single else favourite
-            for part in range(SHIPS):
-                out[part] = plan[part]
+def _any_shares(world: World, dice: Any, armed_only: bool, out: Any) -> None:
+    for kind in range(SHIPS):
+        wanted = world.kinds[kind].attack > 0 or not armed_only
+        out[kind] = below(noise(dice, kind, 0), SHARES) * wanted
+
+
+@inlined
+def _change(plan: Any, dice: Any) -> None:
+    """Give one kind a full share and drop another; now and then, halve all the rest too."""
+    if below(noise(dice, 0, 0), 3) == 0:
+        for kind in range(SHIPS):
+            plan[kind] //= 2
+    plan[below(noise(dice, 1, 0), SHIPS)] = 0
+    plan[WARSHIPS[below(noise(dice, 2, 0), len(WARSHIPS))]] = FULL
 
 
 @compiled
-def _gain(game: Duel, world: World, seat: int, guess: int, dice: Any) -> int:
-    """Of the plan in one battle. Every other guess is a repeat, and the rest are any warship."""
-    scratch, other = world.scratch[0], game.admirals[1 - seat]
+def _gain(game: Duel, world: World, seat: int, plan: Any, guesses: int, dice: Any) -> int:
+    """Of a plan in the next battle. Every other guess is a repeat; the rest are any warships."""
+    scratch, other, gain = world.scratch[0], game.admirals[1 - seat], 0
     shares, battle = scratch.guess, scratch.trial
-    clear(shares)
-    if guess % 2 == 0 and game.turn:
-        for kind in range(SHIPS):
-            shares[kind] = other.bought[kind] * world.kinds[kind].cost
-    else:
-        shares[WARSHIPS[below(dice, len(WARSHIPS))]] = FULL
-    line_up(world, game.admirals[seat], scratch.plan, battle, 0, scratch.bought)
-    line_up(world, other, shares, battle, 1, scratch.bought)
-    battle.key = dice
-    wage(world, battle)
-    return lost_value(world, battle, 1) - lost_value(world, battle, 0)
+    for guess in range(guesses):
+        battle.key = noise(dice, guess, 2)
+        if guess % 2 == 0 and game.turn:
+            for kind in range(SHIPS):
+                shares[kind] = other.bought[kind] * world.kinds[kind].cost
+        else:
+            _any_shares(world, battle.key, True, shares)
+        line_up(world, game.admirals[seat], plan, battle, 0, scratch.bought)
+        line_up(world, other, shares, battle, 1, scratch.bought)
+        wage(world, battle)
+        gain += lost_value(world, battle, 1) - lost_value(world, battle, 0)
+    return gain

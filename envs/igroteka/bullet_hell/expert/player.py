@@ -18,7 +18,7 @@ class Bot(IntEnum):
 
 
 POST_Y = 368.0
-FORM_WORTH = 0.7  # of a move in the form that the bot wants
+FORM_WORTH = 0.9  # of a move in the form that the bot wants
 HEEDLESS_SPELL = 2 * SECOND  # frames in each form
 CALM_BULLETS = 60  # with fewer on the field it goes after items
 HARVEST = 6  # items that are worth a trip to the collection line
