@@ -34,7 +34,9 @@ def best_fixed_action() -> Any:
 
     def profit(action: Any) -> float:
         envs.reset(seed=SEARCH_SEED)
-        return float(sum(envs.step(np.tile(action, (SEARCH_EPISODES, 1)))[1].mean() for _ in range(TURNS)))
+        return float(
+            sum(envs.step(np.tile(action, (SEARCH_EPISODES, 1)))[1].mean() for _ in range(TURNS))
+        )
 
     def climb(action: Any) -> Any:
         while True:
@@ -46,7 +48,9 @@ def best_fixed_action() -> Any:
             action = best
 
     starts = itertools.product(ONLY, (0, SHARES - 1), list(Order)[1:])
-    return max((climb(np.array([*only, saving, order])) for only, saving, order in starts), key=profit)
+    return max(
+        (climb(np.array([*only, saving, order])) for only, saving, order in starts), key=profit
+    )
 
 
 def raid() -> None:
@@ -97,5 +101,8 @@ if __name__ == "__main__":
         if wish in ("raid", "matrix"):
             raid() if wish == "raid" else matrix()
             continue
-        for name, other in {"random": "random", **dict(zip(SHIP_NAMES, map(holding, ONLY), strict=True))}.items():
+        for name, other in {
+            "random": "random",
+            **dict(zip(SHIP_NAMES, map(holding, ONLY), strict=True)),
+        }.items():
             print(f"{wish} against {name}: {scores(wish, other, 4000):.1%}")

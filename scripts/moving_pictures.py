@@ -11,6 +11,7 @@ from PIL import Image
 import igroteka
 from igroteka.registry import resolve_id
 from igroteka_agents import load_policy
+from igroteka_agents.environments import first_film
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
@@ -38,6 +39,7 @@ CLIPS = (
         1,
         (("mode", "spell"), ("card", "wheel-of-the-zodiac")),
     ),
+    Clip("fleet-battle", ("expert",), 2, range(8, 12), 32),
 )
 
 
@@ -52,7 +54,7 @@ def film(clip: Clip) -> None:
     frames = []
     for step in range(clip.steps.stop):
         if step in clip.steps:
-            frames.append(Image.fromarray(envs.render()[0]).reduce(clip.shrink))
+            frames += [Image.fromarray(frame).reduce(clip.shrink) for frame in first_film(envs)]
         seen = observations, envs.action_masks(), np.full(envs.num_envs, step == 0)
         actions = [policy(*seen)[seat] for seat, policy in enumerate(policies)]
         observations, _, terminated, _, _ = envs.step(actions)
@@ -63,7 +65,7 @@ def film(clip: Clip) -> None:
         clip.colours, Image.Quantize.MAXCOVERAGE
     )
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    duration = 1000 / envs.metadata["render_fps"]
+    duration = 1000 / envs.display.film_fps
     first.save(
         IMAGES / f"{clip.task}.gif", save_all=True, append_images=rest, duration=duration, loop=0
     )

@@ -6,6 +6,7 @@ import json
 import os
 import secrets
 from collections.abc import Iterator
+from importlib import resources
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -56,3 +57,7 @@ def _open_beside(path: Path) -> tuple[Path, BinaryIO]:
         raise OSError(f"cannot write {path}: there is no folder {path.parent}") from None
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror}") from None
+
+
+def example_battle(name: str) -> Path:
+    return Path(str(resources.files("igroteka_configs.battles"))) / f"{name}.toml"

@@ -22,7 +22,15 @@ BATCHED = {
     ("tetris-small", "vector"): Goal(0.04, 0.12),
     ("kombat", "vector"): Goal(0.03, 0.1),
     ("monster-land", "vector"): Goal(0.1, 0.35),
+    ("fleet-battle", "vector"): Goal(0.002, 0.01),
+    ("fleet-duel", "vector"): Goal(0.002, 0.01),
 }
+
+# The options under which those hold, where they are not the defaults.
+OPTIONS = {"fleet-duel": {"opponent": "random"}}
+
+# In Y, by task: the simulator's shots a second in the example `armada`, 10,000 units a side.
+SHOTS = {"fleet-battle": Goal(4, 12)}
 
 # By task and observation type. These take the place of a goal in Y.
 PEERS = {

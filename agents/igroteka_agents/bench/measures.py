@@ -21,6 +21,7 @@ from igroteka_agents.bench.timing import (
     start_seconds,
 )
 from igroteka_agents.environments import Options, make_env, make_envs, native
+from igroteka_agents.files import example_battle
 
 YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
@@ -56,11 +57,14 @@ class Bench:
         ]
         if self._task.name in goals.CROWDED and not self._options:
             batched.append(self._crowded)
+        if self._task.name in goals.SHOTS:
+            batched.append(self._shots)
         return [*batched, self._single, self._threads, *([self._start] if startup else [])]
 
     def _batched(self, obs_type: str) -> list[Row]:
         peer = goals.PEERS.get((self._task.name, obs_type)) if self._has_goals else None
         options = {**self._options, "obs_type": obs_type, **(peer.options if peer else {})}
+        options |= goals.OPTIONS.get(self._task.name, {}) if self._has_goals else {}
         sizes = self._sizes_that_fit(BATCH_SIZES, options)
         batches = [make_envs(self._name, size, options) for size in sizes]
         y, *speeds = rates(self._seconds, _yardstick(), *map(batched_work, batches))
@@ -91,6 +95,17 @@ class Bench:
         details |= {"bullets": np.array(live)[:, crowded].mean()}
         goal = goals.CROWDED[self._task.name]
         return [self._row(f"{CROWD:,} bullets", speed / y, "Y", goal, **details)]
+
+    def _shots(self) -> list[Row]:
+        from igroteka.fleet_battle import simulate
+
+        def work() -> int:
+            result = simulate(example_battle("armada"), 100, threads=1)
+            return int(result["shots"] * result["runs"])
+
+        y, speed = rates(self._seconds, _yardstick(), work)
+        details = {"steps_per_second": speed, "reference": y}
+        return [self._row("shots", speed / y, "Y", goals.SHOTS[self._task.name], **details)]
 
     def _single(self) -> list[Row]:
         envs = gym.make(YARDSTICK), make_env(self._name, self._options)

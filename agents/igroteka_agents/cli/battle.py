@@ -1,12 +1,12 @@
 """`igroteka battle`"""
 
-from importlib import resources
 from pathlib import Path
 
 import click
 
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, number, prints, table
+from igroteka_agents.files import example_battle
 from igroteka_agents.progress import progress_bar
 
 _ODDS = {"attacker_wins": "attacker wins", "defender_wins": "defender wins", "draws": "draw"}
@@ -45,7 +45,7 @@ def _describe(result: Result) -> str:
 
 
 def _located(file: Path) -> Path:
-    example = Path(str(resources.files("igroteka_configs.battles"))) / f"{file}.toml"
+    example = example_battle(str(file))
     return example if not file.exists() and example.is_file() else file
 
 

@@ -63,8 +63,8 @@ def draw_desk(
             frame[y : y + 7, 155 + 9 * level : 162 + 9 * level] = GOLD if lit else (60, 64, 84)
     for i, (heading, counts) in enumerate(columns.items()):
         write(frame, f"{heading:>7}", 210 + 48 * i, 6, GREY)
-        for row in np.flatnonzero(counts[:SHIPS]):
-            write(frame, f"{counts[row]:>7}", 210 + 48 * i, FIRST_ROW + ROW * int(row), WHITE)
+        for row in np.flatnonzero(counts[:SHIPS]).tolist():
+            write(frame, f"{counts[row]:>7}", 210 + 48 * i, FIRST_ROW + ROW * row, WHITE)
     for i, line in enumerate(notes):
         write(frame, line or " ", NOTES_X, 6 + 11 * i, GREY if line.endswith(":") else WHITE)
     return frame

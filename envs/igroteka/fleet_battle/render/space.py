@@ -97,8 +97,8 @@ def battle_frames(report: Report, verdict: str) -> Iterator[Frame]:
         bolts = [_bolts(random, places[s], places[1 - s], turns[s]) for s in range(2)]
         for step in range(1, VOLLEY_FRAMES + 1):
             frame = still.copy()
-            for side in range(2):
-                _volley(frame, *bolts[side], step / VOLLEY_FRAMES, COLOURS[side])
+            for (starts, ends, stopped), colour in zip(bolts, COLOURS, strict=True):
+                _volley(frame, starts, ends, stopped, step / VOLLEY_FRAMES, colour)
             yield frame
         sides = [turn["left"] for turn in turns]
         still = _scene(formations, sides, f"round {number}", captions)

@@ -6,9 +6,10 @@ import numpy as np
 
 from igroteka.engine.chance import random_below, random_fraction
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear
+from igroteka.engine.primitives import clear, wide
 from igroteka.fleet_battle.catalogue import CATALOGUE, KINDS, SHIPS
 from igroteka.fleet_battle.games import ALLY, MAIN, MOST_UNITS, Raid, World
+from igroteka.fleet_battle.rules.skirmish import size_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
 
 TURNS = 16
@@ -55,13 +56,16 @@ def scout(game: Raid) -> None:
     planet, report = game.planet, game.report
     clear(report)
     for side in range(2):
+        forces = planet.forces[side]
         room = MOST_ALLIES if side == ATTACKER else MOST_UNITS
+        room -= size_of(forces[MAIN]) + size_of(forces[ALLY])
         for fleet in range(2):
             for kind in range(KINDS):
-                if planet.forces[side, fleet, kind]:
-                    seen = min(int(planet.forces[side, fleet, kind] * _error(game) + 0.5), room)
+                count = wide(forces[fleet, kind])
+                if count:
+                    seen = min(int(count * _error(game) + 0.5), count + room)
                     report.forces[side, fleet, kind] = seen
-                    room -= seen
+                    room -= seen - count
     report.resources = int(planet.resources * _error(game))
 
 
