@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,13 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
+)
+
+_HINTS = (
+    ("[\u2018\u2019\u201c\u201d\xab\xbb]", "; use straight quotes"),
+    ("[\xa0\u202f]", "; it has a non-breaking space"),
+    (r"\d[, ]\d{3}\b", "; write a thousand as 1000 or 1_000"),
+    (r"\w +\w+ *=", "; put a name with a space in quotes"),
 )
 
 
@@ -39,9 +47,23 @@ def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     """The tables of a TOML text; `source` names it in a complaint."""
     try:
-        return tomllib.loads(text)
+        return tomllib.loads(text, parse_float=_number)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{source}: is not valid TOML: {error}") from None
+        raise ValueError(f"{source}: is not valid TOML: {error}{_quote(text, error)}") from None
+
+
+def _number(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2}\.000", text):
+        raise ValueError(f"{text} could be {text[:-4]} or {text[:-4]}000; write one of those")
+    return float(text)
+
+
+def _quote(text: str, error: Exception) -> str:
+    """The line that an error is in, and the likely cause."""
+    place = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(place[1]) - 1].strip() if place else ""
+    hint = next((hint for pattern, hint in _HINTS if re.search(pattern, line)), "")
+    return f": {line[:80]!r}{hint}" if line else ""
 
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:

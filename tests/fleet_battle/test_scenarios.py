@@ -67,6 +67,10 @@ def test_a_scenario_as_a_person_types_it_reads_as_a_clean_one(tmp_path, encoding
         ),
         ("= 300", "= -3", "defender.0.units.ion_gun: input should be greater than or equal to 0"),
         ("= 300", "= 2.5", "defender.0.units.ion_gun: must be a whole number, not 2.5"),
+        ("= 300", "= 1.000", "1.000 could be 1 or 1000"),
+        ("= 300", "= 1,000", "write a thousand as 1000"),
+        ("ion_gun = 300", "ion gun = 300", "put a name with a space in quotes"),
+        ("[[attacker]]", "[units.cruser]\nattack = 1\n[[attacker]]", "did you mean 'cruiser'"),
         ("= 300", "= true", "defender.0.units.ion_gun: input should be a valid integer"),
         ("= 300", "= 0", "the defender's side is empty"),
         ("= 300", "= 10_000_001", "the defender has 10,000,001 units, and the limit is 10,000,000"),
@@ -94,6 +98,20 @@ def test_a_battle_of_too_many_shots_is_refused(tmp_path):
     text = CLEAN.replace("ion_gun = 2 }", "ion_gun = 10_000 }").replace("= 1000,", "= 1e6,")
     with pytest.raises(ValueError, match=r"about 8.0e\+10 shots"):
         simulate(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize("priority", [True, False])
+def test_so_is_one_whose_volleys_grow_long_later(priority):
+    units = {
+        "gun": {"attack": 1, "shield": 0, "armour": 1, "rapid_fire": {"rock": 10_000}},
+        "rock": {"attack": 0, "shield": 10**12, "armour": 1, "priority": priority},
+    }
+    sides = {
+        "attacker": {"units": {"gun": 10**7}},
+        "defender": {"units": {"rock": 1, "hauler": 99}},
+    }
+    with pytest.raises(ValueError, match="and the limit is 1e"):
+        read_scenario({"units": units, **sides})
 
 
 VALUES = st.recursive(
@@ -125,9 +143,11 @@ def test_a_whole_unit_replaces_the_catalogues_and_a_part_amends_it():
     units = read_scenario(STORED).units
     assert (units["cruiser"].armour, len(units["cruiser"].abilities)) == (3500, 1)
     own = {"Cruiser": {"attack": 1, "shield": 2, "armour": 3}, "spore": {"attack": 1}}
-    fleet = {"units": {"cruiser": 1, "spore": 1}}
+    own["corvette"] = {"rapid_fire": {"Cruiser": 2}}
+    fleet = {"units": {"cruiser": 1, "spore": 1, "corvette": 1}}
     units = read_scenario({"units": own, "attacker": fleet, "defender": fleet}).units
     assert (units["cruiser"].abilities, units["spore"].missions) == ([], [1])
+    assert units["corvette"].rapid_fire.keys() > {"dart", "cruiser"}
 
 
 def test_the_result_depends_on_the_seed_and_not_on_the_threads():

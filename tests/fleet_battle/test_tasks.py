@@ -173,7 +173,7 @@ def test_the_duel_spends_all_income_and_shows_the_last_purchase():
 def test_a_person_makes_up_an_action_and_sees_the_battle_round_by_round():
     env, game = raid(defenders={"dart": 30})
     screen = env.display.screen
-    assert screen.act(game, Keys(["right", "down", "3", "up", "up", "right"])) is None
+    assert screen.act(game, Keys(["right", "down", "3", "up", "up", "left", "right"])) is None
     action = screen.act(game, Keys(["space"]))
     assert action.tolist() == act(Order.ATTACK, dart=1, hauler=3)
     env.step(action)

@@ -276,6 +276,6 @@ def test_a_size_that_the_canvas_cannot_hold_is_refused(size):
 
 
 def test_the_art_is_the_same_on_every_machine():
-    tables = (atlas.TEXELS, textures.WALLS, textures.FLATS, palette.SHADES, palette.PALETTES)
+    tables = (atlas.TEXELS, textures.SURFACES, palette.SHADES, palette.PALETTES)
     digest = hashlib.sha256(b"".join(table.tobytes() for table in tables)).hexdigest()
-    assert digest[:16] == "28a5e3dd2de914a2"
+    assert digest[:16] == "04c130fdfc295aac"

@@ -4,11 +4,13 @@ from pathlib import Path
 
 import click
 
+from igroteka.registry import suggestion
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, number, prints, table
 from igroteka_agents.files import example_battle
 from igroteka_agents.progress import progress_bar
 
+EXAMPLES = ("skirmish", "siege", "own-units", "armada")
 _ODDS = {"attacker_wins": "attacker wins", "defender_wins": "defender wins", "draws": "draw"}
 
 
@@ -39,6 +41,7 @@ def _describe(result: Result) -> str:
             f'The mission needs a ship with `missions = ["{result["mission"]}"]` '
             "among the main fleet's survivors."
         )
+    parts += [f"Note: {note}." for note in result["notes"]]
     if "report" in result:
         parts.append(f"The first battle:\n{report_text(result['report'])}")
     return "\n\n".join(parts)
@@ -46,7 +49,11 @@ def _describe(result: Result) -> str:
 
 def _located(file: Path) -> Path:
     example = example_battle(str(file))
-    return example if not file.exists() and example.is_file() else file
+    if file.exists():
+        return file
+    if hint := not example.is_file() and suggestion(str(file), EXAMPLES):
+        raise ValueError(f"{file}: there is no such file or example{hint}")
+    return example if example.is_file() else file
 
 
 @click.command("battle", context_settings={"show_default": True})

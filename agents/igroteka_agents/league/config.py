@@ -14,6 +14,7 @@ Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each
 
 class Opponents(Document):
     self_share: Share = 0.5  # of matches; the others are against snapshots
+    narrow_share: Share = 0.0  # of matches, in which the opponent keeps to a few parts of an action
     snapshot_steps: Count = 1_000_000
     priority: Annotated[NonNegativeFloat, Field(le=16)] = 2.0  # the power in (1 - score) ** power
     lineup_updates: Count = 8  # how long new matches draw from one lineup

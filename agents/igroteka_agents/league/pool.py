@@ -7,13 +7,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.environments import Envs, native
+from igroteka_agents.environments import Envs, action_sizes, native
 from igroteka_agents.league.config import Opponents
 from igroteka_agents.policies.network import Network
 
 EVEN = 0.5  # the score that is assumed against a new snapshot
 FORM_RATE = 0.02  # how far one match moves the score: it reflects about the last 50
 LEAST_TO_LEARN = 0.05  # a beaten snapshot still comes up, in case the learner forgets how
+MOST_PARTS = 3  # that a narrow opponent uses
+_BARRED = 1e6  # is taken off the score of a choice
+
+
+def narrowings(random: np.random.Generator, count: int, sizes: list[int]) -> NDArray[np.bool_]:
+    """The choices that narrow opponents may not make, a row each.
+
+    A few parts of the action must not be at their first choice, and all the others must.
+    """
+    ranks = random.random((count, len(sizes))).argsort(axis=1)
+    used = ranks < random.integers(1, MOST_PARTS + 1, (count, 1))
+    firsts = np.concatenate([np.arange(size) == 0 for size in sizes])
+    return np.asarray(used.repeat(sizes, axis=1) == firsts)
 
 
 def priorities(scores: NDArray[Any], power: float) -> NDArray[np.float64]:
@@ -47,6 +60,8 @@ class Pool:
         """`envs` is the `versus` env. `form` has a score for each snapshot, and is kept current."""
         self._game = native(envs)
         self._form = form
+        self._sizes = action_sizes(envs.single_action_space)
+        self._barred = np.zeros((len(self._playing), sum(self._sizes)), np.bool_)
         self._random = np.random.default_rng(seed)
 
     def line_up(self, learner: Network, load: Callable[[str], Network]) -> None:
@@ -65,7 +80,7 @@ class Pool:
 
     def note(self, match: int, score: float) -> None:
         """Take in the learner's score in a match that has just ended."""
-        if (name := self.opponent(match).name) is not None:
+        if (name := self.opponent(match).name) is not None and not self._barred[match].any():
             self._form[name] += FORM_RATE * (score - self._form[name])
 
     def __call__(
@@ -74,10 +89,14 @@ class Pool:
         lanes = self._game.opponent_lanes
         if (beginning := starts[lanes]).any():
             self._playing[beginning] = self._draw(beginning.sum())
+            if self._settings.narrow_share:
+                self._barred[beginning] = self._narrow(beginning.sum())
             self._regroup()
         scores = np.empty((len(lanes), masks.shape[1]), np.float32)
         for network, matches in self._groups:
             scores[matches] = network.scores(observations[lanes[matches]], exact=False)
+        if self._settings.narrow_share:
+            scores -= _BARRED * self._barred
         # All of a league's networks choose in the same way, so one of them does it for all.
         noise = self._game.duels.policy_noise
         chosen = network.choose(scores, masks[lanes], lambda count: noise(count)[lanes])
@@ -94,6 +113,10 @@ class Pool:
         learner, *snapshots = self._lineup
         mirrored = self._random.random(count) < self._settings.self_share
         return np.where(mirrored, learner, self._random.choice(snapshots, count))
+
+    def _narrow(self, count: int) -> NDArray[np.bool_]:
+        narrow = self._random.random((count, 1)) < self._settings.narrow_share
+        return np.asarray(narrow & narrowings(self._random, count, self._sizes))
 
     def _regroup(self) -> None:
         """Sort the matches by opponent, and let go of the networks that nobody needs."""

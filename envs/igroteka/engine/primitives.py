@@ -13,12 +13,12 @@ from numba.core import cgutils, config
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-_WORD = ir.IntType(64)
+WORD = ir.IntType(64)
 
 Emit = Callable[[Any, Any, Any, Any], Any]
 
 
-def _instruction(function: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Emit], Emit]:
+def instruction(function: Callable[..., Any], typer: Callable[..., Any]) -> Callable[[Emit], Emit]:
     """Have kernels emit code in place of a call; `typer` gives the result's type."""
 
     def register(emit: Emit) -> Emit:
@@ -34,7 +34,7 @@ def wide(value: Any) -> int:
     return int(value)
 
 
-@_instruction(wide, lambda value: types.int64)
+@instruction(wide, lambda value: types.int64)
 def _wide(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.cast(builder, args[0], signature.args[0], types.int64)
 
@@ -44,7 +44,7 @@ def double(value: Any) -> float:
     return float(value)
 
 
-@_instruction(double, lambda value: types.float64)
+@instruction(double, lambda value: types.float64)
 def _double(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.cast(builder, args[0], signature.args[0], types.float64)
 
@@ -54,7 +54,7 @@ def count_bits(value: int) -> int:
     return (int(value) & (2**64 - 1)).bit_count()
 
 
-@_instruction(count_bits, lambda value: types.int64)
+@instruction(count_bits, lambda value: types.int64)
 def _count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.ctpop(_wide(context, builder, signature, args))
 
@@ -64,10 +64,10 @@ def count_bits16(value: int) -> int:
     return (int(value) & 0xFFFF).bit_count()
 
 
-@_instruction(count_bits16, lambda value: types.int64)
+@instruction(count_bits16, lambda value: types.int64)
 def _count_bits16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     short = context.cast(builder, args[0], signature.args[0], types.uint16)
-    return builder.zext(builder.ctpop(short), _WORD)
+    return builder.zext(builder.ctpop(short), WORD)
 
 
 def rotate16(value: int, places: int) -> int:
@@ -76,12 +76,12 @@ def rotate16(value: int, places: int) -> int:
     return doubled << places % 16 >> 16 & 0xFFFF
 
 
-@_instruction(rotate16, lambda value, places: types.int64)
+@instruction(rotate16, lambda value, places: types.int64)
 def _rotate16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     value, places = (context.cast(builder, args[i], signature.args[i], types.int16) for i in (0, 1))
     kind = ir.FunctionType(value.type, [value.type] * 3)
     funnel = builder.module.declare_intrinsic("llvm.fshl", [value.type], kind)
-    return builder.zext(builder.call(funnel, [value, value, places]), _WORD)
+    return builder.zext(builder.call(funnel, [value, value, places]), WORD)
 
 
 def clear(target: Any) -> None:
@@ -97,14 +97,14 @@ def _type_clear(target: Any) -> Any:
     return types.none if isinstance(target, types.Record) or target.layout == "C" else None
 
 
-@_instruction(clear, _type_clear)
+@instruction(clear, _type_clear)
 def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     if isinstance(kind, types.Record):
-        start, size = args[0], _WORD(kind.size)
+        start, size = args[0], WORD(kind.size)
     else:
         array = context.make_array(kind)(context, builder, args[0])
-        start, size = array.data, builder.mul(array.nitems, _WORD(_item_size(context, kind)))
+        start, size = array.data, builder.mul(array.nitems, WORD(_item_size(context, kind)))
     cgutils.memset(builder, start, size, 0)
     return context.get_dummy_value()
 
@@ -115,9 +115,9 @@ def copy_record(target: Any, source: Any) -> None:
         target[name] = source[name]
 
 
-@_instruction(copy_record, lambda target, source: types.none if target == source else None)
+@instruction(copy_record, lambda target, source: types.none if target == source else None)
 def _copy_record(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    cgutils.raw_memmove(builder, args[0], args[1], _WORD(signature.args[0].size), 1)
+    cgutils.raw_memmove(builder, args[0], args[1], WORD(signature.args[0].size), 1)
     return context.get_dummy_value()
 
 
@@ -137,7 +137,7 @@ def _type_copy_items(target: Any, start: Any, source: Any, source_start: Any, co
     return types.none if flat and target.dtype == source.dtype else None
 
 
-@_instruction(copy_items, _type_copy_items)
+@instruction(copy_items, _type_copy_items)
 def _copy_items(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     def number(position: int) -> Any:
         return context.cast(builder, args[position], signature.args[position], types.int64)
@@ -146,7 +146,7 @@ def _copy_items(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         array = context.make_array(signature.args[position])(context, builder, args[position])
         first = number(position + 1)
         if config.BOUNDSCHECK:
-            for index in (first, builder.add(first, builder.sub(number(4), _WORD(1)))):
+            for index in (first, builder.add(first, builder.sub(number(4), WORD(1)))):
                 cgutils.do_boundscheck(context, builder, index, array.nitems)
         return builder.gep(array.data, [first])
 
@@ -159,32 +159,12 @@ def _item_size(context: Any, array: Any) -> int:
     return int(context.get_abi_sizeof(context.get_data_type(array.dtype)))
 
 
-def marked(flags: NDArray[np.uint8], start: int) -> int:
-    """A bit for each of the 32 flags from `start`, set where the flag is not zero.
-
-    With it a loop visits the few marked members of a pool without a test for each of the others.
-    """
-    return sum(1 << i for i in range(32) if flags[start + i])
-
-
-@_instruction(marked, lambda flags, start: types.int64 if flags.dtype == types.uint8 else None)
-def _marked(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    start = context.cast(builder, args[1], signature.args[1], types.int64)
-    if config.BOUNDSCHECK:
-        cgutils.do_boundscheck(context, builder, builder.add(start, _WORD(31)), array.nitems)
-    lanes = ir.VectorType(ir.IntType(8), 32)
-    address = builder.bitcast(builder.gep(array.data, [start]), lanes.as_pointer())
-    set_ = builder.icmp_unsigned("!=", builder.load(address, align=1, typ=lanes), lanes(None))
-    return builder.zext(builder.bitcast(set_, ir.IntType(32)), _WORD)
-
-
 def highest_bit(value: int) -> int:
     """The place of the highest set bit of a positive number."""
     return int(value).bit_length() - 1
 
 
-@_instruction(highest_bit, lambda value: types.int64)
+@instruction(highest_bit, lambda value: types.int64)
 def _highest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     zeros = builder.ctlz(_wide(context, builder, signature, args), ir.IntType(1)(1))
-    return builder.sub(_WORD(63), zeros)
+    return builder.sub(WORD(63), zeros)

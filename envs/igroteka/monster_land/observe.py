@@ -9,7 +9,8 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_items, wide
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.engine.records import Record, Shape
+from igroteka.engine.vectors import bit_spreader
 from igroteka.monster_land.names import (
     ACTIONS,
     CARRIED,
@@ -91,21 +92,31 @@ _FARTHEST_FIRST = _farthest_first()
 _NOWHERE = SIDE * SIDE
 _INVERSES = 1 / np.maximum(np.arange(SIDE + 1), 1)
 
+
+def _bearings() -> NDArray[np.float32]:
+    """For each way from one cell to another: its nearness, 1 / (1 + steps), and how far south and
+    east it goes, the longer part being 1 or -1. Zeros follow, for nothing known."""
+    down, across = np.mgrid[1 - SIDE : SIDE, 1 - SIDE : SIDE].reshape(2, -1)
+    steps = np.maximum(abs(down), abs(across))
+    parts = _INVERSES[steps + 1], down * _INVERSES[steps], across * _INVERSES[steps]
+    return np.append(np.stack(parts, axis=1), [0, 0, 0]).astype(np.float32)
+
+
+_BEARING, _BEARINGS = 3, _bearings()
+_SPAN = 2 * SIDE - 1
+_NO_STEP, _NO_WAY = _SPAN * _SPAN // 2, _SPAN * _SPAN
+# Cells numbered so that a difference tells the way; the last is `_NOWHERE`.
+_SPREAD = np.append(np.add.outer(np.arange(SIDE) * _SPAN, np.arange(SIDE)), 2 * _NO_WAY)
+
 Floats = NDArray[np.float32]
-Signed = Annotated[float, Bounds(-1, 1)]
 
 
 class Nearest(Record):
     cells: Annotated[NDArray[np.uint16], Shape(_THINGS + 1)]  # the last collects all else
 
 
-class Bearing(Record):
-    nearness: float  # 1 / (1 + steps); 0 if none is known
-    south: Signed  # the way there: its longer part is 1 or -1
-    east: Signed
-
-
-class Sighting(Bearing):
+class Sighting(Record):
+    bearing: Annotated[Floats, Shape(_BEARING), Bounds([0, -1, -1], 1)]
     in_sight: float
 
 
@@ -129,7 +140,7 @@ class Situation(Record):
 
 class Vector(Situation):
     window: Annotated[Floats, Shape(WINDOW * WINDOW * _DEPTH)]
-    nearest: Annotated[Records[Bearing], Shape(_THINGS)]
+    nearest: Annotated[Floats, Shape(_THINGS * _BEARING), Bounds([0, -1, -1] * _THINGS, 1)]
 
 
 class Grid(Situation):
@@ -137,20 +148,13 @@ class Grid(Situation):
 
 
 @compiled
-def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
-    clear(out)
-    _write_situation(game, out)
-    for down in range(WINDOW):
-        row = min(max(game.row + down - REACH, 0), SIDE - 1)
-        for across in range(WINDOW):
-            number = wide(game.known[row, min(max(game.column + across - REACH, 0), SIDE - 1)])
-            place = (down * WINDOW + across) * _DEPTH
-            copy_items(out.window, place, _CELL_CHANNELS, number * _DEPTH, _DEPTH)
-
-    nearest = world.scratch[0].nearest.cells
+def take_stock(game: Game, world: World) -> None:
+    """Bring the outlook up to date. It is due after every change, and an action that is not open
+    makes none."""
+    nearest, here = world.scratch[0].nearest.cells, game.row * SIDE + game.column
     for thing in range(_THINGS):
         nearest[thing] = _NOWHERE
-    order = _FARTHEST_FIRST[game.row * SIDE + game.column]
+    order = _FARTHEST_FIRST[here]
     for first in range(0, len(order), SIDE - 2):
         for i in range(SIDE - 2):  # a short loop is unrolled
             cell = order[first + i]
@@ -158,44 +162,55 @@ def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
     nearest[_THING_OF[Mark.LAND_GATE]] = game.land_gate.row * SIDE + game.land_gate.column
     nearest[_THING_OF[Mark.RIVER_GATE]] = MIDSTREAM * SIDE
     for thing in range(_THINGS):
-        if nearest[thing] != _NOWHERE:
-            row, column = divmod(wide(nearest[thing]), SIDE)
-            _write_bearing(game, row, column, out.nearest[thing])
+        way = wide(_SPREAD[nearest[thing]]) - wide(_SPREAD[here]) + _NO_STEP
+        game.outlook.ways[thing] = min(way, _NO_WAY) * _BEARING
+    game.outlook.actions[0] = open_actions(game)
+
+
+@inlined
+def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
+    _write_situation(game, out)
+    for down in range(WINDOW):
+        row = min(max(game.row + down - REACH, 0), SIDE - 1)
+        for across in range(WINDOW):
+            number = wide(game.known[row, min(max(game.column + across - REACH, 0), SIDE - 1)])
+            place = (down * WINDOW + across) * _DEPTH
+            copy_items(out.window, place, _CELL_CHANNELS, number * _DEPTH, _DEPTH)
+    for thing in range(_THINGS):
+        way = wide(game.outlook.ways[thing])
+        copy_items(out.nearest, thing * _BEARING, _BEARINGS, way, _BEARING)
 
 
 @compiled
 def write_grid(game: Game, world: World, seat: int, out: Grid) -> None:
-    clear(out)
     _write_situation(game, out)
     for row in range(SIDE):
         for column in range(SIDE):
             out.map[row, column] = game.known[row, column]
 
 
+_spread_actions = bit_spreader(range(ACTIONS))
+
+
 @inlined
 def write_mask(game: Game, world: World, seat: int, out: Any) -> None:
-    actions = open_actions(game)
-    for action in range(ACTIONS):
-        out[action] = actions >> action & 1
-
-
-@inlined
-def _write_bearing(game: Game, row: int, column: int, out: Bearing) -> None:
-    down, across = row - game.row, column - game.column
-    steps = max(abs(down), abs(across))
-    out.nearness = _INVERSES[steps + 1]
-    out.south, out.east = down * _INVERSES[steps], across * _INVERSES[steps]
+    _spread_actions(out, 0, game.outlook.actions, 0)
 
 
 @inlined
 def _write_sighting(game: Game, roamer: Roamer, out: Sighting) -> None:
-    if roamer.last_seen.exists:
-        _write_bearing(game, roamer.last_seen.row, roamer.last_seen.column, out)
-        out.in_sight = roamer.in_sight
+    seen = roamer.last_seen
+    way = (seen.row - game.row) * _SPAN + seen.column - game.column + _NO_STEP
+    copy_items(out.bearing, 0, _BEARINGS, (way if seen.exists else _NO_WAY) * _BEARING, _BEARING)
+    out.in_sight = seen.exists & roamer.in_sight
 
 
 @inlined
 def _write_situation(game: Game, out: Situation) -> None:
+    clear(out.phase)
+    clear(out.monster)
+    clear(out.duel)
+    clear(out.shift)
     out.strength = min(game.strength, MOST_STRENGTH) / MOST_STRENGTH
     out.gold = min(game.gold, MOST_GOLD) / MOST_GOLD
     out.position[0], out.position[1] = game.row / (SIDE - 1), game.column / (SIDE - 1)
@@ -214,8 +229,8 @@ def _write_situation(game: Game, out: Situation) -> None:
         out.duel[0], out.duel[1 + game.duel] = game.surfaced, 1
     elif game.phase == Phase.EARTHQUAKE:
         out.shift[game.shift + LARGEST_SHIFT] = 1
-    if game.phase == Phase.DUEL or game.phase == Phase.EARTHQUAKE:
-        out.countdown = game.countdown / QUAKE_STEPS
+    counts = (game.phase == Phase.DUEL) | (game.phase == Phase.EARTHQUAKE)
+    out.countdown = game.countdown * counts / QUAKE_STEPS
     _write_sighting(game, game.wanderer, out.wanderer)
     _write_sighting(game, game.serpent, out.serpent)
 

@@ -21,6 +21,7 @@ from igroteka.monster_land.names import (
     Item,
     Phase,
 )
+from igroteka.monster_land.observe import take_stock
 from igroteka.monster_land.rules import land, sight
 from igroteka.monster_land.rules.turn import FIRST_STRENGTH
 from igroteka.monster_land.state import Game, World
@@ -50,6 +51,7 @@ def read_scene(scene: Options, options: Options) -> Scene:
         clear(game.serpent)
         sight.survey(game)
         sight.look_around(game)
+        take_stock(game, world)
 
     return arrange
 

@@ -33,6 +33,13 @@ class Settings(Record):
     start_level: int
 
 
+class Outlook(Record):
+    """What follows from the rest of the game, and is costly to find. `take_stock` keeps it."""
+
+    actions: Annotated[NDArray[np.int64], Shape(1)]  # a bit for each that is open
+    ways: Annotated[NDArray[np.uint16], Shape(24)]  # to the nearest of each thing
+
+
 class Game(GameState):
     phase: int
     row: int
@@ -68,6 +75,7 @@ class Game(GameState):
     settings: Settings
     level_index: int
 
+    outlook: Outlook
     known: Map  # what the traveller sees or remembers
     cells: Map
     beneath: Map  # the earlier number under the base or an item that was put down; else 0

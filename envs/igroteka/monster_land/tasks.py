@@ -17,6 +17,7 @@ from igroteka.monster_land.expert.routes import Routes
 from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
 from igroteka.monster_land.render.screen import LandScreen
 from igroteka.monster_land.rules import turn
+from igroteka.monster_land.rules.choices import is_open
 from igroteka.monster_land.state import Game, World
 
 ESCAPE_BONUS, WIN_BONUS = 1, 3  # times the gold carried
@@ -48,12 +49,16 @@ def make_world(options: Options) -> World:
 @compiled
 def reset(game: Game, world: World) -> None:
     turn.start(game)
+    observe.take_stock(game, world)
 
 
-@compiled
+@inlined
 def step(game: Game, world: World, actions: Any) -> float:
+    if not is_open(game.outlook.actions[0], actions[0, 0]):
+        return 0.0
     before = earnings(game, world)
     turn.act(game, actions[0, 0])
+    observe.take_stock(game, world)
     return float(earnings(game, world) - before)
 
 

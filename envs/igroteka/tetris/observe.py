@@ -11,6 +11,7 @@ from igroteka.engine.observation import Bounds, Observation, layout_of
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_items, count_bits, wide
 from igroteka.engine.records import Record, Shape
+from igroteka.engine.vectors import bit_spreader
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
 from igroteka.tetris.pieces import (
@@ -26,7 +27,7 @@ from igroteka.tetris.pieces import (
     WIDTH,
 )
 from igroteka.tetris.rules.keyboard import SLOWEST_FALL, TOP_ROW, bottom_row, resting_row
-from igroteka.tetris.rules.well import count_holes, stack_height
+from igroteka.tetris.rules.well import count_holes
 from igroteka.tetris.state import (
     KEYBOARD_HEIGHT,
     NOWHERE,
@@ -47,7 +48,9 @@ HOLES_SEEN = 50  # more holes than this look alike
 # Every possible row, padded to 16 cells so that it can be written with one vector move.
 _PADDED = 16
 _ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(_PADDED) & 1).astype(np.uint8).ravel()
-_ROW_FLOATS = _ROW_BYTES.astype(np.float32)
+_spread_well = bit_spreader(
+    [16 * row + column for row in reversed(range(KEYBOARD_HEIGHT)) for column in range(WIDTH)]
+)
 # Looking a scaled number up is faster than converting and clipping it.
 _HEIGHT_SHARES = (np.arange(KEYBOARD_HEIGHT + 1) * (1 / KEYBOARD_HEIGHT)).astype(np.float32)
 _RISES = np.clip(np.arange(-KEYBOARD_HEIGHT, KEYBOARD_HEIGHT + 1) / SPAN, -1, 1).astype(np.float32)
@@ -95,7 +98,7 @@ class PlacementVector(Record):
 
 @inlined
 def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: KeyboardBoard) -> None:
-    _write_cells(out.cells, KEYBOARD_HEIGHT, KEYBOARD_HEIGHT, _ROW_BYTES, game.well)
+    _spread_well(out.cells, 0, game.well.rows, 0)
     if not game.over:
         piece = game.falling
         corner = (TOP_ROW - piece.top) * WIDTH + piece.left
@@ -109,7 +112,7 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
     clear(out)
-    _write_cells(out.cells, KEYBOARD_HEIGHT, stack_height(well), _ROW_FLOATS, well)
+    _spread_well(out.cells, 0, well.rows, 0)
     out.falling_shape[piece.shape_index] = 1
     out.falling_column[piece.left] = 1
     out.falling_row = (TOP_ROW - piece.top) * (1 / TOP_ROW)
@@ -144,18 +147,18 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
 
 
 @inlined
-def _write_cells(cells: Any, height: int, top: int, table: Any, well: Well) -> None:
-    """Write the rows below `top`, highest first, each over the padding of the one before."""
-    for row in range(top - 1, 0, -1):
+def _write_cells(cells: Any, height: int, well: Well) -> None:
+    """Write the rows highest first, each over the padding of the one before."""
+    for row in range(height - 1, 0, -1):
         start = (height - 1 - row) * WIDTH
-        copy_items(cells, start, table, wide(well.rows[row]) * _PADDED, _PADDED)
-    copy_items(cells, (height - 1) * WIDTH, table, wide(well.rows[0]) * _PADDED, WIDTH)
+        copy_items(cells, start, _ROW_BYTES, wide(well.rows[row]) * _PADDED, _PADDED)
+    copy_items(cells, (height - 1) * WIDTH, _ROW_BYTES, wide(well.rows[0]) * _PADDED, WIDTH)
 
 
 @compiled
 def write_placement_board(game: PlacementGame, world: World, seat: int, out: Any) -> None:
     height = game.well.height
-    _write_cells(out, height, height, _ROW_BYTES, game.well)
+    _write_cells(out, height, game.well)
     for piece in range(PIECES):
         out[height * WIDTH + piece] = piece == game.piece
 

@@ -55,5 +55,8 @@ _CELLS = np.array([_cells(picture) for picture in PICTURES])
 _ABSENT = 64  # an underside so high that it never touches the stack
 
 SHAPE_ROWS = _CELLS @ (1 << np.arange(SPAN))  # [shape, row from the bottom]
+SHAPE_WORDS = SHAPE_ROWS @ (
+    1 << 16 * np.arange(SPAN)
+)  # the same, as four rows of a well in one word
 UNDERSIDE = np.where(_CELLS.any(axis=1), _CELLS.argmax(axis=1), _ABSENT)  # [shape, column]
 TOPSIDE = np.where(_CELLS.any(axis=1), SPAN - _CELLS[:, ::-1].argmax(axis=1), -_ABSENT)

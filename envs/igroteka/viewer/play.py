@@ -38,12 +38,20 @@ def play(
     window = Window(batch.task.id, fps, scale)
     window.escape_closes = "escape" not in screen.pause_keys
 
+    warmed: list[Any] = []
+
     def play_episode(seed: int | None) -> None:
         observation, _ = env.reset(seed=seed)
         if on_reset is not None:
             on_reset(int(batch.seeds()[0]), observation)
         game = batch.games[0]
         screen.follow(game)
+        if not warmed:  # compiling later would freeze the window
+            warmed.extend(
+                policy(observation, batch.masks(), np.ones(2, bool))
+                for policy in policies
+                if policy
+            )
         paused = ended = False
         while not window.closed:
             frame = screen.draw(game)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import igroteka
 from igroteka_agents.league.budget import Budget, can_measure
 from igroteka_agents.league.config import Opponents
-from igroteka_agents.league.pool import Pool, priorities
+from igroteka_agents.league.pool import Pool, narrowings, priorities
 
 
 class Scene:
@@ -107,3 +107,11 @@ def test_a_budget_follows_whichever_ends_first(minutes, steps, seconds, spent):
 def test_measuring_keeps_within_its_share():
     assert can_measure(0.1, training=91, measuring=10)
     assert not can_measure(0.1, training=89, measuring=10)
+
+
+def test_a_narrow_opponent_must_use_a_few_parts_and_no_others():
+    barred = narrowings(np.random.default_rng(0), 300, [3] * 6).reshape(300, 6, 3)
+    used = barred[:, :, 0]
+    assert set(used.sum(axis=1)) == {1, 2, 3}
+    assert np.array_equal(barred[:, :, 1:].all(axis=2), ~used)
+    assert np.array_equal(barred[:, :, 1:].any(axis=2), ~used)

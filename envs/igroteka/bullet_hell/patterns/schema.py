@@ -23,8 +23,9 @@ def _check_four(values: list[Any]) -> list[Any]:
 
 
 def _check_title(title: str) -> str:
+    title = " ".join(title.split())
     if len(title.encode()) > TITLE_BYTES or not title.isprintable():
-        raise ValueError(f"must be one line of at most {TITLE_BYTES} bytes")
+        raise ValueError(f"must be printable, and at most {TITLE_BYTES} bytes")
     return title
 
 

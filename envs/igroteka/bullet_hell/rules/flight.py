@@ -15,7 +15,8 @@ from igroteka.bullet_hell.scratch import BLOCK
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, highest_bit, marked, wide
+from igroteka.engine.primitives import double, highest_bit, wide
+from igroteka.engine.vectors import marked
 
 MARGIN = np.float32(24)  # a bullet so far outside the field is gone
 LONG_MARGIN = np.float32(200)  # unless it is flying back, or has another leg to come

@@ -19,6 +19,7 @@ from igroteka.fleet_battle.simulator.report import Report, listing, report_of, r
 from igroteka.fleet_battle.simulator.scenario import Scenario
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Result
 from igroteka.viewer.screen import Frame, Keys, Screen
+from igroteka.viewer.text import write_centred
 
 FILM_FPS = 15
 
@@ -53,6 +54,11 @@ class _FleetScreen(Screen):
         self._world = world._replace(scratch=np.zeros_like(world.scratch))
         self._desk: Desk | None = None  # until a person plays
 
+    def ended(self, frame: Frame) -> Frame:
+        frame = frame.copy()
+        write_centred(frame, "enter: play again", space.WIDTH // 2, len(frame) - 20, space.GOLD, 2)
+        return frame
+
     def _film(self, game: Any, report: Report | None, verdict: str) -> Iterator[Frame]:
         rest = self.draw(game)
         if report is not None:
@@ -67,7 +73,9 @@ class _FleetScreen(Screen):
 
 class RaidScreen(_FleetScreen):
     def follow(self, game: Raid) -> None:
+        order = self._desk.action[ORDER] if self._desk else Order.ATTACK
         self._desk = Desk([SHARES] * ORDER + [len(Order)])
+        self._desk.action[ORDER] = order
 
     def act(self, game: Raid, keys: Keys) -> Any | None:
         if self._desk is None:

@@ -52,7 +52,7 @@ def simulate(
         sums = {name: sums.get(name, 0) + value for name, value in chunk.items()}
         if progress is not None:
             progress(int(chunk["results"].sum()))
-    result = {"runs": runs, "seed": seed, **_summary(battle, sums, runs)}
+    result = {"runs": runs, "seed": seed, **_summary(battle, sums, runs), "notes": [*battle.notes]}
     if report:
         result["report"] = report_of(battle, int(_keys(seed, 0, 1)[0]), arena)
     return result

@@ -19,6 +19,7 @@ MAX_UNITS = 10_000_000  # a side
 MAX_SHOTS = 10**10  # expected, in a battle
 MAX_RESOURCES = 10**18
 
+_LUCK = 20  # a unit does not outlive a round that deals it so many times its shield and armour
 _STATS = {"attack", "shield", "armour"}
 
 
@@ -49,16 +50,23 @@ class Scenario:
     fleets: tuple[tuple[str, ...], ...]  # their names, by side
     mission: int = 0
     resources: int = 0
+    notes: tuple[str, ...] = ()  # what its writer may not have meant
 
     def expected_shots(self) -> float:
-        """In eight rounds at full strength, with targets drawn from all of the enemy's units."""
-        units, totals, shots = self.units, self.counts.sum(axis=1), 0.0
-        stops = np.array(
-            [[1 / unit.rapid_fire.get(n, 1) for n in units] for unit in units.values()]
-        )
-        armed = np.array([unit.attack > 0 for unit in units.values()])
+        """In eight rounds at full strength, at all of the enemy's units or at the worst one kind.
+
+        A kind can be the only target if it has priority, or may outlive the others.
+        """
+        units, totals, shots = list(self.units.values()), self.counts.sum(axis=1), 0.0
+        rapid = np.array([[unit.rapid_fire.get(name, 1) for name in self.units] for unit in units])
+        attacks, bulks, priority = np.array(
+            [(unit.attack, unit.shield + unit.armour, unit.priority) for unit in units], float
+        ).T
         for own, foe in (totals, totals[::-1]):
-            shots += (own * armed / (stops @ foe / foe.sum())).sum()
+            armed = own * (attacks > 0)
+            spread = armed / ((1 / rapid) @ foe / foe.sum())
+            lasting = (foe > 0) & ((priority > 0) | (_LUCK * bulks > spread @ attacks / foe.sum()))
+            shots += (armed @ rapid)[lasting].max(initial=spread.sum())
         return ROUNDS * shots
 
 
@@ -93,13 +101,27 @@ def _assemble(file: _File) -> Scenario:
         tuple(fleet.name or f"{side} {i + 1}" for i, fleet in enumerate(listing))
         for side, listing in zip(SIDES, sides, strict=True)
     )
-    scenario = Scenario(units, counts, names, file.attacker[0].mission, file.planet.resources)
+    scenario = Scenario(
+        units, counts, names, file.attacker[0].mission, file.planet.resources, _notes(file)
+    )
     if (shots := scenario.expected_shots()) > MAX_SHOTS:
         raise ValueError(
             f"the battle would take about {shots:.1e} shots, and the limit is {MAX_SHOTS:.0e}: "
             "lower the counts or the rapid fire"
         )
     return scenario
+
+
+def _notes(file: _File) -> tuple[str, ...]:
+    replaced = [
+        name
+        for name, table in file.units.items()
+        if tidy(name) in CATALOGUE and Unit.prepared(table).keys() >= _STATS
+    ]
+    notes = [f"units.{name} replaces the catalogue's {tidy(name)} whole" for name in replaced]
+    if any(fleet.mission for fleet in file.attacker[1:]):
+        notes.append("only the first attacker's mission is carried out")
+    return tuple(notes)
 
 
 def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
@@ -111,7 +133,12 @@ def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
         if name in CATALOGUE and not fields.keys() >= _STATS:
             base = CATALOGUE[name]
             missions = [Mission(mission).name for mission in base.missions]
+            if isinstance(rapid := fields.get("rapid_fire"), dict):
+                rapid = _by_name(rapid, names, f"units.{name}.rapid_fire")
+                fields["rapid_fire"] = base.rapid_fire | rapid
             fields = base.model_dump() | {"missions": missions} | fields
+        elif not fields.keys() >= _STATS and (hint := suggestion(name, CATALOGUE)):
+            raise ValueError(f"units.{name}: a new unit needs attack, shield and armour{hint}")
         units[name] = validate(Unit, fields, f"units.{name}")
     return {
         name: unit.model_copy(

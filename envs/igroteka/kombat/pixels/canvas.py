@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.angles import direction
 from igroteka.engine.records import Record, Records, Shape
+from igroteka.engine.vectors import RUN
 from igroteka.kombat.state import MAX_ITEMS, MAX_MISSILES, Player
 from igroteka.kombat.tables import HALF_VIEW
 
@@ -16,6 +17,9 @@ SMALLEST_SIDE, LARGEST_SIDE = 16, 512  # of a picture, in pixels
 SIDE_SLOPE = direction(HALF_VIEW)[1] / direction(HALF_VIEW)[0]
 RISE_SLOPE = 0.7
 EYE_HEIGHT = 0.65  # cells; a wall is twice as high, so the ceiling mirrors the floor
+
+PLANE = LARGEST_SIDE**2 + 3 * RUN  # with room to overrun, and so that planes share no cache sets
+_COLUMNS = LARGEST_SIDE + 16  # likewise
 
 BEAM_SPARKS = 48
 _OTHER_THINGS = 8  # the opponent and a phantom, a muzzle flash, the explosions
@@ -33,18 +37,25 @@ class Stamp(Record):
     scale: float
 
 
-class Column(Record):
-    """The ray through a column of the view, the wall that it meets, and how to draw that."""
+Reals = Annotated[NDArray[np.float64], Shape(_COLUMNS)]
+Wholes = Annotated[NDArray[np.int32], Shape(_COLUMNS)]
 
-    ray_x: float
-    ray_y: float
-    depth: float
-    cell: int
-    sideways: bool
-    darkness: int
-    rows: int  # of wall, on each side of the horizon
-    middle: int  # the texel at the horizon
-    step: int  # through the texels
+
+class Columns(Record):
+    """The ray through each column of the view, the wall that it meets, and how to draw that."""
+
+    ray_x: Reals
+    ray_y: Reals
+    depth: Reals
+    cell: Wholes
+    sideways: Wholes
+    texture: Wholes
+    fixed_x: Wholes  # the ray in fixed point
+    fixed_y: Wholes
+    rows: Wholes  # of wall, on each side of the horizon
+    middle: Wholes  # the texel at the horizon
+    step: Wholes  # through the texels
+    texel: Annotated[NDArray[np.uint32], Shape(_COLUMNS)]  # for the row that is being drawn
 
 
 class Canvas(Record):
@@ -55,9 +66,10 @@ class Canvas(Record):
     ahead_y: float
     stamp_count: int
     stamps: Annotated[Records[Stamp], Shape(MAX_THINGS)]  # from the farthest
-    columns: Annotated[Records[Column], Shape(LARGEST_SIDE)]
+    columns: Columns
     floor_size: int  # of the view for which the next two were worked out
     # For each row below the horizon: how far the floor is, and where its texels begin.
     floor_depths: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
     floor_starts: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
-    pixels: Annotated[NDArray[np.uint8], Shape(LARGEST_SIDE**2)]  # colours of the palette, by row
+    pixels: Annotated[NDArray[np.uint8], Shape(PLANE)]  # colours of the palette, by row
+    planes: Annotated[NDArray[np.uint8], Shape(6 * PLANE)]  # red, green and blue of each half

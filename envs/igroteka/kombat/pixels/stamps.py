@@ -6,10 +6,11 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import copy_record
 from igroteka.kombat.pixels.art.atlas import PICTURES, TEXELS
 from igroteka.kombat.pixels.art.palette import CLEAR, SHADES
-from igroteka.kombat.pixels.canvas import MAX_THINGS, RISE_SLOPE, SIDE_SLOPE, Canvas, Stamp
+from igroteka.kombat.pixels.canvas import MAX_THINGS, PLANE, RISE_SLOPE, SIDE_SLOPE, Canvas, Stamp
 
 IN_FRONT = -1.0  # the depth of what no wall hides
 
+_UNSEEN = PLANE - 1
 _POINT = 16  # bits after the point, in the inner loop
 
 
@@ -60,12 +61,11 @@ def _draw(canvas: Canvas, stamp: Stamp) -> None:
     first, end, x, step_x = _span(left, picture["width"], texel * across, width)
     first_row, end_row, top_y, step_y = _span(top, picture["height"], texel * down, canvas.height)
     for column in range(first, end):
-        if depth < canvas.columns[column].depth:
+        if depth < canvas.columns.depth[column]:
             y = (picture["start"] + (x >> _POINT) * picture["height"] << _POINT) + top_y
             at = first_row * width + column
             while at < end_row * width:
                 colour = TEXELS[y >> _POINT]
-                if colour != CLEAR:
-                    pixels[at] = shade[colour]
+                pixels[at if colour != CLEAR else _UNSEEN] = shade[colour]  # with no branch to miss
                 y, at = y + step_y, at + width
         x += step_x

@@ -6,10 +6,11 @@ from typing import Any
 from igroteka.engine.angles import direction
 from igroteka.engine.cache import Kernel
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_items, copy_record, wide
+from igroteka.engine.primitives import copy_record, wide
+from igroteka.engine.vectors import CAN_LOOK_UP, RUN, look_up, weaver
 from igroteka.kombat.pixels import effects
-from igroteka.kombat.pixels.art.palette import ENTRY, PALETTE_SIZE, PALETTES, PLAIN, Pixels
-from igroteka.kombat.pixels.canvas import Canvas
+from igroteka.kombat.pixels.art.palette import PALETTES, PLAIN, Pixels
+from igroteka.kombat.pixels.canvas import PLANE, Canvas
 from igroteka.kombat.pixels.gauges import draw_gauges, view_height
 from igroteka.kombat.pixels.hand import queue_hand
 from igroteka.kombat.pixels.stamps import draw_queued
@@ -20,6 +21,7 @@ from igroteka.kombat.state import Game, Player, World
 from igroteka.kombat.tables import Stun
 
 CHANNELS = 3  # of one half
+COLOURS = 256
 
 
 @compiled
@@ -28,14 +30,14 @@ def write_pixels(game: Game, world: World, seat: int, out: Pixels) -> None:
     canvas: Canvas = world.scratch[0].canvas
     height, width, channels = out.shape
     canvas.width, canvas.height = width, view_height(height)
-    flat, view_end = out.reshape(out.size), width * canvas.height
+    view_end = width * canvas.height
     for half in range(channels // CHANNELS):
         shown = seat ^ half
         _draw_view(game, world, shown, game.players[seat], canvas)
         draw_gauges(game, shown, canvas, height)
-        first = half * CHANNELS
-        _develop(canvas, 0, view_end, effects.palette_of(canvas.eye), flat, first, channels)
-        _develop(canvas, view_end, width * height, PLAIN, flat, first, channels)
+        _develop(canvas, 0, view_end, effects.palette_of(canvas.eye), half)
+        _develop(canvas, view_end, width * height, PLAIN, half)
+    _print(canvas, out)
 
 
 @functools.cache
@@ -44,10 +46,11 @@ def window_kernel() -> Kernel:
 
     def paint(game: Any, world: Any, seat: int, out: Any) -> int:
         canvas = world.scratch[0].canvas
-        canvas.height, canvas.width, channels = out.shape
+        canvas.height, canvas.width, _ = out.shape
         _draw_view(game, world, seat, game.players[seat], canvas)
         palette, end = effects.palette_of(canvas.eye), canvas.width * canvas.height
-        _develop(canvas, 0, end, palette, out.reshape(out.size), 0, channels)
+        _develop(canvas, 0, end, palette, 0)
+        _print(canvas, out)
         return 0
 
     return Kernel(paint, write_pixels)
@@ -86,16 +89,32 @@ def _spoils_sight(stun: int) -> bool:
 
 
 @compiled
-def _develop(
-    canvas: Canvas, start: int, end: int, palette: int, out: Pixels, first: int, channels: int
-) -> None:
-    """Turn a run of the canvas into RGB, in the three channels from `first`."""
-    pixels, colours = canvas.pixels, palette * PALETTE_SIZE
-    if first == 0:
-        # One move of four bytes in place of two: the spare one is overwritten later. With a
-        # constant for `channels` the compiler would use scatters, which are twice as slow.
-        for i in range(start, end - 1):
-            copy_items(out, i * channels, PALETTES, colours + wide(pixels[i]) * ENTRY, ENTRY)
-        start = end - 1
-    for i in range(start, end):
-        copy_items(out, i * channels + first, PALETTES, colours + wide(pixels[i]) * ENTRY, CHANNELS)
+def _develop(canvas: Canvas, start: int, end: int, palette: int, half: int) -> None:
+    """Turn a run of the canvas into red, green and blue. It may go on a little past `end`."""
+    for channel in range(CHANNELS):
+        plane, colours = (
+            (half * CHANNELS + channel) * PLANE,
+            (palette * CHANNELS + channel) * COLOURS,
+        )
+        if CAN_LOOK_UP:
+            for i in range(start, end, RUN):
+                look_up(canvas.planes, plane + i, canvas.pixels, i, PALETTES, colours)
+        else:
+            for i in range(start, end):
+                canvas.planes[plane + i] = PALETTES[colours + wide(canvas.pixels[i])]
+
+
+_weave_one, _weave_two = weaver(CHANNELS, PLANE), weaver(2 * CHANNELS, PLANE)
+
+
+@compiled
+def _print(canvas: Canvas, out: Pixels) -> None:
+    """Interleave the planes. A picture has more than a run, so the last run may overlap."""
+    height, width, channels = out.shape
+    flat, last = out.reshape(out.size), height * width - RUN
+    for start in range(0, last + RUN, RUN):
+        i = min(start, last)
+        if channels == CHANNELS:
+            _weave_one(flat, i * channels, canvas.planes, i)
+        else:
+            _weave_two(flat, i * channels, canvas.planes, i)

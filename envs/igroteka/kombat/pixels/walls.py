@@ -8,15 +8,14 @@ from igroteka.engine.chance import below, noise
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import wide
 from igroteka.kombat.levels import TEXTURES
-from igroteka.kombat.pixels.art.palette import DARKNESSES, SHADES
+from igroteka.kombat.pixels.art.palette import DARKNESSES
 from igroteka.kombat.pixels.art.textures import (
     BLURS,
     FLAT_BITS,
     FLAT_SIDE,
-    FLATS,
+    SURFACES,
     WALL_SIDE,
     WALL_STARTS,
-    WALLS,
 )
 from igroteka.kombat.pixels.canvas import (
     EYE_HEIGHT,
@@ -24,7 +23,6 @@ from igroteka.kombat.pixels.canvas import (
     RISE_SLOPE,
     SIDE_SLOPE,
     Canvas,
-    Column,
 )
 from igroteka.kombat.rules.match import GENERATED_LEVEL
 from igroteka.kombat.rules.space import trace
@@ -33,6 +31,7 @@ from igroteka.kombat.state import Game, World
 _POINT = 16  # bits after the point, in the inner loops
 _ONE = 1 << _POINT
 _TO_TEXELS = 2 * _POINT - FLAT_BITS  # the shift, from a product of two such numbers
+_LOW = 2**32 - 1
 _HALF_DARK = 6.0  # the distance at which half of the light that can be lost is
 _SIDE_DARKNESS = 2  # more on walls that face east or west, which brings out corners
 _NEAREST = 0.01
@@ -46,47 +45,53 @@ def draw_walls(game: Game, world: World, canvas: Canvas) -> None:
     if canvas.floor_size != canvas.width * LARGEST_SIDE + canvas.height:
         _measure_floor(canvas)
     _cast_rays(game, canvas)
+    columns = canvas.columns
     for i in range(canvas.width):
-        _measure_wall(canvas, canvas.columns[i], _texture(game, world, canvas.columns[i].cell))
-    for i in range(canvas.width):
-        _draw_wall(canvas, i)
-    for i in range(canvas.width):
-        _draw_flats(canvas, i)
+        same = i > 0 and columns.cell[i] == columns.cell[i - 1]
+        columns.texture[i] = (
+            columns.texture[i - 1] if same else _texture(game, world, wide(columns.cell[i]))
+        )
+    _measure_walls(canvas)
+    for row in range(canvas.height // 2):
+        _find_texels(canvas, row)
+        _draw_rows(canvas, row)
 
 
 @inlined
 def _cast_rays(game: Game, canvas: Canvas) -> None:
     """Rays between two that meet one face of a cell meet it too, which saves most tracing."""
-    columns, last = canvas.columns, canvas.width - 1
+    columns, last, ahead_x, ahead_y = (
+        canvas.columns,
+        canvas.width - 1,
+        canvas.ahead_x,
+        canvas.ahead_y,
+    )
     for i in range(last + 1):
-        slope = column_slope(canvas, i)
-        columns[i].ray_x = canvas.ahead_x - canvas.ahead_y * slope
-        columns[i].ray_y = canvas.ahead_y + canvas.ahead_x * slope
+        slope = (2 * i - last) * (SIDE_SLOPE / (last + 1))
+        columns.ray_x[i], columns.ray_y[i] = ahead_x - ahead_y * slope, ahead_y + ahead_x * slope
     for i in range(0, last + _RAY_GAP, _RAY_GAP):
-        _trace(game, canvas, columns[min(i, last)])
+        _trace(game, canvas, min(i, last))
     for first in range(0, last, _RAY_GAP):
-        end = min(first + _RAY_GAP, last)
-        left, right = columns[first], columns[end]
-        one_face = left.cell == right.cell and left.sideways == right.sideways
+        end, cell, sideways = (
+            min(first + _RAY_GAP, last),
+            columns.cell[first],
+            columns.sideways[first],
+        )
+        one_face = cell == columns.cell[end] and sideways == columns.sideways[end]
+        closing = columns.ray_x if sideways else columns.ray_y  # how fast a ray nears that face
         for i in range(first + 1, end):
-            column = columns[i]
             if one_face:
-                column.cell, column.sideways = left.cell, left.sideways
-                column.depth = left.depth * _closing(left) / _closing(column)
+                columns.cell[i], columns.sideways[i] = cell, sideways
+                columns.depth[i] = columns.depth[first] * closing[first] / closing[i]
             else:
-                _trace(game, canvas, column)
+                _trace(game, canvas, i)
 
 
 @inlined
-def _trace(game: Game, canvas: Canvas, column: Column) -> None:
-    hit = trace(game.arena, canvas.eye.x, canvas.eye.y, column.ray_x, column.ray_y, math.inf)
-    column.depth, column.cell, column.sideways = hit
-
-
-@inlined
-def _closing(column: Column) -> float:
-    """How fast a ray nears the face that it meets."""
-    return column.ray_x if column.sideways else column.ray_y
+def _trace(game: Game, canvas: Canvas, i: int) -> None:
+    columns, eye = canvas.columns, canvas.eye
+    hit = trace(game.arena, eye.x, eye.y, columns.ray_x[i], columns.ray_y[i], math.inf)
+    columns.depth[i], columns.cell[i], columns.sideways[i] = hit
 
 
 @inlined
@@ -132,42 +137,55 @@ def _measure_floor(canvas: Canvas) -> None:
 
 
 @inlined
-def _measure_wall(canvas: Canvas, column: Column, texture: int) -> None:
-    eye, depth = canvas.eye, max(column.depth, _NEAREST)
-    along = eye.y + column.ray_y * depth if column.sideways else eye.x + column.ray_x * depth
-    texels_a_row = depth * (WALL_SIDE / 2 / _rows_to_eye_height(canvas))
-    blur = _blur(texels_a_row)
-    side = WALL_SIDE >> blur
-    column.darkness = min(darkness(depth) + _SIDE_DARKNESS * column.sideways, DARKNESSES - 1)
-    column.rows = min(int(_rows_to_eye_height(canvas) / depth + 0.5), canvas.height // 2)
-    column.middle = WALL_STARTS[texture, blur] + (int(along * side) & side - 1) * side + side // 2
-    column.step = max(int(texels_a_row * _ONE) >> blur, 1) - 1  # short, to stay in the texture
+def _padded(width: int) -> int:
+    """Loops over so many columns need no scalar tail."""
+    return (width + 15) // 16 * 16
 
 
-@inlined
-def _draw_wall(canvas: Canvas, i: int) -> None:
-    """Outwards from the horizon, up and down at once."""
-    column, width, horizon = canvas.columns[i], canvas.width, canvas.height // 2
-    pixels, shade, middle, step = canvas.pixels, SHADES[column.darkness], column.middle, column.step
-    lower, end = horizon * width + i, (horizon + column.rows) * width
-    upper, place = lower - width, step // 2
-    while lower < end:  # a counted loop would be unrolled until it ran out of registers
-        pixels[lower] = shade[WALLS[middle + (place >> _POINT)]]
-        pixels[upper] = shade[WALLS[middle - 1 - (place >> _POINT)]]
-        place, lower, upper = place + step, lower + width, upper - width
+@compiled
+def _measure_walls(canvas: Canvas) -> None:
+    columns, eye_x, eye_y = canvas.columns, canvas.eye.x, canvas.eye.y
+    rise, horizon = _rows_to_eye_height(canvas), canvas.height // 2
+    for i in range(canvas.width):
+        depth, ray_x, ray_y = columns.depth[i], columns.ray_x[i], columns.ray_y[i]
+        depth, sideways = depth if depth > _NEAREST else _NEAREST, wide(columns.sideways[i])
+        along = eye_y + ray_y * depth if sideways else eye_x + ray_x * depth
+        texels_a_row = depth * (WALL_SIDE / 2 / rise)
+        blur = _blur(texels_a_row)
+        side = WALL_SIDE >> blur
+        dark = min(darkness(depth) + _SIDE_DARKNESS * sideways, DARKNESSES - 1)
+        strip = (dark * side + (int(along * side) & side - 1)) * (side >> 1)
+        columns.middle[i] = WALL_STARTS[columns.texture[i], blur] + strip
+        columns.rows[i] = min(int(rise / depth + 0.5), horizon)
+        columns.step[i] = max(int(texels_a_row * _ONE) >> blur, 1) - 1  # short, to stay inside
+        columns.fixed_x[i], columns.fixed_y[i] = int(ray_x * _ONE), int(ray_y * _ONE)
 
 
-@inlined
-def _draw_flats(canvas: Canvas, i: int) -> None:
-    column, width, horizon = canvas.columns[i], canvas.width, canvas.height // 2
+@compiled
+def _find_texels(canvas: Canvas, row: int) -> None:
+    """For a row below the horizon. All that counts is in the low 32 bits, so lanes are narrow."""
+    columns, depth, floor = canvas.columns, canvas.floor_depths[row], canvas.floor_starts[row]
     eye_x, eye_y = int(canvas.eye.x * _ONE * _ONE), int(canvas.eye.y * _ONE * _ONE)
-    ray_x, ray_y = int(column.ray_x * _ONE), int(column.ray_y * _ONE)
-    pixels, row = canvas.pixels, column.rows
-    lower, upper = (horizon + row) * width + i, (horizon - 1 - row) * width + i
-    while upper >= 0:
-        depth = canvas.floor_depths[row]
-        across = (eye_x + ray_x * depth) >> _TO_TEXELS & (FLAT_SIDE - 1)
-        down = (eye_y + ray_y * depth) >> _TO_TEXELS & (FLAT_SIDE - 1)
-        both = wide(FLATS[canvas.floor_starts[row] + down * FLAT_SIDE + across])
-        pixels[lower], pixels[upper] = both & 0xFF, both >> 8
-        row, lower, upper = row + 1, lower + width, upper - width
+    for i in range(_padded(canvas.width)):
+        across = (eye_x + wide(columns.fixed_x[i]) * depth & _LOW) >> _TO_TEXELS
+        down = (eye_y + wide(columns.fixed_y[i]) * depth & _LOW) >> _TO_TEXELS
+        step = wide(columns.step[i]) & _LOW
+        wall = wide(columns.middle[i]) + (((step >> 1) + row * step & _LOW) >> _POINT)
+        columns.texel[i] = (
+            wall if np.int32(row) < columns.rows[i] else floor + down * FLAT_SIDE + across
+        ) & _LOW
+
+
+@inlined
+def _draw_rows(canvas: Canvas, row: int) -> None:
+    """That row, and the one that mirrors it above the horizon."""
+    pixels, texels, width, horizon = (
+        canvas.pixels,
+        canvas.columns.texel,
+        canvas.width,
+        canvas.height // 2,
+    )
+    lower, upper = (horizon + row) * width, (horizon - 1 - row) * width
+    for i in range(width):
+        both = wide(SURFACES[texels[i]])
+        pixels[lower + i], pixels[upper + i] = both & 0xFF, both >> 8

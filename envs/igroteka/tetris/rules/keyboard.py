@@ -50,14 +50,11 @@ def steer(well: Well, piece: Falling, key: int) -> bool:
 @inlined
 def fall(well: Well, piece: Falling, level: int) -> bool:
     """Let gravity act for a step. False means that it could not move the piece, which locks."""
-    piece.waited += 1
-    if piece.waited < SLOWEST_FALL - level:
-        return True
-    piece.waited = 0
-    if not fits(well, piece.shape_index, piece.left, bottom_row(piece) - 1):
-        return False
-    piece.top -= 1
-    return True
+    waits = piece.waited + 1 < SLOWEST_FALL - level
+    free = fits(well, piece.shape_index, piece.left, bottom_row(piece) - 1)
+    piece.waited = (piece.waited + 1) * waits
+    piece.top -= free & (not waits)
+    return waits | free
 
 
 @inlined

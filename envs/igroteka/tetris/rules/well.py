@@ -3,18 +3,21 @@
 from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import count_bits, wide
+from igroteka.engine.vectors import read_word, write_word
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
     PIECES,
-    SHAPE_ROWS,
     SHAPE_WIDTH,
+    SHAPE_WORDS,
     SPAN,
     TOPSIDE,
     UNDERSIDE,
     WIDTH,
 )
 from igroteka.tetris.state import KeyboardGame, PlacementGame, Well
+
+_EACH_ROW = 0x0001_0001_0001_0001  # the lowest bit of each of the four rows in a word
 
 
 @inlined
@@ -29,12 +32,9 @@ def deal(game: KeyboardGame | PlacementGame) -> int:
 
 @inlined
 def fits(well: Well, shape: int, left: int, bottom: int) -> bool:
-    if left < 0 or left + wide(SHAPE_WIDTH[shape]) > WIDTH or bottom < 0:
-        return False
-    overlap = 0
-    for row in range(SPAN):
-        overlap |= wide(well.rows[bottom + row]) & wide(SHAPE_ROWS[shape, row]) << left
-    return overlap == 0
+    inside = (left >= 0) & (left + wide(SHAPE_WIDTH[shape]) <= WIDTH) & (bottom >= 0)
+    overlap = read_word(well.rows, max(bottom, 0)) & wide(SHAPE_WORDS[shape]) << max(left, 0)
+    return inside & (overlap == 0)
 
 
 @inlined
@@ -49,12 +49,11 @@ def landing_row(well: Well, shape: int, left: int) -> int:
 @inlined
 def lock(well: Well, shape: int, left: int, bottom: int) -> int:
     """Fix a shape in the well; return how many rows that clears."""
-    full = False
     well.filled += PIECE_CELLS
+    rows = read_word(well.rows, bottom) | wide(SHAPE_WORDS[shape]) << left
+    write_word(well.rows, bottom, rows)
+    full = rows + _EACH_ROW & _EACH_ROW << WIDTH  # only a full row carries over
     for i in range(SPAN):
-        cells = wide(well.rows[bottom + i]) | wide(SHAPE_ROWS[shape, i]) << left
-        well.rows[bottom + i] = cells
-        full |= cells == FULL_ROW
         well.columns[left + i] = max(wide(well.columns[left + i]), bottom + wide(TOPSIDE[shape, i]))
     return clear_full_rows(well) if full else 0
 

@@ -106,6 +106,6 @@ _PALETTES = [
     _bloodied(55) * 3 // 4,
     *(RGB[colour(_VIVID[(hue + _RAMP + _LEVEL // 6) % HUES], _BRIGHTNESS)] for hue in range(HUES)),
 ]
-ENTRY = 4  # bytes a colour: RGB and a spare one, so that one move copies it
-PALETTE_SIZE = len(RGB) * ENTRY
-PALETTES: Pixels = np.pad(np.array(_PALETTES, np.uint8), ((0, 0), (0, 0), (0, 1))).ravel()
+PALETTES: Pixels = (
+    np.array(_PALETTES, np.uint8).transpose(0, 2, 1).ravel()
+)  # [palette, channel, colour]

@@ -130,14 +130,24 @@ def _blurred(texture: Pixels, blur: int) -> Pixels:
 
 # In this order the symbols @ ! * # $ % & ' choose them.
 _WALLS = [draw() for draw in (_computer, _hazard, _planks, _stone, _panels, _brick, _mossy, _lava)]
-_COLUMNS = [_shrunk(wall, blur).T.ravel() for wall in _WALLS for blur in range(BLURS)]
-WALLS: Pixels = np.concatenate(_COLUMNS)  # a column after a column
-WALL_STARTS = np.cumsum([0, *map(len, _COLUMNS)])[:-1].reshape(len(_WALLS), BLURS)
 
-# [blur, darkness, y, x], the floor in the low byte and the ceiling in the high one: a floor
-# pixel and the one that mirrors it overhead then cost a single look-up.
-_FLOOR, _CEILING = (
-    np.array([SHADES[:DARKNESSES, _blurred(flat, blur)] for blur in range(BLURS)], np.uint16)
-    for flat in _flats()
-)
-FLATS = (_FLOOR | _CEILING << 8).ravel()
+
+def _paired(lower: Pixels, upper: Pixels) -> Field:
+    """In every darkness."""
+    low, high = (SHADES[:DARKNESSES, half].astype(np.uint16) for half in (lower, upper))
+    return np.asarray(low | high << 8).ravel()
+
+
+def _folded(wall: Pixels) -> Field:
+    """A column after a column, each outwards from its middle."""
+    upper, lower = np.split(wall.T, 2, axis=1)
+    return _paired(lower, upper[:, ::-1])
+
+
+# A pixel below the horizon in the low byte, and the one that mirrors it above in the high one, so
+# that both cost a single look-up. First floor and ceiling by [blur, darkness, y, x]; then each wall
+# and blur by [darkness, x, distance from the middle].
+_FLATS = [_paired(*(_blurred(flat, blur) for flat in _flats())) for blur in range(BLURS)]
+_FOLDED = [_folded(_shrunk(wall, blur)) for wall in _WALLS for blur in range(BLURS)]
+SURFACES = np.concatenate(_FLATS + _FOLDED)
+WALL_STARTS = np.cumsum(list(map(len, _FLATS + _FOLDED)))[BLURS - 1 : -1].reshape(-1, BLURS)

@@ -1,0 +1,178 @@
+"""Operations on a run of array elements at once, which the compiler does not find by itself.
+
+As in `primitives`, each is a plain Python function, followed by what stands for it in a kernel.
+Arrays are flat and contiguous.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils, config
+from numpy.typing import NDArray
+
+from igroteka.engine.primitives import WORD, instruction
+
+RUN = 64  # bytes in the widest register
+
+_BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
+
+
+def _vector_at(context: Any, builder: Any, signature: Any, args: Any, place: int, kind: Any) -> Any:
+    """A pointer to `kind` in the array `args[place]`, at the element `args[place + 1]`."""
+    array = context.make_array(signature.args[place])(context, builder, args[place])
+    start = context.cast(builder, args[place + 1], signature.args[place + 1], types.int64)
+    if config.BOUNDSCHECK:
+        size = kind.count * context.get_abi_sizeof(kind.element)
+        items = size * 8 // signature.args[place].dtype.bitwidth
+        for index in (start, builder.add(start, WORD(items - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
+
+
+def _load(context: Any, builder: Any, signature: Any, args: Any, place: int, count: int) -> Any:
+    kind = ir.VectorType(_BYTE, count)
+    return builder.load(
+        _vector_at(context, builder, signature, args, place, kind), align=1, typ=kind
+    )
+
+
+def _store(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
+    """Into the first argument."""
+    builder.store(vector, _vector_at(context, builder, signature, args, 0, vector.type), align=1)
+    return context.get_dummy_value()
+
+
+def _pick(builder: Any, vector: Any, places: Sequence[int], other: Any = None) -> Any:
+    order = ir.VectorType(_INDEX, len(places))([int(place) for place in places])
+    return builder.shuffle_vector(vector, vector if other is None else other, order)
+
+
+def marked(flags: NDArray[np.uint8], start: int) -> int:
+    """A bit for each of the 32 flags from `start`, set where the flag is not zero.
+
+    With it a loop visits the few marked members of a pool without a test for each of the others.
+    """
+    return sum(1 << i for i in range(32) if flags[start + i])
+
+
+@instruction(marked, lambda flags, start: types.int64 if flags.dtype == types.uint8 else None)
+def _marked(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    flags = _load(context, builder, signature, args, 0, 32)
+    set_ = builder.icmp_unsigned("!=", flags, flags.type(None))
+    return builder.zext(builder.bitcast(set_, _INDEX), WORD)
+
+
+def read_word(array: NDArray[Any], start: int) -> int:
+    """The eight bytes from an element on, as one little-endian number."""
+    return int.from_bytes(array[start:].tobytes()[:8], "little", signed=True)
+
+
+@instruction(read_word, lambda array, start: types.int64)
+def _read_word(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.bitcast(_load(context, builder, signature, args, 0, 8), WORD)
+
+
+def write_word(array: NDArray[Any], start: int, word: int) -> None:
+    items = np.array([word], np.int64).view(array.dtype)
+    array[start : start + len(items)] = items
+
+
+@instruction(write_word, lambda array, start, word: types.none if word == types.int64 else None)
+def _write_word(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _store(
+        context, builder, signature, args, builder.bitcast(args[2], ir.VectorType(_BYTE, 8))
+    )
+
+
+def bit_spreader(bits: Sequence[int]) -> Callable[[NDArray[Any], int, NDArray[Any], int], None]:
+    """A function `(target, at, source, start)` that writes a 0 or a 1 for each of these bits.
+
+    They are counted through the source's bytes from `start`. The target holds bytes or float32.
+    """
+    places, shifts = np.divmod(bits, 8)
+    size = int(places.max()) + 1
+
+    def spread(target: NDArray[Any], at: int, source: NDArray[Any], start: int) -> None:
+        target[at : at + len(bits)] = source[start:].view(np.uint8)[places] >> shifts & 1
+
+    @instruction(spread, lambda target, at, source, start: types.none)
+    def _spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        picked = _pick(builder, _load(context, builder, signature, args, 2, size), places.tolist())
+        masked = builder.and_(picked, picked.type([1 << shift for shift in shifts.tolist()]))
+        set_ = builder.icmp_unsigned("!=", masked, masked.type(None))
+        kind = ir.VectorType(context.get_data_type(signature.args[0].dtype), len(bits))
+        ones = builder.select(set_, kind([1] * len(bits)), kind(None))
+        return _store(context, builder, signature, args, ones)
+
+    return spread
+
+
+def _can_look_up() -> bool:
+    features = config.CPU_FEATURES
+    if features is None:
+        features = binding.get_host_cpu_features().flatten() if config.ENABLE_AVX else ""
+    return "+avx512vbmi" in features.split(",")
+
+
+CAN_LOOK_UP = _can_look_up()  # whether `look_up` is a few instructions here, rather than a loop
+
+
+def look_up(
+    target: NDArray[np.uint8],
+    at: int,
+    source: NDArray[np.uint8],
+    start: int,
+    table: NDArray[np.uint8],
+    first: int,
+) -> None:
+    """Translate `RUN` bytes through the 256 entries of a table that begin at `first`."""
+    target[at : at + RUN] = table[first:][source[start : start + RUN]]
+
+
+@instruction(look_up, lambda target, at, source, start, table, first: types.none)
+def _look_up(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    keys = _load(context, builder, signature, args, 2, RUN)
+    if not CAN_LOOK_UP:
+        table = _vector_at(context, builder, signature, args, 4, ir.VectorType(_BYTE, 256))
+        entries, found = builder.bitcast(table, _BYTE.as_pointer()), keys
+        for lane in map(_INDEX, range(RUN)):
+            key = builder.zext(builder.extract_element(keys, lane), WORD)
+            found = builder.insert_element(found, builder.load(builder.gep(entries, [key])), lane)
+        return _store(context, builder, signature, args, found)
+    table = _load(context, builder, signature, args, 4, 256)
+    parts = [_pick(builder, table, range(first, first + RUN)) for first in range(0, 256, RUN)]
+    permute = cgutils.get_or_insert_function(
+        builder.module,
+        ir.FunctionType(keys.type, [keys.type] * 3),
+        "llvm.x86.avx512.vpermi2var.qi.512",
+    )
+    low, high = (builder.call(permute, [parts[i], keys, parts[i + 1]]) for i in (0, 2))
+    found = builder.select(builder.icmp_signed("<", keys, keys.type(None)), high, low)
+    return _store(context, builder, signature, args, found)
+
+
+def weaver(strands: int, gap: int) -> Callable[[NDArray[Any], int, NDArray[Any], int], None]:
+    """A function `(target, at, source, start)` that interleaves runs of bytes, `gap` apart."""
+    order = [strand * RUN + i for i in range(RUN) for strand in range(strands)]
+
+    def weave(target: NDArray[Any], at: int, source: NDArray[Any], start: int) -> None:
+        for strand in range(strands):
+            first = start + strand * gap
+            target[at + strand : at + strands * RUN : strands] = source[first : first + RUN]
+
+    @instruction(weave, lambda target, at, source, start: types.none)
+    def _weave(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = context.cast(builder, args[3], signature.args[3], types.int64)
+        places = [(*args[:3], builder.add(start, WORD(i * gap))) for i in range(strands)]
+        widened = signature.replace(args=(*signature.args[:3], types.int64))
+        runs = [_load(context, builder, widened, place, 2, RUN) for place in places]
+        while len(runs) > 1:
+            runs += runs[-1:] * (len(runs) % 2)
+            both = range(2 * runs[0].type.count)
+            runs = [_pick(builder, runs[i], both, runs[i + 1]) for i in range(0, len(runs), 2)]
+        return _store(context, builder, signature, args, _pick(builder, runs[0], order))
+
+    return weave
