@@ -27,6 +27,7 @@ YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
 BATCH_SIZES = (32, 128, 256, 512, 1024, 2048, 4096, 16384)
 THREADED_BATCH_SIZES = (4096, 16384, 65536)
+EXPERT_BATCH_SIZES = (32, 512)
 CROWD = 1000  # live bullets
 
 _MOST_OBSERVED = 2**25  # numbers in one batch of observations
@@ -35,7 +36,7 @@ _MOST_BYTES = 2**28  # in one batch of games
 Row = dict[str, Any]
 
 
-def _yardstick() -> Work:
+def yardstick() -> Work:
     return batched_work(gym.make_vec(YARDSTICK, YARDSTICK_LANES, "vector_entry_point"))
 
 
@@ -55,6 +56,7 @@ class Bench:
         batched: list[Callable[[], list[Row]]] = [
             functools.partial(self._batched, obs_type) for obs_type in types
         ]
+        batched.append(self._expert)
         if self._task.name in goals.CROWDED and not self._options:
             batched.append(self._crowded)
         if self._task.name in goals.SHOTS:
@@ -67,7 +69,7 @@ class Bench:
         options |= goals.OPTIONS.get(self._task.name, {}) if self._has_goals else {}
         sizes = self._sizes_that_fit(BATCH_SIZES, options)
         batches = [make_envs(self._name, size, options) for size in sizes]
-        y, *speeds = rates(self._seconds, _yardstick(), *map(batched_work, batches))
+        y, *speeds = rates(self._seconds, yardstick(), *map(batched_work, batches))
         speed, size = max(zip(speeds, sizes, strict=True))
         goal = goals.BATCHED.get((self._task.name, obs_type))
         details = {"obs_type": obs_type, "num_envs": size, "steps_per_second": speed}
@@ -77,6 +79,17 @@ class Bench:
             unit, details["reference"] = f"x {peer.peer}", peer.speed
             rows.append(self._row("batched", speed / peer.speed, unit, peer.goal, **details))
         return rows
+
+    def _expert(self) -> list[Row]:
+        """Good play reaches heavier states than random play. Choosing the actions is not timed."""
+        recording = record_expert(native(make_envs(self._name, 32, self._options)), 300, 400)
+        sizes = self._sizes_that_fit(EXPERT_BATCH_SIZES, self._options)
+        batches = [native(make_envs(self._name, size, self._options)) for size in sizes]
+        works = [recorded_work(envs, recording) for envs in batches]
+        y, *speeds = rates(self._seconds, yardstick(), *works)
+        speed, size = max(zip(speeds, sizes, strict=True))
+        details = {"num_envs": size, "steps_per_second": speed, "reference": y}
+        return [self._row("expert's actions", speed / y, "Y", None, **details)]
 
     def _crowded(self) -> list[Row]:
         """Random play is hit too soon to see many bullets, so the expert's is recorded first."""
@@ -89,7 +102,7 @@ class Bench:
         sizes = (16, 32, 128)
         batches = [native(make_envs(self._name, size, options)) for size in sizes]
         works = [recorded_work(envs, recording.of(crowded)) for envs in batches]
-        y, *speeds = rates(self._seconds, _yardstick(), *works)
+        y, *speeds = rates(self._seconds, yardstick(), *works)
         speed, size = max(zip(speeds, sizes, strict=True))
         details = {"num_envs": size, "steps_per_second": speed, "reference": y}
         details |= {"bullets": np.array(live)[:, crowded].mean()}
@@ -103,7 +116,7 @@ class Bench:
             result = simulate(example_battle("armada"), 100, threads=1)
             return int(result["shots"] * result["runs"])
 
-        y, speed = rates(self._seconds, _yardstick(), work)
+        y, speed = rates(self._seconds, yardstick(), work)
         details = {"steps_per_second": speed, "reference": y}
         return [self._row("shots", speed / y, "Y", goals.SHOTS[self._task.name], **details)]
 

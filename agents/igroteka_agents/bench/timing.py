@@ -101,8 +101,8 @@ def rates(seconds: float, *works: Work) -> list[float]:
     """Steps a second of each work in its best round. They take turns, as speed drifts."""
     for work in works:
         work()  # compiles
-        _rate(work, seconds / ROUNDS)  # takes the lanes away from their common start
-    rounds = [[_rate(work, seconds / ROUNDS) for work in works] for _ in range(ROUNDS)]
+        rate(work, seconds / ROUNDS)  # takes the lanes away from their common start
+    rounds = [[rate(work, seconds / ROUNDS) for work in works] for _ in range(ROUNDS)]
     return [max(column) for column in zip(*rounds, strict=True)]
 
 
@@ -112,7 +112,7 @@ def start_seconds(task_id: str) -> tuple[float, float]:
         return _start(task_id, cache), _start(task_id, cache)
 
 
-def _rate(work: Work, seconds: float) -> float:
+def rate(work: Work, seconds: float) -> float:
     began = time.perf_counter()
     steps = work()
     while (elapsed := time.perf_counter() - began) < seconds:

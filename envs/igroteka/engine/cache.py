@@ -7,6 +7,7 @@ the game's and the engine's sources: that gives hits across processes and a miss
 
 import contextlib
 import functools
+import gc
 import hashlib
 import inspect
 import sys
@@ -55,11 +56,16 @@ class Kernel:
         return dispatcher
 
     def _compile(self, signature: tuple[Any, ...]) -> None:
+        collecting = gc.isenabled()
+        gc.disable()  # the compiler makes millions of objects, and few of them are garbage
         try:
             self._dispatcher.compile(signature)
         except OSError:  # a full disk fails only the saving
             if signature not in self._dispatcher.overloads:
                 raise
+        finally:
+            if collecting:
+                gc.enable()
         stats = self._dispatcher.stats
         if stats.cache_path and stats.cache_misses:
             for file in Path(stats.cache_path).glob(f"*.{self._game.name}__*.nb[ic]"):

@@ -1,0 +1,88 @@
+"""Measure the tables of docs/performance.md that `igroteka bench` does not: all, or those named."""
+
+import sys
+import time
+from typing import Any
+
+import torch
+
+import igroteka
+from igroteka.engine.threads import core_count
+from igroteka.registry import TASKS
+from igroteka_agents.bench.timing import batched_work, rates
+from igroteka_agents.environments import make_envs, native
+from igroteka_agents.training.config import shipped_config
+from igroteka_agents.training.models import build_model
+
+SIZES = (256, 1024, 4096, 16384, 65536)
+HEAVY_SIZES = SIZES[:3]
+CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observations]
+TRAINING_SECONDS = 8
+
+
+def sizes() -> None:
+    """Nanoseconds a step by batch size, and the bytes of a game and of its observation."""
+    for name, kind in CASES:
+        heavy = kind == "pixels" or name.startswith("bullet-hell")
+        speeds = []
+        for size in HEAVY_SIZES if heavy else SIZES:
+            envs = native(make_envs(name, size, {"obs_type": kind}))
+            speeds += rates(0.4, batched_work(envs))
+        held = envs.batch.games.itemsize, envs.single_observation_space.sample().nbytes
+        costs = [f"{1e9 / speed:,.0f}" for speed in speeds] + [""] * (len(SIZES) - len(speeds))
+        cells = [name, kind, *costs, f"{max(speeds) / min(speeds):.1f}", *(f"{n:,}" for n in held)]
+        print("|", " | ".join(cells), "|", flush=True)
+
+
+def _resident() -> float:
+    with open("/proc/self/statm") as file:
+        return int(file.read().split()[1]) * 4096 / 2**20
+
+
+def memory() -> None:
+    """Megabytes gained over a million steps, each of them the end of an episode and a reset."""
+    for name in TASKS:
+        work = batched_work(make_envs(name, 128, {"step_limit": 1}, autoreset_mode="SameStep"))
+        marks = []
+        for steps in (100_000, 1_000_000):
+            while steps > 0:
+                steps -= work()
+            marks.append(_resident())
+        print(f"{name}: {marks[1] - marks[0]:+.1f} MB", flush=True)
+
+
+def _train(name: str, threads: int) -> tuple[float, float]:
+    """Steps a second, and the share of the time that is spent in the environment's calls."""
+    config, inside = shipped_config(name), 0.0
+    torch.set_num_threads(threads)
+    venv: Any = igroteka.sb3_vec_env(name, config.num_envs, num_threads=threads, **config.options)
+
+    def timed(method: Any) -> Any:
+        def call(*arguments: Any, **more: Any) -> Any:
+            nonlocal inside
+            began = time.perf_counter()
+            result = method(*arguments, **more)
+            inside += time.perf_counter() - began
+            return result
+
+        return call
+
+    venv.step, venv.env_method = timed(venv.step), timed(venv.env_method)
+    model = build_model(config.algorithm, venv, 0)
+    model.learn(1)
+    began, first, inside = time.perf_counter(), model.num_timesteps, 0.0
+    while (elapsed := time.perf_counter() - began) < TRAINING_SECONDS:
+        model.learn(1, reset_num_timesteps=False)
+    return (model.num_timesteps - first) / elapsed, inside / elapsed
+
+
+def training() -> None:
+    for name in TASKS:
+        (one, share), (several, _) = _train(name, 1), _train(name, core_count())
+        print(f"| {name} | {one:,.0f} | {share:.0%} | {several:,.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    for part in (sizes, memory, training):
+        if part.__name__ in (sys.argv[1:] or [part.__name__]):
+            part()
