@@ -6,12 +6,14 @@ import igroteka
 from igroteka_agents.cli import (
     battle,
     bench,
+    dataset,
     evaluate,
     exploit,
     listing,
     play,
     replay,
     selfplay,
+    sweep,
     tournament,
     train,
     watch,
@@ -29,5 +31,5 @@ def main() -> None:
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
-for module in (*_MODULES, battle, bench):
+for module in (*_MODULES, battle, dataset, sweep, bench):
     main.add_command(module.command)

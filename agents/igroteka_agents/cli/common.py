@@ -16,16 +16,20 @@ POLICY_HELP = "random, expert, a bot, pretrained, a run folder, a policy file or
 _PYTHON_WORDS = {"True": True, "False": False, "None": None}
 
 
+def parse_value(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return _PYTHON_WORDS.get(text, text)
+
+
 def _parse_options(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, Any]:
     options = {}
     for pair in pairs:
         key, equals, text = pair.partition("=")
         if not (key and equals):
             raise click.BadParameter(f"expected KEY=VALUE, not {pair!r}")
-        try:
-            options[key] = json.loads(text)
-        except ValueError:
-            options[key] = _PYTHON_WORDS.get(text, text)
+        options[key] = parse_value(text)
     return options
 
 
@@ -55,6 +59,10 @@ run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces th
 threads_flag = click.option(
     "--torch-threads", type=click.IntRange(1), help="Replaces the config's torch_threads."
 )
+workers_flag = click.option(
+    "--workers", type=click.IntRange(1), help="Jobs at once.  [default: one for each core]"
+)
+ray_flag = click.option("--ray", metavar="ADDRESS", help="Run the jobs on this Ray cluster.")
 folder_flag = click.option(
     "--out", type=PATH, help="The run's folder.  [default: a new one in runs/]"
 )

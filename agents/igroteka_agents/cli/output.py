@@ -20,10 +20,11 @@ def prints(describe: Callable[[Result], str]) -> Callable[[Callable[..., Result]
     def decorate(work: Callable[..., Result]) -> Any:
         @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
         @functools.wraps(work)
-        def command(as_json: bool, **arguments: Any) -> None:
+        def command(as_json: bool, **arguments: Any) -> int:
             with contextlib.redirect_stdout(sys.stderr):  # a user's policy may print
                 result = work(**arguments)
             click.echo(json.dumps(result) if as_json else describe(result))
+            return int(bool(result.get("failed")))  # the exit status
 
         return command
 

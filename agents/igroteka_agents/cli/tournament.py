@@ -11,6 +11,7 @@ from igroteka_agents.environments import Options
 from igroteka_agents.files import check_writable
 from igroteka_agents.league.matches import DEFAULT_AT_ONCE
 from igroteka_agents.league.tournament import DEFAULT_MATCHES, ranking, tournament
+from igroteka_agents.workers import Workers
 
 
 def _describe(result: Result) -> str:
@@ -49,6 +50,8 @@ def _matrix(result: Result) -> str:
     default=DEFAULT_AT_ONCE,
     help="Matches played at once; changes only the speed.",
 )
+@common.workers_flag
+@common.ray_flag
 @common.options_flag
 @prints(_describe)
 def command(
@@ -58,6 +61,8 @@ def command(
     seed: int,
     out: Path | None,
     num_envs: int,
+    workers: int | None,
+    ray: str | None,
     options: Options,
 ) -> Result:
     """Play every pair of PLAYERS at the two-player TASK, and rate them.
@@ -69,7 +74,9 @@ def command(
             raise ValueError(f"{out}: the picture's name must end in .png")
         require("matplotlib", "train")
         check_writable(out)
-    result = tournament(task, players, matches, seed, options, num_envs, progress=True)
+    result = tournament(
+        task, players, matches, seed, options, num_envs, True, Workers(workers, ray)
+    )
     if out is not None:
         from igroteka_agents.league.pictures import plot_matrix
 

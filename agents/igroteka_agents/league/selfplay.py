@@ -17,9 +17,8 @@ from igroteka_agents.league.pool import Pool
 from igroteka_agents.league.store import Store
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.training.checkpoints import learn, save_model
-from igroteka_agents.training.folder import RECORD, claim, fresh_folder, versions
+from igroteka_agents.training.folder import RECORD, REPORT, claim, fresh_folder, versions
 from igroteka_agents.training.models import restore_model, stream_seed
-from igroteka_agents.training.run import REPORT
 
 
 class League:

@@ -1,6 +1,5 @@
 """Every pair of some players, on the same seeds from both seats."""
 
-import contextlib
 import itertools
 from collections.abc import Sequence
 from typing import Any
@@ -9,15 +8,20 @@ import numpy as np
 
 import igroteka
 from igroteka.engine.options import Integer
+from igroteka.engine.threads import core_count
 from igroteka.registry import resolve_id
-from igroteka_agents.environments import Options, native
+from igroteka_agents.environments import Options, make_duels, native
 from igroteka_agents.evaluation import MAX_SEED
-from igroteka_agents.league.matches import DEFAULT_AT_ONCE, Rival, Scores, paired_seeds, summarise
+from igroteka_agents.league.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
+from igroteka_agents.league.pairings import Pairing, packed, play_pairing
 from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
 from igroteka_agents.policies.interface import Spec, spec_name
+from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.workers import Failure, Workers
 
 DEFAULT_MATCHES = 200
+IN_THIS_PROCESS = Workers(1)
 
 
 def tournament(
@@ -28,26 +32,34 @@ def tournament(
     options: Options,
     at_once: int = DEFAULT_AT_ONCE,
     progress: bool = False,
+    workers: Workers = IN_THIS_PROCESS,
 ) -> dict[str, Any]:
-    """The JSON document of `igroteka tournament`. `at_once` changes only the speed."""
+    """The JSON document of `igroteka tournament`. `at_once` and `workers` change only the speed."""
     _check(len(players), matches, seed)
     seeds = paired_seeds(seed, matches)
     pairs = list(itertools.combinations(range(len(players)), 2))
-    scores = []
-    with contextlib.ExitStack() as stack:
-        # All are loaded first, so that a mistyped name costs no waiting.
-        rivals = [stack.enter_context(Rival(task, p, seeds, options, at_once)) for p in players]
-        with progress_bar("playing", len(pairs) * matches, "matches", progress) as bar:
-            for first, second in pairs:
-                scores.append(rivals[second].play_both_seats(players[first]))
-                bar.update(matches)
+    duels = make_duels(task, 1, options, autoreset_mode="Disabled")
+    for player in players:  # so that a mistyped name costs no waiting
+        load_policy(player, duels)
+    sent, texts = [packed(player, duels) for player in players], native(duels).batch.user_files
+    jobs = [Pairing(task, (sent[i], sent[k]), seeds, options, texts, at_once) for i, k in pairs]
+    here = workers.ray is None and min(workers.count or core_count(), len(jobs)) == 1
+    names, scores = distinct_names(players), np.empty((len(pairs), 2, len(seeds)))
+    with progress_bar("playing", len(pairs) * matches, "matches", progress) as bar:
+        for place, result in (
+            enumerate(map(play_pairing, jobs)) if here else workers.spread(play_pairing, jobs)
+        ):
+            if isinstance(result, Failure):
+                raise ValueError(f"{' v '.join(names[i] for i in pairs[place])}: {result.cause}")
+            scores[place] = result
+            bar.update(matches)
     return {
         "task": resolve_id(task),
         "release": igroteka.__version__,
-        "options": native(rivals[0].duels).options,
+        "options": native(duels).options,
         "seed": seed,
         "matches": matches,
-        **standings(distinct_names(players), pairs, np.array(scores)),
+        **standings(names, pairs, scores),
     }
 
 

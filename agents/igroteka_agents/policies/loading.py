@@ -35,15 +35,25 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     named = _named_policies(envs)
     if isinstance(spec, str) and spec in named:
         return named[spec](envs)
-    name = os.fspath(spec)
-    if name and (path := Path(name).expanduser()).exists():
+    if path := policy_file(spec, envs):
         return _from_path(path, envs)
+    name = os.fspath(spec)
     if match := _FACTORY.fullmatch(name):
         return _from_factory(_import_factory(*match.groups()), name, envs)
     raise ValueError(
         f"there is no policy or file {name!r}{suggestion(name, named)}; a policy is "
         f"{', '.join(named)}, a run folder, a policy file or module:factory"
     )
+
+
+def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
+    """The file that a spec stands for, if it is a path."""
+    if callable(spec) or not spec or (isinstance(spec, str) and spec in _named_policies(envs)):
+        return None
+    path = Path(spec).expanduser()
+    if path.is_dir() and not (path / POLICY_FILE).exists():
+        raise ValueError(f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint")
+    return path / POLICY_FILE if path.is_dir() else path if path.exists() else None
 
 
 def default_spec(envs: Env | Envs) -> str:
@@ -70,12 +80,6 @@ def _pretrained(envs: Env | Envs) -> Policy:
 
 
 def _from_path(path: Path, envs: Env | Envs) -> Policy:
-    if path.is_dir():
-        if not (path / POLICY_FILE).exists():
-            raise ValueError(
-                f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint"
-            )
-        path /= POLICY_FILE
     if path.suffix.lower() != ".zip":
         return Network.load(path).policy(envs, path)
     require("sb3_contrib", "train")

@@ -95,11 +95,22 @@ class Config(Document):
     def evaluation_options(self) -> dict[str, Any]:
         return self.options | self.evaluation.options
 
-    def overridden(self, steps: int | None, seed: int | None, options: dict[str, Any]) -> "Config":
-        """With what the command line gives."""
+    def overridden(
+        self, steps: int | None, seed: int | None, options: dict[str, Any], changes: dict[str, Any]
+    ) -> "Config":
+        """With what the command line gives. `changes` are by dotted key."""
         given = {"steps": steps, "seed": seed, "options": self.options | options}
-        changes = {key: value for key, value in given.items() if value is not None}
-        return validate(Config, self.model_dump() | changes, "the command line")
+        fields = self.model_dump() | {
+            key: value for key, value in given.items() if value is not None
+        }
+        for key, value in changes.items():
+            *path, last = key.split(".")
+            table = fields
+            for step in path:
+                if not isinstance(table := table.setdefault(step, {}), dict):
+                    raise ValueError(f"the command line: {key}: {step} is not a table")
+            table[last] = value
+        return validate(Config, fields, "the command line")
 
 
 def read_config(path: Path) -> Config:

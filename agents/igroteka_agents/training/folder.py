@@ -17,6 +17,7 @@ from igroteka_agents.files import PARTIAL, numbered
 RUNS = Path("runs")
 RUN_FORMAT = Format("run", 1)
 RECORD = "run.json"  # written first, so it marks a folder as a run's
+REPORT = "evaluation.json"  # written last, so it marks a run as finished
 
 _LOCK = ".lock"
 _LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")

@@ -36,8 +36,12 @@ def plan_run(
     options: dict[str, Any] | None = None,
     out: Path | None = None,
     resume: bool = False,
+    changes: dict[str, Any] | None = None,
 ) -> Plan:
-    """With `resume`, a run that was stopped before it wrote anything simply begins."""
+    """With `resume`, a run that was stopped before it wrote anything simply begins.
+
+    `changes` are values for the config, by dotted key.
+    """
     task = resolve_id(task)
     name = native(make_envs(task, 1, {})).task.name
     folder = newest_folder(name) if resume and out is None else out
@@ -49,9 +53,9 @@ def plan_run(
         config = read_config(config_file)
     else:
         config = record.config if record else shipped_config(name)
-    config = config.overridden(steps, seed, options or {})
+    config = config.overridden(steps, seed, options or {}, changes or {})
     if record is not None:
-        check_same_run(record, task, config, folder, ("steps",))
+        check_same_run(record, task, config, folder, ("steps", "torch_threads"))
     _check_options(task, config)
     return Plan(task, name, config, folder, resume=record is not None)
 

@@ -20,13 +20,19 @@ from igroteka_agents.training.checkpoints import Checkpoints, learn, save_model
 from igroteka_agents.training.config import PPO
 from igroteka_agents.training.curve import plot_curve
 from igroteka_agents.training.export import export_network, label_model
-from igroteka_agents.training.folder import RECORD, RUN_FORMAT, claim, fresh_folder, versions
+from igroteka_agents.training.folder import (
+    RECORD,
+    REPORT,
+    RUN_FORMAT,
+    claim,
+    fresh_folder,
+    versions,
+)
 from igroteka_agents.training.models import build_model, restore_model, stream_seed
 from igroteka_agents.training.plan import Plan, RunRecord
 from igroteka_agents.training.tracking import Tracker, history_of
 from igroteka_agents.watching import Performance, show
 
-REPORT = "evaluation.json"  # written last, so it marks a run as finished
 BASELINES = ("random", "expert")
 GIF_SECONDS = 30
 

@@ -1,0 +1,40 @@
+"""`igroteka dataset`"""
+
+from pathlib import Path
+
+import click
+
+from igroteka_agents.cli import common
+from igroteka_agents.cli.output import Result, prints
+from igroteka_agents.datasets import write_dataset
+from igroteka_agents.environments import Options
+from igroteka_agents.evaluation import DEFAULT_EPISODES
+
+
+def _describe(result: Result) -> str:
+    return (
+        f"{result['episodes']:,} episodes of {result['task']}, {result['steps']:,} steps, "
+        f"are in {result['root']}: minari.load_dataset({result['id']!r})"
+    )
+
+
+@click.command("dataset", context_settings={"show_default": True})
+@click.argument("task")
+@click.option("--policy", required=True, help=common.POLICY_HELP)
+@click.option("--episodes", type=click.IntRange(1), default=DEFAULT_EPISODES, help="How many.")
+@click.option("--seed", type=common.SEED, default=0, help="Episode k uses this seed plus k.")
+@click.option("--id", "name", help="The dataset's id.  [default: igroteka/TASK/POLICY-v0]")
+@click.option("--out", type=common.PATH, help="The folder of datasets.  [default: Minari's own]")
+@common.options_flag
+@prints(_describe)
+def command(
+    task: str,
+    policy: str,
+    episodes: int,
+    seed: int,
+    name: str | None,
+    out: Path | None,
+    options: Options,
+) -> Result:
+    """Write a policy's episodes on TASK as a Minari dataset."""
+    return write_dataset(task, policy, episodes, seed, options, name, out, progress=True)

@@ -1,0 +1,51 @@
+"""One pair of a tournament, packed so that any process or machine can play it."""
+
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from igroteka.engine import user_files
+from igroteka_agents.environments import Envs, Options
+from igroteka_agents.league.matches import Rival, Scores
+from igroteka_agents.policies.interface import Spec
+from igroteka_agents.policies.loading import policy_file
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """A policy's file, by its contents."""
+
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Pairing:
+    task: str
+    players: tuple[Spec | Parcel, Spec | Parcel]
+    seeds: range
+    options: Options
+    texts: dict[str, str]  # of the files that the options name
+    at_once: int
+
+
+def packed(spec: Spec, envs: Envs) -> Spec | Parcel:
+    file = policy_file(spec, envs)
+    return spec if file is None else Parcel(file.name, file.read_bytes())
+
+
+def play_pairing(pairing: Pairing) -> Scores:
+    """The first player's `scores[seat, seed]`."""
+    with user_files.provided(pairing.texts), tempfile.TemporaryDirectory() as scratch:
+        first, second = (_unpacked(player, scratch) for player in pairing.players)
+        with Rival(pairing.task, second, pairing.seeds, pairing.options, pairing.at_once) as rival:
+            return rival.play_both_seats(first)
+
+
+def _unpacked(player: Spec | Parcel, scratch: str) -> Spec:
+    if not isinstance(player, Parcel):
+        return player
+    file = Path(tempfile.mkdtemp(dir=scratch)) / player.name
+    file.write_bytes(player.data)
+    return os.fspath(file)

@@ -1,0 +1,107 @@
+"""Spreading jobs over local processes or a Ray cluster. A job carries all that it needs."""
+
+import contextlib
+import multiprocessing
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from typing import Any
+
+from igroteka.engine.threads import core_count
+from igroteka.extras import require
+
+RETRIES = 3  # of a job whose Ray worker or node dies
+
+Work = Callable[[Any], Any]
+Done = Iterator[tuple[int, Any]]  # a job's position, and its result or its `Failure`
+
+
+@dataclass(frozen=True)
+class Failure:
+    cause: str
+
+    @classmethod
+    def of(cls, error: BaseException) -> "Failure":
+        worded = isinstance(error, ValueError | TypeError | OSError | ImportError)
+        return cls(" ".join((str(error) if worded else f"{type(error).__name__}: {error}").split()))
+
+
+@dataclass(frozen=True)
+class Workers:
+    count: int | None = None  # jobs at once; by default a core's or a cluster CPU's worth each
+    ray: str | None = None  # the cluster's address
+
+    def spread(self, work: Work, jobs: Sequence[Any]) -> Done:
+        """Results as they come. A job that raises or crashes fails alone."""
+        if not jobs:
+            return iter(())
+        if self.ray is not None:
+            return _on_ray(work, jobs, self.count or len(jobs), self.ray)
+        return _in_processes(work, jobs, self.count or core_count())
+
+
+def attempt(work: Work, job: Any) -> Any:
+    try:
+        return work(job)
+    except Exception as error:
+        return Failure.of(error)
+
+
+def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
+    """A pool for each worker, as a crash breaks a whole pool."""
+    waiting = list(enumerate(jobs))[::-1]
+    running: dict[futures.Future[Any], tuple[int, futures.Executor]] = {}
+    idle: list[futures.Executor] = []
+    context = multiprocessing.get_context("spawn")
+    with contextlib.ExitStack() as pools:
+        while waiting or running:
+            while waiting and len(running) < count:
+                place, job = waiting.pop()
+                if not idle:
+                    idle.append(
+                        pools.enter_context(futures.ProcessPoolExecutor(1, context, _settle))
+                    )
+                pool = idle.pop()
+                running[pool.submit(attempt, work, job)] = place, pool
+            for future in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
+                place, pool = running.pop(future)
+                try:
+                    result = future.result()
+                    idle.append(pool)
+                except BrokenProcessPool:
+                    result = Failure("its process died")
+                yield place, result
+
+
+def _settle() -> None:
+    """In a worker: keep off standard output, and do not outlive a parent that is killed."""
+    os.dup2(2, 1)
+    parent: Any = multiprocessing.parent_process()
+
+    def follow() -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _on_ray(work: Work, jobs: Sequence[Any], count: int, address: str) -> Done:
+    ray = require("ray", "ray")
+    try:
+        ray.init(address, log_to_driver=False, logging_level="ERROR")
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise ValueError(f"cannot reach the Ray cluster at {address}: {error}") from None
+    remote = ray.remote(num_cpus=1, max_retries=RETRIES)(attempt)
+    waiting, running = list(enumerate(jobs))[::-1], {}
+    try:
+        while waiting or running:
+            while waiting and len(running) < count:
+                place, job = waiting.pop()
+                running[remote.remote(work, job)] = place
+            (ready,), _ = ray.wait(list(running))
+            yield running.pop(ready), attempt(ray.get, ready)
+    finally:
+        ray.shutdown()
