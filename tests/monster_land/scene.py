@@ -5,6 +5,7 @@ import numpy as np
 
 import igroteka  # noqa: F401
 from igroteka.monster_land.names import ACTION_NAMES, Ending, Phase
+from igroteka.monster_land.observe import take_stock
 from igroteka.monster_land.render.words import listed
 from igroteka.monster_land.rules.land import put
 
@@ -42,6 +43,10 @@ class Scene:
         self.earned = 0
         return self
 
+    def _notice(self):
+        """Tests change the record behind the task's back."""
+        take_stock(self.game, self.env.batch.world)
+
     def do(self, actions):
         for name in actions.split():
             assert name in self.open, f"{name} is masked"
@@ -58,6 +63,7 @@ class Scene:
         envs = gym.make_vec(
             "igroteka/MonsterLand-v0", lanes, step_limit=None, autoreset_mode="Disabled"
         )
+        self._notice()
         envs.set_state(self.env.get_state(), seed=0)
         for name in actions.split():
             _, _, terminated, _, _ = envs.step(np.full(lanes, ACTION_NAMES.index(name)))
@@ -71,6 +77,7 @@ class Scene:
 
     @property
     def open(self):
+        self._notice()
         return {ACTION_NAMES[action] for action in np.flatnonzero(self.env.action_masks())}
 
     @property

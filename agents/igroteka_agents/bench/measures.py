@@ -25,7 +25,7 @@ from igroteka_agents.files import example_battle
 
 YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
-BATCH_SIZES = (32, 128, 256, 512, 1024, 2048, 4096, 16384)
+BATCH_SIZES = (32, 128, 256, 512, 1024, 2048, 4096, 8192, 16384)
 THREADED_BATCH_SIZES = (4096, 16384, 65536)
 EXPERT_BATCH_SIZES = (32, 512)
 CROWD = 1000  # live bullets
@@ -113,7 +113,7 @@ class Bench:
         from igroteka.fleet_battle import simulate
 
         def work() -> int:
-            result = simulate(example_battle("armada"), 100, threads=1)
+            result = simulate(example_battle("armada"), 300, threads=1)
             return int(result["shots"] * result["runs"])
 
         y, speed = rates(self._seconds, yardstick(), work)

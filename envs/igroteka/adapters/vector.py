@@ -51,6 +51,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         self._mode = Mode[self.autoreset_mode.name]
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
         self._presence_keys = [f"_{name}" for name in labelled_dtype(task.stats).names or ()]
+        self._everywhere = np.ones(self.num_envs, np.bool_)
         self._outputs: Outputs | None = None
 
     @property
@@ -150,7 +151,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
     def _mask_info(self, masks: Array, present: Array | None = None) -> dict[str, Any]:
         if not masks.size:
             return {}
-        present = np.ones(self.num_envs, np.bool_) if present is None else present.copy()
+        present = (self._everywhere if present is None else present).copy()
         return {"action_mask": masks, "_action_mask": present}
 
     def _ending_info(self, outputs: Outputs) -> dict[str, Any]:

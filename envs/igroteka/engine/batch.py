@@ -101,8 +101,11 @@ class Batch:
 
     def _allocate_stats(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """Zeros, as users see them and as the kernel does."""
-        stats = np.zeros(self.lanes, self._stats_dtypes[0])
-        return stats, np.frombuffer(stats, self._stats_dtypes[1])
+        labelled, plain = self._stats_dtypes
+        zeros = np.zeros(
+            self.lanes * plain.itemsize, np.uint8
+        )  # a buffer of records is slow to lend
+        return np.frombuffer(zeros, labelled), np.frombuffer(zeros, plain)
 
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
         """Run the main kernel on checked actions; return how many lanes ended."""
@@ -114,7 +117,7 @@ class Batch:
             int(mode),
             self.step_limit,
             self.frame_skip,
-            actions,
+            actions[:, None],  # a lane's own are then a plain index away
             *outputs[3:],
         )
 
@@ -262,7 +265,7 @@ class Batch:
     @cached_property
     def _advance(self) -> Runner:
         task, has_settings = self.task, self.settings.records.dtype.names is not None
-        shape = (has_settings, task.players, self.seats)
+        shape = (has_settings, "frame_skip" in self.options, task.players, self.seats)
         return self._runner(kernels.advance_kernel(task.rules, self.observation.write, *shape))
 
     def _runner(self, kernel: Kernel) -> Runner:

@@ -30,7 +30,8 @@ class ActionCheck:
             )
         rows = np.ascontiguousarray(given, np.int64).reshape(-1, len(self._sizes))
         unsigned = rows.view(np.uint64)  # a negative action becomes a huge one
-        if unsigned.max() >= self._smallest and (outside := unsigned >= self._sizes).any():
+        highest = unsigned.flat[unsigned.argmax()]  # `max` costs two microseconds more
+        if highest >= self._smallest and (outside := unsigned >= self._sizes).any():
             lane = int(outside.any(axis=1).argmax())
             action = given[lane] if len(rows) > 1 else given.squeeze()
             where = f" in lane {lane}" if len(rows) > 1 else ""

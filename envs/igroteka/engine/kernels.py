@@ -24,7 +24,12 @@ class Mode(IntEnum):
 
 @functools.cache
 def advance_kernel(
-    rules: Rules, observe: Callable[..., None], has_settings: bool, players: int, seats: int
+    rules: Rules,
+    observe: Callable[..., None],
+    has_settings: bool,
+    skips_frames: bool,
+    players: int,
+    seats: int,
 ) -> Kernel:
     """Step, end, reset and observe the games from `start` to `stop`; count the lanes that ended.
 
@@ -65,34 +70,37 @@ def advance_kernel(
                             expert(game, world, other, game.settings.opponent, game.actions[other])
                         moves = game.actions
                     else:
-                        moves = actions[first : first + 1]
-                    for _ in range(frame_skip):
+                        moves = actions[index]
+                    for _ in range(frame_skip if skips_frames else 1):
                         if not game.over:
                             reward += step(game, world, moves)
                     _count_step(game, step_limit)
             elif mode == Mode.NEXT_STEP and game.status != Status.PARKED:
                 game.status = Status.DUE
 
-            ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward
-                terminated[lane] = ended and game.over
-                truncated[lane] = ended and 0 < step_limit <= game.steps
-                if ended and mode != Mode.LOOK:
-                    endings += 1
-                    stats(game, world, seat, final_stats[lane])
-                    if mode == Mode.SAME_STEP:
-                        observe(game, world, seat, final_observations[lane])
+                terminated[lane] = truncated[lane] = False
 
-            if game.status >= Status.DUE or (ended and mode == Mode.SAME_STEP):
-                _wipe(game)
-                if has_settings:
-                    copy_record(game.settings, settings[index])
-                if is_duel:
-                    wish = game.settings.seat
-                    game.seat = random_seat(game.seed) if wish == EITHER else wish
-                reset(game, world)
+            if game.status != Status.PLAYING:
+                ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
+                for lane in range(first, first + seats * ended):
+                    seat = game.seat if against_bot else lane - first
+                    terminated[lane], truncated[lane] = game.over, 0 < step_limit <= game.steps
+                    if mode != Mode.LOOK:
+                        endings += 1
+                        stats(game, world, seat, final_stats[lane])
+                        if mode == Mode.SAME_STEP:
+                            observe(game, world, seat, final_observations[lane])
+                if game.status >= Status.DUE or (ended and mode == Mode.SAME_STEP):
+                    _wipe(game)
+                    if has_settings:
+                        copy_record(game.settings, settings[index])
+                    if is_duel:
+                        wish = game.settings.seat
+                        game.seat = random_seat(game.seed) if wish == EITHER else wish
+                    reset(game, world)
 
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
@@ -114,8 +122,8 @@ def advance_kernel(
 @inlined
 def _hand_over(game: DuelState, actions: Any, first: int, seats: int) -> None:
     for i in range(seats):
-        for part in range(actions.shape[1]):
-            game.actions[game.seat if seats == 1 else i, part] = actions[first + i, part]
+        for part in range(actions.shape[2]):
+            game.actions[game.seat if seats == 1 else i, part] = actions[first + i, 0, part]
 
 
 @inlined

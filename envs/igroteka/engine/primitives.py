@@ -4,7 +4,7 @@ Each is a plain Python function, followed by the instruction that stands for it 
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from llvmlite import ir
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 WORD = ir.IntType(64)
 
+T = TypeVar("T")
 Emit = Callable[[Any, Any, Any, Any], Any]
 
 
@@ -47,6 +48,32 @@ def double(value: Any) -> float:
 @instruction(double, lambda value: types.float64)
 def _double(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.cast(builder, args[0], signature.args[0], types.float64)
+
+
+def either(condition: Any, if_true: T, if_false: T) -> T:
+    """A choice that is never made a branch: for conditions that follow an agent's whims."""
+    return if_true if condition else if_false
+
+
+@instruction(either, lambda condition, if_true, if_false: types.unliteral(if_true))
+def _either(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kinds = types.boolean, signature.return_type, signature.return_type
+    parts = (context.cast(builder, *each) for each in zip(args, signature.args, kinds, strict=True))
+    choice = builder.select(*parts)
+    choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+    return choice
+
+
+def multiply_add32(base: int, first: int, second: int) -> int:
+    """The low 32 bits of `base + first * second`. It keeps a loop's lanes at that width."""
+    return (int(base) + int(first) * int(second)) % 2**32
+
+
+@instruction(multiply_add32, lambda base, first, second: types.int64)
+def _multiply_add32(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pairs = zip(args, signature.args, strict=True)
+    base, first, second = (context.cast(builder, *pair, types.int32) for pair in pairs)
+    return builder.zext(builder.add(base, builder.mul(first, second)), WORD)
 
 
 def count_bits(value: int) -> int:

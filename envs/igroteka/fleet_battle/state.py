@@ -14,6 +14,7 @@ MAX_FLEETS = 16  # a side
 MAX_KINDS = 64  # in one battle
 MAX_ABILITIES = 4
 MAX_COMMENTS = 500  # a fleet
+DRAWS = 256
 ROLL_BITS = 28  # of a shot's random word, for rapid fire; the others pick its target
 
 ATTACKER, DEFENDER = 0, 1
@@ -77,12 +78,21 @@ class Group(Record):
     count: int
 
 
+class Dice(Record):
+    """Random draws, made ahead."""
+
+    aims: Annotated[NDArray[np.int64], Shape(DRAWS)]  # the bits that pick a target
+    targets: Annotated[NDArray[np.uint32], Shape(DRAWS)]  # as picked from all units
+    rolls: Annotated[NDArray[np.uint32], Shape(DRAWS)]
+
+
 class Roster(Record):
     units: int
     marked: int  # priority targets that are still listed
     alters: bool  # some unit has an ability that changes its target
     altered: bool
     group_count: int
+    dice: Dice  # for the shots at this side
     groups: Annotated[Records[Group], Shape(MAX_FLEETS * MAX_KINDS)]
 
 

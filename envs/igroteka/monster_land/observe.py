@@ -10,7 +10,7 @@ from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_items, wide
 from igroteka.engine.records import Record, Shape
-from igroteka.engine.vectors import bit_spreader
+from igroteka.engine.vectors import RUN, bit_spreader, look_up
 from igroteka.monster_land.names import (
     ACTIONS,
     CARRIED,
@@ -89,6 +89,12 @@ def _farthest_first() -> NDArray[np.uint16]:
 
 
 _FARTHEST_FIRST = _farthest_first()
+_CARRIED_SHARES, _STORED_SHARES = (
+    (np.arange(most + 1) * (1 / most)).astype(np.float32) for most in (CARRIED, STORED)
+)
+_GOLD_SHARES, _PLACES = (
+    (np.arange(most + 1) / most).astype(np.float32) for most in (MOST_GOLD, SIDE - 1)
+)
 _NOWHERE = SIDE * SIDE
 _INVERSES = 1 / np.maximum(np.arange(SIDE + 1), 1)
 
@@ -113,6 +119,7 @@ Floats = NDArray[np.float32]
 
 class Nearest(Record):
     cells: Annotated[NDArray[np.uint16], Shape(_THINGS + 1)]  # the last collects all else
+    things: Annotated[NDArray[np.uint8], Shape(SIDE * SIDE)]  # by cell
 
 
 class Sighting(Record):
@@ -151,14 +158,17 @@ class Grid(Situation):
 def take_stock(game: Game, world: World) -> None:
     """Bring the outlook up to date. It is due after every change, and an action that is not open
     makes none."""
-    nearest, here = world.scratch[0].nearest.cells, game.row * SIDE + game.column
+    nearest, things = world.scratch[0].nearest.cells, world.scratch[0].nearest.things
+    known, here = game.known.reshape(SIDE * SIDE), game.row * SIDE + game.column
+    for start in range(0, SIDE * SIDE - SIDE, RUN):  # the last row is border
+        look_up(things, start, known, start, _THING_OF, 0)
     for thing in range(_THINGS):
         nearest[thing] = _NOWHERE
     order = _FARTHEST_FIRST[here]
     for first in range(0, len(order), SIDE - 2):
         for i in range(SIDE - 2):  # a short loop is unrolled
             cell = order[first + i]
-            nearest[_THING_OF[game.known.flat[wide(cell)]]] = cell
+            nearest[things[cell]] = cell
     nearest[_THING_OF[Mark.LAND_GATE]] = game.land_gate.row * SIDE + game.land_gate.column
     nearest[_THING_OF[Mark.RIVER_GATE]] = MIDSTREAM * SIDE
     for thing in range(_THINGS):
@@ -170,10 +180,11 @@ def take_stock(game: Game, world: World) -> None:
 @inlined
 def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
     _write_situation(game, out)
+    top, left = game.row - REACH, game.column - REACH  # as locals they are not read again
     for down in range(WINDOW):
-        row = min(max(game.row + down - REACH, 0), SIDE - 1)
+        row = game.known[min(max(top + down, 0), SIDE - 1)]
         for across in range(WINDOW):
-            number = wide(game.known[row, min(max(game.column + across - REACH, 0), SIDE - 1)])
+            number = wide(row[min(max(left + across, 0), SIDE - 1)])
             place = (down * WINDOW + across) * _DEPTH
             copy_items(out.window, place, _CELL_CHANNELS, number * _DEPTH, _DEPTH)
     for thing in range(_THINGS):
@@ -212,14 +223,14 @@ def _write_situation(game: Game, out: Situation) -> None:
     clear(out.duel)
     clear(out.shift)
     out.strength = min(game.strength, MOST_STRENGTH) / MOST_STRENGTH
-    out.gold = min(game.gold, MOST_GOLD) / MOST_GOLD
-    out.position[0], out.position[1] = game.row / (SIDE - 1), game.column / (SIDE - 1)
+    out.gold = _GOLD_SHARES[min(game.gold, MOST_GOLD)]
+    out.position[0], out.position[1] = _PLACES[game.row], _PLACES[game.column]
     for item in range(ITEMS):
-        out.inventory[item] = wide(game.pack[item]) * (1 / CARRIED)
-        out.base_stock[item] = wide(game.stock[item]) * (1 / STORED)
+        out.inventory[item] = _CARRIED_SHARES[game.pack[item]]
+        out.base_stock[item] = _STORED_SHARES[game.stock[item]]
     out.phase[game.phase] = 1
     out.gate_open, out.fresh_cell = is_gate_open(game), game.fresh
-    out.stream[0], out.stream[1] = is_adrift(game), game.stream_hits / FATAL_HITS
+    out.stream[0], out.stream[1] = is_adrift(game), game.stream_hits * (1 / FATAL_HITS)
     here = wide(game.known[game.row, game.column])
     if IS_MONSTER[here]:
         out.monster[0] = monster_strength(here) / MOST_STRENGTH
@@ -229,8 +240,8 @@ def _write_situation(game: Game, out: Situation) -> None:
         out.duel[0], out.duel[1 + game.duel] = game.surfaced, 1
     elif game.phase == Phase.EARTHQUAKE:
         out.shift[game.shift + LARGEST_SHIFT] = 1
-    counts = (game.phase == Phase.DUEL) | (game.phase == Phase.EARTHQUAKE)
-    out.countdown = game.countdown * counts / QUAKE_STEPS
+    counts = game.phase == Phase.DUEL or game.phase == Phase.EARTHQUAKE
+    out.countdown = game.countdown / QUAKE_STEPS if counts else 0.0
     _write_sighting(game, game.wanderer, out.wanderer)
     _write_sighting(game, game.serpent, out.serpent)
 

@@ -55,7 +55,7 @@ def reset(game: Game, world: World) -> None:
 @inlined
 def step(game: Game, world: World, actions: Any) -> float:
     if not is_open(game.outlook.actions[0], actions[0, 0]):
-        return 0.0
+        return 0.0  # it changes nothing
     before = earnings(game, world)
     turn.act(game, actions[0, 0])
     observe.take_stock(game, world)

@@ -54,6 +54,7 @@ _spread_well = bit_spreader(
 # Looking a scaled number up is faster than converting and clipping it.
 _HEIGHT_SHARES = (np.arange(KEYBOARD_HEIGHT + 1) * (1 / KEYBOARD_HEIGHT)).astype(np.float32)
 _RISES = np.clip(np.arange(-KEYBOARD_HEIGHT, KEYBOARD_HEIGHT + 1) / SPAN, -1, 1).astype(np.float32)
+_PREVIEWS = np.outer([0, 1], np.arange(1, PIECES + 2)).astype(np.uint8)  # by whether it is on
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
 _CELL_OFFSETS = np.array(
     [
@@ -102,9 +103,10 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
     if not game.over:
         piece = game.falling
         corner = (TOP_ROW - piece.top) * WIDTH + piece.left
+        offsets = _CELL_OFFSETS[piece.shape_index]
         for cell in range(PIECE_CELLS):
-            out.cells[corner + wide(_CELL_OFFSETS[piece.shape_index, cell])] = FALLING
-    out.preview = game.next_piece + 1 if game.preview else 0
+            out.cells[corner + wide(offsets[cell])] = FALLING
+    out.preview = _PREVIEWS[wide(game.preview), game.next_piece]
     out.level = game.level
 
 

@@ -59,8 +59,10 @@ def reset_keyboard(game: KeyboardGame, world: World) -> None:
 
 @inlined
 def step_keyboard(game: KeyboardGame, world: World, actions: Any) -> float:
+    if keyboard.play(game, actions[0, 0]):
+        return 0.0
     before = earnings(game, world.reward)
-    keyboard.play(game, actions[0, 0])
+    keyboard.settle(game)
     return earnings(game, world.reward) - before
 
 

@@ -9,11 +9,13 @@ from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import wide
 from igroteka.engine.records import Records
 from igroteka.fleet_battle.state import (
+    DRAWS,
     MAX_COMMENTS,
     ROLL_BITS,
     Ability,
     Army,
     Deed,
+    Dice,
     Group,
     Kind,
     Log,
@@ -32,12 +34,14 @@ def fire(
         group = roster.groups[g]
         kind = kinds[group.kind]
         used = group.count * kind.ability_count
-        simple = not (used or roster.altered or foe.roster[0].marked or len(logs))
         before = draws
-        if simple:  # the same loop, compiled without the cases that cannot arise
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, False)
-        else:
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, True)
+        # One loop, compiled three times: without the cases that cannot arise it is much shorter.
+        if roster.altered or foe.roster[0].marked or len(logs):
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, True, True)
+        elif used:
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, True, False)
+        elif kind.attack:
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, False, False)
         shots += draws - before - used
         first += group.count
     return shots
@@ -54,45 +58,56 @@ def _volleys(
     draws: int,
     logs: Records[Log],
     side: int,
+    able: bool,
     full: bool,
 ) -> int:
-    """Rapid fire only holds `unit` back, as a branch on it would be mispredicted all the time."""
-    stop, units, attack, pierces = (
-        unit + group.count,
-        foe.roster[0].units,
-        kind.attack,
-        kind.pierces,
-    )
-    if attack == 0 and not full:
-        return draws
+    """A group's fire; returns the draws made so far. `able` and `full` are constants.
+
+    Rapid fire only holds `unit` back, as a branch on it would be mispredicted all the time.
+    """
+    dice, stop, attack, pierces = foe.roster[0].dice, unit + group.count, kind.attack, kind.pierces
+    abilities, logged = kind.ability_count if able else 0, full and len(logs) > 0
     while unit < stop:
-        done = True
-        if full and own.roster[0].altered:
-            attack = own.traits[unit].attack
-        if attack > 0:
-            bits = mix(key, np.uint64(draws))
-            draws += 1
-            target, listed = _pick(foe, units, bits, full)
-            absorbed, armour = _strike(foe, target, listed, attack, pierces)
-            done = wide(bits & np.uint64(2**ROLL_BITS - 1)) >= wide(kind.again[foe.kinds[target]])
-            if full and len(logs):
-                _log_hit(logs[0], side, group, foe, target, Deed.SHOT, attack, absorbed, armour)
-        if full and kind.ability_count and done:
-            for a in range(kind.ability_count):
-                _use(kind.abilities[a], foe, units, mix(key, np.uint64(draws)), logs, side, group)
-                draws += 1
-        unit += done
+        ready, k = _throw(dice, key, draws, foe.roster[0].units, stop - unit) - abilities, 0
+        while k < ready and unit < stop:
+            done = True
+            if full and own.roster[0].altered:
+                attack = own.traits[unit].attack
+            if attack > 0 or not able:
+                target, listed = _pick(foe, k, full)
+                absorbed, armour = _strike(foe, target, listed, attack, pierces)
+                done = dice.rolls[k] >= kind.again[foe.kinds[target]]
+                k += 1
+                if logged:
+                    _log_hit(logs[0], side, group, foe, target, Deed.SHOT, attack, absorbed, armour)
+            for a in range(abilities * done):
+                _use(kind.abilities[a], foe, k, logs, side, group, full)
+                k += 1
+            unit += wide(done)
+        draws += k
     return draws
 
 
+@compiled
+def _throw(dice: Dice, key: Any, first: int, targets: int, shooters: int) -> int:
+    """Make the next draws with vector instructions, about as many as are needed; say how many."""
+    count = min((2 * shooters + 31) // 32 * 32, DRAWS)
+    for k in range(count):
+        bits = mix(key, np.uint64(first + k))
+        high = wide(bits >> np.uint64(ROLL_BITS))
+        dice.aims[k], dice.targets[k] = high, high * targets >> 64 - ROLL_BITS
+        dice.rolls[k] = bits & np.uint64(2**ROLL_BITS - 1)
+    return count
+
+
 @inlined
-def _pick(foe: Army, units: int, bits: Any, full: bool) -> tuple[int, int]:
-    """A target, and its place on the list of priority targets or -1."""
-    high = wide(bits >> np.uint64(ROLL_BITS))
-    if full and foe.roster[0].marked:
-        listed = high * foe.roster[0].marked >> 64 - ROLL_BITS
+def _pick(foe: Army, k: int, full: bool) -> tuple[int, int]:
+    """The target of a draw, and its place on the list of priority targets or -1."""
+    roster = foe.roster[0]
+    if full and roster.marked:
+        listed = wide(roster.dice.aims[k]) * roster.marked >> 64 - ROLL_BITS
         return wide(foe.marked[listed]), listed
-    return high * units >> 64 - ROLL_BITS, -1
+    return wide(roster.dice.targets[k]), -1
 
 
 @inlined
@@ -113,12 +128,13 @@ def _strike(
 
 @inlined
 def _use(
-    ability: Ability, foe: Army, units: int, bits: Any, logs: Records[Log], side: int, group: Group
+    ability: Ability, foe: Army, k: int, logs: Records[Log], side: int, group: Group, full: bool
 ) -> None:
-    target, listed = _pick(foe, units, bits, True)
+    target, listed = _pick(foe, k, full)
+    logged = full and len(logs) > 0
     if ability.damage:
         absorbed, armour = _strike(foe, target, listed, ability.damage, ability.pierces)
-        if len(logs):
+        if logged:
             _log_hit(
                 logs[0], side, group, foe, target, Deed.STRIKE, ability.damage, absorbed, armour
             )
@@ -127,7 +143,7 @@ def _use(
         attack, shield = traits.next_attack, traits.next_shield
         traits.next_attack = min(max(attack + ability.attack, 0.0), MOST)
         traits.next_shield = min(max(shield + ability.shield, 0.0), MOST)
-        if len(logs) and ability.attack:
+        if logged and ability.attack:
             change = traits.next_attack - attack
             _comment(
                 logs[0],
@@ -139,7 +155,7 @@ def _use(
                 change,
                 False,
             )
-        if len(logs) and ability.shield:
+        if logged and ability.shield:
             change = traits.next_shield - shield
             _comment(
                 logs[0],
@@ -151,7 +167,7 @@ def _use(
                 change,
                 False,
             )
-    if len(logs):
+    if logged:
         logs[0].totals[logs[0].number, side].abilities += 1
 
 

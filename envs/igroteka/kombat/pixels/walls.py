@@ -6,9 +6,10 @@ import numpy as np
 
 from igroteka.engine.chance import below, noise
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import multiply_add32, wide
+from igroteka.engine.vectors import read_word
 from igroteka.kombat.levels import TEXTURES
-from igroteka.kombat.pixels.art.palette import DARKNESSES
+from igroteka.kombat.pixels.art.palette import DARKNESSES, Pixels
 from igroteka.kombat.pixels.art.textures import (
     BLURS,
     FLAT_BITS,
@@ -167,25 +168,27 @@ def _find_texels(canvas: Canvas, row: int) -> None:
     columns, depth, floor = canvas.columns, canvas.floor_depths[row], canvas.floor_starts[row]
     eye_x, eye_y = int(canvas.eye.x * _ONE * _ONE), int(canvas.eye.y * _ONE * _ONE)
     for i in range(_padded(canvas.width)):
-        across = (eye_x + wide(columns.fixed_x[i]) * depth & _LOW) >> _TO_TEXELS
-        down = (eye_y + wide(columns.fixed_y[i]) * depth & _LOW) >> _TO_TEXELS
-        step = wide(columns.step[i]) & _LOW
-        wall = wide(columns.middle[i]) + (((step >> 1) + row * step & _LOW) >> _POINT)
-        columns.texel[i] = (
-            wall if np.int32(row) < columns.rows[i] else floor + down * FLAT_SIDE + across
-        ) & _LOW
+        across = multiply_add32(eye_x, columns.fixed_x[i], depth) >> _TO_TEXELS
+        down = multiply_add32(eye_y, columns.fixed_y[i], depth) >> _TO_TEXELS
+        risen = multiply_add32(wide(columns.step[i]) >> 1, columns.step[i], row) >> _POINT
+        wall, flat = wide(columns.middle[i]) + risen, floor + down * FLAT_SIDE + across
+        columns.texel[i] = (wall if np.int32(row) < columns.rows[i] else flat) & _LOW
 
 
 @inlined
 def _draw_rows(canvas: Canvas, row: int) -> None:
-    """That row, and the one that mirrors it above the horizon."""
-    pixels, texels, width, horizon = (
-        canvas.pixels,
-        canvas.columns.texel,
-        canvas.width,
-        canvas.height // 2,
-    )
+    """That row and its mirror above, two columns at a time: vector gathers would be slower."""
+    pixels, width, horizon = canvas.pixels, canvas.width, canvas.height // 2
     lower, upper = (horizon + row) * width, (horizon - 1 - row) * width
-    for i in range(width):
-        both = wide(SURFACES[texels[i]])
-        pixels[lower + i], pixels[upper + i] = both & 0xFF, both >> 8
+    for i in range(0, width - 1, 2):
+        texels = read_word(canvas.columns.texel, i)
+        _put(pixels, lower + i, upper + i, texels & _LOW)
+        _put(pixels, lower + i + 1, upper + i + 1, texels >> 32)
+    if width % 2:
+        _put(pixels, lower + width - 1, upper + width - 1, wide(canvas.columns.texel[width - 1]))
+
+
+@inlined
+def _put(pixels: Pixels, lower: int, upper: int, texel: int) -> None:
+    both = wide(SURFACES[texel])
+    pixels[lower], pixels[upper] = both & 0xFF, both >> 8

@@ -60,8 +60,7 @@ def trace(
         cell += step_x if sideways else step_y
         if is_wall(arena, cell):
             return travelled, cell, sideways
-        next_x += gap_x if sideways else 0.0
-        next_y += 0.0 if sideways else gap_y
+        next_x, next_y = (next_x + gap_x, next_y) if sideways else (next_x, next_y + gap_y)
 
 
 @compiled

@@ -6,7 +6,6 @@ from igroteka.engine.primitives import wide
 from igroteka.monster_land.names import CARRIED, MIDSTREAM, POINT, TAKE, Action, Duel, Item, Phase
 from igroteka.monster_land.rules import belongings, encounters, events, land, sight, travel
 from igroteka.monster_land.rules.cells import enter
-from igroteka.monster_land.rules.choices import is_open, open_actions
 from igroteka.monster_land.rules.serpents import begin_duel, fight_serpent
 from igroteka.monster_land.rules.traveller import is_afloat, total
 from igroteka.monster_land.state import Game
@@ -30,9 +29,7 @@ def start(game: Game) -> None:
 
 @compiled
 def act(game: Game, action: int) -> None:
-    """An action that is not open changes nothing."""
-    if not is_open(open_actions(game), action):
-        return
+    """The action must be open."""
     game.news = game.deeds = 0
     if game.phase == Phase.WALKING:
         _move(game, action)

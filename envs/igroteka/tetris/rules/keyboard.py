@@ -1,9 +1,19 @@
 """The original game: keys, gravity, levels and the score."""
 
+import numpy as np
+
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
-from igroteka.tetris.pieces import FIRST_SHAPE, HOME_COLUMN, SHAPE_HEIGHT, TURNED
-from igroteka.tetris.rules.well import deal, fits, landing_row, lock
+from igroteka.engine.primitives import either, wide
+from igroteka.tetris.pieces import (
+    FIRST_SHAPE,
+    HOME_COLUMN,
+    SHAPE_HEIGHT,
+    SHAPE_WIDTH,
+    SHAPE_WORDS,
+    SHAPES,
+    TURNED,
+)
+from igroteka.tetris.rules.well import covered, deal, fits, has_room, landing_row, lock
 from igroteka.tetris.state import KEYBOARD_HEIGHT, TOP_LEVEL, Falling, Key, KeyboardGame, Well
 
 TOP_ROW = KEYBOARD_HEIGHT - 1
@@ -12,6 +22,20 @@ LINES_A_LEVEL = 10
 PIECE_POINTS = 19  # less one for each row that the piece falls by itself
 LEVEL_POINTS = 3
 BLIND_POINTS = 5  # for a piece played with the preview off
+
+
+def _move(shape: int, key: Key) -> tuple[int, ...]:
+    """What a key makes of a shape."""
+    new = TURNED[shape] if key == Key.ROTATE else shape
+    shift = HOME_COLUMN[new] - HOME_COLUMN[shape] + (key == Key.RIGHT) - (key == Key.LEFT)
+    return SHAPE_WORDS[new], new, shift, SHAPE_WIDTH[new], SHAPE_HEIGHT[new]
+
+
+_LEVELS = np.minimum(np.arange(TOP_LEVEL + 1)[:, None] + (np.arange(8) == Key.SPEED_UP), TOP_LEVEL)
+_MOVES = np.array(
+    [[_move(shape, key) for key in Key] for shape in range(SHAPES)],
+    [("word", "i8"), ("shape", "i2"), ("shift", "i2"), ("width", "i2"), ("height", "i2")],
+)
 
 
 @compiled
@@ -24,37 +48,39 @@ def start(game: KeyboardGame) -> None:
 
 
 @inlined
-def play(game: KeyboardGame, key: int) -> None:
-    """One twentieth of a second: the key acts, then gravity."""
+def play(game: KeyboardGame, key: int) -> bool:
+    """One twentieth of a second: the key acts, then gravity. False if the piece is to `settle`."""
     steer(game.well, game.falling, key)
-    game.level = min(game.level + (key == Key.SPEED_UP), TOP_LEVEL)
+    game.level = wide(_LEVELS[game.level, key])
     game.preview ^= key == Key.TOGGLE_NEXT
     game.previewed |= game.preview
-    if key == Key.DROP or not fall(game.well, game.falling, game.level):
-        settle(game)
+    return key != Key.DROP and fall(game.well, game.falling, game.level)
 
 
 @inlined
 def steer(well: Well, piece: Falling, key: int) -> bool:
     """Move or turn the piece if it then fits, and say so. A turn keeps its top row."""
-    # Arithmetic in place of branches: a learning agent's keys cannot be predicted.
-    shape = wide(TURNED[piece.shape_index]) if key == Key.ROTATE else piece.shape_index
-    left = piece.left + (key == Key.RIGHT) - (key == Key.LEFT)
-    left += wide(HOME_COLUMN[shape]) - wide(HOME_COLUMN[piece.shape_index])
-    moved = fits(well, shape, left, piece.top + 1 - wide(SHAPE_HEIGHT[shape]))
-    piece.shape_index = shape if moved else piece.shape_index
-    piece.left = left if moved else piece.left
+    # No branches here or in `fall`: a learning agent's keys cannot be predicted.
+    move = _MOVES[piece.shape_index, key]
+    left = piece.left + wide(move["shift"])
+    moved = has_room(
+        well, wide(move["word"]), wide(move["width"]), left, piece.top + 1 - wide(move["height"])
+    )
+    piece.shape_index = either(moved, wide(move["shape"]), piece.shape_index)
+    piece.left = either(moved, left, piece.left)
     return moved
 
 
 @inlined
 def fall(well: Well, piece: Falling, level: int) -> bool:
     """Let gravity act for a step. False means that it could not move the piece, which locks."""
-    waits = piece.waited + 1 < SLOWEST_FALL - level
-    free = fits(well, piece.shape_index, piece.left, bottom_row(piece) - 1)
-    piece.waited = (piece.waited + 1) * waits
-    piece.top -= free & (not waits)
-    return waits | free
+    due = wide(piece.waited + 1 >= SLOWEST_FALL - level)
+    still = _MOVES[piece.shape_index, Key.NOOP]
+    below = piece.top - wide(still["height"])
+    free = wide((below >= 0) & (covered(well, wide(still["word"]), piece.left, below) == 0))
+    piece.waited = piece.waited + 1 & due - 1
+    piece.top -= due & free
+    return due <= free
 
 
 @inlined
@@ -90,7 +116,7 @@ def piece_points(game: KeyboardGame) -> int:
     points = PIECE_POINTS - (TOP_ROW - game.falling.top)
     if game.level > 0:
         points += LEVEL_POINTS * (game.level + 1)
-    return points if game.previewed else points + BLIND_POINTS
+    return points + BLIND_POINTS * (not game.previewed)
 
 
 @inlined

@@ -15,7 +15,7 @@ from igroteka.tetris.pieces import (
     UNDERSIDE,
     WIDTH,
 )
-from igroteka.tetris.state import KeyboardGame, PlacementGame, Well
+from igroteka.tetris.state import MAX_HEIGHT, KeyboardGame, PlacementGame, Well
 
 _EACH_ROW = 0x0001_0001_0001_0001  # the lowest bit of each of the four rows in a word
 
@@ -32,9 +32,19 @@ def deal(game: KeyboardGame | PlacementGame) -> int:
 
 @inlined
 def fits(well: Well, shape: int, left: int, bottom: int) -> bool:
-    inside = (left >= 0) & (left + wide(SHAPE_WIDTH[shape]) <= WIDTH) & (bottom >= 0)
-    overlap = read_word(well.rows, max(bottom, 0)) & wide(SHAPE_WORDS[shape]) << max(left, 0)
-    return inside & (overlap == 0)
+    return has_room(well, wide(SHAPE_WORDS[shape]), wide(SHAPE_WIDTH[shape]), left, bottom)
+
+
+@inlined
+def has_room(well: Well, word: int, width: int, left: int, bottom: int) -> bool:
+    outside = (left | WIDTH - width - left | bottom) >> 63  # any is negative
+    return outside | covered(well, word, left, bottom) == 0
+
+
+@inlined
+def covered(well: Well, word: int, left: int, bottom: int) -> int:
+    """The filled cells under a shape's word. Outside the well it is safe to ask, but meaningless."""
+    return read_word(well.rows, bottom & MAX_HEIGHT - 1) & word << (left & 63)
 
 
 @inlined
