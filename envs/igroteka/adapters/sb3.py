@@ -45,16 +45,18 @@ class GameVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
         ended = terminated | truncated
-        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in ended]
+        infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(len(ended))]
         if ended.any():
             final = info["final_obs"] if self._same_step else observations
             stats = (info["final_info"] if self._same_step else info)["stats"]
             names = [name for name in stats if not name.startswith("_")]
-            for lane in np.flatnonzero(ended):
+            lanes = np.flatnonzero(ended)
+            figures = zip(*(stats[name][lanes].tolist() for name in names), strict=True)
+            for lane, values in zip(lanes.tolist(), figures, strict=True):
                 infos[lane] = {
                     "TimeLimit.truncated": not terminated[lane],
                     "terminal_observation": np.array(final[lane]),
-                    "stats": {name: stats[name][lane].item() for name in names},
+                    "stats": dict(zip(names, values, strict=True)),
                 }
             if not self._same_step:
                 observations, _ = self.envs.reset(options={"reset_mask": ended})

@@ -9,6 +9,7 @@ from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
 from igroteka.engine import chance, kernels, user_files
+from igroteka.engine.buffers import Buffers
 from igroteka.engine.cache import Kernel
 from igroteka.engine.checks import check_lanes, spread_seeds
 from igroteka.engine.kernels import Mode
@@ -53,6 +54,8 @@ class Batch:
         with user_files.recorded() as self.user_files:
             self.world = task.world(self.options)
         self.observation = task.observations[self.options["obs_type"]](self.options)
+        space = self.observation.space
+        self._buffers = Buffers((self.lanes, *space.shape), space.dtype)
         self.step_limit: int = self.options["step_limit"] or 0
         self.frame_skip: int = self.options.get("frame_skip", 1)
         self.action_sizes = [len(part) for part in task.actions]
@@ -81,10 +84,11 @@ class Batch:
 
     def allocate(self, mode: Mode) -> Outputs:
         lanes = self.lanes
-        observations, written = self.observation.allocate(lanes)
-        final, written_final = (
-            self.observation.allocate(lanes) if mode == Mode.SAME_STEP else (observations, written)
-        )
+        observations = final = self._buffers.take()
+        written = written_final = self.observation.as_written(observations)
+        if mode == Mode.SAME_STEP:
+            final = self._buffers.take()
+            written_final = self.observation.as_written(final)
         stats, written_stats = self._allocate_stats()
         return Outputs(
             observations,

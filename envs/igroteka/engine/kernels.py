@@ -8,7 +8,7 @@ from typing import Any
 from igroteka.engine.cache import Kernel
 from igroteka.engine.chance import next_seed, random_seat, seed_game
 from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import clear, copy_record
+from igroteka.engine.primitives import clear, copy_record, prefetch
 from igroteka.engine.state import EITHER, LEFT, DuelState, GameState, Status, in_progress
 from igroteka.engine.task import Rules
 
@@ -60,6 +60,7 @@ def advance_kernel(
         endings = 0
         for index in range(start, stop):
             game, first = games[index], index * seats
+            prefetch(games, index + 3)
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:

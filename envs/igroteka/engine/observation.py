@@ -38,10 +38,9 @@ class Observation:
         layout = layout_of({name: part.shape[1] for name, part in parts.items()})
         return cls(write, Box(low, high, dtype=element), layout, dtype_of(declaration, element))
 
-    def allocate(self, lanes: int) -> tuple[NDArray[Any], NDArray[Any]]:
-        """An unwritten buffer, as users see it and as the kernel does."""
-        array = np.empty((lanes, *self.space.shape), self.space.dtype)
-        return array, array if self.record is None else np.frombuffer(array, self.record)
+    def as_written(self, array: NDArray[Any]) -> NDArray[Any]:
+        """A batch of observations as the kernel sees it."""
+        return array if self.record is None else np.frombuffer(array, self.record)
 
 
 def layout_of(sizes: dict[str, int]) -> dict[str, slice]:

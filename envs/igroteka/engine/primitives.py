@@ -111,6 +111,23 @@ def _rotate16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.zext(builder.call(funnel, [value, value, places]), WORD)
 
 
+def prefetch(records: NDArray[Any], index: int) -> None:
+    """Have the head of a record on its way to the cache. It need not exist."""
+
+
+@instruction(prefetch, lambda records, index: types.none)
+def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+    start = builder.bitcast(builder.gep(array.data, [args[1]]), byte)
+    kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    size = _item_size(context, signature.args[0])
+    for offset in range(0, 1024 * (size >= 1024), 64):  # the processor foresees small ones itself
+        builder.call(fetch, [builder.gep(start, [WORD(offset)]), flag(0), flag(3), flag(1)])
+    return context.get_dummy_value()
+
+
 def clear(target: Any) -> None:
     """Set every byte of a record or of a contiguous array to zero."""
     if isinstance(target, np.ndarray):

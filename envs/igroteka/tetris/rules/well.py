@@ -43,7 +43,7 @@ def has_room(well: Well, word: int, width: int, left: int, bottom: int) -> bool:
 
 @inlined
 def covered(well: Well, word: int, left: int, bottom: int) -> int:
-    """The filled cells under a shape's word. Outside the well it is safe to ask, but meaningless."""
+    """The filled cells under a shape's word. Outside the well that is safe but meaningless."""
     return read_word(well.rows, bottom & MAX_HEIGHT - 1) & word << (left & 63)
 
 
