@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint format boundscheck
+.PHONY: run test lint format boundscheck installs
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
@@ -24,6 +24,10 @@ format: .venv/dev-ready
 boundscheck: .venv/dev-ready
 	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/python scripts/play_everything.py $(TASKS)
+
+# Install from a wheel and from git into clean environments, and try the other Pythons and libraries.
+installs: .venv/dev-ready
+	$(BIN)/python scripts/check_installs.py $(CHECKS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

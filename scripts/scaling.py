@@ -17,17 +17,33 @@ from igroteka_agents.training.models import build_model
 SIZES = (256, 1024, 4096, 16384, 65536)
 HEAVY_SIZES = SIZES[:3]
 CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observations]
-TRAINING_SECONDS = 8
+SECONDS, FEWEST_STEPS = 0.7, 6  # for the largest batch
+TRAINING_SECONDS = 5
+
+
+def _steps_in(seconds: float, envs: Any, lanes: int) -> int:
+    return max(int(seconds * rates(0.2, batched_work(envs))[0] / lanes), FEWEST_STEPS)
+
+
+def _speed(envs: Any, steps: int) -> float:
+    work = batched_work(envs)
+    work()
+    began = time.perf_counter()
+    return sum(work() for _ in range(steps)) / (time.perf_counter() - began)
 
 
 def sizes() -> None:
-    """Nanoseconds a step by batch size, and the bytes of a game and of its observation."""
+    """Nanoseconds a step by batch size, and the bytes of a game and of its observation.
+
+    Every size takes the same number of steps from a reset, and so meets the same states.
+    """
     for name, kind in CASES:
         heavy = kind == "pixels" or name.startswith("bullet-hell")
-        speeds = []
-        for size in HEAVY_SIZES if heavy else SIZES:
+        chosen, speeds, steps = HEAVY_SIZES if heavy else SIZES, [], 0
+        for size in chosen:
             envs = native(make_envs(name, size, {"obs_type": kind}))
-            speeds += rates(0.4, batched_work(envs))
+            steps = steps or _steps_in(SECONDS, envs, chosen[-1])
+            speeds.append(max(_speed(envs, steps) for _ in range(min(chosen[-1] // size + 1, 4))))
         held = envs.batch.games.itemsize, envs.single_observation_space.sample().nbytes
         costs = [f"{1e9 / speed:,.0f}" for speed in speeds] + [""] * (len(SIZES) - len(speeds))
         cells = [name, kind, *costs, f"{max(speeds) / min(speeds):.1f}", *(f"{n:,}" for n in held)]

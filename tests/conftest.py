@@ -7,6 +7,7 @@ from igroteka import registry
 
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves are spread over the cores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

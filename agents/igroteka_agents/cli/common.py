@@ -57,7 +57,7 @@ config_flag = click.option(
 )
 run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
 threads_flag = click.option(
-    "--torch-threads", type=click.IntRange(1), help="Replaces the config's torch_threads."
+    "--torch-threads", type=click.IntRange(1), help="Cores to use.  [default: all, up to 8]"
 )
 workers_flag = click.option(
     "--workers", type=click.IntRange(1), help="Jobs at once.  [default: one for each core]"

@@ -1,5 +1,6 @@
 """`igroteka train`"""
 
+import os
 from typing import Any
 
 import click
@@ -34,13 +35,15 @@ def _describe(report: Result) -> str:
 @common.config_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the config's steps.")
 @common.run_seed_flag
+@common.threads_flag
 @common.folder_flag
 @common.resume_flag
 @common.options_flag
 @prints(_describe)
-def command(resume: bool, **arguments: Any) -> Result:
+def command(resume: bool, torch_threads: int | None, **arguments: Any) -> Result:
     """Train an agent on TASK, and evaluate it beside random play and the expert."""
-    plan = plan_run(resume=resume, **arguments)
+    changes = {"torch_threads": torch_threads} if torch_threads else {}
+    plan = plan_run(resume=resume, changes=changes, **arguments)
     require_training()
     from igroteka_agents.training.run import Run
 
@@ -49,6 +52,8 @@ def command(resume: bool, **arguments: Any) -> Result:
 
 
 def require_training() -> None:
+    # torch's idle threads would spin for so long that two runs on one machine starve each other.
+    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
     for extra, modules in _LIBRARIES.items():
         for module in modules:
             require(module, extra)

@@ -35,7 +35,7 @@ class LeagueConfig(Document):
     exploiter_steps: Count = 5_000_000
     seed: Seed = 0
     matches: Lanes = 512
-    torch_threads: Threads = 1
+    torch_threads: Threads | None = None
     options: dict[str, JsonValue] = Field(default={})
     algorithm: PPO
     opponents: Opponents = Opponents()

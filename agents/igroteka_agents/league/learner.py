@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.vec_env import VecEnv
 from threadpoolctl import threadpool_limits
@@ -13,7 +12,7 @@ from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.policies.interface import Factory
 from igroteka_agents.policies.network import Fit
 from igroteka_agents.training.export import label_model
-from igroteka_agents.training.models import build_model
+from igroteka_agents.training.models import build_model, use_threads
 
 
 class Learner(NamedTuple):
@@ -25,8 +24,8 @@ class Learner(NamedTuple):
 def new_learner(task: str, config: LeagueConfig, opponent: Factory, seed: int) -> Learner:
     # The opponents' products are small: NumPy's idle threads would spin and starve the learner.
     threadpool_limits(1, "blas")
-    torch.set_num_threads(config.torch_threads)
-    duels = make_duels(task, config.matches, config.options, autoreset_mode="SameStep")
+    options = {"num_threads": use_threads(config.torch_threads), **config.options}
+    duels = make_duels(task, config.matches, options, autoreset_mode="SameStep")
     envs = igroteka.versus(duels, opponent(duels), "random")
     venv = igroteka.sb3_vec_env(envs)
     model = build_model(config.algorithm, venv, seed)

@@ -85,7 +85,7 @@ class Config(Document):
     steps: Count
     seed: Seed = 0
     num_envs: Lanes = 16
-    torch_threads: Threads = 1
+    torch_threads: Threads | None = None
     checkpoint_seconds: NonNegativeFloat = 30.0
     options: dict[str, JsonValue] = Field(default={})
     algorithm: Algorithm

@@ -1,10 +1,12 @@
 """From a config's algorithm to a seeded Stable-Baselines3 model, over any `VecEnv`."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import sb3_contrib
 import stable_baselines3 as sb3
+import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import LinearSchedule, set_random_seed
@@ -12,14 +14,26 @@ from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
 from igroteka.engine.chance import hash_seed
+from igroteka.engine.threads import core_count
 from igroteka_agents.policies.network import Activation
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.config import DQN, PPO, Algorithm
 
 ACTIVATIONS: dict[Activation, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
+MOST_THREADS = 8  # by default: the networks are too small for more
 
 _CLASSES: dict[str, Any] = {"PPO": sb3.PPO, "MaskablePPO": sb3_contrib.MaskablePPO, "DQN": sb3.DQN}
 _OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "final_learning_rate", "samples"}
+
+
+def use_threads(wanted: int | None) -> int:
+    """Give torch so many threads, or the cores that the process has been given; returns how many."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    threads = wanted or min(
+        core_count(), int(limit) if limit.isdigit() and int(limit) else MOST_THREADS
+    )
+    torch.set_num_threads(threads)
+    return threads
 
 
 def build_model(algorithm: Algorithm, venv: VecEnv, seed: int) -> BaseAlgorithm:

@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
 from stable_baselines3.common.base_class import BaseAlgorithm
 
 import igroteka
@@ -28,7 +27,7 @@ from igroteka_agents.training.folder import (
     fresh_folder,
     versions,
 )
-from igroteka_agents.training.models import build_model, restore_model, stream_seed
+from igroteka_agents.training.models import build_model, restore_model, stream_seed, use_threads
 from igroteka_agents.training.plan import Plan, RunRecord
 from igroteka_agents.training.tracking import Tracker, history_of
 from igroteka_agents.watching import Performance, show
@@ -43,11 +42,11 @@ class Run:
     def __init__(self, plan: Plan, progress: bool = False) -> None:
         """The model is built before the folder, so a config that cannot work leaves nothing."""
         config = plan.config
-        torch.set_num_threads(config.torch_threads)
+        options = {"num_threads": use_threads(config.torch_threads), **config.options}
         self._plan = plan
         self._config = config
         self._progress = progress
-        envs = make_envs(plan.task, config.num_envs, config.options, autoreset_mode="SameStep")
+        envs = make_envs(plan.task, config.num_envs, options, autoreset_mode="SameStep")
         self._stat: str = native(envs).task.main_stat
         self._venv = igroteka.sb3_vec_env(envs)
         self._model = self._new_model(envs)

@@ -1,5 +1,6 @@
 """A vector env of ours as a Stable-Baselines3 `VecEnv`."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -111,6 +112,22 @@ class GameVecEnv(VecEnv):
         return self.envs.unwrapped
 
 
+class Monitor(VecMonitor):
+    """`VecMonitor`, visiting only the lanes that ended."""
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, ended, infos = self.venv.step_wait()
+        self.episode_returns += rewards
+        self.episode_lengths += 1
+        seconds = round(time.time() - self.t_start, 6)
+        for lane in np.flatnonzero(ended).tolist():
+            returned, length = self.episode_returns[lane], self.episode_lengths[lane]
+            infos[lane]["episode"] = {"r": returned, "l": length, "t": seconds}
+            self.episode_count += 1
+        self.episode_returns[ended], self.episode_lengths[ended] = 0, 0
+        return observations, rewards, ended, infos
+
+
 def make_vec_env(
     env: str | VectorEnv[Any, Any, Any], num_envs: int | None, options: Options
 ) -> VecEnv:
@@ -123,4 +140,4 @@ def make_vec_env(
         raise TypeError("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
     elif options or num_envs not in (None, env.num_envs):
         raise ValueError("num_envs and options go with an id; a vector env has its own already")
-    return VecMonitor(GameVecEnv(env))
+    return Monitor(GameVecEnv(env))

@@ -1,0 +1,243 @@
+"""Try Igroteka as its users install it, from outside the checkout: all checks, or those named.
+
+`make installs` runs them all, and CI runs `quick`. Environments are made in a temporary folder.
+"""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TORCH = "torch==2.13.0"
+OLDEST_GYMNASIUM = "gymnasium==1.2.2"
+# Ray probes the addresses of cloud services, so it runs where there is nothing but loopback.
+ISOLATED = (
+    "unshare",
+    "--map-root-user",
+    "--net",
+    "sh",
+    "-c",
+    'ip link set lo up && exec "$@"',
+    "-",
+)
+
+STEP_ALL = """
+import importlib.util, sys
+import agents, configs, envs, gymnasium, igroteka
+assert all(module.MINE for module in (agents, configs, envs))
+assert "site-packages" in igroteka.__file__
+if "base" in sys.argv:
+    assert not importlib.util.find_spec("torch") and not importlib.util.find_spec("pygame")
+for entry in igroteka.registry.TASKS.values():
+    env = gymnasium.make(entry.id)
+    env.reset(seed=0)
+    assert env.step(env.action_space.sample())[0] in env.observation_space
+"""
+STEP_ONE = """
+import gymnasium, igroteka
+envs = gymnasium.make_vec("igroteka/Tetris-v0", 8)
+envs.reset(seed=0)
+print(sum(envs.step(envs.expert_action())[0].sum() for _ in range(50)))
+"""
+
+
+class Skipped(Exception):
+    """This machine lacks what a check needs."""
+
+
+class Project:
+    """A user's project, with packages called as our folders are, and an environment."""
+
+    def __init__(self, folder: Path, python: str = sys.executable) -> None:
+        self.folder = folder
+        self.python = folder / ".venv" / "bin" / "python"
+        for package in ("envs", "agents", "configs"):
+            (folder / package).mkdir(parents=True)
+            (folder / package / "__init__.py").write_text("MINE = True\n")
+        self.run(python, "-m", "venv", ".venv")
+
+    def start(self, *command: object, **variables: str) -> "subprocess.Popen[str]":
+        kept = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        return subprocess.Popen(
+            list(map(str, command)),
+            cwd=self.folder,
+            env=kept | variables,
+            text=True,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+
+    def run(self, *command: object, **variables: str) -> str:
+        return finish(self.start(*command, **variables))
+
+    def install(self, *requirements: object) -> None:
+        self.run(self.python, "-m", "pip", "install", "--quiet", "--no-compile", *requirements)
+
+    def igroteka(self, line: str) -> None:
+        self.run(self.python.with_name("igroteka"), *line.split())
+
+    def use_base(self, compiled: bool = True) -> None:
+        self.run(self.python, "-c", STEP_ALL, "base", NUMBA_DISABLE_JIT=str(int(not compiled)))
+        self.igroteka("evaluate tetris-small --policy random --episodes 3")
+
+    def use_extras(self) -> None:
+        self.igroteka("watch tetris-small --steps 5 --out watch.gif")
+        (self.folder / "short.toml").write_text(
+            'steps = 64\nnum_envs = 4\n[algorithm]\nname = "PPO"\nn_steps = 16\n'
+            "[evaluation]\nepisodes = 2\noptions = { step_limit = 20 }\n"
+        )
+        self.igroteka("train tetris-small --config short.toml")
+        self.run(
+            self.python,
+            "-c",
+            "import igroteka_agents.training.config as c; c.shipped_config('kombat')",
+        )
+
+    def example(self, name: str, *before: str) -> None:
+        self.run(
+            *before, self.python, ROOT / "examples" / f"{name}.py", RAY_USAGE_STATS_ENABLED="0"
+        )
+
+
+def finish(process: "subprocess.Popen[str]") -> str:
+    printed = process.communicate()[0]
+    if process.returncode:
+        raise RuntimeError(f"{process.args!r} failed:\n{printed[-3000:]}")
+    return printed
+
+
+def build_wheel(folder: Path) -> Path:
+    """From a copy, so that no stale build folder of the checkout gets into it."""
+    source = folder / "source"
+    for part in ("envs", "agents", "configs"):
+        shutil.copytree(ROOT / part, source / part, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md"):
+        shutil.copy(ROOT / name, source)
+    pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps"]
+    subprocess.run([*pip, "--wheel-dir", folder, source], check=True, capture_output=True)
+    return next(folder.glob("*.whl"))
+
+
+def quick(folder: Path, built: Path) -> None:
+    """The wheel, with only Tetris compiled, and the extras borrowed from this environment."""
+    project = Project(folder)
+    project.install("--constraint", ROOT / "constraints.txt", built)
+    project.use_base(compiled=False)
+    site = next(folder.glob(".venv/lib/*/site-packages"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    project.use_extras()
+
+
+def wheel(folder: Path, built: Path) -> None:
+    """With the newest of all that it depends on, Gymnasium too."""
+    project = Project(folder)
+    project.install(built)
+    project.use_base()
+    project.install(f"{built}[render,train]", TORCH)
+    project.use_extras()
+
+
+def git(folder: Path, built: Path) -> None:
+    """The last commit."""
+    project = Project(folder)
+    project.install(f"igroteka[render,train] @ git+{ROOT.as_uri()}", TORCH)
+    project.run(project.python, "-c", STEP_ALL, NUMBA_DISABLE_JIT="1")
+    project.use_extras()
+
+
+def _other_python(version: str) -> Callable[[Path, Path], None]:
+    def check(folder: Path, built: Path) -> None:
+        ask = [f"python{version}", "-c", "import sys; print(sys.executable)"]
+        try:
+            python = subprocess.check_output(
+                ask, env=os.environ | {"PYENV_VERSION": version}, text=True
+            )
+        except (OSError, subprocess.CalledProcessError):
+            raise Skipped(f"there is no python{version}") from None
+        project = Project(folder, python.strip())
+        project.install(built)
+        project.use_base()
+        project.install(f"{built}[render]")
+        project.igroteka("watch tetris-small --steps 5 --out watch.gif")
+
+    return check
+
+
+def read_only(folder: Path, built: Path) -> None:
+    """Neither the installation nor any cache folder can be written."""
+    project = Project(folder)
+    project.install(built)
+    powerless = ("setpriv", "--bounding-set=-dac_override") if os.geteuid() == 0 else ()
+    project.run("chmod", "-R", "a-w", folder)
+    try:
+        project.run(
+            *powerless, project.python, "-c", STEP_ONE, HOME=str(folder), XDG_CACHE_HOME=str(folder)
+        )
+        assert not list(folder.rglob("*.nbi"))
+    finally:
+        project.run("chmod", "-R", "u+w", folder)
+
+
+def race(folder: Path, built: Path) -> None:
+    """Eight processes compile into one empty cache, and a ninth reads it."""
+    project, cache = Project(folder), str(folder / "cache")
+    project.install(built)
+    racers = [
+        project.start(project.python, "-c", STEP_ONE, NUMBA_CACHE_DIR=cache) for _ in range(8)
+    ]
+    results = set(map(finish, racers))
+    log = project.run(project.python, "-c", STEP_ONE, NUMBA_CACHE_DIR=cache, NUMBA_DEBUG_CACHE="1")
+    assert results == {log.splitlines()[-1] + "\n"}
+    assert "data loaded" in log
+    assert "data saved" not in log
+
+
+def rllib(folder: Path, built: Path) -> None:
+    """Also the oldest Gymnasium, which RLlib pins."""
+    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
+        raise Skipped("no network namespace can be made")
+    project = Project(folder)
+    project.install(built, "ray[rllib]", TORCH, OLDEST_GYMNASIUM)
+    project.run(project.python, "-c", STEP_ALL, NUMBA_DISABLE_JIT="1")
+    for name in ("gymnasium_loop", "pettingzoo_loop", "rllib_one_player", "rllib_two_players"):
+        project.example(name, *ISOLATED)
+
+
+def torchrl(folder: Path, built: Path) -> None:
+    project = Project(folder)
+    project.install(built, "torchrl", TORCH)
+    project.example("torchrl_rollout")
+
+
+CHECKS = {check.__name__: check for check in (quick, wheel, git, read_only, race, rllib, torchrl)}
+CHECKS |= {version: _other_python(version) for version in ("3.12", "3.13")}
+
+
+def main(names: list[str]) -> int:
+    if unknown := set(names) - set(CHECKS):
+        sys.exit(f"no check is called {', '.join(unknown)}; they are {', '.join(CHECKS)}")
+    failures = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        built = build_wheel(Path(scratch))
+        for name in names or list(CHECKS)[1:]:
+            folder, verdict = Path(scratch) / name, "ok"
+            try:
+                CHECKS[name](folder, built)
+            except Skipped as reason:
+                verdict = f"skipped: {reason}"
+            except (RuntimeError, AssertionError) as error:
+                failures, verdict = failures + 1, f"FAILED: {error!s}"
+            print(f"{name}: {verdict}", flush=True)
+            with contextlib.suppress(OSError):
+                shutil.rmtree(folder)
+    return failures
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

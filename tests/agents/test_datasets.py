@@ -1,0 +1,50 @@
+import minari
+import numpy as np
+import pytest
+
+from igroteka_agents import evaluate
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path / "data"))
+
+
+@pytest.mark.parametrize(
+    ("name", "policy", "options"),
+    [
+        ("tetris-small", "random", {"height": 6}),
+        ("monster-land", "expert", {"step_limit": 30}),
+        ("bullet-hell-dodge", "random", {"obs_type": "pixels", "step_limit": 60}),
+        ("fleet-duel", "pretrained", {"opponent": "easy"}),
+    ],
+)
+def test_minari_loads_the_episodes_exactly_and_recovers_their_env(command, name, policy, options):
+    flags = [f"--option={key}={value}" for key, value in options.items()]
+    written = command.json(
+        "dataset", name, "--policy", policy, "--episodes", 6, "--seed", 3, *flags
+    )
+    dataset = minari.load_dataset(written["id"])
+    env, evaluated = dataset.recover_environment(), evaluate(name, policy, 6, 3, **options)
+    seeds = [each["seed"] for each in dataset.storage.get_episode_metadata(range(6))]
+    assert (seeds, dataset.total_steps) == (list(range(3, 9)), written["steps"])
+    for seed, episode, expected in zip(seeds, dataset, evaluated["per_episode"], strict=True):
+        first, info = env.reset(seed=int(seed))
+        observations, *columns, infos = zip(*map(env.step, episode.actions), strict=True)
+        assert np.array_equal(episode.observations, [first, *observations])
+        assert episode.observations.dtype == first.dtype
+        assert np.array_equal([episode.rewards, episode.terminations, episode.truncations], columns)
+        assert len(episode) == expected["length"]
+        if info:
+            masks = [each["action_mask"] for each in (info, *infos)]
+            assert np.array_equal(episode.infos["action_mask"], masks)
+
+
+def test_a_dataset_is_never_overwritten_or_left_half_made(command, tmp_path):
+    words = ["dataset", "tetris-small", "--episodes", 2, "--id", "mine-v0", "--policy"]
+    (tmp_path / "wrong.py").write_text("def make(envs): return lambda o, m, s: s + 99")
+    assert "outside" in command.mistake(*words, "wrong:make")
+    assert list((tmp_path / "data").iterdir()) == []
+    command.text(*words, "random")
+    assert "exists" in command.mistake(*words, "random")
+    assert "name-v0" in command.mistake("dataset", "tetris", "--policy", "random", "--id", "../x")

@@ -1,0 +1,64 @@
+import csv
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from igroteka_agents.workers import Failure, Workers
+
+SHORT = """
+steps = 128
+num_envs = 4
+algorithm = { name = "PPO", n_steps = 16 }
+evaluation = { episodes = 2, curve_points = 0, options = { step_limit = 5 } }
+"""
+
+
+def test_a_job_that_raises_or_crashes_fails_alone():
+    assert dict(Workers(2).spread(int, ["1", "x"])) == {
+        0: 1,
+        1: Failure("invalid literal for int() with base 10: 'x'"),
+    }
+    assert dict(Workers(1).spread(os._exit, [3, 4])) == dict.fromkeys(
+        (0, 1), Failure("its process died")
+    )
+
+
+def test_a_sweep_gathers_one_table_reports_failures_and_repeats_nothing(command):
+    Path("short.toml").write_text(SHORT)
+    words = ["sweep", "tetris-small", "--config", "short.toml", "--seeds", "0,1", "--workers", "2"]
+    words += ["--set", "algorithm.batch_size=32,5,1", "--set", "algorithm.hidden=[8]"]
+    first = command.run(*words, "--json")
+    result = json.loads(first.stdout)
+    assert first.exit_code == 1
+    assert [(row["values"], row["seeds"]) for row in result["table"]] == [
+        ({"algorithm.batch_size": 32, "algorithm.hidden": [8]}, 2)
+    ]
+    causes = [row["error"] for row in result["failed"]]
+    assert ["must divide" in cause for cause in causes] == [True, True, False, False]
+    assert "algorithm.batch_size: input should be greater" in causes[2]
+    with open("runs/sweep/results.csv") as file:
+        assert [bool(row["trained"]) for row in csv.DictReader(file)] == [True] * 2 + [False] * 4
+
+    kept, lost = (Path(row["folder"]) / "evaluation.json" for row in result["runs"][:2])
+    stamp, report = kept.stat().st_mtime_ns, lost.read_text()
+    lost.unlink()  # as after a kill
+    words[words.index("algorithm.batch_size=32,5,1")] = "algorithm.batch_size=32"
+    assert "tetris-small algorithm.batch_size=32" in command.text(*words)
+    assert (kept.stat().st_mtime_ns, lost.read_text()) == (stamp, report)
+
+
+@pytest.mark.parametrize(
+    ("words", "complaint"),
+    [
+        (["tetris", "--set", "algorithm.gama=1"], "did you mean 'gamma'"),
+        (["tetris", "--set", "steps.x=1"], "steps is not a table"),
+        (["tetris", "--seeds", "a"], "expected seeds such as"),
+        (["tetris", "--seeds", "1,1"], "given twice"),
+        (["tetriss"], "did you mean 'tetris'"),
+    ],
+)
+def test_a_sweep_that_cannot_start_is_refused_and_writes_nothing(command, words, complaint):
+    assert complaint in command.mistake("sweep", *words)
+    assert not Path("runs").exists()

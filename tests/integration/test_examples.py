@@ -1,0 +1,100 @@
+"""The examples and the manual's code blocks are run. `make installs` runs RLlib's and TorchRL's."""
+
+import contextlib
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import click
+import gymnasium as gym
+import pytest
+
+from igroteka import registry
+from igroteka.bullet_hell.patterns import library
+from igroteka.fleet_battle.simulator.scenario import read_scenario
+from igroteka_agents.cli import main
+from igroteka_agents.training.config import read_config
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@pytest.fixture(autouse=True)
+def _leave_no_trace(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    known = set(gym.registry)
+    yield
+    for id_ in set(gym.registry) - known:
+        del gym.registry[id_]
+
+
+def first_number(pattern, printed):
+    return float(re.search(pattern + r"([\d.]+)", printed)[1])
+
+
+# Each example's task, which keeps it with that game's compiled kernels, and what it must show.
+@pytest.mark.parametrize(
+    ("name", "example", "pattern", "least"),
+    [
+        ("tetris", "gymnasium_loop", "mean score ", 100),
+        ("tetris", "planning", "'lines': ", 20),
+        ("tetris", "own_variant", "'mean': ", 5),
+        ("fleet-duel", "pettingzoo_loop", "turn by turn: .*'lost': ", 1),
+        ("bullet-hell-dodge", "own_policy", "'mean': ", 15),
+        ("bullet-hell-dodge", "sb3_vectors", "zip: ", 3),
+        ("bullet-hell-dodge", "sb3_pixels", r"actions: \[\[", 0),
+    ],
+)
+def test_an_example_runs(name, example, pattern, least, capsys):
+    runpy.run_path(str(ROOT / "examples" / f"{example}.py"), run_name="__main__")
+    assert first_number(pattern, capsys.readouterr().out) >= least
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
+
+
+@every_page
+def test_a_pages_python_runs_from_top_to_bottom(page):
+    names = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, page.name, "exec"), names)
+    assert bool(names) == ("```python" in page.read_text())
+
+
+@every_page
+def test_a_pages_commands_are_understood(page):
+    lines = "".join(blocks(page, "sh")).splitlines()
+    for words in (
+        shlex.split(line, comments=True) for line in lines if line.startswith("igroteka ")
+    ):
+        with contextlib.suppress(click.exceptions.Exit):
+            given = main.commands[words[1]].make_context(words[1], words[2:]).params
+        for task in given.get("tasks") or [given.get("task") or "tetris"]:
+            known = registry.load_task(task).options
+            assert given.get("options", {}).keys() <= known.keys()
+
+
+@every_page
+def test_a_pages_files_are_read(page, tmp_path):
+    for block in blocks(page, "toml"):
+        (tmp_path / "block.toml").write_text(block)
+        readers = {"[[attacker]]": read_scenario, "[[part]]": library.read_stage}
+        readers |= {"[[emitter]]": library.read_card, "[algorithm]": read_config}
+        reader = next(reader for mark, reader in readers.items() if mark in block)
+        assert reader(str(tmp_path / "block.toml"))
+
+
+@every_page
+def test_a_pages_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^)/]*)\)", page.read_text()):
+        file = page.parent / target if target else page
+        assert file.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
+            ]
