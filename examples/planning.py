@@ -8,7 +8,7 @@ import numpy as np
 
 import igroteka  # noqa: F401 (registers the ids)
 
-FUTURES, DEPTH, PIECES = 16, 4, 150
+FUTURES, DEPTH, PIECES = 16, 12, 150
 
 env = gym.make("igroteka/TetrisSmall-v0", step_limit=PIECES).unwrapped
 placements = env.action_space.n
@@ -16,7 +16,8 @@ futures = gym.make_vec("igroteka/TetrisSmall-v0", placements * FUTURES)
 
 
 def best_placement(seed):
-    futures.set_state(env.get_state(), seed=seed)  # a new seed deals other pieces
+    seeds = np.tile(seed + np.arange(FUTURES), placements)  # each placement meets the same pieces
+    futures.set_state(env.get_state(), seed=seeds)
     actions, worth = np.arange(placements).repeat(FUTURES), 0.0
     alive = np.ones(futures.num_envs, bool)
     for _ in range(DEPTH):
@@ -30,7 +31,7 @@ def best_placement(seed):
 
 env.reset(seed=0)
 for piece in range(PIECES):
-    _, _, terminated, _, info = env.step(best_placement(seed=piece * futures.num_envs))
+    _, _, terminated, _, info = env.step(best_placement(seed=piece * FUTURES))
     if terminated:
         break
 print(info["stats"])

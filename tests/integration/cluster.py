@@ -21,8 +21,7 @@ def start_node(*flags):
     hide = 'mount -t tmpfs none "$0" && cd / && exec "$@"'
     shared = ["--node-ip-address=127.0.0.1", "--num-cpus=1", "--object-store-memory=100000000"]
     command = ["unshare", "--mount", "sh", "-c", hide, HOME, BIN / "ray", "start", *shared, *flags]
-    with (SCRATCH / "ray.log").open("a") as log:
-        subprocess.run(command, check=True, stdout=log, stderr=log)
+    subprocess.run(command, check=True, stdout=sys.stderr)
 
 
 def processes():

@@ -1,5 +1,6 @@
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,12 @@ ISOLATED = [
     *("unshare", "--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"),
     *("sh", "-c", 'ip link set lo up && exec "$@"', "-"),
 ]
+RAY = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_AUTH_MODE": "token",
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),  # this cluster's own
+    "RAY_health_check_period_ms": "1000",  # a dead node is noticed sooner
+}
 SHORT = """
 steps = 256
 num_envs = 4
@@ -37,7 +44,7 @@ def test_a_sweep_and_a_tournament_outlive_a_node_and_need_no_shared_disk(
     with tempfile.TemporaryDirectory(prefix="ray") as scratch:  # sockets need short paths
         printed = subprocess.check_output(
             [*ISOLATED, sys.executable, Path(__file__).with_name("cluster.py"), scratch],
-            env=os.environ | {"RAY_USAGE_STATS_ENABLED": "0", "RAY_health_check_period_ms": "300"},
+            env=os.environ | RAY,
             timeout=600,
         )
     result = json.loads(printed)

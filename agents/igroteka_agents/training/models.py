@@ -27,7 +27,7 @@ _OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "final_learnin
 
 
 def use_threads(wanted: int | None) -> int:
-    """Give torch so many threads, or the cores that the process has been given; returns how many."""
+    """Give torch so many threads, or the cores that the process has; returns how many."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
     threads = wanted or min(
         core_count(), int(limit) if limit.isdigit() and int(limit) else MOST_THREADS

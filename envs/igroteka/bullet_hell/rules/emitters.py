@@ -15,7 +15,7 @@ from igroteka.engine.primitives import wide
 RING = 360.0
 
 
-@compiled
+@inlined
 def run_emitters(game: Field, world: World, shooter: Enemy, row: int) -> None:
     """Fire those of a shooter's emitters, from `row` on, whose time has come."""
     other_form = Form.HUMAN if game.player.focused else Form.YOUKAI

@@ -91,7 +91,7 @@ def waypoint(enemy: Enemy, troop: Troop, point: int) -> tuple[float, float]:
     return x, troop.path[point, 1] + enemy.shift_y
 
 
-@compiled
+@inlined
 def _walk(game: Field, enemy: Enemy, troop: Troop) -> bool:
     """A boss goes round her path for ever; a fairy leaves, with False, at the end of hers."""
     if enemy.frames_left == 0:
