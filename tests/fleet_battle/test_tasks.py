@@ -11,6 +11,7 @@ from igroteka.fleet_battle.games import Order
 from igroteka.fleet_battle.rules.skirmish import buy
 from igroteka.viewer.screen import Keys
 from igroteka_agents import evaluate
+from igroteka_agents.league.tournament import tournament
 
 RAID, DUEL = "igroteka/FleetBattle-v0", "igroteka/FleetDuel-v0"
 COSTS = np.array([unit.cost for unit in CATALOGUE.values()])
@@ -152,6 +153,14 @@ def test_the_seats_of_the_duel_are_fair(player):
 def test_each_bot_beats_the_one_below():
     for stronger, weaker in (("easy", "random"), ("medium", "easy"), ("hard", "medium")):
         assert matches(stronger, weaker, 400) > 0.55
+
+
+def test_the_pretrained_player_keeps_its_scores():
+    result = tournament(DUEL, ["pretrained", "random"], 1000, 0, {})
+    assert result["scores"]["pretrained"]["random"] == pytest.approx(0.94, abs=0.025)
+    for own in 4 * np.eye(SHIPS, dtype=int):
+        buyer = lambda envs, own=own: lambda seen, masks, starts: np.tile(own, (len(seen), 1))  # noqa: E731
+        assert tournament(DUEL, ["pretrained", buyer], 200, 0, {})["pairs"][0]["score"] > 0.5
 
 
 def test_every_ship_has_a_counter():

@@ -157,9 +157,6 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
     def _ending_info(self, outputs: Outputs) -> dict[str, Any]:
         ended = outputs.terminated | outputs.truncated
         stats = outputs.final_stats
-        if not self.copy:  # the reused buffer must read zero again
-            stats = stats.copy()
-            outputs.final_stats[ended] = 0
         names = stats.dtype.names or ()
         figures = {name: stats[name] for name in names}
         figures.update(zip(self._presence_keys, ended[None].repeat(len(names), 0), strict=True))

@@ -27,7 +27,7 @@ class Outputs(NamedTuple):
 
     observations: NDArray[Any]
     final_observations: NDArray[Any]  # in lanes that ended and were reset in the same step
-    final_stats: NDArray[Any]  # in lanes that ended
+    final_stats: NDArray[Any]  # in lanes that ended; zeros in the others
     written_observations: NDArray[Any]  # from here on, the kernel's own arguments
     masks: NDArray[np.int8]
     rewards: NDArray[np.float64]
@@ -104,12 +104,10 @@ class Batch:
         )
 
     def _allocate_stats(self) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Zeros, as users see them and as the kernel does."""
+        """Unwritten stats, as users see them and as the kernel does."""
         labelled, plain = self._stats_dtypes
-        zeros = np.zeros(
-            self.lanes * plain.itemsize, np.uint8
-        )  # a buffer of records is slow to lend
-        return np.frombuffer(zeros, labelled), np.frombuffer(zeros, plain)
+        memory = np.empty(self.lanes * plain.itemsize, np.uint8)  # records are slow to lend out
+        return np.frombuffer(memory, labelled), np.frombuffer(memory, plain)
 
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
         """Run the main kernel on checked actions; return how many lanes ended."""

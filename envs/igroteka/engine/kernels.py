@@ -83,6 +83,7 @@ def advance_kernel(
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward
                 terminated[lane] = truncated[lane] = False
+                clear(final_stats[lane])
 
             if game.status != Status.PLAYING:
                 ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED

@@ -15,6 +15,7 @@ import numpy as np
 from igroteka.engine.cache import Kernel
 
 MIN_SHARE = 100e-6  # seconds of work that make it worth waking one more thread
+HEAD_START = 70e-6  # seconds that waking one takes
 
 
 @functools.cache
@@ -58,7 +59,9 @@ class Runner:
             return entry(0, games, worlds[0], *arguments)
 
         shares = max(1, min(len(worlds), int(self._work / MIN_SHARE)))
-        cuts = [games * share // shares for share in range(shares + 1)]
+        # This thread starts first, and should end last, so as not to be woken in its turn.
+        ahead = int(games * HEAD_START / self._work) if shares > 1 else 0
+        cuts = [0, *(ahead + (games - ahead) * (i + 1) // shares for i in range(shares))]
         others = [
             _pool(len(worlds) - 1).submit(entry, cuts[i], cuts[i + 1], worlds[i], *arguments)
             for i in range(1, shares)
@@ -66,7 +69,7 @@ class Runner:
         try:
             began = time.perf_counter()
             total = entry(0, cuts[1], worlds[0], *arguments)
-            self._work = (time.perf_counter() - began) * shares
+            self._work = (time.perf_counter() - began) * games / max(cuts[1], 1)
             return total + sum(other.result() for other in others)
         except BaseException:
             wait(others)  # even after Ctrl-C, no thread may go on writing to the games

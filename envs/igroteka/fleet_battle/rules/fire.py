@@ -19,9 +19,12 @@ from igroteka.fleet_battle.state import (
     Group,
     Kind,
     Log,
+    Roster,
 )
 
 MOST = 1e15  # that abilities can raise an attack or a shield to
+
+_SHOTS, _RAPID_FIRE, _ABILITIES, _ALL = range(4)  # the cases that a loop covers, each with the last
 
 
 @compiled
@@ -35,16 +38,26 @@ def fire(
         kind = kinds[group.kind]
         used = group.count * kind.ability_count
         before = draws
-        # One loop, compiled three times: without the cases that cannot arise it is much shorter.
+        # One loop, compiled four times: without the cases that cannot arise it is much shorter.
         if roster.altered or foe.roster[0].marked or len(logs):
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, True, True)
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _ALL)
         elif used:
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, True, False)
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _ABILITIES)
+        elif kind.attack and _has_rapid_fire(kind, foe.roster[0]):
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _RAPID_FIRE)
         elif kind.attack:
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, False, False)
+            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _SHOTS)
         shots += draws - before - used
         first += group.count
     return shots
+
+
+@inlined
+def _has_rapid_fire(kind: Kind, foes: Roster) -> bool:
+    rapid = False
+    for g in range(foes.group_count):
+        rapid |= (kind.again[foes.groups[g].kind] > 0) & (foes.groups[g].count > 0)
+    return rapid
 
 
 @inlined
@@ -58,25 +71,26 @@ def _volleys(
     draws: int,
     logs: Records[Log],
     side: int,
-    able: bool,
-    full: bool,
+    cases: int,
 ) -> int:
-    """A group's fire; returns the draws made so far. `able` and `full` are constants.
+    """A group's fire; returns the draws made so far. `cases` is a constant.
 
     Rapid fire only holds `unit` back, as a branch on it would be mispredicted all the time.
     """
     dice, stop, attack, pierces = foe.roster[0].dice, unit + group.count, kind.attack, kind.pierces
+    able, full = cases >= _ABILITIES, cases == _ALL
     abilities, logged = kind.ability_count if able else 0, full and len(logs) > 0
     while unit < stop:
         ready, k = _throw(dice, key, draws, foe.roster[0].units, stop - unit) - abilities, 0
-        while k < ready and unit < stop:
+        ready = min(ready, stop - unit) if cases == _SHOTS else ready
+        while k < ready and (cases == _SHOTS or unit < stop):
             done = True
             if full and own.roster[0].altered:
                 attack = own.traits[unit].attack
             if attack > 0 or not able:
                 target, listed = _pick(foe, k, full)
                 absorbed, armour = _strike(foe, target, listed, attack, pierces)
-                done = dice.rolls[k] >= kind.again[foe.kinds[target]]
+                done = cases == _SHOTS or dice.rolls[k] >= kind.again[foe.kinds[target]]
                 k += 1
                 if logged:
                     _log_hit(logs[0], side, group, foe, target, Deed.SHOT, attack, absorbed, armour)
