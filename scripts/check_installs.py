@@ -215,7 +215,9 @@ def torchrl(folder: Path, built: Path) -> None:
     project.example("torchrl_rollout")
 
 
-CHECKS = {check.__name__: check for check in (quick, wheel, git, read_only, race, rllib, torchrl)}
+CHECKS: dict[str, Callable[[Path, Path], None]] = {
+    check.__name__: check for check in (quick, wheel, git, read_only, race, rllib, torchrl)
+}
 CHECKS |= {version: _other_python(version) for version in ("3.12", "3.13")}
 
 

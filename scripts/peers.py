@@ -34,7 +34,7 @@ MATCHES = (
     Match(
         "Tetris, board",
         "tetris",
-        2048,
+        8192,
         {"obs_type": "board"},
         {"tetris-gymnasium, JAX": "tetris-gymnasium", "tetris-gymnasium": "tetris-gymnasium"},
     ),
@@ -48,7 +48,7 @@ MATCHES = (
     Match(
         "kombat, pixels",
         "kombat",
-        128,
+        64,
         {"obs_type": "pixels", "peek": False, "frame_skip": 1},
         {"ViZDoom": "vizdoom"},
     ),

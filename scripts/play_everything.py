@@ -7,9 +7,20 @@ import gymnasium as gym
 import numpy as np
 
 from igroteka import registry
+from igroteka.bullet_hell.names import STAGE_NAMES
+from igroteka.bullet_hell.pilots import CREW_NAMES
 
 LANES = 32
 STEPS = 3_000
+VARIED: dict[str, dict[str, tuple[str, ...]]] = {  # options that reach other code
+    "bullet-hell-dodge": {"difficulty": ("normal", "lunatic")},
+    "bullet-hell": {
+        "difficulty": ("lunatic", "easy", "hard"),
+        "team": CREW_NAMES,
+        "stage": STAGE_NAMES,
+        "mode": ("stage", "stage", "stage", "spell", "night"),
+    },
+}
 
 
 def play(task: str, obs_type: str) -> int:
@@ -17,6 +28,8 @@ def play(task: str, obs_type: str) -> int:
     envs: Any = gym.make_vec(
         registry.resolve_id(task), LANES, obs_type=obs_type, autoreset_mode="SameStep"
     )
+    for option, values in VARIED.get(envs.task.name, {}).items():
+        envs.set_options(**{option: [values[lane // 2 % len(values)] for lane in range(LANES)]})
     envs.reset(seed=0)
     envs.action_space.seed(0)
     endings = 0

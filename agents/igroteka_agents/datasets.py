@@ -106,7 +106,7 @@ def _create(minari: Any, name: str, env: Any, policy: str) -> Any:
 
 def _play(envs: Envs, policy: Policy, seeds: range) -> dict[int, Episode]:
     spare = envs.num_envs - len(seeds)
-    observations, info = envs.reset(seed=[*seeds, *[0] * spare])
+    observations, info = native(envs).reset(seed=[*seeds, *[0] * spare])
     playing, starts = np.arange(envs.num_envs) < len(seeds), np.ones(envs.num_envs, np.bool_)
     episodes: list[Episode] = [{} for _ in seeds]
 

@@ -95,7 +95,8 @@ def _on_ray(work: Work, jobs: Sequence[Any], count: int, address: str) -> Done:
     except (ConnectionError, ValueError, RuntimeError) as error:
         raise ValueError(f"cannot reach the Ray cluster at {address}: {error}") from None
     remote = ray.remote(num_cpus=1, max_retries=RETRIES)(attempt)
-    waiting, running = list(enumerate(jobs))[::-1], {}
+    waiting = list(enumerate(jobs))[::-1]
+    running: dict[Any, int] = {}
     try:
         while waiting or running:
             while waiting and len(running) < count:

@@ -43,7 +43,7 @@ def _parse_seeds(_: object, __: object, text: str) -> list[int]:
 
 
 def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, list[Any]]:
-    values = {}
+    values: dict[str, list[Any]] = {}
     for pair in pairs:
         key, _, text = pair.partition("=")
         if not (key and text) or key in (*values, "seed"):

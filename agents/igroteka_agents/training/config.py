@@ -105,7 +105,7 @@ class Config(Document):
         }
         for key, value in changes.items():
             *path, last = key.split(".")
-            table = fields
+            table: Any = fields
             for step in path:
                 if not isinstance(table := table.setdefault(step, {}), dict):
                     raise ValueError(f"the command line: {key}: {step} is not a table")
