@@ -60,7 +60,7 @@ class Runner:
 
         shares = max(1, min(len(worlds), int(self._work / MIN_SHARE)))
         # This thread starts first, and should end last, so as not to be woken in its turn.
-        ahead = int(games * HEAD_START / self._work) if shares > 1 else 0
+        ahead = int(games * min(HEAD_START / self._work, 1 / 3)) if shares > 1 else 0
         cuts = [0, *(ahead + (games - ahead) * (i + 1) // shares for i in range(shares))]
         others = [
             _pool(len(worlds) - 1).submit(entry, cuts[i], cuts[i + 1], worlds[i], *arguments)
