@@ -43,7 +43,11 @@ def _write_gif(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:
     shown = None
     for frame, delay in _held_frames(frames, fps):
         rows, columns = _changed_region(shown, frame)
-        patch = Image.fromarray(frame[rows, columns]).quantize(method=Image.Quantize.MAXCOVERAGE)
+        patch = Image.fromarray(frame[rows, columns])
+        exact = patch.getcolors() is not None  # it has at most 256; else speed matters more
+        patch = patch.quantize(
+            method=Image.Quantize.MAXCOVERAGE if exact else Image.Quantize.FASTOCTREE
+        )
         if shown is None:
             file.writelines(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])
         corner = (columns.start, rows.start)
