@@ -149,6 +149,9 @@ def test_bench_sets_each_result_beside_its_goal(command, monkeypatch):
     monkeypatch.setattr(measures, "start_seconds", lambda _: (25.0, 1.5))
     words = ("bench", "tetris", "--seconds", 0.001)
     rows = command.json(*words, "--startup")["results"]
+    expert = rows.pop(2)
+    assert (expert["measure"], expert["floor"]) == ("expert's actions", None)
+    assert expert["value"] == pytest.approx(expert["steps_per_second"] / expert["reference"])
     assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
     assert [row["meets_floor"] for row in rows[4:]] == [False, True]
     for row in rows[:4]:
