@@ -146,7 +146,7 @@ def wheel(folder: Path, built: Path) -> None:
 def git(folder: Path, built: Path) -> None:
     """The last commit."""
     project = Project(folder)
-    project.install(f"igroteka[render,train] @ git+{ROOT.as_uri()}", TORCH)
+    project.install(f"igroteka[render,train] @ git+file://localhost{ROOT}", TORCH)
     project.run(project.python, "-c", STEP_ALL, NUMBA_DISABLE_JIT="1")
     project.use_extras()
 
