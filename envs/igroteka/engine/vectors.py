@@ -4,6 +4,7 @@ As in `primitives`, each is a plain Python function, followed by what stands for
 Arrays are flat and contiguous.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ def _vector_at(context: Any, builder: Any, signature: Any, args: Any, place: int
     start = context.cast(builder, args[place + 1], signature.args[place + 1], types.int64)
     if config.BOUNDSCHECK:
         size = kind.count * context.get_abi_sizeof(kind.element)
-        items = size * 8 // signature.args[place].dtype.bitwidth
+        items = math.ceil(size * 8 / signature.args[place].dtype.bitwidth)
         for index in (start, builder.add(start, WORD(items - 1))):
             cgutils.do_boundscheck(context, builder, index, array.nitems)
     return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
