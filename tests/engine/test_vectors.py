@@ -6,9 +6,18 @@ import pytest
 
 from igroteka.engine import vectors
 from igroteka.engine.primitives import either, highest_bit, multiply_add32
-from igroteka.engine.vectors import bit_spreader, look_up, marked, read_word, weaver, write_word
+from igroteka.engine.vectors import (
+    bit_spreader,
+    look_up,
+    marked,
+    picker,
+    read_word,
+    weaver,
+    write_word,
+)
 
 spread, weave = bit_spreader([3, 0, 77, 8, 9, 200]), weaver(3, 70)
+pick = picker([5, -1, 40, 0, 5], fill=24, scale=1 / 8)
 
 
 def everything(source, target, floats):
@@ -16,6 +25,8 @@ def everything(source, target, floats):
     weave(target, 70, source, 5)
     spread(target, 270, source, 1)
     spread(floats, 1, source, 2)
+    pick(target, 290, source, 7)
+    pick(floats, 8, source.view(np.int8), 3)
     write_word(target, 280, read_word(source, 9))
     bits = marked(source, 4)
     return bits, highest_bit(bits), multiply_add32(-5, bits, 2**40 + 77), either(bits & 1, 4, bits)
@@ -28,6 +39,6 @@ def test_kernels_and_python_agree(fast, monkeypatch):
     for seed in range(20):
         random = np.random.default_rng(seed)
         source = random.integers(256, size=300, dtype=np.uint8) * (random.random(300) < 0.8)
-        outputs = [(np.zeros(300, np.uint8), np.zeros(8, np.float32)) for _ in range(2)]
+        outputs = [(np.zeros(300, np.uint8), np.zeros(14, np.float32)) for _ in range(2)]
         assert compiled(source, *outputs[0]) == everything(source, *outputs[1])
         assert all(map(np.array_equal, *outputs))

@@ -61,6 +61,7 @@ def advance_kernel(
         for index in range(start, stop):
             game, first = games[index], index * seats
             prefetch(games, index + 3)
+            prefetch(observations, first + 2 * seats)
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:

@@ -111,6 +111,35 @@ def bit_spreader(bits: Sequence[int]) -> Callable[[NDArray[Any], int, NDArray[An
     return spread
 
 
+def picker(
+    places: Sequence[int], fill: int = 0, scale: float = 1
+) -> Callable[[NDArray[Any], int, NDArray[Any], int], None]:
+    """A function `(target, at, source, start)` that copies the bytes at these places from `start`.
+
+    A place of -1 gives `fill`. The target holds bytes; or float32, which get signed bytes times
+    `scale`. The source is read in whole runs of 16.
+    """
+    order = np.array(places)
+    size = (int(order.max()) | 15) + 1
+
+    def pick(target: NDArray[Any], at: int, source: NDArray[Any], start: int) -> None:
+        picked = np.where(order < 0, fill, source[start + order])
+        target[at : at + len(order)] = picked * scale if target.dtype == np.float32 else picked
+
+    @instruction(pick, lambda target, at, source, start: types.none)
+    def _pick_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        run = _load(context, builder, signature, args, 2, size)
+        picked = _pick(builder, run, np.maximum(order, 0).tolist())
+        absent = ir.VectorType(ir.IntType(1), len(order))((order < 0).tolist())
+        picked = builder.select(absent, picked.type([fill] * len(order)), picked)
+        if signature.args[0].dtype == types.float32:
+            floats = ir.VectorType(ir.FloatType(), len(order))
+            picked = builder.fmul(builder.sitofp(picked, floats), floats([scale] * len(order)))
+        return _store(context, builder, signature, args, picked)
+
+    return pick
+
+
 def _can_look_up() -> bool:
     features = config.CPU_FEATURES
     if features is None:
