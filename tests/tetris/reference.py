@@ -64,6 +64,27 @@ def place(board, piece, action):
     return after, full.sum(), [landing, eroded, *board_features(after)]
 
 
+def outlook(heights, piece, rotation, shift):
+    """In eighths: [fit, depth or contact; turns; steps sideways]."""
+    marks = np.zeros((3, 4, 10))
+    walled = [99, *heights, 99]
+    for turns, steps in np.ndindex(4, 10):
+        shape, home = rotations(piece)[(rotation + turns) % len(rotations(piece))]
+        left, width = home + shift + steps - 5, shape.shape[1]
+        if 0 <= left <= 10 - width:
+            rows = [np.flatnonzero(column) for column in shape[::-1].T]
+            floors = [heights[left + i] - cells[0] for i, cells in enumerate(rows)]
+            bottom = max(floors)
+            gaps = sum(bottom - floor for floor in floors)
+            flanks = (walled[left], rows[0]), (walled[left + width + 1], rows[-1])
+            marks[:, turns, steps] = (
+                {0: 8, 1: 2, 2: 1}.get(gaps, 0),
+                max(0, 8 - (bottom - min(heights))),
+                sum(np.clip(beside - bottom, 0, cells[-1] + 1) for beside, cells in flanks),
+            )
+    return marks
+
+
 def board_features(board):
     height = len(board)
     walled = np.pad(board, ((0, 0), (1, 1)), constant_values=True)

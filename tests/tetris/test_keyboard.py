@@ -142,18 +142,37 @@ def test_the_vector_describes_the_drop():
         0,
         0.25,
     )
-    assert (player["ground"] * 4).tolist() == [2, 2, 2, 3, 0, 0, 2, 2, 2, 2, 4, 4]
+    fits, depths, contacts = (player["outlook"].reshape(3, 4, 10)[:, 0] * 8).tolist()
+    assert fits == [0, 8, 8, 2, 0, 8, 1, 8, 8, 8]
+    assert depths == [0, 6, 6, 5, 5, 8, 6, 6, 6, 6]
+    assert contacts == [0, 2, 1, 0, 0, 4, 0, 0, 0, 2]
     player.press("right")
     assert (player["landing_height"] * 19).round() == 2
     assert (player["landing_gaps"], player["falling_column"].argmax()) == (0.5, 5)
 
 
+@settings(max_examples=40)
+@given(seed=st.integers(0, 2**32), piece=st.sampled_from("OISZTLJ"), tallest=st.integers(1, 20))
+def test_the_outlook_equals_the_plain_reference(seed, piece, tallest):
+    rng = np.random.default_rng(seed)
+    heights = rng.integers(0, tallest, 10, endpoint=True).clip(0, [20, 20] + [16] * 6 + [20, 20])
+    heights[rng.integers(10)] = 0
+    board = np.arange(20)[::-1, None] < heights
+    player, plain = Player(piece, board, "vector"), reference.Keyboard(board, piece * 3, 0)
+    for key in rng.choice(["left", "right", "rotate"], 9, p=rng.dirichlet([0.5] * 3)):
+        expected = reference.outlook(heights, piece, plain.rotation, plain.shift)
+        assert np.array_equal(player["outlook"] * 8, expected.ravel())
+        player.press(key)
+        plain.press(key)
+
+
 def test_the_shaped_reward_is_lines_plus_a_potential():
     flat, holed = (Player(piece, reward="shaped").press("drop").rewards[0] for piece in "IT")
-    assert (flat, holed) == pytest.approx((-4 * 0.02, -6 * 0.02 - 2 * 0.1))
-    assert sum(Player("O" * 11, reward="shaped").press(*["drop"] * 10).rewards) == pytest.approx(
-        -10
-    )
+    assert (flat, holed) == pytest.approx((0.4 - 2 * 0.15, 0.4 - 4 * 0.15 - 2 * 0.7))
+    clearing = Player("I", board_of("###....###"), reward="shaped").press("drop")
+    assert clearing.rewards == pytest.approx([0.4 + 2 * 0.15])
+    lost = Player("O" * 11, reward="shaped").press(*["drop"] * 10)
+    assert sum(lost.rewards) == pytest.approx(-20)
 
 
 def test_pieces_are_uniform_and_independent():

@@ -11,6 +11,7 @@ from igroteka.engine.records import Record, Shape
 from igroteka.tetris import features
 from igroteka.tetris.controllers import DT10, DT20
 from igroteka.tetris.features import FEATURES, UNITS, Afterstates
+from igroteka.tetris.outlook import Workings
 from igroteka.tetris.pieces import FIRST_SHAPE, PIECE_OF, ROTATIONS, WIDTH
 from igroteka.tetris.rules.keyboard import fall, resting_row, steer
 from igroteka.tetris.state import PLACEMENTS, Falling, Key, KeyboardGame, PlacementGame, World
@@ -20,6 +21,7 @@ DT10_HEIGHT = 10  # DT-10 plays wells up to this height, DT-20 taller ones
 
 class Scratch(Record):
     boards: Afterstates
+    outlook: Workings
     turned: Falling  # the keyboard expert's imagined pieces
     moved: Falling
     first_keys: Annotated[NDArray[np.int8], Shape(PLACEMENTS)]

@@ -14,6 +14,7 @@ from igroteka.engine.records import Record, Shape
 from igroteka.engine.vectors import bit_spreader
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
+from igroteka.tetris.outlook import OUTLOOK, look_ahead
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
@@ -41,8 +42,6 @@ from igroteka.tetris.state import (
 
 CELLS = KEYBOARD_HEIGHT * WIDTH
 LOCKED, FALLING = 1, 2
-GROUND_REACH = 4  # columns seen on each side of the piece's 4x4 box
-GROUND = SPAN + 2 * GROUND_REACH
 HOLES_SEEN = 50  # more holes than this look alike
 
 # Every possible row, padded to 16 cells so that it can be written with one vector move.
@@ -53,7 +52,6 @@ _spread_well = bit_spreader(
 )
 # Looking a scaled number up is faster than converting and clipping it.
 _HEIGHT_SHARES = (np.arange(KEYBOARD_HEIGHT + 1) * (1 / KEYBOARD_HEIGHT)).astype(np.float32)
-_RISES = np.clip(np.arange(-KEYBOARD_HEIGHT, KEYBOARD_HEIGHT + 1) / SPAN, -1, 1).astype(np.float32)
 _PREVIEWS = np.outer([0, 1], np.arange(1, PIECES + 2)).astype(np.uint8)  # by whether it is on
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
 _CELL_OFFSETS = np.array(
@@ -84,7 +82,7 @@ class KeyboardVector(Record):
     landing_height: float
     landing_gaps: float
     landing_lines: float
-    ground: Annotated[Floats, Shape(GROUND), Bounds(-1, 1)]
+    outlook: Annotated[Floats, Shape(OUTLOOK)]
 
 
 class KeyboardBoard(Record):
@@ -113,8 +111,11 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
 @inlined
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
-    clear(out)
+    look_ahead(well, piece, world.scratch[0].outlook, out.outlook)
     _spread_well(out.cells, 0, well.rows, 0)
+    clear(out.falling_shape)
+    clear(out.falling_column)
+    clear(out.preview)
     out.falling_shape[piece.shape_index] = 1
     out.falling_column[piece.left] = 1
     out.falling_row = (TOP_ROW - piece.top) * (1 / TOP_ROW)
@@ -129,7 +130,7 @@ def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: Keyb
 
 @inlined
 def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
-    """What a drop would do now, and the ground around that place."""
+    """What a drop would do now."""
     well, shape, left = game.well, game.falling.shape_index, game.falling.left
     bottom = bottom_row(game.falling) if game.over else resting_row(well, game.falling)
     gaps = lines = 0
@@ -141,11 +142,6 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
     out.landing_height = bottom * (1 / TOP_ROW)
     out.landing_gaps = min(gaps, SPAN) * (1 / SPAN)
     out.landing_lines = lines * (1 / SPAN)
-    for i in range(GROUND):
-        column = left - GROUND_REACH + i
-        rise = wide(well.columns[min(max(column, 0), WIDTH)]) - bottom
-        rise = rise if 0 <= column < WIDTH else SPAN  # a wall
-        out.ground[i] = _RISES[rise + KEYBOARD_HEIGHT]
 
 
 @inlined

@@ -10,7 +10,7 @@ from igroteka.engine.task import Rules, Task
 from igroteka.tetris import expert, observe, render, scenes
 from igroteka.tetris.pieces import SPAN, WIDTH
 from igroteka.tetris.rules import keyboard, placement
-from igroteka.tetris.rules.well import count_holes, summed_heights
+from igroteka.tetris.rules.well import count_holes, roughness
 from igroteka.tetris.state import (
     KEYBOARD_HEIGHT,
     MAX_HEIGHT,
@@ -30,9 +30,10 @@ class Reward(IntEnum):
 
 
 # The potential behind the shaped reward, in lines.
-EMPTY_WELL_WORTH = 10.0
-HOLE_COST = 0.1
-HEIGHT_COST = 0.02  # for each row of each column
+EMPTY_WELL_WORTH = 20.0
+CELL_WORTH = 1 / WIDTH  # so a line is paid for piece by piece, and not when it clears
+HOLE_COST = 0.7
+STEP_COST = 0.15  # for each row by which neighbouring columns differ in height
 
 
 class KeyboardStats(Record):
@@ -79,8 +80,8 @@ def potential(game: KeyboardGame) -> float:
     """Never negative, and 0 in a lost game: so losing early earns nothing."""
     if game.over:
         return 0.0
-    cost = HOLE_COST * count_holes(game.well) + HEIGHT_COST * summed_heights(game.well)
-    return max(EMPTY_WELL_WORTH - cost, 0.0)
+    cost = HOLE_COST * count_holes(game.well) + STEP_COST * roughness(game.well)
+    return max(EMPTY_WELL_WORTH + CELL_WORTH * game.well.filled - cost, 0.0)
 
 
 @compiled

@@ -115,3 +115,12 @@ def summed_heights(well: Well) -> int:
 def count_holes(well: Well) -> int:
     """Empty cells with a filled one somewhere above."""
     return summed_heights(well) - well.filled
+
+
+@inlined
+def roughness(well: Well) -> int:
+    """The differences in height between neighbouring columns, summed."""
+    total = 0
+    for column in range(1, WIDTH):
+        total += abs(wide(well.columns[column]) - wide(well.columns[column - 1]))
+    return total
