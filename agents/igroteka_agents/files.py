@@ -59,5 +59,6 @@ def _open_beside(path: Path) -> tuple[Path, BinaryIO]:
         raise OSError(f"cannot write {path}: {error.strerror}") from None
 
 
-def example_battle(name: str) -> Path:
-    return Path(str(resources.files("igroteka_configs.battles"))) / f"{name}.toml"
+def shipped_file(name: str) -> Path:
+    """A TOML file of `configs/`, such as `battles/siege`."""
+    return Path(str(resources.files("igroteka_configs"))) / f"{name}.toml"

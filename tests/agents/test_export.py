@@ -55,6 +55,29 @@ def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
             load_policy(file, make_envs("tetris-placement", 1, {}))
 
 
+@pytest.mark.parametrize("algorithm", [ALGORITHMS[0], ALGORITHMS[-1]])
+def test_ignored_parts_change_nothing(algorithm):
+    envs = make_envs("tetris", 32, {})
+    ignoring = algorithm.model_copy(update={"ignore": ["cells", "level"]})
+    model = scrambled_model(ignoring, igroteka.sb3_vec_env(envs), Fit.of(envs))
+    save_model(model, Path("p.zip"))
+    shape = 32, *envs.single_observation_space.shape
+    observations = 9 * np.random.default_rng(0).standard_normal(shape, np.float32)
+    expected = predictions(model, observations, None)
+    assert len(set(expected)) > 1
+    observations[:, :200] = observations[:, envs.observation_layout["level"]] = 100
+    assert load_policy("p.zip", envs)(observations, None, None).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"), [(["cell"], "did you mean 'cells'"), (["cells", "piece"], "leaves nothing")]
+)
+def test_only_parts_of_the_observation_are_ignored(parts, cause):
+    venv = igroteka.sb3_vec_env("tetris-small", 2, obs_type="board")
+    with pytest.raises(ValueError, match=cause):
+        build_model(config.PPO(name="PPO", ignore=parts), venv, seed=0)
+
+
 class TwoHanded(gym.Env):
     observation_space = gym.spaces.Box(-9, 9, (5,))
     action_space = gym.spaces.MultiDiscrete([3, 4])

@@ -92,6 +92,7 @@ def test_a_file_a_folder_and_pretrained_play_alike(envs, random_network, monkeyp
         load_policy("pretrained", envs)
     network.save(Path("tetris-small.npz"))
     assert loading.default_spec(envs) == "pretrained"
+    assert loading.default_spec(make_envs("tetris-small", 1, {"obs_type": "board"})) == "expert"
     for spec in ("policy.npz", tmp_path, "pretrained"):
         assert first_actions(spec, envs) == first_actions(network.policy, envs)
 

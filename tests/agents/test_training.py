@@ -11,6 +11,7 @@ from PIL import Image
 from igroteka_agents import evaluate
 from igroteka_agents.training import checkpoints
 from igroteka_agents.training.folder import claim, fresh_folder, newest_folder
+from igroteka_agents.training.gradient import GradientTrainer
 from igroteka_agents.training.run import Run
 
 
@@ -129,10 +130,12 @@ def crash(*_):
     raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize("stage", ["_write_record", "_train", "_save", "_film"])
+@pytest.mark.parametrize(
+    "stage", [(Run, "_write_record"), (Run, "_train"), (GradientTrainer, "_save"), (Run, "_film")]
+)
 def test_a_run_stopped_at_any_stage_resumes(command, train, monkeypatch, stage):
     with monkeypatch.context() as patch:
-        patch.setattr(Run, stage, crash)
+        patch.setattr(*stage, crash)
         assert command.run(*train).exit_code == 130
     leftover = Path("runs/tetris-small/.1234.partial")
     leftover.write_text("half a file")

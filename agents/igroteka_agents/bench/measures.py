@@ -21,7 +21,7 @@ from igroteka_agents.bench.timing import (
     start_seconds,
 )
 from igroteka_agents.environments import Options, make_env, make_envs, native
-from igroteka_agents.files import example_battle
+from igroteka_agents.files import shipped_file
 
 YARDSTICK = "CartPole-v1"
 YARDSTICK_LANES = 4096
@@ -113,7 +113,7 @@ class Bench:
         from igroteka.fleet_battle import simulate
 
         def work() -> int:
-            result = simulate(example_battle("armada"), 300, threads=1)
+            result = simulate(shipped_file("battles/armada"), 300, threads=1)
             return int(result["shots"] * result["runs"])
 
         y, speed = rates(self._seconds, yardstick(), work)

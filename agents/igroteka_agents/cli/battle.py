@@ -7,7 +7,7 @@ import click
 from igroteka.registry import suggestion
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, number, prints, table
-from igroteka_agents.files import example_battle
+from igroteka_agents.files import shipped_file
 from igroteka_agents.progress import progress_bar
 
 EXAMPLES = ("skirmish", "siege", "own-units", "armada")
@@ -48,7 +48,7 @@ def _describe(result: Result) -> str:
 
 
 def _located(file: Path) -> Path:
-    example = example_battle(str(file))
+    example = shipped_file(f"battles/{file}")
     if file.exists():
         return file
     if hint := not example.is_file() and suggestion(str(file), EXAMPLES):

@@ -7,7 +7,16 @@ from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
 
 from igroteka.documents import Document, validate
 from igroteka.textfiles import read_toml
-from igroteka_agents.training.config import PPO, Count, Lanes, Seed, Share, Threads, read_shipped
+from igroteka_agents.training.config import (
+    PPO,
+    Count,
+    Lanes,
+    Seed,
+    Share,
+    Threads,
+    changed,
+    read_shipped,
+)
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 
@@ -41,17 +50,18 @@ class LeagueConfig(Document):
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
 
-    def overridden(self, options: dict[str, Any], **given: Any) -> "LeagueConfig":
-        """With what the command line gives."""
-        changes = {key: value for key, value in given.items() if value is not None}
-        fields = self.model_dump() | changes | {"options": self.options | options}
-        return validate(LeagueConfig, fields, "the command line")
+    def overridden(
+        self, options: dict[str, Any], changes: dict[str, Any] | None = None, **given: Any
+    ) -> "LeagueConfig":
+        """With what the command line gives. `changes` are by dotted key."""
+        flags = {key: value for key, value in given.items() if value is not None}
+        fields = self.model_dump() | flags | {"options": self.options | options}
+        return changed(LeagueConfig, fields, changes or {})
 
 
 def league_config(name: str, file: Path | None) -> LeagueConfig:
     """The config in `file`, or the one that comes with the task of this short name."""
     if file is None:
-        return read_shipped(
-            LeagueConfig, f"selfplay/{name}.toml", f"no self-play config ships for {name}"
-        )
+        complaint = f"no self-play config ships for {name}"
+        return read_shipped(LeagueConfig, f"selfplay/{name}", complaint)
     return validate(LeagueConfig, read_toml(file), file)

@@ -8,9 +8,7 @@ from igroteka_agents.league.pictures import plot_league
 from igroteka_agents.league.store import Store
 from igroteka_agents.league.table import Snapshot
 from igroteka_agents.progress import progress_bar
-from igroteka_agents.training.models import stream_seed
-
-_STREAM = -1  # training's streams are its step counts
+from igroteka_agents.training.seeds import held_out_seeds
 
 
 class Examiner:
@@ -24,8 +22,7 @@ class Examiner:
 
     def spot_check(self) -> None:
         """A few matches against each bot and the last measured snapshot, on random seats."""
-        first = stream_seed(self._config.seed, _STREAM) // 2  # leaves room for those that follow
-        seeds = range(first, first + self._config.measuring.matches)
+        seeds = held_out_seeds(self._config.seed, self._config.measuring.matches)
         results = {}
         for name, spec in self._opponents(self._store.table.last_measured()).items():
             with Rival(self._task, spec, seeds, self._config.options) as rival:

@@ -45,7 +45,7 @@ def plan_league(
     resume: bool = False,
     **given: Any,
 ) -> LeaguePlan:
-    """`given` replaces keys of the config."""
+    """`given` goes to `LeagueConfig.overridden`."""
     task = resolve_id(task)
     name = short_name(task)
     stem = f"{name}-selfplay"

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,12 @@ from igroteka_agents.league.measuring import Examiner
 from igroteka_agents.league.plan import LEAGUE_FORMAT, LeaguePlan, LeagueRecord
 from igroteka_agents.league.pool import Pool
 from igroteka_agents.league.store import Store
+from igroteka_agents.league.table import Snapshot
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.training.checkpoints import learn, save_model
-from igroteka_agents.training.folder import RECORD, REPORT, claim, fresh_folder, versions
-from igroteka_agents.training.models import restore_model, stream_seed
+from igroteka_agents.training.folder import LOGS, RECORD, REPORT, claim, fresh_folder, versions
+from igroteka_agents.training.models import restore_model
+from igroteka_agents.training.seeds import stream_seed
 
 
 class League:
@@ -37,17 +40,28 @@ class League:
 
     def complete(self) -> dict[str, Any]:
         """Do whatever is left to do, and return the report."""
-        with contextlib.closing(self._venv), claim(self.folder, self._plan.resume):
-            self._open()
-            newest, report = self._store.newest, self.folder / REPORT
-            budget = Budget(self._config.steps, self._config.minutes)
-            if budget.spent(newest.steps, newest.seconds) < 1:
-                self._write_record()
-                report.unlink(missing_ok=True)
-                self._train()
+        report = self.folder / REPORT
+        with self._trained():
             if not report.exists():
                 write_json(report, self._finish())
             return {"folder": str(self.folder), **json.loads(report.read_bytes())}
+
+    def train(self) -> list[Snapshot]:
+        """Do what is left of the training alone, and return the snapshots."""
+        with self._trained():
+            return self._store.table.snapshots
+
+    @contextlib.contextmanager
+    def _trained(self) -> Iterator[None]:
+        with contextlib.closing(self._venv), claim(self.folder, self._plan.resume):
+            self._open()
+            newest = self._store.newest
+            budget = Budget(self._config.steps, self._config.minutes)
+            if budget.spent(newest.steps, newest.seconds) < 1:
+                self._write_record()
+                (self.folder / REPORT).unlink(missing_ok=True)
+                self._train()
+            yield
 
     def _open(self) -> None:
         config = self._config
@@ -69,8 +83,7 @@ class League:
         )
         with progress_bar("self-play", 100, "%", self._progress, percent) as bar:
             coach = Coach(config, self._store, self._pool, self._examiner, bar)
-            logs = self.folder / "tensorboard"
-            learn(model, config.steps, coach, coach.take_snapshot, math.inf, logs)
+            learn(model, config.steps, coach, coach.take_snapshot, math.inf, self.folder / LOGS)
 
     def _finish(self) -> dict[str, Any]:
         table, newest = self._store.table, self._store.newest

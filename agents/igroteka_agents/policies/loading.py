@@ -57,7 +57,17 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
 
 
 def default_spec(envs: Env | Envs) -> str:
-    return "pretrained" if _pretrained_file(envs).exists() else "expert"
+    """`pretrained` where it can play, which it cannot with another type of observation."""
+    try:
+        _pretrained(envs)
+    except ValueError:
+        return "expert"
+    return "pretrained"
+
+
+def pretrained_file(name: str) -> Path:
+    """That of the task with this short name."""
+    return PRETRAINED / f"{name}.npz"
 
 
 def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
@@ -65,12 +75,8 @@ def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
     return {"random": random_policy, "expert": bot_policy, **bots, "pretrained": _pretrained}
 
 
-def _pretrained_file(envs: Env | Envs) -> Path:
-    return PRETRAINED / f"{native(envs).task.name}.npz"
-
-
 def _pretrained(envs: Env | Envs) -> Policy:
-    path = _pretrained_file(envs)
+    path = pretrained_file(native(envs).task.name)
     if not path.exists():
         raise ValueError(
             f"no pretrained policy ships for {path.stem}: "

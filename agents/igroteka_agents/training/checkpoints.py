@@ -46,6 +46,10 @@ class Checkpoints:
         return sorted(files, key=lambda file: int(file.stem))
 
 
+def tensorboard_log(folder: Path) -> Logger:
+    return Logger(str(folder), [TensorBoardOutputFormat(str(folder))])
+
+
 def learn(
     model: BaseAlgorithm,
     steps: int,
@@ -56,7 +60,7 @@ def learn(
 ) -> None:
     """Train until `steps` in all. `save` is called now and then, at the end, and on Ctrl-C."""
     saver = _Saver(save, save_seconds)
-    logger = Logger(str(log_folder), [TensorBoardOutputFormat(str(log_folder))])
+    logger = tensorboard_log(log_folder)
     model.set_logger(logger)
     with contextlib.closing(logger), _first_interrupt_calls(saver.stop):
         try:

@@ -1,13 +1,13 @@
 """What a training config may say."""
 
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, model_validator
 
 from igroteka.documents import D, Document, validate
-from igroteka.textfiles import parse_toml, read_toml
+from igroteka.textfiles import read_toml
+from igroteka_agents.files import shipped_file
 from igroteka_agents.policies.network import Activation, Architecture
 
 Count = Annotated[int, Field(ge=1, le=2**40)]
@@ -19,11 +19,12 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Learner(Document):
-    """What all algorithms have. Their other keys are Stable-Baselines3's, with its defaults."""
+    """What Stable-Baselines3's algorithms share. Their other keys have its defaults."""
 
     name: str
     network: Architecture = "mlp"
     hidden: list[Count] = Field(default=[64, 64])
+    ignore: list[str] = Field(default=[])  # parts of the observation that it is not shown
     activation: Activation = "tanh"
     learning_rate: PositiveFloat = 3e-4
     final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
@@ -33,6 +34,8 @@ class Learner(Document):
     def _afterstates_need_masks(self) -> Self:
         if self.network == "afterstate" and self.name != "MaskablePPO":
             raise ValueError(f"the afterstate network needs MaskablePPO, not {self.name}")
+        if self.network == "afterstate" and self.ignore:
+            raise ValueError("the afterstate network can ignore nothing")
         return self
 
 
@@ -69,7 +72,28 @@ class DQN(Learner):
     max_grad_norm: PositiveFloat = 10.0
 
 
-Algorithm = Annotated[PPO | DQN, Field(discriminator="name")]
+class Bend(Document):
+    """How far a weighted sum of afterstate features passes a threshold."""
+
+    of: dict[str, float] = Field(min_length=1)
+    at: float
+
+
+class CrossEntropy(Document):
+    name: Literal["CEM"]
+    population: Lanes = 64  # games a generation
+    elite: Annotated[Count, Field(ge=2)] = 16
+    noise: Share = 0.02  # keeps the spread up; the weights have length 1
+    bends: list[Bend] = Field(default=[])
+
+    @model_validator(mode="after")
+    def _elite_is_a_part(self) -> Self:
+        if self.elite >= self.population:
+            raise ValueError(f"elite must be under population = {self.population}")
+        return self
+
+
+Algorithm = Annotated[PPO | DQN | CrossEntropy, Field(discriminator="name")]
 
 
 class Evaluation(Document):
@@ -103,27 +127,34 @@ class Config(Document):
         fields = self.model_dump() | {
             key: value for key, value in given.items() if value is not None
         }
-        for key, value in changes.items():
-            *path, last = key.split(".")
-            table: Any = fields
-            for step in path:
-                if not isinstance(table := table.setdefault(step, {}), dict):
-                    raise ValueError(f"the command line: {key}: {step} is not a table")
-            table[last] = value
-        return validate(Config, fields, "the command line")
+        return changed(Config, fields, changes)
+
+
+def changed(kind: type[D], fields: dict[str, Any], changes: dict[str, Any]) -> D:
+    """The config of `fields`, with `changes` by dotted key."""
+    for key, value in changes.items():
+        *path, last = key.split(".")
+        table: Any = fields
+        for step in path:
+            if not isinstance(table := table.setdefault(step, {}), dict):
+                raise ValueError(f"the command line: {key}: {step} is not a table")
+        table[last] = value
+    return validate(kind, fields, "the command line")
 
 
 def read_config(path: Path) -> Config:
+    """The file at `path`, or else the config that ships under that name."""
+    if not path.is_file() and path.name == str(path) and shipped_file(path.name).is_file():
+        path = shipped_file(path.name)
     return validate(Config, read_toml(path), path)
 
 
 def shipped_config(name: str) -> Config:
     """The config that comes with the task of this short name."""
-    return read_shipped(Config, f"{name}.toml", f"no training config ships for {name}")
+    return read_shipped(Config, name, f"no training config ships for {name}")
 
 
-def read_shipped(kind: type[D], path: str, complaint: str) -> D:
-    file = resources.files("igroteka_configs") / path
-    if not file.is_file():
+def read_shipped(kind: type[D], name: str, complaint: str) -> D:
+    if not (path := shipped_file(name)).is_file():
         raise ValueError(f"{complaint}: name one with --config")
-    return validate(kind, parse_toml(file.read_text("utf-8"), path), path)
+    return validate(kind, read_toml(path), path)

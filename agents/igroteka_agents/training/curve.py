@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
@@ -26,6 +27,15 @@ def plot_curve(
     """`curves` over the steps of training, against the constant `levels` of other players."""
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
+    draw_curves(axes, curves, levels, linear)
+    axes.set(title=title, xlabel="steps of training", ylabel=unit)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    save_figure(figure, path)
+
+
+def draw_curves(
+    axes: Axes, curves: Mapping[str, Points], levels: Mapping[str, float], linear: bool
+) -> None:
     for label, points in curves.items():
         if points:
             marker = "o" if len(points) <= _MOST_MARKERS else ""
@@ -38,11 +48,9 @@ def plot_curve(
         axes.set_yscale("symlog", linthresh=1, linscale=0.5)
         axes.set_ylim(-0.1, 2 * max(values))
         axes.yaxis.set_major_formatter("{x:,.0f}")
-    axes.set(title=title, xlabel="steps of training", ylabel=unit, xlim=(0, None))
+    axes.set_xlim(0, None)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
-    save_figure(figure, path)
 
 
 def save_figure(figure: Figure, path: Path) -> None:

@@ -18,6 +18,7 @@ from igroteka_agents.environments import Env, Envs, action_sizes, spaces_of
 from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.network import Fit, Header, Layer, Network
 from igroteka_agents.training.afterstate import AfterstatePolicy
+from igroteka_agents.training.inputs import ChosenInputs
 from igroteka_agents.training.models import ACTIVATIONS
 
 _LABEL = "igroteka_label"  # a model's attributes are saved in its `.zip`
@@ -72,7 +73,7 @@ def _is_plain(policy: Any) -> bool:
     """Whether a policy file can hold it."""
     return (
         type(policy) in _PLAIN_POLICIES
-        and policy.features_extractor_class is FlattenExtractor
+        and policy.features_extractor_class in (FlattenExtractor, ChosenInputs)
         and policy.activation_fn in ACTIVATIONS.values()
         and not is_image_space(policy.observation_space)
     )
@@ -89,7 +90,12 @@ def _network(policy: Any, label: dict[str, Any]) -> Network:
         masks=isinstance(policy, MaskableActorCriticPolicy),
         **label,
     )
-    return Network(header, tuple(_layer(each) for each in modules if isinstance(each, nn.Linear)))
+    first, *rest = (_layer(each) for each in modules if isinstance(each, nn.Linear))
+    if policy.features_extractor_class is ChosenInputs:  # the other inputs get weights of zero
+        weight = np.zeros((*policy.observation_space.shape, len(first.bias)), np.float32)
+        weight[policy.features_extractor_kwargs["places"]] = first.weight
+        first = Layer(weight, first.bias)
+    return Network(header, (first, *rest))
 
 
 def _layer(linear: nn.Linear) -> Layer:

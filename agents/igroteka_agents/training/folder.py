@@ -18,6 +18,7 @@ RUNS = Path("runs")
 RUN_FORMAT = Format("run", 1)
 RECORD = "run.json"  # written first, so it marks a folder as a run's
 REPORT = "evaluation.json"  # written last, so it marks a run as finished
+LOGS = "tensorboard"
 
 _LOCK = ".lock"
 _LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")

@@ -13,17 +13,19 @@ from stable_baselines3.common.utils import LinearSchedule, set_random_seed
 from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
-from igroteka.engine.chance import hash_seed
 from igroteka.engine.threads import core_count
 from igroteka_agents.policies.network import Activation
 from igroteka_agents.training.afterstate import AfterstatePolicy
-from igroteka_agents.training.config import DQN, PPO, Algorithm
+from igroteka_agents.training.config import DQN, PPO
+from igroteka_agents.training.inputs import ChosenInputs, places_outside
+from igroteka_agents.training.seeds import stream_seed
 
 ACTIVATIONS: dict[Activation, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
 MOST_THREADS = 8  # by default: the networks are too small for more
 
 _CLASSES: dict[str, Any] = {"PPO": sb3.PPO, "MaskablePPO": sb3_contrib.MaskablePPO, "DQN": sb3.DQN}
-_OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "final_learning_rate", "samples"}
+_OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "ignore"}
+_OUR_KEYS |= {"final_learning_rate", "samples"}
 
 
 def use_threads(wanted: int | None) -> int:
@@ -36,20 +38,17 @@ def use_threads(wanted: int | None) -> int:
     return threads
 
 
-def build_model(algorithm: Algorithm, venv: VecEnv, seed: int) -> BaseAlgorithm:
+def build_model(algorithm: PPO | DQN, venv: VecEnv, seed: int) -> BaseAlgorithm:
     _check_suits(algorithm, venv)
     settings = algorithm.model_dump(exclude=_OUR_KEYS)
     if algorithm.final_learning_rate is not None:
         ends = algorithm.learning_rate, algorithm.final_learning_rate
         settings["learning_rate"] = LinearSchedule(*ends, end_fraction=1)
-    widths: Any = algorithm.hidden
-    if isinstance(algorithm, PPO):
-        widths = {"pi": algorithm.hidden, "vf": algorithm.critic}
     set_random_seed(stream_seed(seed, 0) % 2**32)  # for the first weights
     model: BaseAlgorithm = _CLASSES[algorithm.name](
         AfterstatePolicy if algorithm.network == "afterstate" else "MlpPolicy",
         venv,
-        policy_kwargs={"net_arch": widths, "activation_fn": ACTIVATIONS[algorithm.activation]},
+        policy_kwargs=_network_settings(algorithm, venv),
         device="cpu",
         **settings,
     )
@@ -57,7 +56,7 @@ def build_model(algorithm: Algorithm, venv: VecEnv, seed: int) -> BaseAlgorithm:
     return model
 
 
-def restore_model(algorithm: Algorithm, venv: VecEnv, seed: int, path: Path) -> BaseAlgorithm:
+def restore_model(algorithm: PPO | DQN, venv: VecEnv, seed: int, path: Path) -> BaseAlgorithm:
     """A checkpoint's weights, optimiser and step count, with new episodes in every lane."""
     try:
         with path.open("rb") as file:
@@ -73,9 +72,16 @@ def restore_model(algorithm: Algorithm, venv: VecEnv, seed: int, path: Path) -> 
     return restored
 
 
-def stream_seed(seed: int, stream: int) -> int:
-    """A 64-bit seed, far from those of other runs and streams, and from any small one."""
-    return hash_seed(hash_seed(seed) + stream)
+def _network_settings(algorithm: PPO | DQN, venv: VecEnv) -> dict[str, Any]:
+    widths: Any = algorithm.hidden
+    if isinstance(algorithm, PPO):
+        widths = {"pi": algorithm.hidden, "vf": algorithm.critic}
+    settings = {"net_arch": widths, "activation_fn": ACTIVATIONS[algorithm.activation]}
+    if algorithm.ignore:
+        places = places_outside(algorithm.ignore, venv.get_attr("observation_layout")[0])
+        settings["features_extractor_class"] = ChosenInputs
+        settings["features_extractor_kwargs"] = {"places": places}
+    return settings
 
 
 def _seed(model: BaseAlgorithm, venv: VecEnv, seed: int) -> None:
@@ -85,7 +91,7 @@ def _seed(model: BaseAlgorithm, venv: VecEnv, seed: int) -> None:
     venv.seed(hashed)
 
 
-def _check_suits(algorithm: Algorithm, venv: VecEnv) -> None:
+def _check_suits(algorithm: PPO | DQN, venv: VecEnv) -> None:
     if is_image_space(venv.observation_space):
         raise ValueError("a config's networks take no pixels: choose another obs_type")
     if isinstance(algorithm, DQN) and venv.action_space.shape:

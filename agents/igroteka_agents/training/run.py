@@ -2,23 +2,18 @@
 
 import contextlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
-from stable_baselines3.common.base_class import BaseAlgorithm
-
-import igroteka
-from igroteka_agents.environments import Envs, make_envs, native
-from igroteka_agents.evaluation import evaluate, evaluation_envs, play_episodes
+from igroteka.registry import load_task
+from igroteka_agents.evaluation import evaluate
 from igroteka_agents.files import write_json
 from igroteka_agents.policies.loading import POLICY_FILE
-from igroteka_agents.policies.network import Fit
 from igroteka_agents.progress import progress_bar
-from igroteka_agents.training.checkpoints import Checkpoints, learn, save_model
-from igroteka_agents.training.config import PPO
+from igroteka_agents.training.config import Config, CrossEntropy
+from igroteka_agents.training.cross_entropy import CrossEntropyTrainer
 from igroteka_agents.training.curve import plot_curve
-from igroteka_agents.training.export import export_network, label_model
 from igroteka_agents.training.folder import (
     RECORD,
     REPORT,
@@ -27,92 +22,83 @@ from igroteka_agents.training.folder import (
     fresh_folder,
     versions,
 )
-from igroteka_agents.training.models import build_model, restore_model, stream_seed, use_threads
+from igroteka_agents.training.gradient import GradientTrainer
+from igroteka_agents.training.history import History, Recorder
 from igroteka_agents.training.plan import Plan, RunRecord
-from igroteka_agents.training.tracking import Tracker, history_of
+from igroteka_agents.training.seeds import held_out_mean
+from igroteka_agents.training.trainer import Trainer
 from igroteka_agents.watching import Performance, show
 
 BASELINES = ("random", "expert")
 GIF_SECONDS = 30
 
-_CURVE_STREAM = -1  # training's streams are its step counts
+
+def _trainer(task: str, config: Config) -> Trainer:
+    if isinstance(config.algorithm, CrossEntropy):
+        return CrossEntropyTrainer(task, config, config.algorithm)
+    return GradientTrainer(task, config, config.algorithm)
 
 
 class Run:
     def __init__(self, plan: Plan, progress: bool = False) -> None:
-        """The model is built before the folder, so a config that cannot work leaves nothing."""
-        config = plan.config
-        options = {"num_threads": use_threads(config.torch_threads), **config.options}
+        """The trainer is built before the folder, so a config that cannot work leaves nothing."""
         self._plan = plan
-        self._config = config
+        self._config = plan.config
         self._progress = progress
-        envs = make_envs(plan.task, config.num_envs, options, autoreset_mode="SameStep")
-        self._stat: str = native(envs).task.main_stat
-        self._venv = igroteka.sb3_vec_env(envs)
-        self._model = self._new_model(envs)
+        self._stat = load_task(plan.name).main_stat
+        self._trainer = _trainer(plan.task, plan.config)
         self.folder: Path = plan.folder or fresh_folder(plan.name)
-        self._checkpoints = Checkpoints(self.folder)
 
     def complete(self) -> dict[str, Any]:
         """Do whatever is left to do, and return the report."""
-        with contextlib.closing(self._venv), claim(self.folder, self._plan.resume):
-            config, report = self._config, self.folder / REPORT
-            if checkpoint := self._checkpoints.latest():
-                self._model = restore_model(config.algorithm, self._venv, config.seed, checkpoint)
-            if self._model.num_timesteps < config.steps:
-                self._write_record()
-                report.unlink(missing_ok=True)
-                self._train()
+        report = self.folder / REPORT
+        with self._trained():
             if not report.exists():
                 write_json(report, self._finish())
             return {"folder": str(self.folder), **json.loads(report.read_bytes())}
 
-    def _new_model(self, envs: Envs) -> BaseAlgorithm:
-        algorithm = self._config.algorithm
-        model = build_model(algorithm, self._venv, self._config.seed)
-        label_model(model, Fit.of(envs), samples=isinstance(algorithm, PPO) and algorithm.samples)
-        return model
+    def train(self) -> History:
+        """Do what is left of the training alone, and return its curves."""
+        with self._trained():
+            self._trainer.finish(self.folder)
+            return self._trainer.history
+
+    @contextlib.contextmanager
+    def _trained(self) -> Iterator[None]:
+        with contextlib.closing(self._trainer), claim(self.folder, self._plan.resume):
+            self._trainer.restore(self.folder)
+            if self._trainer.steps < self._config.steps:
+                self._write_record()
+                (self.folder / REPORT).unlink(missing_ok=True)
+                self._train()
+            yield
 
     def _write_record(self) -> None:
         record = RunRecord(task=self._plan.task, config=self._config, versions=versions())
         write_json(self.folder / RECORD, RUN_FORMAT.stamp(record))
 
     def _train(self) -> None:
-        model, config = self._model, self._config
-        steps, points = config.steps, config.evaluation.curve_points
-        with progress_bar("training", steps, "steps", self._progress, model.num_timesteps) as bar:
-            tracker = Tracker(bar, self._stat, steps, self._measure, points)
-            logs = self.folder / "tensorboard"
-            learn(model, steps, tracker, self._save, config.checkpoint_seconds, logs)
-
-    def _save(self) -> None:
-        network = export_network(self._model)  # refuses a diverged model before anything is lost
-        self._checkpoints.save(self._model)
-        network.save(self.folder / POLICY_FILE)
+        steps, points = self._config.steps, self._config.evaluation.curve_points
+        with progress_bar("training", steps, "steps", self._progress, self._trainer.steps) as bar:
+            recorder = Recorder(bar, self._stat, steps, self._measure, points)
+            self._trainer.train(self.folder, recorder)
 
     def _measure(self) -> float:
-        """A point of the curve, on episodes that neither training nor the report plays."""
-        episodes = self._config.evaluation.curve_episodes
-        first = stream_seed(self._config.seed, _CURVE_STREAM)
-        envs = evaluation_envs(self._plan.task, episodes, self._config.evaluation_options)
-        with contextlib.closing(envs):
-            policy = export_network(self._model).policy(envs)
-            played = play_episodes(envs, policy, range(first, first + episodes))
-            return fmean(episode["stats"][self._stat] for episode in played)
+        config, network = self._config, self._trainer.network()
+        episodes, options = config.evaluation.curve_episodes, config.evaluation_options
+        return held_out_mean(self._plan.task, network, config.seed, episodes, options)
 
     def _finish(self) -> dict[str, Any]:
-        network = export_network(self._model)
-        network.save(self.folder / POLICY_FILE)
-        save_model(self._model, self.folder / "model.zip")
+        self._trainer.finish(self.folder)
         players = {name: self._evaluate(name) for name in BASELINES}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
         self._plot({name: players[name]["stats"][self._stat]["mean"] for name in BASELINES})
         self._film()
         return {
             "task": self._plan.task,
-            "steps": self._model.num_timesteps,
+            "steps": self._trainer.steps,
             "main_stat": self._stat,
-            "curve": history_of(self._model),
+            "curve": self._trainer.history,
             "players": players,
         }
 
@@ -123,7 +109,7 @@ class Run:
         )
 
     def _plot(self, levels: dict[str, float]) -> None:
-        history = history_of(self._model)
+        history = self._trainer.history
         episodes = self._config.evaluation.curve_episodes
         curves = {
             f"the policy, on {episodes} held-out episodes": history["held_out"],

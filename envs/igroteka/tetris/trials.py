@@ -1,0 +1,123 @@
+"""Whole placement games in one compiled call, each played with weights of its own.
+
+A placement's score is a weighted sum of its nine features and of any *bends*. A bend is how far
+some sum of the features passes a threshold, or 0. A seed deals the same pieces as in an env.
+"""
+
+import functools
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.engine.cache import Kernel
+from igroteka.engine.chance import seed_game
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.primitives import clear, wide
+from igroteka.engine.records import Record, Shape, blank_array
+from igroteka.engine.threads import Runner, thread_worlds
+from igroteka.tetris import features
+from igroteka.tetris.features import FEATURES, LANES, UNITS, Afterstates
+from igroteka.tetris.rules import placement
+from igroteka.tetris.state import PlacementGame
+
+Floats = NDArray[np.float32]
+
+
+class Outcome(Record):
+    lines: int
+    pieces: int
+
+
+class Table(Record):
+    """Where one thread plays."""
+
+    game: PlacementGame
+    boards: Afterstates
+    inputs: Annotated[Floats, Shape(FEATURES, LANES)]
+    scores: Annotated[Floats, Shape(LANES)]
+
+
+class Room(NamedTuple):
+    height: int
+    step_limit: int  # 0 is none
+    bends: Floats  # a row each: the weights of its features, then its threshold
+    scratch: NDArray[Any]
+
+
+class Trials:
+    """Plays `count` games a call."""
+
+    def __init__(
+        self, count: int, height: int, step_limit: int | None, bends: NDArray[Any], threads: int = 1
+    ) -> None:
+        rows = np.array(bends, np.float32).reshape(-1, FEATURES + 1)
+        room = Room(height, step_limit or 0, rows, blank_array(Table, 1))
+        self._shape = count, FEATURES + len(rows)
+        self._runner = Runner(_kernel(), count, thread_worlds(room, threads))
+
+    def play(self, weights: NDArray[Any], seeds: NDArray[Any]) -> NDArray[Any]:
+        """Each game's `lines` and `pieces`. The features' weights come before the bends'."""
+        if weights.shape != self._shape or seeds.shape != self._shape[:1]:
+            raise ValueError(f"expected weights of shape {self._shape}, and a seed for each row")
+        outcomes = blank_array(Outcome, len(seeds))
+        self._runner(np.array(weights, np.float32, order="C"), seeds.astype(np.uint64), outcomes)
+        return outcomes
+
+
+@functools.cache
+def _kernel() -> Kernel:
+    def play(start: int, stop: int, room: Room, weights: Any, seeds: Any, outcomes: Any) -> int:
+        for index in range(start, stop):
+            _play(room, weights[index], seeds[index], outcomes[index])
+        return 0
+
+    return Kernel(play, _play)
+
+
+@compiled
+def _play(room: Room, weights: Floats, seed: np.uint64, outcome: Outcome) -> None:
+    table: Table = room.scratch[0]
+    game = table.game
+    clear(game)
+    seed_game(game, seed)
+    placement.start(game, room.height)
+    while not (game.over or 0 < room.step_limit <= game.pieces):
+        features.survey(table.boards, game)
+        _score(table, weights, room.bends)
+        placement.play(game, _best_lane(table))
+    outcome.lines, outcome.pieces = game.lines, game.pieces
+
+
+@inlined
+def _score(table: Table, weights: Floats, bends: Floats) -> None:
+    """The loops over the lanes become vector instructions."""
+    for feature in range(FEATURES):
+        for lane in range(LANES):
+            value = np.float32(table.boards.features[feature, lane])
+            table.inputs[feature, lane] = value * UNITS[feature]
+    for lane in range(LANES):
+        table.scores[lane] = _weighted_sum(table, lane, weights)
+    for i in range(len(bends)):
+        bend, weight = bends[i], weights[FEATURES + i]
+        for lane in range(LANES):
+            excess = _weighted_sum(table, lane, bend) - bend[FEATURES]
+            table.scores[lane] += weight * (excess if excess > 0 else np.float32(0))
+
+
+@inlined
+def _weighted_sum(table: Table, lane: int, weights: Floats) -> Any:
+    total = np.float32(0)
+    for feature in range(FEATURES):
+        total += weights[feature] * table.inputs[feature, lane]
+    return total
+
+
+@inlined
+def _best_lane(table: Table) -> int:
+    """Of equal placements the first wins."""
+    best = wide(table.boards.used_lanes[0])
+    for i in range(1, table.boards.placed):
+        lane = wide(table.boards.used_lanes[i])
+        best = lane if table.scores[lane] > table.scores[best] else best
+    return best

@@ -1,0 +1,117 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from igroteka.tetris.controllers import DT10
+from igroteka.tetris.trials import Trials
+from igroteka_agents import evaluate
+from igroteka_agents.environments import make_envs
+from igroteka_agents.policies.network import Fit, Header, Network
+from igroteka_agents.training.config import read_config
+from igroteka_agents.training.cross_entropy import CrossEntropyTrainer, scorer_layers
+
+
+@pytest.fixture
+def train(data):
+    def words(before="", after=""):
+        text = (data / "cem-1.toml").read_text()
+        assert before in text
+        Path("c.toml").write_text(text.replace(before, after, 1))
+        return "train", "tetris-small", "--config", "c.toml"
+
+    return words
+
+
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(seed=st.integers(0, 2**63), height=st.integers(4, 8), count=st.integers(0, 3))
+def test_a_trial_is_the_game_that_its_policy_file_plays(seed, height, count):
+    rng = np.random.default_rng(seed)  # whole numbers, so that no rounding parts the two
+    bends = rng.integers(-2, 3, (count, 10))
+    weights = np.concatenate([DT10 + rng.integers(-99, 99, 9), rng.integers(-30, 30, count)])
+    seeds = np.arange(seed, seed + 5, dtype=np.uint64)
+    games = Trials(5, height, 150, bends).play(np.tile(weights, (5, 1)), seeds)
+    fit = Fit.of(make_envs("tetris-small", 1, {"height": height}))
+    header = Header(
+        fit=fit, architecture="afterstate", activation="relu", masks=True, samples=False
+    )
+    policy = Network(header, scorer_layers(weights, bends)).policy
+    result = evaluate("tetris-small", policy, 5, seed, height=height, step_limit=150)
+    played = [tuple(episode["stats"].values()) for episode in result["per_episode"]]
+    assert games.tolist() == played
+
+
+def test_trials_refuse_weights_of_another_shape():
+    with pytest.raises(ValueError, match=r"shape \(2, 9\)"):
+        Trials(2, 10, None, []).play(np.zeros((2, 8)), np.zeros(2))
+
+
+def test_it_learns_from_scratch_and_fills_its_folder(command, train):
+    report = command.json(*train(), "--steps", 200_000)
+    folder = Path(report["folder"])
+    assert len(report["curve"]["held_out"]) == 2
+    assert report["curve"]["training"][0][1] < 10
+    assert any((folder / "tensorboard").glob("events.*"))
+    assert (folder / "curve.png").exists()
+    lines = evaluate("tetris-small", folder, 200, height=6)["stats"]["lines"]["mean"]
+    assert lines > 60  # DT-10 clears about 90
+
+
+def test_neither_threads_nor_an_interruption_change_the_result(command, train, monkeypatch):
+    command.json(*train(), "--steps", 50_000, "--out", "whole", "--torch-threads", 2)
+    breed = CrossEntropyTrainer._next_generation
+
+    def stop_midway(trainer, search):
+        if search.progress.generation == 7:
+            raise KeyboardInterrupt
+        return breed(trainer, search)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(CrossEntropyTrainer, "_next_generation", stop_midway)
+        words = "--steps", 50_000, "--out", "parts", "--torch-threads", 1
+        assert command.run(*train(), *words).exit_code == 130
+    assert Path("parts/policy.npz").exists()
+    command.json("train", "tetris-small", "--out", "parts", "--resume")
+    for file in ("policy.npz", "search.npz"):
+        assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ("elite = 5", "elite = 20", "elite must be under population = 20"),
+        ("holes = 0.5", "hole = 0.5", "unknown feature 'hole' (did you mean 'holes'"),
+        ("height = 6", 'obs_type = "board"', "CEM needs a placement task"),
+        ("noise = 0.05", "gamma = 0.9", "unknown key 'gamma'"),
+    ],
+)
+def test_a_config_that_cannot_work_leaves_nothing(command, train, before, after, cause):
+    assert cause in command.mistake(*train(before, after))
+    assert not Path("runs").exists()
+
+
+def test_a_shipped_config_is_found_by_name_unless_a_file_has_it(data):
+    assert read_config(Path("tetris-small-cem")).algorithm.population == 64
+    shutil.copy(data / "cem-1.toml", "tetris-small-cem")
+    assert read_config(Path("tetris-small-cem")).algorithm.population == 20
+
+
+def test_a_version_1_search_goes_on(data, command):
+    shutil.copytree(data / "search-1", "old")
+    before = json.loads(Path("old/evaluation.json").read_text())["curve"]["training"]
+    report = command.json("train", "tetris-small", "--out", "old", "--resume", "--steps", 4000)
+    assert report["steps"] >= 4000
+    assert report["curve"]["training"][: len(before)] == before
+
+
+def test_a_search_of_another_shape_is_refused(data, command):
+    shutil.copytree(data / "search-1", "old")
+    record = json.loads(Path("old/run.json").read_text())
+    record["config"]["algorithm"]["bends"] = []
+    Path("old/run.json").write_text(json.dumps(record))
+    resume = "train", "tetris-small", "--out", "old", "--resume"
+    assert "is not the search of this run's config" in command.mistake(*resume)
