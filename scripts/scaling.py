@@ -11,7 +11,7 @@ from igroteka.engine.threads import core_count
 from igroteka.registry import TASKS
 from igroteka_agents.bench.timing import batched_work, rates
 from igroteka_agents.environments import make_envs, native
-from igroteka_agents.training.config import shipped_config
+from igroteka_agents.training.config import CrossEntropy, shipped_config
 from igroteka_agents.training.models import build_model
 
 SIZES = (256, 1024, 4096, 16384, 65536)
@@ -84,6 +84,7 @@ def _train(name: str, threads: int) -> tuple[float, float]:
         return call
 
     venv.step, venv.env_method = timed(venv.step), timed(venv.env_method)
+    assert not isinstance(config.algorithm, CrossEntropy)
     model = build_model(config.algorithm, venv, 0)
     model.learn(1)
     began, first, inside = time.perf_counter(), model.num_timesteps, 0.0

@@ -1,7 +1,7 @@
 """Summaries of a sample."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -13,6 +13,21 @@ class Figure(TypedDict):
     mean: float
     iqm: float  # the mean of the middle half
     ci95: list[float]  # of the mean
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+def over_runs(values: Sequence[float]) -> Estimate:
+    """The mean and Student's 95% interval: a bootstrap of a few runs would be far too narrow."""
+    from scipy import stats
+
+    mean, count = float(np.mean(values)), len(values)
+    reach = float(stats.t.ppf(0.975, count - 1) * stats.sem(values)) if count > 1 else 0
+    return Estimate(mean, mean - reach, mean + reach)
 
 
 def figure(sample: Sequence[float]) -> Figure:

@@ -10,6 +10,8 @@ from importlib import resources
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from igroteka.registry import suggestion
+
 PARTIAL = ".*.partial"  # what a killed writer leaves behind
 
 
@@ -61,4 +63,18 @@ def _open_beside(path: Path) -> tuple[Path, BinaryIO]:
 
 def shipped_file(name: str) -> Path:
     """A TOML file of `configs/`, such as `battles/siege`."""
-    return Path(str(resources.files("igroteka_configs"))) / f"{name}.toml"
+    return _shipped_folder() / f"{name}.toml"
+
+
+def file_or_shipped(path: Path, folder: str = "") -> Path:
+    """`path`, unless it is no file but the name of one that ships in this folder of `configs/`."""
+    shipped = {file.stem: file for file in (_shipped_folder() / folder).glob("*.toml")}
+    if path.is_file() or (path.exists() and str(path) not in shipped):
+        return path
+    if str(path) not in shipped and (hint := suggestion(str(path), shipped)):
+        raise ValueError(f"{path}: there is no such file or example{hint}")
+    return shipped.get(str(path), path)
+
+
+def _shipped_folder() -> Path:
+    return Path(str(resources.files("igroteka_configs")))

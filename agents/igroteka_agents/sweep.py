@@ -14,7 +14,7 @@ from typing import Any
 from igroteka.engine import user_files
 from igroteka.registry import resolve_id
 from igroteka_agents.environments import make_envs, native
-from igroteka_agents.figures import figure
+from igroteka_agents.figures import Figure, figure, over_runs
 from igroteka_agents.files import atomic_write, write_json
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.training.folder import REPORT
@@ -139,7 +139,7 @@ def _gather(out: Path, rows: list[Row]) -> dict[str, Any]:
         {
             **{key: runs[0][key] for key in ("task", "values", "stat", "random", "expert")},
             "seeds": len(runs),
-            "trained": figure([run["trained"] for run in runs]),
+            "trained": _over_seeds([run["trained"] for run in runs]),
         }
         for runs in groups.values()
     ]
@@ -148,6 +148,10 @@ def _gather(out: Path, rows: list[Row]) -> dict[str, Any]:
     write_json(out / "results.json", result)
     _write_csv(out / "results.csv", rows)
     return result
+
+
+def _over_seeds(means: list[float]) -> Figure:
+    return {**figure(means), "ci95": list(over_runs(means)[1:])}
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:

@@ -1,5 +1,6 @@
 import json
 import shutil
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from igroteka_agents.environments import make_envs
 from igroteka_agents.policies.network import Fit, Header, Network
 from igroteka_agents.training.config import read_config
 from igroteka_agents.training.cross_entropy import CrossEntropyTrainer, scorer_layers
+from igroteka_agents.training.run import Run
 
 
 @pytest.fixture
@@ -47,7 +49,7 @@ def test_a_trial_is_the_game_that_its_policy_file_plays(seed, height, count):
 
 def test_trials_refuse_weights_of_another_shape():
     with pytest.raises(ValueError, match=r"shape \(2, 9\)"):
-        Trials(2, 10, None, []).play(np.zeros((2, 8)), np.zeros(2))
+        Trials(2, 10, 99, []).play(np.zeros((2, 8)), np.zeros(2))
 
 
 def test_it_learns_from_scratch_and_fills_its_folder(command, train):
@@ -94,10 +96,24 @@ def test_a_config_that_cannot_work_leaves_nothing(command, train, before, after,
     assert not Path("runs").exists()
 
 
+def test_endless_games_are_refused(command, train):
+    assert "needs a step_limit" in command.mistake(*train(), "--option", "step_limit=null")
+
+
+def test_an_interrupted_measurement_is_made_again(command, train, monkeypatch):
+    whole = command.json(*train(), "--out", "whole")
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "_measure", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        assert command.run(*train(), "--out", "parts").exit_code == 130
+    assert command.json(*train(), "--out", "parts", "--resume")["curve"] == whole["curve"]
+
+
 def test_a_shipped_config_is_found_by_name_unless_a_file_has_it(data):
     assert read_config(Path("tetris-small-cem")).algorithm.population == 64
     shutil.copy(data / "cem-1.toml", "tetris-small-cem")
     assert read_config(Path("tetris-small-cem")).algorithm.population == 20
+    with pytest.raises(ValueError, match="did you mean 'tetris-small-cem'"):
+        read_config(Path("tetris-smal-cem"))
 
 
 def test_a_version_1_search_goes_on(data, command):

@@ -4,13 +4,11 @@ from pathlib import Path
 
 import click
 
-from igroteka.registry import suggestion
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, number, prints, table
-from igroteka_agents.files import shipped_file
+from igroteka_agents.files import file_or_shipped
 from igroteka_agents.progress import progress_bar
 
-EXAMPLES = ("skirmish", "siege", "own-units", "armada")
 _ODDS = {"attacker_wins": "attacker wins", "defender_wins": "defender wins", "draws": "draw"}
 
 
@@ -47,15 +45,6 @@ def _describe(result: Result) -> str:
     return "\n\n".join(parts)
 
 
-def _located(file: Path) -> Path:
-    example = shipped_file(f"battles/{file}")
-    if file.exists():
-        return file
-    if hint := not example.is_file() and suggestion(str(file), EXAMPLES):
-        raise ValueError(f"{file}: there is no such file or example{hint}")
-    return example if example.is_file() else file
-
-
 @click.command("battle", context_settings={"show_default": True})
 @click.argument("file", type=PATH)
 @click.option("--runs", type=click.IntRange(1), default=1000, help="How many battles.")
@@ -71,8 +60,7 @@ def command(file: Path, runs: int, seed: int, report: bool, threads: int | None)
     from igroteka.fleet_battle import simulate
     from igroteka.fleet_battle.simulator.scenario import read_scenario
 
-    read_scenario(_located(file))  # a mistake is told before any progress is
+    file = file_or_shipped(file, "battles")
+    read_scenario(file)  # a mistake is told before any progress is
     with progress_bar("fighting", runs, "battles", shown=True) as bar:
-        return simulate(
-            _located(file), runs, seed, report=report, threads=threads, progress=bar.update
-        )
+        return simulate(file, runs, seed, report=report, threads=threads, progress=bar.update)

@@ -53,7 +53,10 @@ steps_flag = click.option(
 )
 
 config_flag = click.option(
-    "--config", "config_file", type=PATH, help="A TOML file.  [default: the task's own]"
+    "--config",
+    "config_file",
+    type=PATH,
+    help="A TOML file; to train, also a shipped config's name.  [default: the task's own]",
 )
 run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
 threads_flag = click.option(

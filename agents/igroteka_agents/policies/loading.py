@@ -58,8 +58,12 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
 
 def default_spec(envs: Env | Envs) -> str:
     """`pretrained` where it can play, which it cannot with another type of observation."""
+    path = pretrained_file(native(envs).task.name)
+    if not path.exists():
+        return "expert"
+    fit = Network.load(path).header.fit
     try:
-        _pretrained(envs)
+        fit.check(envs, path)
     except ValueError:
         return "expert"
     return "pretrained"

@@ -7,7 +7,7 @@ from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat, model_va
 
 from igroteka.documents import D, Document, validate
 from igroteka.textfiles import read_toml
-from igroteka_agents.files import shipped_file
+from igroteka_agents.files import file_or_shipped, shipped_file
 from igroteka_agents.policies.network import Activation, Architecture
 
 Count = Annotated[int, Field(ge=1, le=2**40)]
@@ -144,8 +144,7 @@ def changed(kind: type[D], fields: dict[str, Any], changes: dict[str, Any]) -> D
 
 def read_config(path: Path) -> Config:
     """The file at `path`, or else the config that ships under that name."""
-    if not path.is_file() and path.name == str(path) and shipped_file(path.name).is_file():
-        path = shipped_file(path.name)
+    path = file_or_shipped(path)
     return validate(Config, read_toml(path), path)
 
 

@@ -6,6 +6,7 @@ its centre wanders: the policy is the centre's average over the generations.
 """
 
 import contextlib
+import copy
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -64,6 +65,8 @@ class CrossEntropyTrainer:
                 raise ValueError("CEM needs a placement task with obs_type 'vector'")
             self._fit = Fit.of(envs)
             rules = native(envs).options["height"], native(envs).batch.step_limit
+        if not rules[1]:
+            raise ValueError("CEM needs a step_limit, as a good player's game may last for hours")
         self._config = config
         self._algorithm = algorithm
         self._bends = np.reshape([_row(bend) for bend in algorithm.bends], (-1, FEATURES + 1))
@@ -100,10 +103,7 @@ class CrossEntropyTrainer:
         with contextlib.closing(tensorboard_log(folder / LOGS)) as log:
             try:
                 while self.steps < self._config.steps:
-                    self._search = self._next_generation(self._search)
-                    recorder.advance(self.steps)
-                    noted = recorder.note(self.history, self.steps, self._search.progress.recent)
-                    for name, value in noted.items():
+                    for name, value in self._advance(recorder).items():
                         log.record(name, value)
                     log.dump(self.steps)
                     if time.monotonic() - saved_at >= self._config.checkpoint_seconds:
@@ -120,6 +120,17 @@ class CrossEntropyTrainer:
     def close(self) -> None:
         pass
 
+    def _advance(self, recorder: Recorder) -> dict[str, float]:
+        """A generation counts only once its points are on the curve."""
+        before = self._search
+        try:
+            self._search = self._next_generation(before)
+            recorder.advance(self.steps)
+            return recorder.note(self.history, self.steps, self._search.progress.recent)
+        except BaseException:
+            self._search = before
+            raise
+
     def _next_generation(self, search: Search) -> Search:
         algorithm, before = self._algorithm, search.progress
         chance = np.random.default_rng(stream_seed(self._config.seed, before.steps))
@@ -134,7 +145,7 @@ class CrossEntropyTrainer:
         progress = Progress(
             generation=before.generation + 1,
             steps=before.steps + int(games["pieces"].sum()),
-            history=before.history,
+            history=copy.deepcopy(before.history),
             recent=[*before.recent, float(games["lines"].mean())],
         )
         return Search(progress, centre, spread, search.average + share * (centre - search.average))

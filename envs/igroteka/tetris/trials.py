@@ -40,7 +40,7 @@ class Table(Record):
 
 class Room(NamedTuple):
     height: int
-    step_limit: int  # 0 is none
+    step_limit: int
     bends: Floats  # a row each: the weights of its features, then its threshold
     scratch: NDArray[Any]
 
@@ -49,10 +49,10 @@ class Trials:
     """Plays `count` games a call."""
 
     def __init__(
-        self, count: int, height: int, step_limit: int | None, bends: NDArray[Any], threads: int = 1
+        self, count: int, height: int, step_limit: int, bends: NDArray[Any], threads: int = 1
     ) -> None:
         rows = np.array(bends, np.float32).reshape(-1, FEATURES + 1)
-        room = Room(height, step_limit or 0, rows, blank_array(Table, 1))
+        room = Room(height, step_limit, rows, blank_array(Table, 1))
         self._shape = count, FEATURES + len(rows)
         self._runner = Runner(_kernel(), count, thread_worlds(room, threads))
 
@@ -82,7 +82,7 @@ def _play(room: Room, weights: Floats, seed: np.uint64, outcome: Outcome) -> Non
     clear(game)
     seed_game(game, seed)
     placement.start(game, room.height)
-    while not (game.over or 0 < room.step_limit <= game.pieces):
+    while not game.over and game.pieces < room.step_limit:
         features.survey(table.boards, game)
         _score(table, weights, room.bends)
         placement.play(game, _best_lane(table))
