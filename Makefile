@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint format boundscheck installs
+.PHONY: run test lint format boundscheck installs baselines
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
@@ -19,6 +19,10 @@ lint: .venv/dev-ready
 format: .venv/dev-ready
 	$(BIN)/ruff check --fix .
 	$(BIN)/ruff format .
+
+# Train and measure every published baseline, and remake their tables. It takes hours, and resumes.
+baselines: .venv/run-ready
+	$(BIN)/python scripts/baselines.py run $(NAMES)
 
 # Play every task with every array index checked. A warm cache would skip the checks.
 boundscheck: .venv/dev-ready
