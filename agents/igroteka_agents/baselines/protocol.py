@@ -1,6 +1,7 @@
 """What is trained, for how long, and on how many episodes it is judged."""
 
 from dataclasses import dataclass
+from typing import Any
 
 SEEDS = (0, 1, 2)  # of the runs
 LEAGUE_CURVE_POINTS = 8
@@ -26,7 +27,7 @@ class Entry:
     levels: int | None = None  # it is trained on only so many
     player_episodes: int | None = None  # of random, expert and pretrained, where they get more
 
-    def training_levels(self, seed: int) -> dict[str, int]:
+    def training_levels(self, seed: int) -> dict[str, Any]:
         """The options that give each run a set of its own."""
         if self.levels is None:
             return {}

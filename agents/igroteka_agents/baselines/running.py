@@ -5,7 +5,7 @@ import hashlib
 import json
 import statistics
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -117,7 +117,7 @@ def _league(entry: Entry, seed: int, out: Path) -> Curve:
     """With no clock in its budget or its measuring, a league follows from its seed."""
     folder = _folder(entry, seed, out)
     changes = {"torch_threads": 1, "minutes": None, "measuring.time_share": 0.0}
-    given = {"steps": entry.steps, "seed": seed, "changes": changes}
+    given: dict[str, Any] = {"steps": entry.steps, "seed": seed, "changes": changes}
     snapshots = League(plan_league(entry.task, out=folder, resume=True, **given)).train()
     seeds = held_out_seeds(seed, protocol.LEAGUE_CURVE_EPISODES)
     points = protocol.LEAGUE_CURVE_POINTS
@@ -134,7 +134,7 @@ def _ship(entry: Entry, out: Path) -> None:
         file.write((_folder(entry, protocol.SEEDS[0], out) / POLICY_FILE).read_bytes())
 
 
-def _carry_out(label: str, workers: Workers, jobs: dict[Any, Job]) -> dict[Any, Any]:
+def _carry_out(label: str, workers: Workers, jobs: Mapping[Any, Job]) -> dict[Any, Any]:
     """A job that fails stops no other."""
     keys, results, failures = list(jobs), {}, []
     with progress_bar(label, len(jobs), "jobs", True) as bar:

@@ -65,7 +65,7 @@ def _by_lane(shape: int) -> Bytes:
 _UNDERSIDE, _PRESENT, _FLANK = np.stack([_by_lane(shape) for shape in range(SHAPES)], axis=1).copy()
 
 _COLUMNS = np.arange(-1, SPAN + 1)[:, None] + np.arange(_LANES) % _STRIP - _OVERHANG
-_lay_ground = picker(np.where((_COLUMNS >= 0) & (_COLUMNS < WIDTH), _COLUMNS, -1).ravel(), _WALL)
+_lay_ground = picker([column if 0 <= column < WIDTH else -1 for column in _COLUMNS.flat], _WALL)
 _write_marks = picker(
     [row * _STRIP + shift for row in range(MARKS * TURNS) for shift in range(WIDTH)],
     scale=1 / FULL_MARK,
