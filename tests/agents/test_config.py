@@ -53,7 +53,7 @@ def test_any_text_survives_windows():
         (CLEAN.replace("100", '"100"'), "steps: .*integer, not '100'"),
         (CLEAN.replace("100", "true"), "steps: .*integer, not True"),
         (CLEAN.replace("steps = 100", ""), "steps is missing"),
-        (CLEAN.replace("PPO", "A2C"), "algorithm.name must be one of .*'DQN', not 'A2C'"),
+        (CLEAN.replace("PPO", "A2C"), "algorithm.name must be one of .*'DQN', 'CEM', not 'A2C'"),
         (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
         (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
         (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),

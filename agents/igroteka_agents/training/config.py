@@ -144,7 +144,7 @@ def changed(kind: type[D], fields: dict[str, Any], changes: dict[str, Any]) -> D
 
 def read_config(path: Path) -> Config:
     """The file at `path`, or else the config that ships under that name."""
-    path = file_or_shipped(path)
+    path = file_or_shipped(Path(path))
     return validate(Config, read_toml(path), path)
 
 
