@@ -20,6 +20,19 @@ def data():
     return Path(__file__).parent / "data"
 
 
+@pytest.fixture
+def edited(data):
+    """Writes a sample config as `name`, with one text replaced."""
+
+    def write(sample, name, before="", after=""):
+        text = (data / sample).read_text()
+        assert before in text
+        Path(name).write_text(text.replace(before, after, 1))
+        return name
+
+    return write
+
+
 class Command:
     def run(self, *words):
         return CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)

@@ -19,14 +19,9 @@ from igroteka_agents.training.run import Run
 
 
 @pytest.fixture
-def train(data):
-    def words(before="", after=""):
-        text = (data / "cem-1.toml").read_text()
-        assert before in text
-        Path("c.toml").write_text(text.replace(before, after, 1))
-        return "train", "tetris-small", "--config", "c.toml"
-
-    return words
+def train(edited):
+    words = "train", "tetris-small", "--config"
+    return lambda *change: (*words, edited("cem-1.toml", "c.toml", *change))
 
 
 @settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -16,14 +16,8 @@ from igroteka_agents.training.run import Run
 
 
 @pytest.fixture
-def config(data):
-    def write(before="", after=""):
-        text = (data / "config-1.toml").read_text()
-        assert before in text
-        Path("c.toml").write_text(text.replace(before, after, 1))
-        return "c.toml"
-
-    return write
+def config(edited):
+    return lambda *change: edited("config-1.toml", "c.toml", *change)
 
 
 @pytest.fixture

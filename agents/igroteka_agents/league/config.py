@@ -14,7 +14,7 @@ from igroteka_agents.training.config import (
     Seed,
     Share,
     Threads,
-    changed,
+    overridden,
     read_shipped,
 )
 
@@ -53,10 +53,7 @@ class LeagueConfig(Document):
     def overridden(
         self, options: dict[str, Any], changes: dict[str, Any] | None = None, **given: Any
     ) -> "LeagueConfig":
-        """With what the command line gives. `changes` are by dotted key."""
-        flags = {key: value for key, value in given.items() if value is not None}
-        fields = self.model_dump() | flags | {"options": self.options | options}
-        return changed(LeagueConfig, fields, changes or {})
+        return overridden(self, given, options, changes or {})
 
 
 def league_config(name: str, file: Path | None) -> LeagueConfig:

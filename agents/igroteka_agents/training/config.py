@@ -122,16 +122,16 @@ class Config(Document):
     def overridden(
         self, steps: int | None, seed: int | None, options: dict[str, Any], changes: dict[str, Any]
     ) -> "Config":
-        """With what the command line gives. `changes` are by dotted key."""
-        given = {"steps": steps, "seed": seed, "options": self.options | options}
-        fields = self.model_dump() | {
-            key: value for key, value in given.items() if value is not None
-        }
-        return changed(Config, fields, changes)
+        return overridden(self, {"steps": steps, "seed": seed}, options, changes)
 
 
-def changed(kind: type[D], fields: dict[str, Any], changes: dict[str, Any]) -> D:
-    """The config of `fields`, with `changes` by dotted key."""
+def overridden(
+    config: D, flags: dict[str, Any], options: dict[str, Any], changes: dict[str, Any]
+) -> D:
+    """With what the command line gives. Flags may be `None`; `changes` are by dotted key."""
+    fields = config.model_dump()
+    fields["options"] |= options
+    fields |= {key: value for key, value in flags.items() if value is not None}
     for key, value in changes.items():
         *path, last = key.split(".")
         table: Any = fields
@@ -139,7 +139,7 @@ def changed(kind: type[D], fields: dict[str, Any], changes: dict[str, Any]) -> D
             if not isinstance(table := table.setdefault(step, {}), dict):
                 raise ValueError(f"the command line: {key}: {step} is not a table")
         table[last] = value
-    return validate(kind, fields, "the command line")
+    return validate(type(config), fields, "the command line")
 
 
 def read_config(path: Path) -> Config:

@@ -64,14 +64,14 @@ class CrossEntropyTrainer:
             if "afterstates" not in native(envs).observation_layout:
                 raise ValueError("CEM needs a placement task with obs_type 'vector'")
             self._fit = Fit.of(envs)
-            rules = native(envs).options["height"], native(envs).batch.step_limit
-        if not rules[1]:
+            height, step_limit = native(envs).options["height"], native(envs).batch.step_limit
+        if not step_limit:
             raise ValueError("CEM needs a step_limit, as a good player's game may last for hours")
         self._config = config
         self._algorithm = algorithm
         self._bends = np.reshape([_row(bend) for bend in algorithm.bends], (-1, FEATURES + 1))
         threads = use_threads(config.torch_threads)
-        self._trials = Trials(algorithm.population, *rules, self._bends, threads)
+        self._trials = Trials(algorithm.population, height, step_limit, self._bends, threads)
         zeros = np.zeros(FEATURES + len(self._bends))
         start = Progress(generation=0, steps=0, history=blank_history(), recent=[])
         self._search = Search(start, zeros, zeros + 1, zeros)

@@ -24,8 +24,16 @@ ACTIVATIONS: dict[Activation, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.Re
 MOST_THREADS = 8  # by default: the networks are too small for more
 
 _CLASSES: dict[str, Any] = {"PPO": sb3.PPO, "MaskablePPO": sb3_contrib.MaskablePPO, "DQN": sb3.DQN}
-_OUR_KEYS = {"name", "network", "hidden", "critic", "activation", "ignore"}
-_OUR_KEYS |= {"final_learning_rate", "samples"}
+_OUR_KEYS = {
+    "name",
+    "network",
+    "hidden",
+    "critic",
+    "activation",
+    "ignore",
+    "final_learning_rate",
+    "samples",
+}
 
 
 def use_threads(wanted: int | None) -> int:

@@ -28,13 +28,6 @@ def in_room(room):
 
 
 @pytest.fixture
-def config(data):
+def config(edited):
     """The flag for a tiny league's config, with one text replaced."""
-
-    def write(old="", new=""):
-        text = (data / "league-1.toml").read_text()
-        assert old in text
-        Path("league.toml").write_text(text.replace(old, new, 1))
-        return "--config", "league.toml"
-
-    return write
+    return lambda *change: ("--config", edited("league-1.toml", "league.toml", *change))
