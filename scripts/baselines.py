@@ -5,15 +5,15 @@ from pathlib import Path
 import click
 
 from igroteka.extras import require
-from igroteka_agents.baselines import protocol
-from igroteka_agents.baselines.results import Results
-from igroteka_agents.baselines.tables import fill_in
 from igroteka_agents.cli import common
 from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.cli.train import require_training
-from igroteka_agents.files import atomic_write
 from igroteka_agents.policies.loading import PRETRAINED
+from igroteka_agents.storage.writing import atomic_write
 from igroteka_agents.workers import Workers
+from published import protocol
+from published.results import Results
+from published.tables import fill_in
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "docs" / "baselines.json"
@@ -38,7 +38,7 @@ def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
     if not PRETRAINED.resolve().is_relative_to(ROOT):
         raise click.ClickException("Igroteka is installed from elsewhere: use `make baselines`")
     require_training()
-    from igroteka_agents.baselines.running import reproduce
+    from published.running import reproduce
 
     before = Results.load(DATA)
     entries = [entry for name, entry in protocol.ENTRIES.items() if name in names or not names]
@@ -54,7 +54,7 @@ def publish() -> None:
 
 def _publish() -> None:
     require("matplotlib", "train")
-    from igroteka_agents.baselines.plots import plot_baselines
+    from published.plots import plot_baselines
 
     results = Results.load(DATA)
     if missing := [name for name in protocol.ENTRIES if name not in results.entries]:

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -93,11 +94,7 @@ class Project:
             "[evaluation]\nepisodes = 2\noptions = { step_limit = 20 }\n"
         )
         self.igroteka("train tetris-small --config short.toml")
-        self.run(
-            self.python,
-            "-c",
-            "import igroteka_agents.training.config as c; c.shipped_config('kombat')",
-        )
+        self.igroteka("train tetris-small --steps 1 --option step_limit=20")
 
     def example(self, name: str, *before: str) -> None:
         self.run(
@@ -121,7 +118,17 @@ def build_wheel(folder: Path) -> Path:
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps"]
     subprocess.run([*pip, "--wheel-dir", folder, source], check=True, capture_output=True)
-    return next(folder.glob("*.whl"))
+    wheel = next(folder.glob("*.whl"))
+    places = {"envs": "", "agents": "", "configs": "igroteka_configs"}
+    wanted = {
+        Path(place, file.relative_to(source / part)).as_posix()
+        for part, place in places.items()
+        for file in (source / part).rglob("*.*")
+        if file.is_file() and ".egg-info" not in str(file)
+    }
+    if missing := wanted - set(zipfile.ZipFile(wheel).namelist()):
+        raise RuntimeError(f"the wheel lacks {', '.join(sorted(missing))}")
+    return wheel
 
 
 def quick(folder: Path, built: Path) -> None:

@@ -11,7 +11,7 @@ from PIL import Image, ImageSequence
 import igroteka
 from igroteka.registry import resolve_id
 from igroteka_agents import load_policy
-from igroteka_agents.environments import first_film
+from igroteka_agents.envs import native
 
 IMAGES = Path(__file__).parent.parent / "docs" / "images"
 
@@ -57,7 +57,7 @@ def film(clip: Clip) -> None:
     frames = []
     for step in range(clip.steps.stop):
         if step in clip.steps:
-            frames += [Image.fromarray(frame).reduce(clip.shrink) for frame in first_film(envs)]
+            frames += [Image.fromarray(frame).reduce(clip.shrink) for frame in native(envs).film()]
         seen = observations, envs.action_masks(), np.full(envs.num_envs, step == 0)
         actions = [policy(*seen)[seat] for seat, policy in enumerate(policies)]
         observations, _, terminated, _, _ = envs.step(actions)

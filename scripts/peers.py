@@ -15,9 +15,9 @@ from typing import Any, NamedTuple
 import click
 from matplotlib.figure import Figure
 
-from igroteka_agents.bench.measures import yardstick
-from igroteka_agents.bench.timing import batched_work, rate
-from igroteka_agents.environments import make_envs
+from igroteka_agents.envs import make_envs
+from igroteka_agents.speed.measures import yardstick
+from igroteka_agents.speed.timing import batched_work, rate
 
 WORKER = Path(__file__).with_name("peer_worker.py")
 

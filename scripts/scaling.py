@@ -1,24 +1,18 @@
-"""Measure the tables of docs/performance.md that `igroteka bench` does not: all, or those named."""
+"""Measure the tables of docs/performance.md that `igroteka speed` does not: all, or those named."""
 
 import sys
 import time
 from typing import Any
 
-import torch
-
 import igroteka
-from igroteka.engine.threads import core_count
 from igroteka.registry import TASKS
-from igroteka_agents.bench.timing import batched_work, rates
-from igroteka_agents.environments import make_envs, native
-from igroteka_agents.training.config import CrossEntropy, shipped_config
-from igroteka_agents.training.models import build_model
+from igroteka_agents.envs import make_envs
+from igroteka_agents.speed.timing import batched_work, rates
 
 SIZES = (256, 1024, 4096, 16384, 65536)
 HEAVY_SIZES = SIZES[:3]
 CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observations]
 SECONDS, FEWEST_STEPS = 0.7, 6  # for the largest batch
-TRAINING_SECONDS = 5
 
 
 def _steps_in(seconds: float, envs: Any, lanes: int) -> int:
@@ -41,7 +35,7 @@ def sizes() -> None:
         heavy = kind == "pixels" or name.startswith("bullet-hell")
         chosen, speeds, steps = HEAVY_SIZES if heavy else SIZES, [], 0
         for size in chosen:
-            envs = native(make_envs(name, size, {"obs_type": kind}))
+            envs = make_envs(name, size, {"obs_type": kind})
             steps = steps or _steps_in(SECONDS, envs, chosen[-1])
             speeds.append(max(_speed(envs, steps) for _ in range(min(chosen[-1] // size + 1, 4))))
         held = envs.batch.games.itemsize, envs.single_observation_space.sample().nbytes
@@ -67,39 +61,7 @@ def memory() -> None:
         print(f"{name}: {marks[1] - marks[0]:+.1f} MB", flush=True)
 
 
-def _train(name: str, threads: int) -> tuple[float, float]:
-    """Steps a second, and the share of the time that is spent in the environment's calls."""
-    config, inside = shipped_config(name), 0.0
-    torch.set_num_threads(threads)
-    venv: Any = igroteka.sb3_vec_env(name, config.num_envs, num_threads=threads, **config.options)
-
-    def timed(method: Any) -> Any:
-        def call(*arguments: Any, **more: Any) -> Any:
-            nonlocal inside
-            began = time.perf_counter()
-            result = method(*arguments, **more)
-            inside += time.perf_counter() - began
-            return result
-
-        return call
-
-    venv.step, venv.env_method = timed(venv.step), timed(venv.env_method)
-    assert not isinstance(config.algorithm, CrossEntropy)
-    model = build_model(config.algorithm, venv, 0)
-    model.learn(1)
-    began, first, inside = time.perf_counter(), model.num_timesteps, 0.0
-    while (elapsed := time.perf_counter() - began) < TRAINING_SECONDS:
-        model.learn(1, reset_num_timesteps=False)
-    return (model.num_timesteps - first) / elapsed, inside / elapsed
-
-
-def training() -> None:
-    for name in TASKS:
-        (one, share), (several, _) = _train(name, 1), _train(name, core_count())
-        print(f"| {name} | {one:,.0f} | {share:.0%} | {several:,.0f} |", flush=True)
-
-
 if __name__ == "__main__":
-    for part in (sizes, memory, training):
+    for part in (sizes, memory):
         if part.__name__ in (sys.argv[1:] or [part.__name__]):
             part()

@@ -4,14 +4,14 @@ import contextlib
 import multiprocessing
 import os
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from typing import Any
 
-from igroteka.engine.threads import core_count
-from igroteka.extras import require
+from igroteka_agents.envs import WORDED, BadValue, core_count, require
 
 RETRIES = 3  # of a job whose Ray worker or node dies
 
@@ -25,7 +25,7 @@ class Failure:
 
     @classmethod
     def of(cls, error: BaseException) -> "Failure":
-        worded = isinstance(error, ValueError | TypeError | OSError | ImportError)
+        worded = isinstance(error, WORDED)
         return cls(" ".join((str(error) if worded else f"{type(error).__name__}: {error}").split()))
 
 
@@ -47,6 +47,8 @@ def attempt(work: Work, job: Any) -> Any:
     try:
         return work(job)
     except Exception as error:
+        if not isinstance(error, WORDED):
+            traceback.print_exc()
         return Failure.of(error)
 
 
@@ -93,7 +95,7 @@ def _on_ray(work: Work, jobs: Sequence[Any], count: int, address: str) -> Done:
     try:
         ray.init(address, log_to_driver=False, logging_level="ERROR")
     except (ConnectionError, ValueError, RuntimeError) as error:
-        raise ValueError(f"cannot reach the Ray cluster at {address}: {error}") from None
+        raise BadValue(f"cannot reach the Ray cluster at {address}: {error}") from None
     remote = ray.remote(num_cpus=1, max_retries=RETRIES)(attempt)
     waiting = list(enumerate(jobs))[::-1]
     running: dict[Any, int] = {}

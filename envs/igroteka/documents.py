@@ -1,16 +1,14 @@
 """Checking written files and the headers of stored ones, with a one-line complaint."""
 
-import json
 import re
 import reprlib
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from igroteka.engine.options import refuse_unknown
-from igroteka.registry import suggestion
+from igroteka.mistakes import BadValue, suggestion
 
 _SPELLINGS = {"armor": "armour", "defense": "defence", "color": "colour", "color_by": "colour_by"}
 
@@ -42,7 +40,7 @@ class Typed(Document):
         fields = {}
         for key, value in given.items():
             if respell(key) in fields:
-                raise ValueError(f"`{respell(key)}` is given twice")
+                raise BadValue(f"`{respell(key)}` is given twice")
             fields[respell(key)] = value
         return fields
 
@@ -55,7 +53,7 @@ class Versioned(Typed):
     @classmethod
     def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
         if given.get("version", 1) != 1:
-            raise ValueError(f"version: this release reads 1, not {given['version']!r}")
+            raise BadValue(f"version: this release reads 1, not {given['version']!r}")
         return super().prepared(given)
 
 
@@ -78,7 +76,7 @@ def one_of(choices: type[IntEnum] | tuple[str, ...]) -> BeforeValidator:
         name = tidy(str(given))
         if name not in tidied:
             hint = suggestion(name, allowed)
-            raise ValueError(f"must be one of {', '.join(allowed)}, not {given!r}{hint}")
+            raise BadValue(f"must be one of {', '.join(allowed)}, not {given!r}{hint}")
         return tidied.index(name)
 
     return BeforeValidator(number)
@@ -90,47 +88,12 @@ listed = BeforeValidator(lambda given: given if isinstance(given, list) else [gi
 D = TypeVar("D", bound=Document)
 
 
-@dataclass(frozen=True)
-class Format:
-    """A kind of stored file, and the version of it that this release writes."""
-
-    name: str
-    version: int
-
-    def stamp(self, document: Document) -> dict[str, Any]:
-        return {"format": self._label, "version": self.version, **document.model_dump()}
-
-    def parse(self, kind: type[D], text: str, source: object) -> D:
-        """The document in a stamped JSON text."""
-        try:
-            fields = json.loads(text)
-        except (ValueError, RecursionError):
-            raise self.foreign(source) from None
-        if not isinstance(fields, dict) or fields.pop("format", None) != self._label:
-            raise self.foreign(source)
-        if (version := fields.pop("version", None)) != self.version:
-            raise ValueError(
-                f"{source}: is a {self.name} file of format version {version!r}, "
-                f"and this release reads version {self.version}"
-            )
-        return validate(kind, fields, source)
-
-    def foreign(self, source: object) -> ValueError:
-        return ValueError(
-            f"{source}: is not an Igroteka {self.name} file, or is damaged or cut off"
-        )
-
-    @property
-    def _label(self) -> str:
-        return f"igroteka-{self.name}"
-
-
 def validate(kind: type[D], fields: Any, source: object) -> D:
     try:
         return kind.model_validate(fields)
     except ValidationError as error:
         complaints = [_complaint(each, fields) for each in error.errors()]
-        raise ValueError(f"{source}: {'; '.join(complaints)}") from None
+        raise BadValue(f"{source}: {'; '.join(complaints)}") from None
 
 
 def _complaint(error: Any, fields: Any) -> str:

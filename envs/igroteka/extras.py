@@ -4,8 +4,10 @@ import importlib
 import os
 from types import ModuleType
 
+from igroteka.mistakes import Mistake
 
-class MissingExtra(ImportError):
+
+class MissingExtra(Mistake, ImportError):
     """A library of an extra is not installed."""
 
 

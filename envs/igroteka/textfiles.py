@@ -7,6 +7,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from igroteka.mistakes import BadValue
+
 MAX_BYTES = 16 * 2**20
 
 # UTF-32 comes first, as its little-endian mark begins with UTF-16's.
@@ -35,12 +37,12 @@ def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
         with Path(path).open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise ValueError(f"{path}: cannot be read: {error.strerror}") from None
+        raise BadValue(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MAX_BYTES:
-        raise ValueError(f"{path}: is larger than {MAX_BYTES // 2**20} MB")
+        raise BadValue(f"{path}: is larger than {MAX_BYTES // 2**20} MB")
     text = _decode(data, str(path), legacy)
     if "\0" in text:
-        raise ValueError(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
+        raise BadValue(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -49,12 +51,12 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text, parse_float=_number)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{source}: is not valid TOML: {error}{_quote(text, error)}") from None
+        raise BadValue(f"{source}: is not valid TOML: {error}{_quote(text, error)}") from None
 
 
 def _number(text: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2}\.000", text):
-        raise ValueError(f"{text} could be {text[:-4]} or {text[:-4]}000; write one of those")
+        raise BadValue(f"{text} could be {text[:-4]} or {text[:-4]}000; write one of those")
     return float(text)
 
 
@@ -79,6 +81,6 @@ def _decode(data: bytes, source: str, legacy: str | None) -> str:
         if legacy and not mark:
             return body.decode(legacy)
         line = body[: error.start].decode(encoding).count("\n") + 1
-        raise ValueError(
+        raise BadValue(
             f"{source}: line {line} is not {encoding.upper()} text; save the file as UTF-8"
         ) from None

@@ -1,5 +1,6 @@
 import itertools
 import json
+import signal
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from click.testing import CliRunner
 
 from igroteka_agents.cli import main
-from igroteka_agents.policies.network import Fit, Header, Layer, Network
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.layers import Layer
+from igroteka_agents.policies.network import Header, Network
 
 
 @pytest.fixture(autouse=True)
@@ -31,6 +34,13 @@ def edited(data):
         return name
 
     return write
+
+
+@pytest.fixture
+def press_ctrl_c():
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield lambda: signal.raise_signal(signal.SIGINT)
+    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler
 
 
 class Command:

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from igroteka_agents.achievements import achievements
+from igroteka_agents.evaluation.achievements import achievements
 
 
 def test_the_score_is_the_geometric_mean_of_the_percentages():

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 
 from igroteka.registry import TASKS
 from igroteka_agents import evaluate
-from igroteka_agents.baselines import protocol, running, tables
-from igroteka_agents.baselines.results import Results
-from igroteka_agents.baselines.summary import interquartile_mean, scaled
-from igroteka_agents.figures import over_runs
-from igroteka_agents.files import shipped_file
+from igroteka_agents.evaluation.seeds import held_out_seeds, stream_seed
+from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.policies import loading
-from igroteka_agents.training.config import read_config
-from igroteka_agents.training.seeds import held_out_seeds, stream_seed
+from igroteka_agents.runs.config import Config
+from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
+from published import protocol, running, tables
+from published.results import Results
+from published.summary import interquartile_mean, scaled
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = Results.load(ROOT / "docs/baselines.json")
@@ -45,7 +45,7 @@ def test_the_raw_figures_follow_the_protocol():
     assert [entry.task for entry in protocol.MAIN] == list(TASKS)
     assert PUBLISHED.entries.keys() == protocol.ENTRIES.keys()
     for name, entry in protocol.ENTRIES.items():
-        budget = entry.steps or read_config(shipped_file(entry.config or entry.task)).steps
+        budget = entry.steps or Config.read(shipped_file(entry.config_name)).steps
         runs = PUBLISHED.entries[name].runs
         assert tuple(run.seed for run in runs) == protocol.SEEDS
         assert all(budget <= run.steps < 1.02 * budget for run in runs)
@@ -89,7 +89,11 @@ def small(monkeypatch, data, tmp_path):
     duel = loading.pretrained_file("fleet-duel").read_bytes()
     (tmp_path / "fleet-duel.npz").write_bytes(duel)
     monkeypatch.setattr(loading, "PRETRAINED", tmp_path)
-    monkeypatch.setattr(running, "shipped_file", lambda name: data / f"{name}.toml")
+    monkeypatch.setattr(
+        running,
+        "shipped_file",
+        lambda name: data / f"{name}.toml" if name == "cem-1" else shipped_file(name),
+    )
     for name, value in {"MAIN": entries, "SEEDS": (0, 1), "LEAGUE_CURVE_EPISODES": 4}.items():
         monkeypatch.setattr(protocol, name, value)
     return entries

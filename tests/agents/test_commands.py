@@ -4,15 +4,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
+import speed_goals
 from igroteka.registry import TASKS
 from igroteka.viewer import window
 from igroteka.viewer.screen import Keys
-from igroteka_agents import evaluate, watching
-from igroteka_agents.bench import goals, measures
-from igroteka_agents.replays import Replay
+from igroteka_agents import evaluate
+from igroteka_agents.cli import evaluate as evaluate_command
+from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.media import watching
+from igroteka_agents.speed import measures
+from published import goals
 
 
 @pytest.fixture
@@ -48,11 +54,18 @@ def test_a_script_prints_only_json_even_if_the_policy_talks():
     assert json.loads(output)["episodes"] == 1
 
 
-def test_a_fault_in_a_users_policy_is_located(command):
+def test_a_fault_in_a_users_policy_keeps_its_traceback(command):
     Path("faulty.py").write_text("def make(envs):\n    return {}['weights']\n")
-    line = command.mistake("evaluate", "tetris", "--policy", "faulty:make")
-    assert "KeyError: 'weights'" in line
-    assert "faulty.py, line 2" in line
+    with pytest.raises(KeyError, match="weights") as caught:
+        command.run("evaluate", "tetris", "--policy", "faulty:make")
+    assert caught.traceback[-1].path.name == "faulty.py"
+
+
+@pytest.mark.parametrize("fault", [lambda: np.zeros(2) + np.zeros(3), lambda: len(1)])
+def test_a_bug_of_ours_is_not_called_the_users_mistake(command, monkeypatch, fault):
+    monkeypatch.setattr(evaluate_command, "evaluate", lambda *_, **__: fault())
+    with pytest.raises((ValueError, TypeError)):
+        command.run("evaluate", "tetris", "--policy", "random")
 
 
 @pytest.mark.parametrize(
@@ -143,24 +156,46 @@ def test_play_records_every_game(command, monkeypatch):
     assert result["stats"]["pieces"] == 2
 
 
-def test_bench_sets_each_result_beside_its_goal(command, monkeypatch):
-    monkeypatch.setattr(measures, "BATCH_SIZES", (4, 8))
-    monkeypatch.setattr(measures, "THREADED_BATCH_SIZES", (8,))
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(measures, "BATCH_SIZES", (2, 4))
+    monkeypatch.setattr(measures, "THREADED_BATCH_SIZES", (2,))
     monkeypatch.setattr(measures, "start_seconds", lambda _: (25.0, 1.5))
-    words = ("bench", "tetris", "--seconds", 0.001)
-    rows = command.json(*words, "--startup")["results"]
-    expert = rows.pop(2)
-    assert (expert["measure"], expert["floor"]) == ("expert's actions", None)
-    assert expert["value"] == pytest.approx(expert["steps_per_second"] / expert["reference"])
-    assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
-    assert [row["meets_floor"] for row in rows[4:]] == [False, True]
-    for row in rows[:4]:
+
+
+def judged_speeds(*words):
+    result = CliRunner().invoke(speed_goals.main, [*words, "--seconds", "0.001", "--json"])
+    return json.loads(result.stdout)["results"]
+
+
+@pytest.mark.usefixtures("small_batches")
+def test_speed_gives_each_result_over_its_reference(command):
+    rows = command.json("speed", "tetris", "--seconds", 0.001)["results"]
+    assert [row["unit"] for row in rows] == ["Y", "Y", "Y", "x CartPole", "x one thread"]
+    for row in rows:
         assert row["value"] == pytest.approx(row["steps_per_second"] / row["reference"])
-        assert row["meets_floor"] == (row["value"] >= row["floor"])
-    changed = command.text(*words, "--option", "level=9", "--option", "obs_type=board")
+    changed = command.text("bench", "tetris", "--seconds", 0.001, "--option", "obs_type=board")
     assert "batched board" in changed
     assert "vector" not in changed
-    assert "FLOOR" not in changed
+    assert "bench" not in command.text("--help")
+
+
+@pytest.mark.usefixtures("small_batches")
+def test_the_script_sets_each_speed_beside_its_goal():
+    rows = judged_speeds("tetris", "--startup")
+    assert "floor" not in rows.pop(2)
+    assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
+    assert [row["meets_floor"] for row in rows[4:]] == [False, True]
+    assert all(row["meets_floor"] == (row["value"] >= row["floor"]) for row in rows[:4])
+
+
+@pytest.mark.usefixtures("small_batches")
+def test_kombat_is_held_to_its_peer():
+    rows = {(row.get("obs_type"), row["unit"]): row for row in judged_speeds("kombat")}
+    assert rows["vector", "Y"]["floor"] == 0.03
+    pixels = rows["pixels", "x ViZDoom"]
+    assert pixels["options"] == {"obs_type": "pixels", "peek": False, "frame_skip": 1}
+    assert (pixels["floor"], pixels["value"]) == (10, pixels["steps_per_second"] / 4700)
 
 
 def test_goals_name_real_observations(command):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from igroteka.registry import TASKS
 from igroteka.textfiles import read_text
-from igroteka_agents.training.config import Config, read_config
-from igroteka_agents.training.plan import plan_run
+from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.plan import plan_training
 
 CLEAN = '# Тетрис\nsteps = 100\n\n[algorithm]\nname = "PPO"\ngamma = 0.9\n'
 
@@ -16,12 +16,12 @@ CLEAN = '# Тетрис\nsteps = 100\n\n[algorithm]\nname = "PPO"\ngamma = 0.9\n
 def read(content):
     path = Path("c.toml")
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_config(path)
+    return Config.read(path)
 
 
 @pytest.mark.parametrize("name", TASKS)
 def test_every_task_ships_a_config_that_suits_it(name):
-    plan = plan_run(name, seed=3)
+    plan = plan_training(name, seed=3)
     assert (plan.name, plan.config.seed) == (name, 3)
 
 
@@ -57,7 +57,7 @@ def test_any_text_survives_windows():
         (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
         (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
         (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),
-        (CLEAN + 'network = "afterstate"', "needs MaskablePPO, not PPO"),
+        (CLEAN + 'network = "afterstate"', "needs FastPPO or MaskablePPO, not PPO"),
         ("version = 2\n" + CLEAN, "version: input should be 1, not 2"),
     ],
 )

@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import signal
@@ -11,11 +12,12 @@ from hypothesis import strategies as st
 from igroteka.tetris.controllers import DT10
 from igroteka.tetris.trials import Trials
 from igroteka_agents import evaluate
-from igroteka_agents.environments import make_envs
-from igroteka_agents.policies.network import Fit, Header, Network
-from igroteka_agents.training.config import read_config
-from igroteka_agents.training.cross_entropy import CrossEntropyTrainer, scorer_layers
-from igroteka_agents.training.run import Run
+from igroteka_agents.envs import make_envs
+from igroteka_agents.learners.cross_entropy import CrossEntropySearch, scorer_layers
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.network import Header, Network
+from igroteka_agents.runs.plan import plan_training
+from igroteka_agents.runs.training import Training
 
 
 @pytest.fixture
@@ -36,7 +38,7 @@ def test_a_trial_is_the_game_that_its_policy_file_plays(seed, height, count):
     header = Header(
         fit=fit, architecture="afterstate", activation="relu", masks=True, samples=False
     )
-    policy = Network(header, scorer_layers(weights, bends)).policy
+    policy = Network(header, scorer_layers(weights, bends))
     result = evaluate("tetris-small", policy, 5, seed, height=height, step_limit=150)
     played = [tuple(episode["stats"].values()) for episode in result["per_episode"]]
     assert games.tolist() == played
@@ -58,17 +60,19 @@ def test_it_learns_from_scratch_and_fills_its_folder(command, train):
     assert lines > 60  # DT-10 clears about 90
 
 
-def test_neither_threads_nor_an_interruption_change_the_result(command, train, monkeypatch):
+def test_neither_threads_nor_an_interruption_change_the_result(
+    command, train, monkeypatch, press_ctrl_c
+):
     command.json(*train(), "--steps", 50_000, "--out", "whole", "--torch-threads", 2)
-    breed = CrossEntropyTrainer._next_generation
+    breed, generations = CrossEntropySearch.update, itertools.count()
 
-    def stop_midway(trainer, search):
-        if search.progress.generation == 7:
-            raise KeyboardInterrupt
-        return breed(trainer, search)
+    def stop_midway(search, remaining):
+        if next(generations) == 7:
+            press_ctrl_c()
+        return breed(search, remaining)
 
     with monkeypatch.context() as patch:
-        patch.setattr(CrossEntropyTrainer, "_next_generation", stop_midway)
+        patch.setattr(CrossEntropySearch, "update", stop_midway)
         words = "--steps", 50_000, "--out", "parts", "--torch-threads", 1
         assert command.run(*train(), *words).exit_code == 130
     assert Path("parts/policy.npz").exists()
@@ -98,12 +102,17 @@ def test_endless_games_are_refused(command, train):
 def test_an_interrupted_measurement_is_made_again(command, train, monkeypatch):
     whole = command.json(*train(), "--out", "whole")
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "_measure", lambda _: signal.default_int_handler(signal.SIGINT, None))
+        patch.setattr(
+            Training, "_measure", lambda _: signal.default_int_handler(signal.SIGINT, None)
+        )
         assert command.run(*train(), "--out", "parts").exit_code == 130
     assert command.json(*train(), "--out", "parts", "--resume")["curve"] == whole["curve"]
 
 
 def test_a_shipped_config_is_found_by_name_unless_a_file_has_it(data):
+    def read_config(name):
+        return plan_training("tetris-small", config_file=name).config
+
     assert read_config(Path("tetris-small-cem")).algorithm.population == 64
     shutil.copy(data / "cem-1.toml", "tetris-small-cem")
     assert read_config(Path("tetris-small-cem")).algorithm.population == 20

@@ -14,18 +14,18 @@ from hypothesis import strategies as st
 import igroteka
 from igroteka.bullet_hell.patterns.library import load_tables, read_stage
 from igroteka.fleet_battle.simulator.scenario import read_scenario
-from igroteka_agents.league.config import league_config
-from igroteka_agents.replays import Replay
-from igroteka_agents.training.config import read_config
+from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.league.config import LeagueConfig
+from igroteka_agents.runs.config import Config
 
 TESTS = Path(__file__).parents[1]
 LEVEL = Path(igroteka.__file__).parent / "kombat" / "data" / "duel.dat"
 
 WRITTEN = {
-    "config": (TESTS / "agents/data/config-1.toml", read_config),
+    "config": (TESTS / "agents/data/config-1.toml", Config.read),
     "league config": (
         TESTS / "agents/data/league-1.toml",
-        lambda file: league_config("kombat", file),
+        lambda file: LeagueConfig.read(file),
     ),
     "scenario": (
         TESTS / "fleet_battle/data/scenario-1.toml",

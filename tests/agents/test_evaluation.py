@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from igroteka_agents import evaluate
-from igroteka_agents.figures import figure
+from igroteka_agents.evaluation.statistics import figure
 
 
 def test_episodes_equal_a_plain_loop():
@@ -33,7 +33,7 @@ def test_episodes_equal_a_plain_loop():
 @given(st.sampled_from(["tetris", "tetris-small"]), st.integers(2, 12), st.integers(0, 2**64 - 9))
 def test_the_batch_size_changes_nothing(random_network, task, lanes, seed):
     def sampler(envs):
-        return random_network(envs, samples=True).policy(envs)
+        return random_network(envs, samples=True)(envs)
 
     for spec in ("random", sampler):
         alone = evaluate(task, spec, 9, seed, num_envs=1)
@@ -60,8 +60,8 @@ def test_a_policy_sees_true_masks_and_each_start():
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"episodes": 0}, "episodes must be"),
-        ({"seed": -1}, "seed must be"),
+        ({"episodes": 0}, "episodes: .* equal to 1, not 0"),
+        ({"seed": -1}, "seed: .* equal to 0, not -1"),
         ({"seed": 2**64 - 1, "episodes": 2}, "seed must be"),
         ({"autoreset_mode": "SameStep"}, "autoreset_mode cannot be set"),
     ],

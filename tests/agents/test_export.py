@@ -5,17 +5,13 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import PPO
-from stable_baselines3.common.vec_env import DummyVecEnv
 
 import igroteka
 from igroteka_agents import evaluate, load_policy
-from igroteka_agents.environments import make_envs
+from igroteka_agents.envs import make_envs
+from igroteka_agents.learners import settings as config
+from igroteka_agents.learners.sb3 import StableBaselines
 from igroteka_agents.policies.choosing import best, masked
-from igroteka_agents.policies.network import Fit
-from igroteka_agents.training import config
-from igroteka_agents.training.checkpoints import save_model
-from igroteka_agents.training.export import export_network, label_model
-from igroteka_agents.training.models import build_model
 
 ALGORITHMS = [
     config.PPO(name="PPO", hidden=[8, 8], n_steps=32),
@@ -26,12 +22,15 @@ ALGORITHMS = [
 ]
 
 
-def scrambled_model(algorithm, venv, fit):
-    model = build_model(algorithm, venv, seed=0)
-    for weights in model.policy.parameters():
+def build(algorithm, envs, seed=0):
+    return StableBaselines(envs, seed, "cpu", "lines", algorithm)
+
+
+def scrambled(algorithm, envs):
+    learner = build(algorithm, envs)
+    for weights in learner.model.policy.parameters():
         torch.nn.init.normal_(weights, std=0.1)
-    label_model(model, fit, samples=False)
-    return model
+    return learner
 
 
 def predictions(model, observations, masks):
@@ -42,12 +41,12 @@ def predictions(model, observations, masks):
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
     envs = make_envs("tetris-small", 64, {})
-    model = scrambled_model(algorithm, igroteka.sb3_vec_env(envs), Fit.of(envs))
-    export_network(model).save(Path("p.npz"))
-    save_model(model, Path("p.zip"))
+    learner = scrambled(algorithm, envs)
+    learner.policy().save(Path("p.npz"))
+    learner.save_for_sb3(Path("p.zip"))
     rng = np.random.default_rng(0)
     observations, masks = rng.standard_normal((64, 360), np.float32), rng.random((64, 40)) < 0.5
-    expected = predictions(model, observations, masks)
+    expected = predictions(learner.model, observations, masks)
     assert len(set(expected)) > 3
     for file in ("p.npz", "p.zip"):
         assert load_policy(file, envs)(observations, masks, None).tolist() == expected
@@ -59,11 +58,11 @@ def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
 def test_ignored_parts_change_nothing(algorithm):
     envs = make_envs("tetris", 32, {})
     ignoring = algorithm.model_copy(update={"ignore": ["cells", "level"]})
-    model = scrambled_model(ignoring, igroteka.sb3_vec_env(envs), Fit.of(envs))
-    save_model(model, Path("p.zip"))
+    learner = scrambled(ignoring, envs)
+    learner.save_for_sb3(Path("p.zip"))
     shape = 32, *envs.single_observation_space.shape
     observations = 9 * np.random.default_rng(0).standard_normal(shape, np.float32)
-    expected = predictions(model, observations, None)
+    expected = predictions(learner.model, observations, None)
     assert len(set(expected)) > 1
     observations[:, :200] = observations[:, envs.observation_layout["level"]] = 100
     assert load_policy("p.zip", envs)(observations, None, None).tolist() == expected
@@ -73,9 +72,9 @@ def test_ignored_parts_change_nothing(algorithm):
     ("parts", "cause"), [(["cell"], "did you mean 'cells'"), (["cells", "piece"], "leaves nothing")]
 )
 def test_only_parts_of_the_observation_are_ignored(parts, cause):
-    venv = igroteka.sb3_vec_env("tetris-small", 2, obs_type="board")
+    envs = make_envs("tetris-small", 2, {"obs_type": "board"})
     with pytest.raises(ValueError, match=cause):
-        build_model(config.PPO(name="PPO", ignore=parts), venv, seed=0)
+        build(config.PPO(name="PPO", ignore=parts), envs)
 
 
 class TwoHanded(gym.Env):
@@ -84,16 +83,15 @@ class TwoHanded(gym.Env):
 
 
 def test_any_vec_env_with_several_action_parts_is_served():
-    venv = DummyVecEnv([TwoHanded] * 2)
-    fit = Fit(task="other", observation_options={}, observation_shape=[5], action_sizes=[3, 4])
-    model = scrambled_model(ALGORITHMS[1], venv, fit)
+    envs = gym.vector.SyncVectorEnv([TwoHanded] * 2)
+    learner = scrambled(ALGORITHMS[1], envs)
     observations = np.random.default_rng(0).standard_normal((50, 5), np.float32)
     masks = np.tile([True, False, True, False, True, True, True], (50, 1))
-    actions = best(masked(export_network(model).scores(observations), masks), [3, 4])
-    assert actions.tolist() == predictions(model, observations, masks)
+    actions = best(masked(learner.policy().scores(observations), masks), [3, 4])
+    assert actions.tolist() == predictions(learner.model, observations, masks)
     for algorithm, cause in [(ALGORITHMS[2], "a row of features"), (ALGORITHMS[4], "Discrete")]:
         with pytest.raises(ValueError, match=cause):
-            build_model(algorithm, venv, seed=0)
+            build(algorithm, envs)
 
 
 @pytest.mark.parametrize("activation", [torch.nn.Tanh, torch.nn.GELU])
@@ -115,9 +113,8 @@ def test_a_users_own_zip_plays_greedily(activation):
 def test_runs_share_no_seeds_with_each_other_or_with_evaluation():
     seeds = []
     for seed in (0, 1, 2):
-        venv = igroteka.sb3_vec_env("tetris-small", 64)
-        build_model(ALGORITHMS[0], venv, seed)
-        venv.reset()
-        seeds += venv.unwrapped.envs.episode_seeds().tolist()
+        envs = make_envs("tetris-small", 64, {})
+        build(config.PPO(name="PPO", n_steps=2, n_epochs=1), envs, seed).update(lambda _: 1)
+        seeds += envs.episode_seeds().tolist()
     assert len(set(seeds)) == 192
     assert min(seeds) > 2**32

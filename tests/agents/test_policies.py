@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from igroteka_agents import load_policy
-from igroteka_agents.environments import make_envs
+from igroteka_agents.envs import make_envs
 from igroteka_agents.policies import loading
 from igroteka_agents.policies.choosing import best, masked, sample
 from igroteka_agents.policies.network import Network
@@ -94,7 +94,7 @@ def test_a_file_a_folder_and_pretrained_play_alike(envs, random_network, monkeyp
     assert loading.default_spec(envs) == "pretrained"
     assert loading.default_spec(make_envs("tetris-small", 1, {"obs_type": "board"})) == "expert"
     for spec in ("policy.npz", tmp_path, "pretrained"):
-        assert first_actions(spec, envs) == first_actions(network.policy, envs)
+        assert first_actions(spec, envs) == first_actions(network, envs)
 
 
 def test_a_factory_is_found_in_the_current_directory(envs, monkeypatch):
@@ -141,7 +141,7 @@ def test_a_mismatch_is_refused(random_network, task, options, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"header": {"version": 2}}, "format version 2, and this release reads version 1"),
+        ({"header": {"version": 3}}, "format version 3, and this release reads up to version 2"),
         ({"header": {"format": "igroteka-replay"}}, "not an Igroteka policy file"),
         ({"header": {"activation": "gelu"}}, "activation: .*'gelu'"),
         ({"bias_0": np.full(16, np.nan, np.float32)}, "layer 0 has weights that are not finite"),

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from igroteka import registry
-from igroteka_agents.replays import Recorder, Replay
-from igroteka_agents.watching import Performance
+from igroteka_agents.evaluation.replays import Recorder, Replay
+from igroteka_agents.media.watching import Performance
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import json
 import shutil
 
 from igroteka_agents import evaluate
-from igroteka_agents.replays import Replay
-from igroteka_agents.training.config import read_config
+from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.runs.config import Config
 
 
 def test_a_version_1_policy_plays_as_it_did(data):
@@ -21,7 +21,7 @@ def test_a_version_1_replay_plays_as_it_did(data):
 
 
 def test_a_version_1_config_is_read(data):
-    config = read_config(data / "config-1.toml")
+    config = Config.read(data / "config-1.toml")
     assert (config.steps, config.algorithm.network) == (512, "afterstate")
     assert config.evaluation_options == {"step_limit": 12}
 

@@ -18,7 +18,7 @@ evaluation = { episodes = 2, curve_points = 0, options = { step_limit = 5 } }
 def test_a_job_that_raises_or_crashes_fails_alone():
     assert dict(Workers(2).spread(int, ["1", "x"])) == {
         0: 1,
-        1: Failure("invalid literal for int() with base 10: 'x'"),
+        1: Failure("ValueError: invalid literal for int() with base 10: 'x'"),
     }
     assert dict(Workers(1).spread(os._exit, [3, 4])) == dict.fromkeys(
         (0, 1), Failure("its process died")

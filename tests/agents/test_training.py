@@ -1,5 +1,4 @@
 import json
-import signal
 import subprocess
 import sys
 import time
@@ -9,15 +8,26 @@ import pytest
 from PIL import Image
 
 from igroteka_agents import evaluate
-from igroteka_agents.training import checkpoints
-from igroteka_agents.training.folder import claim, fresh_folder, newest_folder
-from igroteka_agents.training.gradient import GradientTrainer
-from igroteka_agents.training.run import Run
+from igroteka_agents.runs.folder import claim, fresh_folder, newest_folder
+from igroteka_agents.runs.run import Run
+from igroteka_agents.runs.training import Training
+
+both_learners = pytest.mark.parametrize("learner", ["MaskablePPO", "FastPPO"])
 
 
 @pytest.fixture
-def config(edited):
-    return lambda *change: edited("config-1.toml", "c.toml", *change)
+def learner():
+    return "MaskablePPO"
+
+
+@pytest.fixture
+def config(edited, learner):
+    def write(*change):
+        path = Path(edited("config-1.toml", "c.toml", *change))
+        path.write_text(path.read_text().replace("MaskablePPO", learner))
+        return path.name
+
+    return write
 
 
 @pytest.fixture
@@ -29,6 +39,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
+@both_learners
 def test_a_run_learns_and_fills_its_folder(command, train):
     output = command.text(*train, "--steps", 4096)
     folder = Path("runs/tetris-small")
@@ -48,6 +59,7 @@ def test_a_run_learns_and_fills_its_folder(command, train):
     assert played[0] == played[1] > 10 > played[2]
 
 
+@both_learners
 def test_a_seed_gives_one_policy_and_each_run_its_own_folder(command, train):
     folders = [command.json(*train, "--seed", seed)["folder"] for seed in (1, 1, 2)]
     assert folders == ["runs/tetris-small", "runs/tetris-small-2", "runs/tetris-small-3"]
@@ -114,6 +126,7 @@ def test_a_config_that_cannot_work_leaves_nothing(command, config, before, after
     assert not Path("runs").exists()
 
 
+@both_learners
 def test_divergence_is_named_and_leaves_no_policy(command, config):
     file = config("learning_rate = 0.02", "learning_rate = 1e30")
     assert "has diverged" in command.mistake("train", "tetris-small", "--config", file)
@@ -125,8 +138,9 @@ def crash(*_):
 
 
 @pytest.mark.parametrize(
-    "stage", [(Run, "_write_record"), (Run, "_train"), (GradientTrainer, "_save"), (Run, "_film")]
+    "stage", [(Run, "write_record"), (Run, "_train"), (Run, "checkpoint"), (Training, "_film")]
 )
+@both_learners
 def test_a_run_stopped_at_any_stage_resumes(command, train, monkeypatch, stage):
     with monkeypatch.context() as patch:
         patch.setattr(*stage, crash)
@@ -138,26 +152,24 @@ def test_a_run_stopped_at_any_stage_resumes(command, train, monkeypatch, stage):
     assert not leftover.exists()
 
 
-def test_ctrl_c_saves_after_the_current_update(command, train, monkeypatch):
-    def interrupt_once(saver):
-        if saver.num_timesteps == 200:
-            signal.raise_signal(signal.SIGINT)
-        return True
+@both_learners
+def test_ctrl_c_saves_after_the_current_update(command, train, monkeypatch, press_ctrl_c):
+    def interrupted_update(run):
+        if run.learner.steps == 128:
+            press_ctrl_c()
+        return Run.update(run)
 
-    monkeypatch.setattr(checkpoints._Saver, "_on_step", interrupt_once)
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        result = command.run(*train, "--out", "run")
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    finally:
-        signal.signal(signal.SIGINT, usual)
+    monkeypatch.setattr(Training, "update", interrupted_update)
+    result = command.run(*train, "--out", "run")
     assert result.exit_code == 130
     assert "igroteka train tetris-small --out run --resume" in result.stderr
-    assert checkpoints.Checkpoints(Path("run")).latest().name == "256.zip"
-    Path("run/checkpoints/384.zip").write_text("damaged")
+    (saved,) = Path("run/checkpoints").iterdir()
+    assert saved.stem == "256"
+    saved.with_stem("384").write_text("damaged")
     assert "delete it" in command.mistake("train", "tetris-small", "--out", "run", "--resume")
 
 
+@both_learners
 def test_a_killed_trainer_frees_its_folder_and_its_work_is_kept(command, config):
     file = config("steps = 512", "steps = 100_000_000\ncheckpoint_seconds = 0")
     train = ("train", "tetris-small", "--out", "run")
@@ -173,9 +185,8 @@ def test_a_killed_trainer_frees_its_folder_and_its_work_is_kept(command, config)
     saved = _saved_steps()
     report = command.json(*train, "--resume", "--steps", saved + 128)
     assert report["steps"] == saved + 128
-    assert [steps for steps, _ in report["curve"]["held_out"]] == [saved, saved + 128]
+    assert [steps for steps, _ in report["curve"]["held_out"]] == [saved + 128]
 
 
 def _saved_steps():
-    latest = checkpoints.Checkpoints(Path("run")).latest()
-    return int(latest.stem) if latest else 0
+    return max((int(file.stem) for file in Path("run/checkpoints").glob("[0-9]*")), default=0)

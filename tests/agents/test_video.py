@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from igroteka_agents.video import write_video
+from igroteka_agents.media.video import write_video
 
 
 def moving_square(count):

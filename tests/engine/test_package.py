@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import gymnasium as gym
@@ -37,16 +36,6 @@ for entry in igroteka.registry.TASKS.values():
     print(digest.hexdigest())
 """
     assert python(program, NUMBA_DISABLE_JIT="1") == python(program)
-
-
-def test_every_package_is_installed():
-    setup = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
-    found = {
-        ".".join([name, *file.parent.relative_to(ROOT / folder).parts])
-        for name, folder in setup["package-dir"].items()
-        for file in (ROOT / folder).rglob("__init__.py")
-    }
-    assert found == set(setup["packages"])
 
 
 def test_tasks_are_found_by_any_of_their_names():

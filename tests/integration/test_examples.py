@@ -14,7 +14,7 @@ from igroteka import registry
 from igroteka.bullet_hell.patterns import library
 from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka_agents.cli import main
-from igroteka_agents.training.config import read_config
+from igroteka_agents.runs.config import read_config
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

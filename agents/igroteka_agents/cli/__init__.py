@@ -2,10 +2,8 @@
 
 import click
 
-import igroteka
 from igroteka_agents.cli import (
     battle,
-    bench,
     dataset,
     evaluate,
     exploit,
@@ -13,16 +11,18 @@ from igroteka_agents.cli import (
     play,
     replay,
     selfplay,
+    speed,
     sweep,
     tournament,
     train,
     watch,
 )
 from igroteka_agents.cli.mistakes import OneLineGroup
+from igroteka_agents.envs import RELEASE
 
 
 @click.group(cls=OneLineGroup, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(igroteka.__version__, prog_name="igroteka")
+@click.version_option(RELEASE, prog_name="igroteka")
 def main() -> None:
     """Fast reinforcement-learning environments: train, evaluate, watch and play.
 
@@ -31,5 +31,6 @@ def main() -> None:
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
-for module in (*_MODULES, battle, dataset, sweep, bench):
+for module in (*_MODULES, battle, dataset, sweep, speed):
     main.add_command(module.command)
+main.add_command(speed.former_name)

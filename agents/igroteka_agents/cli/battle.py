@@ -6,15 +6,14 @@ import click
 
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, number, prints, table
-from igroteka_agents.files import file_or_shipped
+from igroteka_agents.envs import battle_text, check_scenario, simulate_battle
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.storage.shipped import file_or_shipped
 
 _ODDS = {"attacker_wins": "attacker wins", "defender_wins": "defender wins", "draws": "draw"}
 
 
 def _describe(result: Result) -> str:
-    from igroteka.fleet_battle.simulator.report import report_text
-
     intervals = result["ci95"]
     rows = [[f"{result['runs']:,} battles", "mean", "95% interval"]]
     for key, label in _ODDS.items():
@@ -41,7 +40,7 @@ def _describe(result: Result) -> str:
         )
     parts += [f"Note: {note}." for note in result["notes"]]
     if "report" in result:
-        parts.append(f"The first battle:\n{report_text(result['report'])}")
+        parts.append(f"The first battle:\n{battle_text(result['report'])}")
     return "\n\n".join(parts)
 
 
@@ -57,10 +56,9 @@ def command(file: Path, runs: int, seed: int, report: bool, threads: int | None)
 
     FILE is a TOML scenario, or an example's name: skirmish, siege, own-units or armada.
     """
-    from igroteka.fleet_battle import simulate
-    from igroteka.fleet_battle.simulator.scenario import read_scenario
-
     file = file_or_shipped(file, "battles")
-    read_scenario(file)  # a mistake is told before any progress is
+    check_scenario(file)  # a mistake is told before any progress is
     with progress_bar("fighting", runs, "battles", shown=True) as bar:
-        return simulate(file, runs, seed, report=report, threads=threads, progress=bar.update)
+        return simulate_battle(
+            file, runs, seed, report=report, threads=threads, progress=bar.update
+        )

@@ -2,12 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
-from igroteka_agents.evaluation import MAX_SEED
-from igroteka_agents.watching import FILE_SECONDS
+from igroteka_agents.evaluation.seeds import MAX_SEED
+from igroteka_agents.learners.settings import Device
+from igroteka_agents.media.watching import FILE_SECONDS
 
 PATH = click.Path(path_type=Path)
 SEED = click.IntRange(0, MAX_SEED)
@@ -56,11 +57,16 @@ config_flag = click.option(
     "--config",
     "config_file",
     type=PATH,
-    help="A TOML file; to train, also a shipped config's name.  [default: the task's own]",
+    help="A TOML file, or a shipped config such as sb3/TASK.  [default: the task's own]",
 )
 run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
 threads_flag = click.option(
-    "--torch-threads", type=click.IntRange(1), help="Cores to use.  [default: all, up to 8]"
+    "--torch-threads",
+    type=click.IntRange(1),
+    help="Cores to use.  [default: 1; for CEM all, up to 8]",
+)
+device_flag = click.option(
+    "--device", type=click.Choice(get_args(Device)), help="Replaces the config's device."
 )
 workers_flag = click.option(
     "--workers", type=click.IntRange(1), help="Jobs at once.  [default: one for each core]"

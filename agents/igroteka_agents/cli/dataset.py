@@ -6,9 +6,9 @@ import click
 
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints
-from igroteka_agents.datasets import write_dataset
-from igroteka_agents.environments import Options
-from igroteka_agents.evaluation import DEFAULT_EPISODES
+from igroteka_agents.envs import Options
+from igroteka_agents.evaluation.datasets import write_dataset
+from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES
 
 
 def _describe(result: Result) -> str:

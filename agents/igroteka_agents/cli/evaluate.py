@@ -2,11 +2,11 @@
 
 import click
 
-from igroteka_agents.achievements import PREFIX
 from igroteka_agents.cli.common import POLICY_HELP, SEED, options_flag
 from igroteka_agents.cli.output import Result, figures_table, prints, table
-from igroteka_agents.environments import Options
-from igroteka_agents.evaluation import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
+from igroteka_agents.envs import Options
+from igroteka_agents.evaluation.achievements import PREFIX
+from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
 
 
 def _describe(result: Result) -> str:

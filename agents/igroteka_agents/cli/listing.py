@@ -4,10 +4,9 @@ import json
 
 import click
 
-from igroteka.registry import TASKS
 from igroteka_agents.cli.common import options_flag
 from igroteka_agents.cli.output import Result, prints, table
-from igroteka_agents.environments import Options, make_envs, native, spaces_of
+from igroteka_agents.envs import TASKS, Options, make_envs, spaces_of
 
 
 def _describe(result: Result) -> str:
@@ -39,7 +38,7 @@ def command(task: str | None, options: Options) -> Result:
 
 def _facts(name: str, options: Options) -> Result:
     envs = make_envs(name, 1, options)
-    task = native(envs).task
+    task = envs.task
     observations, actions = spaces_of(envs)
     fields = ("default", "allowed", "help", "per_episode")
     return {

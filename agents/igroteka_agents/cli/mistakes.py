@@ -1,24 +1,16 @@
-"""Turning whatever goes wrong into one line and an exit status."""
+"""Turning a user's mistake into one line and an exit status. A fault keeps its traceback."""
 
 import os
 import sys
-import traceback
-from pathlib import Path
 from typing import Any, NoReturn
 
 import click
-import gymnasium as gym
 
-import igroteka
-import igroteka_agents
-from igroteka.viewer.window import NoDisplay
+from igroteka_agents.envs import WORDED
 
 DEBUG_VARIABLE = "IGROTEKA_DEBUG"
 MISTAKE = 2
 INTERRUPTED = 130
-
-_WORDED = (ValueError, TypeError, OSError, ImportError, NoDisplay, gym.error.Error)
-_OUR_FOLDERS = [Path(package.__path__[0]) for package in (igroteka, igroteka_agents)]
 
 
 class OneLineGroup(click.Group):
@@ -31,23 +23,11 @@ class OneLineGroup(click.Group):
             sys.exit(0)
         except click.Abort:
             _leave("interrupted", INTERRUPTED)
-        except Exception as error:
+        except (click.ClickException, *WORDED) as error:
             if os.environ.get(DEBUG_VARIABLE):
                 raise
-            _leave(f"error: {_describe(error)}", MISTAKE)
-
-
-def _describe(error: Exception) -> str:
-    if isinstance(error, click.ClickException):
-        return error.format_message()
-    place = traceback.extract_tb(error.__traceback__)[-1]
-    ours = any(Path(place.filename).is_relative_to(folder) for folder in _OUR_FOLDERS)
-    if isinstance(error, OSError) or (ours and isinstance(error, _WORDED)):
-        return str(error)
-    return (  # most likely from a user's own policy, so say where
-        f"{type(error).__name__}: {error} "
-        f"({place.filename}, line {place.lineno}; {DEBUG_VARIABLE}=1 shows the calls)"
-    )
+            words = error.format_message() if isinstance(error, click.ClickException) else error
+            _leave(f"error: {words}", MISTAKE)
 
 
 def _leave(message: str, status: int) -> NoReturn:

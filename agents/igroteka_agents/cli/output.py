@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from igroteka_agents.figures import Figure
+from igroteka_agents.evaluation.statistics import Figure
 
 Result = dict[str, Any]
 

@@ -7,13 +7,12 @@ from typing import Any
 import click
 from gymnasium.vector import VectorEnv
 
-from igroteka.viewer.play import play
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.environments import Env, Envs, Options, make_duels, make_env, make_envs, native
-from igroteka_agents.files import check_writable, numbered
+from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
+from igroteka_agents.evaluation.replays import Recorder
 from igroteka_agents.policies.loading import load_policy
-from igroteka_agents.replays import Recorder
+from igroteka_agents.storage.writing import check_writable, numbered
 
 
 def _describe(result: Result) -> str:
@@ -60,7 +59,7 @@ def command(
 
 
 def _make(task: str, options: Options, seated: bool) -> Env | Envs:
-    declared = native(make_envs(task, 1, {})).task
+    declared = declaration(task)
     options = {**declared.play_options, **options}
     if declared.players == 1 and not seated:
         return make_env(task, options, render_mode="rgb_array")

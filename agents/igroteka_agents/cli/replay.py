@@ -5,13 +5,12 @@ from pathlib import Path
 
 import click
 
-from igroteka.viewer.window import NoDisplay
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.environments import first_film
-from igroteka_agents.replays import Replay
-from igroteka_agents.video import check_video
-from igroteka_agents.watching import show
+from igroteka_agents.envs import BadValue, Mistake, NoDisplay, native
+from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.media.video import check_video
+from igroteka_agents.media.watching import show
 
 
 def _describe(result: Result) -> str:
@@ -34,19 +33,19 @@ def command(
 ) -> Result:
     """Verify the replay in FILE, and show it."""
     if check and (out or force):
-        raise ValueError("--check shows nothing, so it cannot go with --out or --force")
+        raise BadValue("--check shows nothing, so it cannot go with --out or --force")
     if out is not None:
         check_video(out)
     replay = Replay.load(file)
     try:
         result = replay.verify()
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{file}: {error}") from None
+    except Mistake as error:
+        raise BadValue(f"{file}: {error}") from None
     difference = result["difference"]
     if not check and (force or not difference):
         _show(replay, out, steps, scale)
     if difference:
-        raise ValueError(
+        raise BadValue(
             f"{file}: differs at step {difference['step']}: {difference['cause']} "
             f"(it was recorded by release {result['release']})"
         )
@@ -55,7 +54,7 @@ def command(
 
 def _show(replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
     with contextlib.closing(replay.make_env("rgb_array")) as env:
-        films = (first_film(env) for _ in replay.play(env))
+        films = (native(env).film() for _ in replay.play(env))
         try:
             show(env, films, out, steps, scale, progress=True)
         except NoDisplay:

@@ -7,7 +7,7 @@ import click
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, scores_table
 from igroteka_agents.cli.train import carry_out, require_training
-from igroteka_agents.league.plan import plan_league
+from igroteka_agents.league.config import LEAGUE
 
 
 def _describe(report: Result) -> str:
@@ -33,13 +33,14 @@ def _describe(report: Result) -> str:
 )
 @common.run_seed_flag
 @common.threads_flag
+@common.device_flag
 @common.folder_flag
 @common.resume_flag
 @common.options_flag
 @prints(_describe)
 def command(resume: bool, **arguments: Any) -> Result:
     """Train a player of the two-player TASK against itself and its past selves."""
-    plan = plan_league(resume=resume, **arguments)
+    plan = LEAGUE.plan(resume=resume, **arguments)
     require_training()
     from igroteka_agents.league.selfplay import League
 

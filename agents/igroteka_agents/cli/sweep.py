@@ -10,7 +10,7 @@ import click
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, number, prints, table
 from igroteka_agents.cli.train import require_training
-from igroteka_agents.sweep import sweep
+from igroteka_agents.sweeps.sweep import sweep
 from igroteka_agents.workers import Workers
 
 

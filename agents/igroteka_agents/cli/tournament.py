@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
-from igroteka.extras import require
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, scores_table, table
-from igroteka_agents.environments import Options
-from igroteka_agents.files import check_writable
-from igroteka_agents.league.matches import DEFAULT_AT_ONCE
+from igroteka_agents.envs import BadValue, Options, require
+from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
 from igroteka_agents.league.tournament import DEFAULT_MATCHES, ranking, tournament
+from igroteka_agents.storage.writing import check_writable
 from igroteka_agents.workers import Workers
 
 
@@ -71,14 +70,14 @@ def command(
     """
     if out is not None:
         if out.suffix.lower() != ".png":
-            raise ValueError(f"{out}: the picture's name must end in .png")
+            raise BadValue(f"{out}: the picture's name must end in .png")
         require("matplotlib", "train")
         check_writable(out)
     result = tournament(
         task, players, matches, seed, options, num_envs, True, Workers(workers, ray)
     )
     if out is not None:
-        from igroteka_agents.league.pictures import plot_matrix
+        from igroteka_agents.league.plots import plot_matrix
 
         plot_matrix(out, result)
     return result

@@ -1,19 +1,16 @@
 """`igroteka train`"""
 
-import os
 from typing import Any
 
 import click
 
-from igroteka.extras import require
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, figures_table, prints
-from igroteka_agents.training.plan import plan_run
+from igroteka_agents.envs import require
+from igroteka_agents.learners.libraries import require_learning
+from igroteka_agents.runs.plan import plan_training
 
-_LIBRARIES = {
-    "train": ("sb3_contrib", "tensorboard", "matplotlib", "threadpoolctl"),
-    "render": ("PIL",),
-}
+_LIBRARIES = {"train": ("sb3_contrib", "tensorboard", "matplotlib"), "render": ("PIL",)}
 
 
 def _describe(report: Result) -> str:
@@ -36,24 +33,23 @@ def _describe(report: Result) -> str:
 @click.option("--steps", type=click.IntRange(1), help="Replaces the config's steps.")
 @common.run_seed_flag
 @common.threads_flag
+@common.device_flag
 @common.folder_flag
 @common.resume_flag
 @common.options_flag
 @prints(_describe)
-def command(resume: bool, torch_threads: int | None, **arguments: Any) -> Result:
+def command(resume: bool, **arguments: Any) -> Result:
     """Train an agent on TASK, and evaluate it beside random play and the expert."""
-    changes = {"torch_threads": torch_threads} if torch_threads else {}
-    plan = plan_run(resume=resume, changes=changes, **arguments)
+    plan = plan_training(resume=resume, **arguments)
     require_training()
-    from igroteka_agents.training.run import Run
+    from igroteka_agents.runs.training import Training
 
     again = f"train {arguments['task']}"
-    return carry_out(Run(plan, progress=True), again, begins_anew=resume and not plan.resume)
+    return carry_out(Training(plan, progress=True), again, begins_anew=resume and not plan.resume)
 
 
 def require_training() -> None:
-    # torch's idle threads would spin for so long that two runs on one machine starve each other.
-    os.environ.setdefault("GOMP_SPINCOUNT", "10000")
+    require_learning()
     for extra, modules in _LIBRARIES.items():
         for module in modules:
             require(module, extra)

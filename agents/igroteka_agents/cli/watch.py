@@ -7,9 +7,9 @@ import click
 
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.environments import Options
-from igroteka_agents.files import check_writable
-from igroteka_agents.watching import Performance, show
+from igroteka_agents.envs import BadValue, Options
+from igroteka_agents.media.watching import Performance, show
+from igroteka_agents.storage.writing import check_writable
 
 
 def _describe(result: Result) -> str:
@@ -47,7 +47,7 @@ def command(
     if record is not None:
         check_writable(record)
         if out is not None and out.resolve() == record.resolve():
-            raise ValueError(f"--out and --record both name {out}")
+            raise BadValue(f"--out and --record both name {out}")
     episode = Performance(task, policy, seed, options, versus)
     with contextlib.closing(episode.envs):
         try:

@@ -1,22 +1,14 @@
 """What a self-play config may say."""
 
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from igroteka.documents import Document, validate
-from igroteka.textfiles import read_toml
-from igroteka_agents.training.config import (
-    PPO,
-    Count,
-    Lanes,
-    Seed,
-    Share,
-    Threads,
-    overridden,
-    read_shipped,
-)
+from igroteka_agents.envs import Document
+from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Share
+from igroteka_agents.runs.config import RunConfig
+from igroteka_agents.runs.plan import TRAINING, Kind
+from igroteka_agents.storage.formats import Format
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 
@@ -37,28 +29,16 @@ class Measuring(Document):
     seed: Seed = 0  # of the first final match
 
 
-class LeagueConfig(Document):
-    version: Literal[1] = 1
-    steps: Count
+class LeagueConfig(RunConfig):
     minutes: PositiveFloat | None = None
     exploiter_steps: Count = 5_000_000
-    seed: Seed = 0
     matches: Lanes = 512
-    torch_threads: Threads | None = None
-    options: dict[str, JsonValue] = Field(default={})
-    algorithm: PPO
+    algorithm: OnPolicy
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
 
-    def overridden(
-        self, options: dict[str, Any], changes: dict[str, Any] | None = None, **given: Any
-    ) -> "LeagueConfig":
-        return overridden(self, given, options, changes or {})
 
-
-def league_config(name: str, file: Path | None) -> LeagueConfig:
-    """The config in `file`, or the one that comes with the task of this short name."""
-    if file is None:
-        complaint = f"no self-play config ships for {name}"
-        return read_shipped(LeagueConfig, f"selfplay/{name}", complaint)
-    return validate(LeagueConfig, read_toml(file), file)
+LEAGUE = Kind(
+    LeagueConfig, Format("league"), "selfplay", "-selfplay", (*TRAINING.may_change, "minutes"), 2
+)
+EXPLOITER = Kind(LeagueConfig, None, "selfplay", "-exploiter", players=2)

@@ -2,31 +2,31 @@
 
 from typing import Any
 
+from igroteka_agents.evaluation.matches import Rival, Tally, paired_seeds, summarise
+from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.league.config import LeagueConfig
-from igroteka_agents.league.matches import Rival, Tally, paired_seeds, summarise
-from igroteka_agents.league.pictures import plot_league
-from igroteka_agents.league.store import Store
-from igroteka_agents.league.table import Snapshot
+from igroteka_agents.league.plots import plot_league
+from igroteka_agents.league.results import Snapshot
+from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.progress import progress_bar
-from igroteka_agents.training.seeds import held_out_seeds
 
 
 class Examiner:
     def __init__(
-        self, task: str, config: LeagueConfig, bots: tuple[str, ...], store: Store
+        self, task: str, config: LeagueConfig, bots: tuple[str, ...], snapshots: Snapshots
     ) -> None:
         self.bots = tuple(dict.fromkeys((*bots, "random"))) if bots else ("random", "expert")
         self._task = task
         self._config = config
-        self._store = store
+        self._snapshots = snapshots
 
     def spot_check(self) -> None:
         """A few matches against each bot and the last measured snapshot, on random seats."""
         seeds = held_out_seeds(self._config.seed, self._config.measuring.matches)
         results = {}
-        for name, spec in self._opponents(self._store.table.last_measured()).items():
+        for name, spec in self._opponents(self._snapshots.table.last_measured()).items():
             with Rival(self._task, spec, seeds, self._config.options) as rival:
-                results[name] = Tally.of(rival.play(self._path(self._store.newest), "random"))
+                results[name] = Tally.of(rival.play(self._path(self._snapshots.newest), "random"))
         self._enter(results)
 
     def final(self, earlier: Snapshot, progress: bool) -> dict[str, dict[str, Any]]:
@@ -38,7 +38,7 @@ class Examiner:
         with progress_bar("measuring", total, "matches", progress) as bar:
             for name, spec in opponents.items():
                 with Rival(self._task, spec, seeds, self._config.options) as rival:
-                    scores[name] = rival.play_both_seats(self._path(self._store.newest))
+                    scores[name] = rival.play_both_seats(self._path(self._snapshots.newest))
                 bar.update(wanted.final_matches)
         self._enter({name: Tally.of(played) for name, played in scores.items()})
         return {name: summarise(played) for name, played in scores.items()}
@@ -47,8 +47,8 @@ class Examiner:
         return {bot: bot for bot in self.bots} | {snapshot.name: self._path(snapshot)}
 
     def _path(self, snapshot: Snapshot) -> str:
-        return str((self._store.folder / snapshot.name).absolute())
+        return str((self._snapshots.folder / snapshot.name).absolute())
 
     def _enter(self, results: dict[str, Tally]) -> None:
-        self._store.amend(results=results)
-        plot_league(self._store.folder, self._task, self._store.table, self.bots)
+        self._snapshots.amend(results=results)
+        plot_league(self._snapshots.folder, self._task, self._snapshots.table, self.bots)

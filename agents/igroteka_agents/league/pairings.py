@@ -5,9 +5,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from igroteka.engine import user_files
-from igroteka_agents.environments import Envs, Options
-from igroteka_agents.league.matches import Rival, Scores
+from igroteka_agents.envs import Envs, Options, user_files
+from igroteka_agents.evaluation.matches import Rival, Scores
 from igroteka_agents.policies.interface import Spec
 from igroteka_agents.policies.loading import policy_file
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.environments import Envs, action_sizes, native
+from igroteka_agents.envs import Versus, action_sizes
 from igroteka_agents.league.config import Opponents
 from igroteka_agents.policies.network import Network
 
@@ -55,10 +55,11 @@ class Pool:
         self._lineup: list[int] = []  # the learner's copy, then the snapshots
         self._playing = np.full(matches, -1)
         self._groups: list[tuple[Network, NDArray[np.intp]]] = []
+        self._states = np.zeros((0, 0), np.float32)  # what each match's opponent remembers
 
-    def join(self, envs: Envs, form: dict[str, float], seed: int) -> None:
-        """`envs` is the `versus` env. `form` has a score for each snapshot, and is kept current."""
-        self._game = native(envs)
+    def join(self, envs: Versus, form: dict[str, float], seed: int) -> None:
+        """`form` has a score for each snapshot, and is kept current."""
+        self._game = envs
         self._form = form
         self._sizes = action_sizes(envs.single_action_space)
         self._barred = np.zeros((len(self._playing), sum(self._sizes)), np.bool_)
@@ -66,6 +67,8 @@ class Pool:
 
     def line_up(self, learner: Network, load: Callable[[str], Network]) -> None:
         """Choose the opponents of the matches that begin from now on."""
+        if not self._lineup:
+            self._states = learner.blank_state(len(self._playing))
         chances = priorities(np.array(list(self._form.values())), self._settings.priority)
         names = self._random.choice(list(self._form), self._settings.lineup_snapshots, p=chances)
         self._lineup = [self._enter(Opponent(None, learner))]
@@ -89,12 +92,15 @@ class Pool:
         lanes = self._game.opponent_lanes
         if (beginning := starts[lanes]).any():
             self._playing[beginning] = self._draw(beginning.sum())
+            self._states[beginning] = 0
             if self._settings.narrow_share:
                 self._barred[beginning] = self._narrow(beginning.sum())
             self._regroup()
         scores = np.empty((len(lanes), masks.shape[1]), np.float32)
         for network, matches in self._groups:
-            scores[matches] = network.scores(observations[lanes[matches]], exact=False)
+            states = self._states[matches]
+            scores[matches] = network.scores(observations[lanes[matches]], states, exact=False)
+            self._states[matches] = states
         if self._settings.narrow_share:
             scores -= _BARRED * self._barred
         # All of a league's networks choose in the same way, so one of them does it for all.

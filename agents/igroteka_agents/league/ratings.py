@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.figures import RESAMPLES
+from igroteka_agents.evaluation.statistics import RESAMPLES
 
 ANCHOR = "random"
 ELO_PER_LOGIT = 400 / math.log(10)

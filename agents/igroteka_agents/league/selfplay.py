@@ -1,101 +1,112 @@
-"""One league, from an empty folder or its last snapshot to its report."""
+"""A league: a run against a pool of its own snapshots, which it takes and measures as it goes."""
 
-import contextlib
-import json
-import math
-from collections.abc import Iterator
-from pathlib import Path
+import sys
+import time
 from typing import Any
 
-from igroteka_agents.environments import native
-from igroteka_agents.files import write_json
-from igroteka_agents.league.budget import QUARTERS, Budget
-from igroteka_agents.league.coach import Coach
-from igroteka_agents.league.learner import new_learner
+from igroteka_agents.evaluation.matches import OUTCOME
+from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
+from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
-from igroteka_agents.league.plan import LEAGUE_FORMAT, LeaguePlan, LeagueRecord
+from igroteka_agents.league.opposing import Reporting, opposed_envs
 from igroteka_agents.league.pool import Pool
-from igroteka_agents.league.store import Store
-from igroteka_agents.league.table import Snapshot
-from igroteka_agents.progress import progress_bar
-from igroteka_agents.training.checkpoints import learn, save_model
-from igroteka_agents.training.folder import LOGS, RECORD, REPORT, claim, fresh_folder, versions
-from igroteka_agents.training.models import restore_model
-from igroteka_agents.training.seeds import stream_seed
+from igroteka_agents.league.snapshots import Snapshots
+from igroteka_agents.learners.interface import Update
+from igroteka_agents.runs.folder import MODEL
+from igroteka_agents.runs.plan import Plan
+from igroteka_agents.runs.run import Run
+
+_FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
 
-class League:
-    def __init__(self, plan: LeaguePlan, progress: bool = False) -> None:
-        """The model is built before the folder, so a config that cannot work leaves nothing."""
+class League(Run[LeagueConfig]):
+    label = "self-play"
+
+    def __init__(self, plan: Plan[LeagueConfig], progress: bool = False) -> None:
         config = plan.config
-        self._plan = plan
-        self._config = config
-        self._progress = progress
         self._pool = Pool(config.opponents, config.matches)
-        learner = new_learner(plan.task, config, lambda _: self._pool, config.seed)
-        self._model, self._envs, self._venv = learner
-        self.folder: Path = plan.folder or fresh_folder(plan.name)
-        self._store = Store(self.folder)
-        self._examiner = Examiner(plan.task, config, native(self._envs).task.bots, self._store)
+        self._versus = opposed_envs(plan.task, config, lambda _: self._pool)
+        envs = Reporting(self._versus, self._pool.note)
+        super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
+        self.snapshots = Snapshots(self.folder, self.checkpoints)
+        self._limits = Budget(config.steps, config.minutes)
+        self._examiner = Examiner(plan.task, config, self._versus.task.bots, self.snapshots)
+        self._check_seconds = _FIRST_CHECK_SECONDS
+        self._updates = 0
+        self._began: float | None = None  # by the clock, had it never been stopped
 
-    def complete(self) -> dict[str, Any]:
-        """Do whatever is left to do, and return the report."""
-        report = self.folder / REPORT
-        with self._trained():
-            if not report.exists():
-                write_json(report, self._finish())
-            return {"folder": str(self.folder), **json.loads(report.read_bytes())}
+    def restore(self) -> None:
+        if not self.snapshots.recover(self.learner):
+            self.write_record()
+            self.snapshots.add(self.learner, seconds=0.0)
+        seed = stream_seed(self.config.seed, self.learner.steps)
+        self._pool.join(self._versus, self.snapshots.table.form, seed)
 
-    def train(self) -> list[Snapshot]:
-        """Do what is left of the training alone, and return the snapshots."""
-        with self._trained():
-            return self._store.table.snapshots
+    def remaining(self, steps: int) -> float:
+        return 1 - self._limits.spent(steps, self._seconds)
 
-    @contextlib.contextmanager
-    def _trained(self) -> Iterator[None]:
-        with contextlib.closing(self._venv), claim(self.folder, self._plan.resume):
-            self._open()
-            newest = self._store.newest
-            budget = Budget(self._config.steps, self._config.minutes)
-            if budget.spent(newest.steps, newest.seconds) < 1:
-                self._write_record()
-                (self.folder / REPORT).unlink(missing_ok=True)
-                self._train()
-            yield
+    def update(self) -> Update:
+        if self._began is None:
+            self._began = time.monotonic() - self._seconds
+        if self._updates % self.config.opponents.lineup_updates == 0:
+            self._pool.line_up(self.learner.policy(), self.snapshots.load)
+        self._updates += 1
+        left = self.remaining(self.learner.steps)
+        return self.learner.update(lambda _: left)
 
-    def _open(self) -> None:
-        config = self._config
-        if checkpoint := self._store.recover():
-            self._model = restore_model(config.algorithm, self._venv, config.seed, checkpoint)
-        else:
-            self._write_record()
-            self._store.add(self._model, seconds=0.0)
+    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+        if self.config.minutes:
+            minutes = f"{self._seconds / 60:.1f} of at most {self.config.minutes:g} min"
+            bar.set_postfix_str(minutes, refresh=False)
+        if not (self.remaining(self.learner.steps) > 0 and self._snapshot_is_due()):
+            return {}
+        self.checkpoint()
+        self._measure_if_cheap()
+        newest = self.snapshots.newest
+        scores = {name: tally.score for name, tally in newest.results.items()}
+        if self.progress:
+            said = ", ".join(f"{name} {score:.0%}" for name, score in scores.items())
+            line = f"{newest.steps:,} steps, {newest.seconds / 60:.1f} min: {said or 'snapshot'}"
+            bar.write(line, file=sys.stderr)
+        return {f"score/{bot}": scores[bot] for bot in self._examiner.bots if bot in scores}
 
-    def _write_record(self) -> None:
-        record = LeagueRecord(task=self._plan.task, config=self._config, versions=versions())
-        write_json(self.folder / RECORD, LEAGUE_FORMAT.stamp(record))
+    def checkpoint(self) -> None:
+        if self.learner.steps > self.snapshots.newest.steps:
+            self.snapshots.add(self.learner, self._seconds)
 
-    def _train(self) -> None:
-        model, config, newest = self._model, self._config, self._store.newest
-        self._pool.join(self._envs, self._store.table.form, stream_seed(config.seed, newest.steps))
-        percent = int(
-            100 * Budget(config.steps, config.minutes).spent(newest.steps, newest.seconds)
-        )
-        with progress_bar("self-play", 100, "%", self._progress, percent) as bar:
-            coach = Coach(config, self._store, self._pool, self._examiner, bar)
-            learn(model, config.steps, coach, coach.take_snapshot, math.inf, self.folder / LOGS)
-
-    def _finish(self) -> dict[str, Any]:
-        table, newest = self._store.table, self._store.newest
-        save_model(self._model, self.folder / "model.zip")
+    def finish(self) -> dict[str, Any]:
+        table, newest = self.snapshots.table, self.snapshots.newest
+        self.learner.save_for_sb3(self.folder / MODEL)
         quarter = table.nearest(newest.steps / QUARTERS)
-        results = self._examiner.final(quarter, self._progress)
+        results = self._examiner.final(quarter, self.progress)
         return {
-            "task": self._plan.task,
+            "task": self.plan.task,
             **newest.model_dump(exclude={"results"}),
             "snapshots": len(table.snapshots),
             "quarter": quarter.name,
-            "matches": self._config.measuring.final_matches,
+            "matches": self.config.measuring.final_matches,
             "results": results,
             "elo": table.ratings()[newest.name],
         }
+
+    @property
+    def _seconds(self) -> float:
+        if self._began is None:
+            return self.snapshots.newest.seconds
+        return time.monotonic() - self._began
+
+    def _snapshot_is_due(self) -> bool:
+        """So many steps apart, and at each quarter, so that a short run has a pool too."""
+        last, steps, quarters = self.snapshots.newest, self.learner.steps, self._limits.quarters
+        far = steps - last.steps >= self.config.opponents.snapshot_steps
+        return far or quarters(steps, self._seconds) > quarters(last.steps, last.seconds)
+
+    def _measure_if_cheap(self) -> None:
+        before, measuring = self._seconds, self.snapshots.newest.measuring_seconds
+        share = self.config.measuring.time_share
+        if can_measure(share, before - measuring, measuring + self._check_seconds):
+            self._examiner.spot_check()
+            self._check_seconds = self._seconds - before
+            measuring += self._check_seconds
+            self.snapshots.amend(seconds=self._seconds, measuring_seconds=measuring)

@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
-import igroteka
-from igroteka.engine.options import Integer
-from igroteka.engine.threads import core_count
-from igroteka.registry import resolve_id
-from igroteka_agents.environments import Options, make_duels, native
-from igroteka_agents.evaluation import MAX_SEED
-from igroteka_agents.league.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
+from igroteka_agents.envs import (
+    RELEASE,
+    BadValue,
+    Options,
+    core_count,
+    make_duels,
+    resolve_id,
+    validate,
+)
+from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
+from igroteka_agents.evaluation.seeds import Series
 from igroteka_agents.league.pairings import Pairing, packed, play_pairing
 from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
 from igroteka_agents.policies.interface import Spec, spec_name
@@ -41,7 +45,7 @@ def tournament(
     duels = make_duels(task, 1, options, autoreset_mode="Disabled")
     for player in players:  # so that a mistyped name costs no waiting
         load_policy(player, duels)
-    sent, texts = [packed(player, duels) for player in players], native(duels).batch.user_files
+    sent, texts = [packed(player, duels) for player in players], duels.user_files
     jobs = [Pairing(task, (sent[i], sent[k]), seeds, options, texts, at_once) for i, k in pairs]
     here = workers.ray is None and min(workers.count or core_count(), len(jobs)) == 1
     names, scores = distinct_names(players), np.empty((len(pairs), 2, len(seeds)))
@@ -50,13 +54,13 @@ def tournament(
             enumerate(map(play_pairing, jobs)) if here else workers.spread(play_pairing, jobs)
         ):
             if isinstance(result, Failure):
-                raise ValueError(f"{' v '.join(names[i] for i in pairs[place])}: {result.cause}")
+                raise BadValue(f"{' v '.join(names[i] for i in pairs[place])}: {result.cause}")
             scores[place] = result
             bar.update(matches)
     return {
         "task": resolve_id(task),
-        "release": igroteka.__version__,
-        "options": native(duels).options,
+        "release": RELEASE,
+        "options": duels.options,
         "seed": seed,
         "matches": matches,
         **standings(names, pairs, scores),
@@ -99,7 +103,7 @@ def ranking(result: dict[str, Any]) -> list[str]:
 
 def _check(players: int, matches: int, seed: int) -> None:
     if players < 2:
-        raise ValueError("a tournament needs at least two players; one may be named twice")
+        raise BadValue("a tournament needs at least two players; one may be named twice")
     if matches < 2 or matches % 2:
-        raise ValueError(f"matches must be 2, 4, 6 and so on, half from each seat, not {matches}")
-    Integer(None, "", 0, MAX_SEED - matches // 2 + 1).check("seed", seed)
+        raise BadValue(f"matches must be 2, 4, 6 and so on, half from each seat, not {matches}")
+    validate(Series, {"episodes": matches // 2, "seed": seed}, "the tournament")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from igroteka_agents.environments import Env, Envs, action_sizes, native, spaces_of
+from igroteka_agents.envs import Env, Envs, action_sizes, native, spaces_of
 from igroteka_agents.policies.choosing import masked, sample
 from igroteka_agents.policies.interface import Policy
 

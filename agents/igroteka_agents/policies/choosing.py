@@ -31,6 +31,12 @@ def masked(scores: Any, masks: NDArray[Any]) -> NDArray[np.float32]:
     return np.where(masks, scores, np.float32(-np.inf))
 
 
+def in_space(choices: NDArray[np.int64], space: Any) -> NDArray[np.int64]:
+    """Each part's choice, counted from 0, as actions of a `Discrete` or a `MultiDiscrete`."""
+    actions: NDArray[np.int64] = choices.reshape(-1, *space.shape) + space.start
+    return actions
+
+
 def _parts(rows: NDArray[Any], sizes: Sequence[int]) -> list[NDArray[Any]]:
     ends = itertools.accumulate(sizes)
     return [rows[:, end - size : end] for size, end in zip(sizes, ends, strict=True)]

@@ -8,9 +8,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from igroteka.extras import require
-from igroteka.registry import suggestion
-from igroteka_agents.environments import Env, Envs, native
+from igroteka_agents.envs import BadType, BadValue, Env, Envs, game_in, native, require, suggestion
 from igroteka_agents.policies.builtin import bot_policy, random_policy
 from igroteka_agents.policies.interface import Factory, Policy, Spec, spec_name
 from igroteka_agents.policies.network import Network
@@ -31,7 +29,7 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     if callable(spec):
         return _from_factory(spec, spec_name(spec), envs)
     if not isinstance(spec, str | os.PathLike):
-        raise TypeError(f"a policy is given as a name, a path or a factory, not {spec!r}")
+        raise BadType(f"a policy is given as a name, a path or a factory, not {spec!r}")
     named = _named_policies(envs)
     if isinstance(spec, str) and spec in named:
         return named[spec](envs)
@@ -40,7 +38,7 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     name = os.fspath(spec)
     if match := _FACTORY.fullmatch(name):
         return _from_factory(_import_factory(*match.groups()), name, envs)
-    raise ValueError(
+    raise BadValue(
         f"there is no policy or file {name!r}{suggestion(name, named)}; a policy is "
         f"{', '.join(named)}, a run folder, a policy file or module:factory"
     )
@@ -52,7 +50,7 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
         return None
     path = Path(spec).expanduser()
     if path.is_dir() and not (path / POLICY_FILE).exists():
-        raise ValueError(f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint")
+        raise BadValue(f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint")
     return path / POLICY_FILE if path.is_dir() else path if path.exists() else None
 
 
@@ -64,7 +62,7 @@ def default_spec(envs: Env | Envs) -> str:
     fit = Network.load(path).header.fit
     try:
         fit.check(envs, path)
-    except ValueError:
+    except BadValue:
         return "expert"
     return "pretrained"
 
@@ -75,25 +73,26 @@ def pretrained_file(name: str) -> Path:
 
 
 def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
-    bots = {bot: functools.partial(bot_policy, bot=bot) for bot in native(envs).task.bots}
+    game = game_in(envs)
+    bots = {bot: functools.partial(bot_policy, bot=bot) for bot in (game.task.bots if game else ())}
     return {"random": random_policy, "expert": bot_policy, **bots, "pretrained": _pretrained}
 
 
 def _pretrained(envs: Env | Envs) -> Policy:
     path = pretrained_file(native(envs).task.name)
     if not path.exists():
-        raise ValueError(
+        raise BadValue(
             f"no pretrained policy ships for {path.stem}: "
             f"use expert, or train one with: igroteka train {path.stem}"
         )
-    return Network.load(path).policy(envs, "pretrained")
+    return Network.load(path)(envs, "pretrained")
 
 
 def _from_path(path: Path, envs: Env | Envs) -> Policy:
     if path.suffix.lower() != ".zip":
-        return Network.load(path).policy(envs, path)
+        return Network.load(path)(envs, path)
     require("sb3_contrib", "train")
-    from igroteka_agents.training.export import zip_policy
+    from igroteka_agents.policies.sb3.loading import zip_policy
 
     return zip_policy(path, envs)
 
@@ -106,11 +105,11 @@ def _import_factory(module: str, attribute: str) -> Any:
     try:
         imported = importlib.import_module(module)
     except ModuleNotFoundError as error:
-        raise ValueError(f"cannot import the policy {module}:{attribute}: {error}") from error
+        raise BadValue(f"cannot import the policy {module}:{attribute}: {error}") from error
     try:
         return functools.reduce(getattr, attribute.split("."), imported)
     except AttributeError:
-        raise ValueError(
+        raise BadValue(
             f"the module {module} has no {attribute!r}{suggestion(attribute, dir(imported))}"
         ) from None
 
@@ -118,7 +117,7 @@ def _import_factory(module: str, attribute: str) -> Any:
 def _from_factory(factory: Any, name: str, envs: Env | Envs) -> Policy:
     policy: Policy | None = factory(envs) if callable(factory) else None
     if not callable(policy):
-        raise TypeError(
+        raise BadType(
             f"{name} must be a function that takes envs and returns "
             "policy(observations, masks, starts)"
         )

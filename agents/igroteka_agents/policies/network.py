@@ -1,122 +1,109 @@
 """A trained network that runs on NumPy alone, and the policy file that holds it."""
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, PositiveInt
 
-import igroteka
-from igroteka.documents import Document, Format
-from igroteka_agents.archives import Arrays, read_archive, write_archive
-from igroteka_agents.environments import Env, Envs, action_sizes, native, spaces_of
-from igroteka_agents.policies.choosing import best, masked, sample
+from igroteka_agents.envs import RELEASE, BadValue, Document, Env, Envs, game_in, spaces_of
+from igroteka_agents.policies.choosing import best, in_space, masked, sample
+from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Policy
+from igroteka_agents.policies.layers import (
+    Activation,
+    Floats,
+    Layer,
+    Memory,
+    Picture,
+    activate,
+    convolved,
+)
+from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
+from igroteka_agents.storage.formats import Format
 
-POLICY_FORMAT = Format("policy", 1)
-
-Architecture = Literal["mlp", "afterstate"]
-Activation = Literal["tanh", "relu"]
+Architecture = Literal["mlp", "afterstate", "cnn"]
 
 
-class Fit(Document):
-    """The environments that a policy can play."""
+def _without_a_picture(header: dict[str, Any]) -> dict[str, Any]:
+    return header | {"picture": None, "strides": []}
 
-    task: str
-    observation_options: dict[str, Any]
-    observation_shape: list[PositiveInt]
-    action_sizes: list[PositiveInt] = Field(min_length=1)
 
-    @classmethod
-    def of(cls, envs: Env | Envs) -> "Fit":
-        observations, actions = spaces_of(envs)
-        return cls(
-            task=native(envs).task.id,
-            observation_options=native(envs).observation_options,
-            observation_shape=list(observations.shape or ()),
-            action_sizes=action_sizes(actions),
-        )
-
-    def check(self, envs: Env | Envs, source: object) -> None:
-        here = Fit.of(envs)
-        if self.task != here.task:
-            raise ValueError(f"{source}: is a policy for {self.task}, not for {here.task}")
-        # An option that a later release adds is absent from older files, which used its default.
-        declared = native(envs).task.options
-        trained = {name: declared[name].default for name in here.observation_options}
-        for name, value in (trained | self.observation_options).items():
-            if (given := here.observation_options.get(name)) != value:
-                raise ValueError(
-                    f"{source}: was trained with the option {name}={value!r}, "
-                    f"but this environment has {name}={given!r}"
-                )
-        if (self.observation_shape, self.action_sizes) != (
-            here.observation_shape,
-            here.action_sizes,
-        ):
-            raise ValueError(f"{source}: is for {self._shapes}, but this task has {here._shapes}")
-
-    @property
-    def _shapes(self) -> str:
-        return f"observations of shape {self.observation_shape} and {self.action_sizes} actions"
+POLICY_FORMAT = Format("policy", (_without_a_picture,))
 
 
 class Header(Document):
-    release: str = igroteka.__version__
+    release: str = RELEASE
     fit: Fit
     architecture: Architecture
     activation: Activation
     masks: bool  # whether it keeps to the unmasked actions
     samples: bool  # whether it draws from the softmax of its scores, or takes the best
-
-
-class Layer(NamedTuple):
-    weight: NDArray[np.float32]  # (inputs, outputs)
-    bias: NDArray[np.float32]
+    picture: Picture | None = None  # what a `cnn` looks at
+    strides: list[PositiveInt] = Field(default=[])  # of its convolutions
 
 
 @dataclass(frozen=True)
 class Network:
-    """An `mlp` maps an observation to a score for every choice.
+    """An encoder, perhaps a memory, and a head, which is the last of `layers`.
 
-    An `afterstate` network cuts the observation into a row for each action, and scores every row
-    with the same layers.
+    An `mlp` maps an observation to a score for every choice. A `cnn` first puts what its
+    convolutions make of the picture before the observation's other numbers. An `afterstate`
+    network cuts the observation into a row for each action, and scores every row with the same
+    layers. A memory reads what the head reads, and adds to the scores.
     """
 
     header: Header
     layers: tuple[Layer, ...]
+    convolutions: tuple[Layer, ...] = ()
+    embedding: Floats | None = None  # the channels of each code, for a picture of codes
+    memory: Memory | None = None
 
     def __post_init__(self) -> None:
         choices = sum(self.header.fit.action_sizes)
-        width: float = math.prod(self.header.fit.observation_shape) / self._rows
-        for index, (weight, bias) in enumerate(self.layers):
-            if bias.ndim != 1 or weight.shape != (width, len(bias)):
-                raise ValueError(
-                    f"layer {index} gets {width:g} inputs, but has weights of shape "
-                    f"{weight.shape} and biases of shape {bias.shape}"
-                )
-            if not (np.isfinite(weight).all() and np.isfinite(bias).all()):
-                raise ValueError(f"layer {index} has weights that are not finite")
-            width = len(bias)
-        if not self.layers or width * self._rows != choices:
-            raise ValueError(f"the layers do not end in a score for each of {choices} choices")
+        widths = [self._check_encoder() / self._rows]
+        for index, layer in enumerate(self.layers):
+            widths.append(layer.check(f"layer {index}", widths[-1]))
+        if not self.layers or widths[-1] * self._rows != choices:
+            raise BadValue(f"the layers do not end in a score for each of {choices} choices")
+        if self.memory is not None:
+            state = self.memory.seen.check("the memory", widths[-2]) / 3
+            held, recall = (layer.check("the memory", state) for layer in self.memory[1:])
+            if (held, recall) != (3 * state, choices):
+                raise BadValue("the memory's layers do not fit each other")
 
-    def scores(self, observations: NDArray[Any], exact: bool = True) -> NDArray[np.float32]:
-        """Unless they must be `exact`, the last bits may depend on the rest of the batch."""
+    def blank_state(self, lanes: int) -> Floats:
+        """What the lanes remember at the start of an episode."""
+        return np.zeros((lanes, len(self.memory.held.weight) if self.memory else 0), np.float32)
+
+    def scores(
+        self, observations: NDArray[Any], state: Floats | None = None, exact: bool = True
+    ) -> Floats:
+        """A memory moves its `state` on by one step, in place.
+
+        Unless they must be `exact`, the last bits may depend on the rest of the batch.
+        """
         # A stack of products, one a lane, is slower than one large product. But BLAS rounds a row
         # of a large one according to its position, and a near tie would then depend on the batch.
-        lanes = len(observations)
-        shape = (lanes, self._rows, -1) if exact else (lanes * self._rows, -1)
-        values = np.ascontiguousarray(observations, np.float32).reshape(shape)
-        for weight, bias in self.layers[:-1]:
-            values = values @ weight + bias
-            values = np.tanh(values) if self.header.activation == "tanh" else np.maximum(values, 0)
-        weight, bias = self.layers[-1]
-        return (values @ weight + bias).reshape(lanes, -1)
+        lanes, rows = len(observations), self._rows
+        stack = (lanes, -1) if exact else (-1,)
+        values = self._inputs(observations).reshape(*stack, len(self.layers[0].weight))
+        for layer in self.layers[:-1]:
+            values = activate(layer(values), self.header.activation)
+        scores = self.layers[-1](values).reshape(lanes, -1)
+        if self.memory is not None:
+            assert state is not None
+            features = values.reshape(lanes, rows, -1).mean(axis=1, keepdims=exact)
+            held = state[:, None] if exact else state
+            held[:] = self.memory.advance(features, held)
+            scores += self.memory.recall(held).reshape(lanes, -1)
+        return scores
 
     def choose(
         self, scores: NDArray[Any], masks: NDArray[Any], noise: Callable[[int], NDArray[Any]]
@@ -129,35 +116,91 @@ class Network:
             return sample(scores, sizes, noise(len(sizes)))
         return best(scores, sizes)
 
-    def policy(self, envs: Env | Envs, source: object = "the network") -> Policy:
+    def __call__(self, envs: Env | Envs, source: object = "the network") -> Policy:
+        """A network is a factory of policies."""
         self.header.fit.check(envs, source)
-        noise = native(envs).policy_noise
-        return lambda observations, masks, _: self.choose(self.scores(observations), masks, noise)
+        lanes, space, game = getattr(envs, "num_envs", 1), spaces_of(envs)[1], game_in(envs)
+        state, random = self.blank_state(lanes), np.random.default_rng(0)
+        noise = game.policy_noise if game else lambda count: random.random((lanes, count))
 
-    def save(self, path: Path) -> None:
-        arrays: Arrays = {}
-        for index, layer in enumerate(self.layers):
-            arrays[f"weight_{index}"], arrays[f"bias_{index}"] = layer
-        write_archive(path, POLICY_FORMAT, self.header, arrays)
+        def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
+            if self.memory is not None:
+                state[starts] = 0
+            return in_space(self.choose(self.scores(observations, state), masks, noise), space)
+
+        return policy
+
+    def save(self, path: str | PathLike[str]) -> None:
+        arrays: Arrays = {} if self.embedding is None else {"embedding": self.embedding}
+        groups = self.layers, self.convolutions, self.memory or ()
+        for prefix, layers in zip(_PREFIXES, groups, strict=True):
+            for index, layer in enumerate(layers):
+                arrays[f"{prefix}weight_{index}"], arrays[f"{prefix}bias_{index}"] = layer
+        write_archive(Path(path), POLICY_FORMAT, self.header, arrays)
 
     @classmethod
     def load(cls, path: Path) -> "Network":
         header, arrays = read_archive(path, POLICY_FORMAT, Header)
         try:
-            return cls(header, _layers_in(arrays))
-        except ValueError as error:
-            raise ValueError(f"{path}: {error}") from None
+            for name, array in arrays.items():
+                if array.dtype != np.float32:
+                    raise BadValue(f"{name} must be float32, not {array.dtype}")
+            embedding = arrays.pop("embedding", None)
+            layers, convolutions, memory = (_take_layers(arrays, prefix) for prefix in _PREFIXES)
+            if arrays or len(memory) not in (0, len(Memory._fields)):
+                names = ", ".join(arrays) or "a part of a memory"
+                raise BadValue(f"expected weight_N and bias_N for each layer, not {names}")
+            return cls(header, layers, convolutions, embedding, Memory(*memory) if memory else None)
+        except BadValue as error:
+            raise BadValue(f"{path}: {error}") from None
 
     @property
     def _rows(self) -> int:
         return sum(self.header.fit.action_sizes) if self.header.architecture == "afterstate" else 1
 
+    def _inputs(self, observations: NDArray[Any]) -> Floats:
+        """What the first of `layers` reads."""
+        numbers = np.ascontiguousarray(observations, np.float32).reshape(len(observations), -1)
+        if (picture := self.header.picture) is None:
+            return numbers
+        images = picture.images(numbers[:, picture.part])
+        if self.embedding is not None:
+            images = self.embedding.take(images[..., 0].astype(np.intp), axis=0, mode="clip")
+        for layer, stride in zip(self.convolutions, self.header.strides, strict=True):
+            images = activate(layer.convolve(images, stride), self.header.activation)
+        before, after = numbers[:, : picture.start], numbers[:, picture.part.stop :]
+        return np.hstack([images.reshape(len(numbers), -1), before, after])
 
-def _layers_in(arrays: Arrays) -> tuple[Layer, ...]:
-    pairs = [(f"weight_{index}", f"bias_{index}") for index in range(len(arrays) // 2)]
-    if set(arrays) != {name for pair in pairs for name in pair}:
-        raise ValueError(f"expected weight_N and bias_N for each layer, not {', '.join(arrays)}")
-    for name, array in arrays.items():
-        if array.dtype != np.float32:
-            raise ValueError(f"{name} must be float32, not {array.dtype}")
-    return tuple(Layer(arrays[weight], arrays[bias]) for weight, bias in pairs)
+    def _check_encoder(self) -> int:
+        """Return how many numbers `_inputs` gives."""
+        header, picture = self.header, self.header.picture
+        numbers, coded = math.prod(header.fit.observation_shape), bool(picture and picture.codes)
+        if (
+            (header.architecture == "cnn") != (picture is not None)
+            or len(self.convolutions) != (len(header.strides) if picture else 0)
+            or coded != (self.embedding is not None)
+            or (picture and (picture.part.stop > numbers or (coded and picture.channels > 1)))
+        ):
+            raise BadValue("its picture, strides and convolutions do not fit each other")
+        if picture is None:
+            return numbers
+        rows, columns, channels = picture.rows, picture.columns, picture.channels
+        if self.embedding is not None:
+            table = Layer(self.embedding, np.zeros(self.embedding.shape[1:], np.float32))
+            channels = table.check("the embedding", picture.codes)
+        for index, layer in enumerate(self.convolutions):
+            size, stride = len(np.atleast_1d(layer.weight)), header.strides[index]
+            channels = layer.check(f"convolution {index}", size, size, channels)
+            rows, columns = convolved(rows, size, stride), convolved(columns, size, stride)
+            if min(rows, columns, size) < 1:
+                raise BadValue(f"convolution {index} does not fit its image")
+        return rows * columns * channels + numbers - picture.size
+
+
+_PREFIXES = "", "convolution_", "memory_"
+
+
+def _take_layers(arrays: Arrays, prefix: str) -> tuple[Layer, ...]:
+    names = ((f"{prefix}weight_{index}", f"{prefix}bias_{index}") for index in itertools.count())
+    whole = itertools.takewhile(lambda pair: arrays.keys() >= set(pair), names)
+    return tuple(Layer(*map(arrays.pop, pair)) for pair in whole)

@@ -1,1 +1,1 @@
-"""Training with Stable-Baselines3. `config`, `folder` and `curve` import no torch."""
+"""Our classes for Stable-Baselines3. A stored `.zip` names them by these paths, so they stay."""

@@ -8,7 +8,7 @@ from stable_baselines3.common.torch_layers import create_mlp
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from igroteka_agents.environments import action_sizes
+from igroteka_agents.envs import BadValue, action_sizes
 
 CRITIC_INPUT_SCALE = 0.05  # features count cells by the dozen, which would saturate a tanh
 
@@ -47,7 +47,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
         actions, *more_parts = action_sizes(self.action_space)
         features, left_over = divmod(self.features_dim, actions)
         if more_parts or left_over:
-            raise ValueError(
+            raise BadValue(
                 "the afterstate network needs a row of features for each action, but there are "
                 f"{self.features_dim} numbers for {self.action_space}"
             )

@@ -1,5 +1,6 @@
 """What every adapter shows of its batch."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from igroteka.engine.batch import Batch
 from igroteka.engine.task import Task
 from igroteka.viewer.display import Display
+from igroteka.viewer.screen import Frame
 
 
 class BatchShell:
@@ -51,6 +53,28 @@ class BatchShell:
     def observation_layout(self) -> dict[str, slice]:
         """The named parts of an observation's last axis."""
         return dict(self.batch.observation.layout)
+
+    @property
+    def observation_map(self) -> tuple[str, tuple[int, ...]] | None:
+        """The name and the shape of the part of an observation that is a map of cells."""
+        return self.batch.observation.map_part
+
+    @property
+    def step_limit(self) -> int | None:
+        return self.batch.step_limit or None
+
+    @property
+    def game_bytes(self) -> int:
+        """The memory that one game takes."""
+        return self.batch.games.itemsize
+
+    @property
+    def film_fps(self) -> float:
+        return self.display.film_fps
+
+    def film(self) -> Iterable[Frame]:
+        """The frames that show the first game's last step."""
+        return self.display.screen.film(self.batch.games[0])
 
     @property
     def action_meanings(self) -> list[str] | list[list[str]]:

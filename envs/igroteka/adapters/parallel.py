@@ -14,6 +14,7 @@ from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.state import SEATS
 from igroteka.engine.task import Task
+from igroteka.mistakes import BadValue
 from igroteka.registry import load_task
 
 ByAgent = dict[str, Any]
@@ -57,9 +58,7 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         if not self.agents:
             return {}, {}, {}, {}, {}
         if not isinstance(actions, dict) or set(actions) != set(SEATS):
-            raise ValueError(
-                f"actions must be a dict with the keys left and right, not {actions!r}"
-            )
+            raise BadValue(f"actions must be a dict with the keys left and right, not {actions!r}")
         rows = np.concatenate([self._check_action(actions[agent]) for agent in SEATS])
         outputs = self.batch.allocate(Mode.DISABLED)
         ended = bool(self.batch.advance(Mode.DISABLED, rows, outputs))

@@ -12,6 +12,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from igroteka.engine.options import Options
+from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import resolve_id
 
 _PER_LANE_METHODS = ("action_masks", "expert_action", "episode_seeds", "get_state", "render")
@@ -79,7 +80,7 @@ class GameVecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if len(set(self._get_indices(indices))) != self.num_envs:
-            raise ValueError(
+            raise BadValue(
                 f"all lanes share {attr_name!r}; "
                 "change one lane with env_method('set_options', indices=...)"
             )
@@ -135,9 +136,9 @@ def make_vec_env(
         given: dict[str, Any] = {"autoreset_mode": AutoresetMode.SAME_STEP, **options}
         env = gym.make_vec(resolve_id(env), 1 if num_envs is None else num_envs, **given)
     elif not isinstance(env, VectorEnv):
-        raise TypeError(f"expected a task's name or a Gymnasium vector env, not {env!r}")
+        raise BadType(f"expected a task's name or a Gymnasium vector env, not {env!r}")
     elif getattr(getattr(env.unwrapped, "batch", None), "count", env.num_envs) != env.num_envs:
-        raise TypeError("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
+        raise BadType("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
     elif options or num_envs not in (None, env.num_envs):
-        raise ValueError("num_envs and options go with an id; a vector env has its own already")
+        raise BadValue("num_envs and options go with an id; a vector env has its own already")
     return Monitor(GameVecEnv(env))

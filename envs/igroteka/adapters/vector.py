@@ -15,6 +15,7 @@ from igroteka.engine.kernels import Mode
 from igroteka.engine.options import Choice, Flag, Integer, Options, refuse_unknown, resolve
 from igroteka.engine.records import labelled_dtype
 from igroteka.engine.task import Task
+from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import load_task
 
 Array = NDArray[Any]
@@ -141,11 +142,11 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
     def _check_reset_mask(self, mask: Any) -> NDArray[np.bool_]:
         """The games of which the mask names a lane."""
         if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
-            raise TypeError(f"reset_mask must be a NumPy array of booleans, not {mask!r}")
+            raise BadType(f"reset_mask must be a NumPy array of booleans, not {mask!r}")
         if mask.shape != (self.num_envs,):
-            raise ValueError(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
+            raise BadValue(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
         if not mask.any():
-            raise ValueError("reset_mask must choose at least one lane")
+            raise BadValue("reset_mask must choose at least one lane")
         return np.asarray(mask.reshape(-1, self.batch.seats).any(axis=1))
 
     def _mask_info(self, masks: Array, present: Array | None = None) -> dict[str, Any]:

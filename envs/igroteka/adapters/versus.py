@@ -12,6 +12,7 @@ from igroteka.adapters.base import BatchShell
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.engine.checks import ActionCheck, check_lanes
 from igroteka.engine.state import EITHER
+from igroteka.mistakes import BadType, BadValue
 
 Array = NDArray[Any]
 
@@ -20,9 +21,9 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
     def __init__(self, duels: Any, policy: Callable[..., Any], seat: str) -> None:
         native = getattr(duels, "unwrapped", None)
         if not isinstance(native, GameVectorEnv) or native.batch.seats != 2:
-            raise TypeError(f"duels must come from two_player_vec, not {duels!r}")
+            raise BadType(f"duels must come from two_player_vec, not {duels!r}")
         if not callable(policy):
-            raise TypeError(f"policy must be policy(observations, masks, starts), not {policy!r}")
+            raise BadType(f"policy must be policy(observations, masks, starts), not {policy!r}")
         seats = native.task.solo_options["seat"]
         self._seat = seats.encode(seats.check("seat", seat))
         self.duels = duels
@@ -72,7 +73,7 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
         masks = self._native.action_masks()
         joint = np.array(self.policy(self._observations, masks, self._starts))
         if joint.shape != self.duels.action_space.shape:
-            raise ValueError(
+            raise BadValue(
                 f"the opposing policy must give an action for each lane of the duels, in shape "
                 f"{self.duels.action_space.shape}, not {joint.shape}"
             )

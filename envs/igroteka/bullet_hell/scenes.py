@@ -7,6 +7,7 @@ from igroteka.bullet_hell.names import Mode
 from igroteka.bullet_hell.state import World
 from igroteka.engine.options import Integer, Number, Option, Options
 from igroteka.engine.task import Scene
+from igroteka.mistakes import BadValue
 
 PLACE: dict[str, Option] = {
     "x": Number(None, "", tables.LEFT_WALL, tables.RIGHT_WALL),
@@ -37,9 +38,9 @@ def _equip(game: Any, wish: Options) -> None:
     gauge = round(wish.get("gauge", 0) * tables.PERCENT)
     if not game.crew.gauge_low <= gauge <= game.crew.gauge_high:
         low, high = (end // tables.PERCENT for end in (game.crew.gauge_low, game.crew.gauge_high))
-        raise ValueError(f"this team's gauge goes from {low} to {high}, not to {wish['gauge']:g}")
+        raise BadValue(f"this team's gauge goes from {low} to {high}, not to {wish['gauge']:g}")
     if wish.get("bombs") and game.settings.mode == Mode.SPELL:
-        raise ValueError("spell practice has no bombs")
+        raise BadValue("spell practice has no bombs")
     game.power, game.bombs = wish.get("power", game.power), wish.get("bombs", game.bombs)
     game.gauge = gauge
     game.orbs = game.stage_orbs = wish.get("orbs", 0)

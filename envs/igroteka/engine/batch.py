@@ -20,6 +20,7 @@ from igroteka.engine.snapshots import SnapshotCodec
 from igroteka.engine.state import Status
 from igroteka.engine.task import Scene, Task
 from igroteka.engine.threads import Runner, thread_worlds
+from igroteka.mistakes import BadType, BadValue
 
 
 class Outputs(NamedTuple):
@@ -43,7 +44,7 @@ class Batch:
     ) -> None:
         """`seats` is how many agents, and so lanes, each of the `count` games has."""
         if seats > task.players:
-            raise ValueError(f"{task.id} is a game for one player")
+            raise BadValue(f"{task.id} is a game for one player")
         self.task = task
         self.count = count
         self.seats = seats
@@ -133,7 +134,7 @@ class Batch:
 
     def read_scene(self, options: Options | None) -> Scene | None:
         if options is not None and not hasattr(options, "keys"):
-            raise TypeError(f"reset's options must be a dict, not {options!r}")
+            raise BadType(f"reset's options must be a dict, not {options!r}")
         if not options:
             return None
         refuse_unknown(options, self.task.scene_keys, "reset option")
@@ -170,7 +171,7 @@ class Batch:
         try:
             for game in np.flatnonzero(chosen):
                 scene(self.games[game], self.world)
-        except ValueError:  # the scene does not fit the level that was drawn
+        except BadValue:  # the scene does not fit the level that was drawn
             bytes_of(self.games)[:] = before
             self.started = bool((status != Status.EMPTY).all())
             raise
@@ -207,7 +208,7 @@ class Batch:
         self.require_started()
         bots = self.task.bots
         if bot is not None and bot not in bots:
-            raise ValueError(f"unknown bot {bot!r}; this task has {', '.join(bots) or 'none'}")
+            raise BadValue(f"unknown bot {bot!r}; this task has {', '.join(bots) or 'none'}")
         skill = len(bots) - 1 if bot is None else bots.index(bot)
         actions = np.zeros((self.lanes, len(self.action_sizes)), np.int64)
         self._ask(kernels.expert_kernel(self.task.rules.expert), skill, actions)
@@ -241,7 +242,7 @@ class Batch:
         chosen = check_lanes(lanes, self.count)
         rows = self._codec.unpack(snapshots)
         if len(rows) not in (1, len(chosen)):
-            raise ValueError(f"{len(rows)} snapshots do not fit {len(chosen)} lanes")
+            raise BadValue(f"{len(rows)} snapshots do not fit {len(chosen)} lanes")
         seeds, seeded = spread_seeds(seed, len(chosen))
         if len(np.unique(chosen)) < self.count:
             self.require_started()

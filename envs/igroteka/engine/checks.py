@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.chance import SEED_MASK
+from igroteka.mistakes import BadType, BadValue
 
 
 class ActionCheck:
@@ -23,9 +24,9 @@ class ActionCheck:
         given = np.asarray(actions)
         if given.dtype.kind not in "iu":
             shown = repr(actions) if given.size < 20 else f"an array of {given.dtype}"
-            raise TypeError(f"an action of {self._space} is made of integers, not {shown}")
+            raise BadType(f"an action of {self._space} is made of integers, not {shown}")
         if given.shape != self._shape:
-            raise ValueError(
+            raise BadValue(
                 f"actions for {self._space} must have shape {self._shape}, not {given.shape}"
             )
         rows = np.ascontiguousarray(given, np.int64).reshape(-1, len(self._sizes))
@@ -35,7 +36,7 @@ class ActionCheck:
             lane = int(outside.any(axis=1).argmax())
             action = given[lane] if len(rows) > 1 else given.squeeze()
             where = f" in lane {lane}" if len(rows) > 1 else ""
-            raise ValueError(f"action {action.tolist()}{where} is outside {self._space}")
+            raise BadValue(f"action {action.tolist()}{where} is outside {self._space}")
         return rows if rows.flags.writeable else rows.copy()
 
 
@@ -43,9 +44,9 @@ def check_seed(seed: Any) -> int | None:
     if seed is None:
         return None
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
-        raise TypeError(f"a seed is a whole number or None, not {seed!r}")
+        raise BadType(f"a seed is a whole number or None, not {seed!r}")
     if seed < 0:
-        raise ValueError(f"a seed cannot be negative, but is {seed}")
+        raise BadValue(f"a seed cannot be negative, but is {seed}")
     return int(seed)
 
 
@@ -53,7 +54,7 @@ def spread_seeds(seed: Any, count: int) -> tuple[NDArray[np.uint64], NDArray[np.
     """A seed for each game, and whether it was given: `seed + i` from a number, or from a list."""
     if isinstance(seed, list | tuple | np.ndarray):
         if len(seed) != count:
-            raise ValueError(f"a list of seeds must have {count} entries, not {len(seed)}")
+            raise BadValue(f"a list of seeds must have {count} entries, not {len(seed)}")
         seeds = [check_seed(each) for each in seed]
         values = np.array([(each or 0) & SEED_MASK for each in seeds], np.uint64)
         return values, np.array([each is not None for each in seeds])
@@ -71,9 +72,9 @@ def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
     if chosen.dtype == np.bool_ and chosen.shape == (count,):
         return np.flatnonzero(chosen)
     if chosen.ndim != 1 or (chosen.size and chosen.dtype.kind not in "iu"):
-        raise TypeError(f"lanes must be lane numbers or a mask of {count} booleans, not {lanes!r}")
+        raise BadType(f"lanes must be lane numbers or a mask of {count} booleans, not {lanes!r}")
     if ((chosen < 0) | (chosen >= count)).any():
-        raise ValueError(f"lanes must be from 0 to {count - 1}, not {lanes!r}")
+        raise BadValue(f"lanes must be from 0 to {count - 1}, not {lanes!r}")
     return chosen.astype(np.intp)
 
 
@@ -82,11 +83,11 @@ def check_grid(given: Any, shape: tuple[int, int], expected: str) -> NDArray[Any
     try:
         cells = np.asarray(given)
     except ValueError:
-        raise ValueError(f"{expected}, but its rows differ in length") from None
+        raise BadValue(f"{expected}, but its rows differ in length") from None
     if cells.dtype.kind not in "biuf":
-        raise TypeError(f"{expected}, but it holds {cells.dtype}")
+        raise BadType(f"{expected}, but it holds {cells.dtype}")
     if cells.shape != shape:
-        raise ValueError(f"{expected}, but its shape is {cells.shape}")
+        raise BadValue(f"{expected}, but its shape is {cells.shape}")
     if not np.isfinite(cells).all():
-        raise ValueError(f"{expected}, but it holds NaN or infinity")
+        raise BadValue(f"{expected}, but it holds NaN or infinity")
     return cells

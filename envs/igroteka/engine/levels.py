@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled
 from igroteka.engine.options import Integer, Option
-from igroteka.registry import suggestion
+from igroteka.mistakes import BadType, BadValue, suggestion
 
 ALL_LEVELS = 2**31 - 1
 FROM_MENU = -1  # a `Library` setting: any of the levels that the env was made with
@@ -76,7 +76,7 @@ class Library(Option):
             return self._check_one(name, value)
         entries = [self._check_one(name, entry) for entry in value]
         if not entries or (self.menu is not None and tuple(entries) != self.menu):
-            raise ValueError(self.complaint(name, value))
+            raise BadValue(self.complaint(name, value))
         return entries
 
     def encode(self, value: Any) -> int:
@@ -84,9 +84,9 @@ class Library(Option):
 
     def _check_one(self, name: str, value: Any) -> str:
         if not isinstance(value, str | os.PathLike):
-            raise TypeError(self.complaint(name, value))
+            raise BadType(self.complaint(name, value))
         entry = str(os.fspath(value))
         looks_like_path = os.path.exists(entry) or any(mark in entry for mark in "./\\")
         if entry not in self.loaded and (self.menu is not None or not looks_like_path):
-            raise ValueError(self.complaint(name, value) + suggestion(entry, self.loaded))
+            raise BadValue(self.complaint(name, value) + suggestion(entry, self.loaded))
         return entry

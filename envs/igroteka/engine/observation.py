@@ -19,6 +19,10 @@ class Bounds:
     high: ArrayLike
 
 
+class Cells:
+    """Marks a field of rows and columns as a map: each number is a code for what a cell holds."""
+
+
 @dataclass(frozen=True)
 class Observation:
     """`write(game, world, seat, out)` sets every element of `out`, which holds old data."""
@@ -27,6 +31,7 @@ class Observation:
     space: Box
     layout: dict[str, slice]  # names for parts of the last axis
     record: np.dtype[Any] | None = None  # when set, `out` is this record rather than an array
+    map_part: tuple[str, tuple[int, ...]] | None = None  # the name and shape of its `Cells`
 
     @classmethod
     def of_record(
@@ -36,7 +41,9 @@ class Observation:
         parts = {field.name: _field_bounds(field) for field in fields_of(declaration)}
         low, high = np.concatenate(list(parts.values()), axis=1).astype(element)
         layout = layout_of({name: part.shape[1] for name, part in parts.items()})
-        return cls(write, Box(low, high, dtype=element), layout, dtype_of(declaration, element))
+        maps = ((field.name, field.shape) for field in fields_of(declaration) if field.mark(Cells))
+        space, record = Box(low, high, dtype=element), dtype_of(declaration, element)
+        return cls(write, space, layout, record, next(maps, None))
 
     def as_written(self, array: NDArray[Any]) -> NDArray[Any]:
         """A batch of observations as the kernel sees it."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.registry import suggestion
+from igroteka.mistakes import BadType, BadValue, suggestion
 
 Options = Mapping[str, Any]
 
@@ -49,7 +49,7 @@ class Flag(Option):
 
     def check(self, name: str, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
-            raise TypeError(self.complaint(name, value))
+            raise BadType(self.complaint(name, value))
         return bool(value)
 
 
@@ -65,9 +65,9 @@ class Choice(Option):
 
     def check(self, name: str, value: Any) -> str | None:
         if not isinstance(value, str | None):
-            raise TypeError(self.complaint(name, value))
+            raise BadType(self.complaint(name, value))
         if value not in self.names:
-            raise ValueError(self.complaint(name, value))
+            raise BadValue(self.complaint(name, value))
         return self.names[self.encode(value)]
 
     def encode(self, value: Any) -> int:
@@ -91,9 +91,9 @@ class Integer(Option):
         if value is None and self.optional:
             return None
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
-            raise TypeError(self.complaint(name, value))
+            raise BadType(self.complaint(name, value))
         if not self.low <= int(value) <= self.high:
-            raise ValueError(self.complaint(name, value))
+            raise BadValue(self.complaint(name, value))
         return int(value)
 
     def encode(self, value: Any) -> Any:
@@ -111,16 +111,16 @@ class Number(Option):
 
     def check(self, name: str, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float | np.number):
-            raise TypeError(self.complaint(name, value))
+            raise BadType(self.complaint(name, value))
         if not self.low <= value <= self.high:
-            raise ValueError(self.complaint(name, value))
+            raise BadValue(self.complaint(name, value))
         return float(value)
 
 
 def refuse_unknown(given: Options, known: Options | tuple[str, ...], what: str) -> None:
     for name in given:
         if name not in known:
-            raise ValueError(
+            raise BadValue(
                 f"unknown {what} {name!r}{suggestion(str(name), known)}; "
                 f"allowed: {', '.join(known) or 'none'}"
             )

@@ -15,6 +15,8 @@ from typing import Annotated, Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.mistakes import BadType
+
 R = TypeVar("R", bound="Record")
 R_co = TypeVar("R_co", bound="Record", covariant=True)
 
@@ -64,11 +66,11 @@ class Field:
 def fields_of(declaration: type[Record]) -> Iterator[Field]:
     for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
         if hasattr(np.record, name):
-            raise TypeError(f"{declaration.__name__}.{name}: np.record has that name itself")
+            raise BadType(f"{declaration.__name__}.{name}: np.record has that name itself")
         kind, *marks = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
         shape = next((mark.dimensions for mark in marks if isinstance(mark, Shape)), ())
         if bool(shape) != bool(typing.get_args(kind)):
-            raise TypeError(f"{declaration.__name__}.{name}: an array, and only one, has a Shape")
+            raise BadType(f"{declaration.__name__}.{name}: an array, and only one, has a Shape")
         while typing.get_args(kind):  # from NDArray[x] or Records[x] to x
             kind = typing.get_args(kind)[-1]
         yield Field(name, kind, shape, tuple(marks))
@@ -97,7 +99,7 @@ def _field_type(field: Field, element: type[np.generic] | None) -> Any:
     for plain, stored in ((bool, np.bool_), (int, np.int64), (float, np.float64)):
         if issubclass(field.kind, plain):
             return stored
-    raise TypeError(f"field {field.name}: a record cannot hold {field.kind}")
+    raise BadType(f"field {field.name}: a record cannot hold {field.kind}")
 
 
 def labelled_dtype(declaration: type[Record]) -> np.dtype[Any]:

@@ -11,6 +11,7 @@ from igroteka.engine.checks import check_lanes
 from igroteka.engine.options import Options, refuse_unknown
 from igroteka.engine.records import dtype_of
 from igroteka.engine.task import Task
+from igroteka.mistakes import BadValue
 
 
 class Settings:
@@ -32,7 +33,7 @@ class Settings:
             kind = self._kinds[name]
             several = isinstance(value, list | tuple | range | np.ndarray)
             if several and len(value) != len(games):
-                raise ValueError(
+                raise BadValue(
                     f"{name} needs one value, or one for each of {len(games)} lanes, "
                     f"not {len(value)}"
                 )
@@ -41,5 +42,5 @@ class Settings:
             ]
             records[name][games] = codes
             if (records[name][games] != codes).any():
-                raise ValueError(f"{name} is given two different values for one game")
+                raise BadValue(f"{name} is given two different values for one game")
         self.records[:] = records

@@ -14,6 +14,7 @@ from igroteka.engine.chance import mix
 from igroteka.engine.options import Options
 from igroteka.engine.records import dtype_of
 from igroteka.engine.task import Task
+from igroteka.mistakes import BadType, BadValue
 
 _HEADER = 2  # 64-bit words: the fingerprint, then the checksum
 
@@ -43,21 +44,21 @@ class SnapshotCodec:
         """The games' bytes, a row each, from one snapshot or from rows of them."""
         rows = np.asarray(snapshots)
         if rows.dtype != np.uint8 or rows.ndim not in (1, 2):
-            raise TypeError(
+            raise BadType(
                 "a snapshot is a uint8 row from get_state(), "
                 f"not {rows.dtype} of shape {rows.shape}"
             )
         if rows.shape[-1] != self._size:
-            raise ValueError(
+            raise BadValue(
                 f"a snapshot of {self._task} has {self._size} bytes, not {rows.shape[-1]}: "
                 "this one is cut off, or from another task or release"
             )
         words = np.ascontiguousarray(np.atleast_2d(rows)).view(np.uint64)
         if (words[:, 0] != self._fingerprint).any():
-            raise ValueError(
+            raise BadValue(
                 f"the snapshot's fingerprint does not match this {self._task}: it is from another "
                 "task or release, or was made with other tables or dimensions"
             )
         if (words[:, 1] != words[:, _HEADER:] @ self._weights).any():
-            raise ValueError("the snapshot is damaged: its checksum does not match")
+            raise BadValue("the snapshot is damaged: its checksum does not match")
         return words.view(np.uint8)[:, 8 * _HEADER :]

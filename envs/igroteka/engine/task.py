@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from gymnasium.spaces import Discrete, MultiDiscrete
 
-from igroteka import registry
 from igroteka.engine.observation import Observation
 from igroteka.engine.options import Choice, Integer, Option, Options
 from igroteka.engine.records import Record
 from igroteka.engine.state import SEATS, DuelState, GameState
+from igroteka.entries import TASKS
 
 if TYPE_CHECKING:
     from igroteka.viewer.screen import Screen
@@ -60,7 +60,7 @@ class Task:
 
     @property
     def id(self) -> str:
-        return registry.TASKS[self.name].id
+        return TASKS[self.name].id
 
     @property
     def players(self) -> int:

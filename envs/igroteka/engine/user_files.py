@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
 from igroteka import textfiles
+from igroteka.mistakes import BadValue
 
 _provided: ContextVar[Mapping[str, str] | None] = ContextVar("provided", default=None)
 _recorded: ContextVar[dict[str, str] | None] = ContextVar("recorded", default=None)
@@ -13,7 +14,7 @@ _recorded: ContextVar[dict[str, str] | None] = ContextVar("recorded", default=No
 def read(path: str, legacy: str | None = None) -> str:
     texts, record = _provided.get(), _recorded.get()
     if texts is not None and path not in texts:
-        raise ValueError(f"{path}: is not among the files that were kept")
+        raise BadValue(f"{path}: is not among the files that were kept")
     text = textfiles.read_text(path, legacy) if texts is None else texts[path]
     if record is not None:
         record[path] = text

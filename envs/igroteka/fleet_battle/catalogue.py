@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from igroteka.documents import Typed, listed, one_of, validate
 from igroteka.engine.records import blank_array
 from igroteka.fleet_battle.state import MAX_ABILITIES, POINT, ROLL_BITS, Kind, Mission
+from igroteka.mistakes import BadValue
 from igroteka.textfiles import read_toml
 
 MAX_STAT = 10**12
@@ -22,7 +23,7 @@ def _whole(given: Any) -> Any:
     given = given.item() if hasattr(given, "item") and not getattr(given, "shape", ()) else given
     if isinstance(given, float) and abs(given) < 1e19:
         if not given.is_integer():
-            raise ValueError(f"must be a whole number, not {given}")
+            raise BadValue(f"must be a whole number, not {given}")
         return int(given)
     return given
 
@@ -44,7 +45,7 @@ class Ability(Typed):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not (self.damage or self.attack or self.shield):
-            raise ValueError("needs `damage`, or a change of `attack` or `shield`")
+            raise BadValue("needs `damage`, or a change of `attack` or `shield`")
         return self
 
 

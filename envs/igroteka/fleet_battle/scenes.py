@@ -12,6 +12,7 @@ from igroteka.fleet_battle.games import MAIN, MOST_UNITS, Duel, Raid, World
 from igroteka.fleet_battle.rules import planets, raid
 from igroteka.fleet_battle.rules.duel import BATTLES
 from igroteka.fleet_battle.state import DEFENDER
+from igroteka.mistakes import BadType, BadValue
 
 RAID_KEYS = ("treasury", "ships", "defenders", "resources")
 _MONEY = Integer(None, "", 0, 10**12)
@@ -19,12 +20,12 @@ _MONEY = Integer(None, "", 0, 10**12)
 
 def _fleet(key: str, given: Any, names: tuple[str, ...], most: int) -> Any:
     if not isinstance(given, dict):
-        raise TypeError(f"{key} must be a dict of units and their counts, not {given!r}")
+        raise BadType(f"{key} must be a dict of units and their counts, not {given!r}")
     refuse_unknown(given, names, f"unit of {key}")
     count = Integer(None, "", 0, most)
     fleet = np.array([count.check(f"{key}'s {name}", given.get(name, 0)) for name in NAMES])
     if fleet.sum() > most:
-        raise ValueError(f"{key} may have {most} units, not {fleet.sum()}")
+        raise BadValue(f"{key} may have {most} units, not {fleet.sum()}")
     return fleet
 
 

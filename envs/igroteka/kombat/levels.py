@@ -17,6 +17,7 @@ from igroteka.engine.records import blank_array, bytes_of
 from igroteka.kombat.rules.space import build_wall, cell_index, wall_at
 from igroteka.kombat.state import MAX_ITEMS, MAX_SIDE, STARTS, Arena, Level
 from igroteka.kombat.tables import ITEM_KINDS
+from igroteka.mistakes import BadValue
 
 DATA = Path(__file__).with_name("data")
 BUILT_IN = ("arena", "duel", "halls", "maze", "ring")
@@ -77,7 +78,7 @@ class _Lines:
         self._number = 0
 
     def refuse(self, cause: str) -> NoReturn:
-        raise ValueError(f"{self._source}: line {self._number}: {cause}")
+        raise BadValue(f"{self._source}: line {self._number}: {cause}")
 
     def next_filled(self, row_width: int = -1) -> str | None:
         """The next line that is not blank. A row of spaces, though, is all floor."""

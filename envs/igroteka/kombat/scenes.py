@@ -10,6 +10,7 @@ from igroteka.kombat.rules import items, magic, match
 from igroteka.kombat.rules.space import keep_off_walls, wall_at
 from igroteka.kombat.state import MAX_SIDE, Game, Player, World
 from igroteka.kombat.tables import FULL_ARMOUR, FULL_HEALTH, WEAPON_ITEM, Item, Stun, Weapon
+from igroteka.mistakes import BadType, BadValue
 
 FIELDS: dict[str, Option] = {
     "x": Number(None, "", 0, MAX_SIDE),
@@ -38,7 +39,7 @@ def read_scene(scene: Options, options: Options) -> Scene:
 
 def _read_player(seat: str, given: Any) -> dict[str, Any]:
     if not isinstance(given, dict):
-        raise TypeError(f"{seat} must be a dict with any of {', '.join(FIELDS)}, not {given!r}")
+        raise BadType(f"{seat} must be a dict with any of {', '.join(FIELDS)}, not {given!r}")
     refuse_unknown(given, FIELDS, f"key of {seat}")
     checked = {key: FIELDS[key].check(f"{seat}'s {key}", value) for key, value in given.items()}
     return {key: FIELDS[key].encode(value) for key, value in checked.items()}
@@ -47,7 +48,7 @@ def _read_player(seat: str, given: Any) -> dict[str, Any]:
 def _place(game: Game, seat: str, player: Player, wish: Options) -> None:
     arena, x, y = game.arena, wish.get("x", player.x), wish.get("y", player.y)
     if x >= arena.width or y >= arena.height or wall_at(arena, int(x), int(y)):
-        raise ValueError(f"{seat} cannot start at ({x:g}, {y:g}): that is inside a wall")
+        raise BadValue(f"{seat} cannot start at ({x:g}, {y:g}): that is inside a wall")
     player.x, player.y = keep_off_walls(arena, x, y)
     if "heading" in wish:
         player.heading = round(wish["heading"] * DEGREE) % TURN

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Observation
+from igroteka.engine.observation import Bounds, Cells, Observation
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import clear, copy_items, wide
 from igroteka.engine.records import Record, Shape
@@ -151,7 +151,7 @@ class Vector(Situation):
 
 
 class Grid(Situation):
-    map: Annotated[Floats, Shape(SIDE, SIDE), Bounds(0, Cell.LAST_ROCK)]
+    map: Annotated[Floats, Shape(SIDE, SIDE), Bounds(0, Cell.LAST_ROCK), Cells()]
 
 
 @compiled

@@ -9,6 +9,7 @@ from igroteka.engine.checks import check_grid
 from igroteka.engine.options import Choice, Integer, Number, Options
 from igroteka.engine.primitives import clear
 from igroteka.engine.task import Scene
+from igroteka.mistakes import BadType, BadValue
 from igroteka.monster_land.names import (
     CARRIED,
     IS_ROCK,
@@ -73,31 +74,31 @@ def _lay_out(game: Game, cells: NDArray[np.uint8]) -> None:
 def _check_position(game: Game, has_boat: bool) -> None:
     number, where = game.cells[game.row, game.column], f"position ({game.row}, {game.column})"
     if IS_ROCK[number]:
-        raise ValueError(f"{where} is inside rock ({number})")
+        raise BadValue(f"{where} is inside rock ({number})")
     if IS_WATER[number] and not has_boat:
-        raise ValueError(f"{where} is in water ({number}), and items has no boat")
+        raise BadValue(f"{where} is in water ({number}), and items has no boat")
 
 
 def _read_map(given: Any) -> NDArray[np.uint8]:
     expected = f"map must be {SIDE} rows of {SIDE} whole numbers from 0 to 255"
     cells = check_grid(given, (SIDE, SIDE), expected)
     for row, column in np.argwhere(~np.isin(cells, range(256))).tolist():
-        raise ValueError(f"{expected}, but has {cells[row, column]} at ({row}, {column})")
+        raise BadValue(f"{expected}, but has {cells[row, column]} at ({row}, {column})")
     cells = cells.astype(np.uint8)
     for row, column in np.argwhere(~IS_ROCK[cells]).tolist():
         if not land.is_inner(row, column):
-            raise ValueError(
+            raise BadValue(
                 f"map's border must be rock (182-200), but has {cells[row, column]} at "
                 f"({row}, {column}); the gates are not numbers on the map"
             )
     if (bases := np.count_nonzero(cells == Cell.BASE)) > 1:
-        raise ValueError(f"map has {bases} bases (120), and there can be only one")
+        raise BadValue(f"map has {bases} bases (120), and there can be only one")
     return cells
 
 
 def _read_place(name: str, given: Any) -> tuple[int, int]:
     if not isinstance(given, list | tuple | np.ndarray) or np.shape(given) != (2,):
-        raise TypeError(f"{name} must be (row, column), not {given!r}")
+        raise BadType(f"{name} must be (row, column), not {given!r}")
     row, column = (
         Integer(None, "", 0, SIDE - 1).check(f"{name}'s row or column", n) for n in given
     )
@@ -107,17 +108,15 @@ def _read_place(name: str, given: Any) -> tuple[int, int]:
 def _read_gate(given: Any) -> tuple[int, int]:
     row, column = _read_place("land_gate", given)
     if row not in (0, SIDE - 1) or not 0 < column < SIDE - 1:
-        raise ValueError(
-            f"land_gate must be on the top or bottom border, off the corners: {given!r}"
-        )
+        raise BadValue(f"land_gate must be on the top or bottom border, off the corners: {given!r}")
     return row, column
 
 
 def _read_items(given: Any) -> NDArray[np.int64]:
     if not isinstance(given, list | tuple):
-        raise TypeError(f"items must be a list of names, not {given!r}")
+        raise BadType(f"items must be a list of names, not {given!r}")
     if len(given) > CARRIED:
-        raise ValueError(f"items can hold at most {CARRIED} items, not {len(given)}")
+        raise BadValue(f"items can hold at most {CARRIED} items, not {len(given)}")
     kind = Choice(None, "", ITEM_NAMES)
     chosen = [kind.encode(kind.check("each of items", name)) for name in given]
     return np.bincount(np.array(chosen, np.int64), minlength=ITEMS)

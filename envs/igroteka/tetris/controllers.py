@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.mistakes import BadValue
 from igroteka.tetris.features import FEATURES
 from igroteka.tetris.state import PLACEMENTS
 
@@ -26,7 +27,7 @@ Array = NDArray[Any]
 def linear(weights: Array, envs: Any) -> Callable[[Array, Array, Array], Array]:
     """A policy that plays the unmasked placement with the highest weighted sum of features."""
     if "afterstates" not in envs.unwrapped.observation_layout:
-        raise ValueError("a linear controller needs a placement task with obs_type 'vector'")
+        raise BadValue("a linear controller needs a placement task with obs_type 'vector'")
 
     def policy(observations: Array, masks: Array, starts: Array) -> Array:
         scores = (observations.reshape(-1, FEATURES) @ weights).reshape(-1, PLACEMENTS)

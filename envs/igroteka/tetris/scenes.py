@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from igroteka.engine.checks import check_grid
 from igroteka.engine.options import Options
 from igroteka.engine.task import Scene
+from igroteka.mistakes import BadType, BadValue
 from igroteka.tetris.pieces import NAMES, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import measure_columns
@@ -45,17 +46,17 @@ def _read_board(board: Any, height: int) -> NDArray[np.int64]:
     expected = f"board must be {height} rows of {WIDTH} numbers, top row first"
     filled = check_grid(board, (height, WIDTH), expected) != 0
     if (full := filled.all(axis=1)).any():
-        raise ValueError(f"board row {full.argmax()} is full, and a well never holds a full row")
+        raise BadValue(f"board row {full.argmax()} is full, and a well never holds a full row")
     rows: NDArray[np.int64] = filled[::-1] @ (1 << np.arange(WIDTH))
     return rows
 
 
 def _read_pieces(pieces: Any) -> list[int]:
     if not isinstance(pieces, str):
-        raise TypeError(f"pieces must be a string of the letters {NAMES}, not {pieces!r}")
+        raise BadType(f"pieces must be a string of the letters {NAMES}, not {pieces!r}")
     if len(pieces) > MAX_SCRIPT:
-        raise ValueError(f"pieces can name at most {MAX_SCRIPT} pieces, not {len(pieces)}")
+        raise BadValue(f"pieces can name at most {MAX_SCRIPT} pieces, not {len(pieces)}")
     for letter in pieces.upper():
         if letter not in NAMES:
-            raise ValueError(f"pieces has {letter!r}, which is not one of {NAMES}")
+            raise BadValue(f"pieces has {letter!r}, which is not one of {NAMES}")
     return [NAMES.index(letter) for letter in pieces.upper()]

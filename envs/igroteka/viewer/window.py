@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 
 from igroteka.extras import require
+from igroteka.mistakes import Mistake
 from igroteka.viewer.screen import Frame, Keys
 
 _open_windows: "weakref.WeakSet[Window]" = weakref.WeakSet()  # pygame has one queue for them all
 
 
-class NoDisplay(RuntimeError):
+class NoDisplay(Mistake, RuntimeError):
     """There is no screen to open a window on."""
 
 

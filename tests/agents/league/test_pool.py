@@ -42,7 +42,7 @@ class Scene:
     def _act(self, *seen):
         actions = self.pool(*seen)
         self.pairs = [
-            (actions[lane], self.pool.opponent(match).network.policy(self.duels)(*seen)[lane])
+            (actions[lane], self.pool.opponent(match).network(self.duels)(*seen)[lane])
             for match, lane in enumerate(self.envs.opponent_lanes[:16])
         ]
         return actions

@@ -10,13 +10,11 @@ from stable_baselines3 import PPO
 from threadpoolctl import threadpool_info
 
 from igroteka.engine.batch import Batch
-from igroteka_agents.league import coach, measuring
-from igroteka_agents.league.config import league_config
-from igroteka_agents.league.learner import new_learner
-from igroteka_agents.league.table import Table
-from igroteka_agents.policies.builtin import random_policy
+from igroteka_agents.league import measuring, selfplay
+from igroteka_agents.league.config import LEAGUE
+from igroteka_agents.league.pool import Pool
+from igroteka_agents.league.results import Table
 from igroteka_agents.policies.network import Network
-from igroteka_agents.training.export import export_network
 
 SELFPLAY = ("selfplay", "kombat", "--out", "run")
 BOTS = {"idle", "random", "easy", "medium", "hard"}
@@ -75,7 +73,7 @@ def test_minutes_end_a_run_and_drive_its_schedule(command, config, monkeypatch):
         rates.append(model.policy.optimizer.param_groups[0]["lr"])
         seconds[0] += 10
 
-    monkeypatch.setattr(coach, "time", SimpleNamespace(monotonic=lambda: seconds[0]))
+    monkeypatch.setattr(selfplay, "time", SimpleNamespace(monotonic=lambda: seconds[0]))
     monkeypatch.setattr(PPO, "train", train_for_ten_seconds)
     words = (*SELFPLAY, *config(), "--steps", 10**9)
     assert command.json(*words, "--minutes", 0.5)["seconds"] == 30
@@ -168,14 +166,34 @@ def test_a_mistake_leaves_nothing(command, config, words, complaint):
 
 
 def test_the_shipped_player_fits_in_a_megabyte():
-    shipped = league_config("kombat", None)
-    export_network(new_learner("kombat", shipped, random_policy, 0).model).save(Path("policy.npz"))
+    selfplay.League(LEAGUE.plan("kombat")).learner.policy().save(Path("policy.npz"))
     assert Path("policy.npz").stat().st_size < 10**6
 
 
-def test_opponents_are_computed_on_one_thread(data):
-    new_learner("kombat", league_config("kombat", data / "league-1.toml"), random_policy, 0)
-    assert all(each["num_threads"] == 1 for each in threadpool_info() if each["user_api"] == "blas")
+@pytest.mark.usefixtures("no_pictures")
+def test_opponents_are_computed_on_one_thread(command, config, monkeypatch):
+    threads, line_up = set(), Pool.line_up
+
+    def counting(*arguments):
+        threads.update(x["num_threads"] for x in threadpool_info() if x["user_api"] == "blas")
+        line_up(*arguments)
+
+    monkeypatch.setattr(Pool, "line_up", counting)
+    command.json(*SELFPLAY, *config(), "--steps", 1, "--torch-threads", 2)
+    assert threads == {1}
+
+
+@pytest.mark.usefixtures("no_pictures")
+@pytest.mark.parametrize("network", ["memory = 0", "memory = 4"])
+def test_fast_ppo_joins_a_league_resumes_and_exploits(command, config, network):
+    fast = config('name = "PPO"', f'name = "FastPPO"\n{network}')
+    assert command.json(*SELFPLAY, *fast, "--steps", 256)["steps"] == 256
+    assert command.json(*SELFPLAY, "--resume", "--steps", 384)["steps"] == 384
+    assert snapshot_steps() == [0, 128, 256, 384]
+    assert (weights("run/policy.npz") != weights("run/snapshots/256.npz")).any()
+    assert Path("run/model.zip").exists() == (network == "memory = 0")
+    assert set(Table.load(Path("run")).form.values()) <= {0.5}  # the matches are too short to win
+    assert command.json("exploit", "kombat", "--policy", "run", *fast, "--steps", 1)["steps"] == 128
 
 
 def test_an_exploiter_reports_its_score_with_its_budget(command, config, in_room):

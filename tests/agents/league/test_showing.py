@@ -5,14 +5,16 @@ import pytest
 from PIL import Image
 
 from igroteka.viewer.window import Window
-from igroteka_agents.replays import Replay
+from igroteka_agents.evaluation.replays import Replay
 
 WATCH = ("watch", "kombat", "--seed", 1, "--out", "match.gif", "--record", "match.npz")
 
 
 @pytest.mark.parametrize(("left", "right", "outcome"), [("hard", "idle", 1), ("idle", "hard", -1)])
 def test_each_policy_has_its_own_seat(command, in_room, left, right, outcome, monkeypatch):
-    monkeypatch.setattr("igroteka_agents.watching.write_video", lambda _, frames, *__: list(frames))
+    monkeypatch.setattr(
+        "igroteka_agents.media.watching.write_video", lambda _, frames, *__: list(frames)
+    )
     shown = command.json(*WATCH, "--policy", left, "--versus", right, *in_room)
     assert (shown["ended"], shown["stats"]["outcome"]) == (True, outcome)
     assert command.json("replay", "match.npz", "--check")["stats"] == shown["stats"]
@@ -62,14 +64,3 @@ def test_a_seat_with_no_policy_is_a_persons(command, in_room, monkeypatch, flags
 @pytest.mark.parametrize("words", ["watch tetris --versus random", "play tetris --policy random"])
 def test_a_one_player_task_has_no_seats(command, words):
     assert "player" in command.mistake(*words.split())
-
-
-def test_the_bench_holds_kombat_to_its_goals(command, monkeypatch):
-    monkeypatch.setattr("igroteka_agents.bench.measures.BATCH_SIZES", (2,))
-    monkeypatch.setattr("igroteka_agents.bench.measures.THREADED_BATCH_SIZES", (2,))
-    rows = command.json("bench", "kombat", "--seconds", 0.001)["results"]
-    goals = {(row.get("obs_type"), row["unit"]): row for row in rows}
-    assert goals["vector", "Y"]["floor"] == 0.03
-    pixels = goals["pixels", "x ViZDoom"]
-    assert pixels["options"] == {"obs_type": "pixels", "peek": False, "frame_skip": 1}
-    assert (pixels["floor"], pixels["value"]) == (10, pixels["steps_per_second"] / 4700)

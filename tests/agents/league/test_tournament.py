@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 from PIL import Image
 
 import igroteka
-from igroteka_agents.league.matches import summarise
+from igroteka_agents.evaluation.matches import summarise
 from igroteka_agents.league.tournament import distinct_names, tournament
 
 

@@ -14,7 +14,7 @@ from igroteka.bullet_hell.tables import SECOND
 from igroteka.documents import Document, validate
 from igroteka.engine import user_files
 from igroteka.engine.levels import GENERATED
-from igroteka.registry import suggestion
+from igroteka.mistakes import BadValue, suggestion
 from igroteka.textfiles import parse_toml, read_text
 
 _DATA = Path(__file__).parents[1] / "data"
@@ -118,7 +118,7 @@ def _check_names(source: str, stage: schema.StageFile) -> None:
         for key, name, known in wanted:
             if name not in known:
                 hint = suggestion(name, known)
-                raise ValueError(f"{source}: part.{i}.{key}: nothing is called {name!r}{hint}")
+                raise BadValue(f"{source}: part.{i}.{key}: nothing is called {name!r}{hint}")
 
 
 def _wave(wave: schema.Wave, start: int, troop: int) -> list[Row]:

@@ -9,6 +9,7 @@ from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, Item, spelled
 from igroteka.bullet_hell.patterns.rows import MAX_POINTS, TITLE_BYTES, Aim, Dye, Origin
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, MAX_SPELL_BONUS
 from igroteka.documents import Typed, Versioned, listed, one_of
+from igroteka.mistakes import BadValue
 
 FOR_EVER = 1_000_000  # frames
 MOST_SPLITS = 3  # one inside another
@@ -18,14 +19,14 @@ SIDES = ("one", "other", "both", "alternate")
 
 def _check_four(values: list[Any]) -> list[Any]:
     if len(values) not in (1, DIFFICULTIES):
-        raise ValueError(f"needs one number, or four from easy to lunatic, not {len(values)}")
+        raise BadValue(f"needs one number, or four from easy to lunatic, not {len(values)}")
     return values
 
 
 def _check_title(title: str) -> str:
     title = " ".join(title.split())
     if len(title.encode()) > TITLE_BYTES or not title.isprintable():
-        raise ValueError(f"must be printable, and at most {TITLE_BYTES} bytes")
+        raise BadValue(f"must be printable, and at most {TITLE_BYTES} bytes")
     return title
 
 
@@ -80,10 +81,10 @@ class Change(Motion):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.after is None) != self.bounce:
-            raise ValueError("needs either `after` or `bounce = true`")
+            raise BadValue("needs either `after` or `bounce = true`")
         timing = {"start", "stop", "every", "burst", "rest", "form"}
         if self.split and (given := sorted(timing & self.split.model_fields_set)):
-            raise ValueError(f"a split fires once, so it takes no `{given[0]}`")
+            raise BadValue(f"a split fires once, so it takes no `{given[0]}`")
         return self
 
 
@@ -148,28 +149,26 @@ class Emitter(Motion):
         of_lasers = {"length", "width", "warning", "duration", "sweep"}
         of_bullets = {"then", "bullet", *Motion.model_fields}
         if misplaced := sorted(given & (of_bullets if laser else of_lasers)):
-            raise ValueError(f"`{misplaced[0]}` is {'not' if laser else 'only'} for a laser")
+            raise BadValue(f"`{misplaced[0]}` is {'not' if laser else 'only'} for a laser")
         if self.sides and self.petals:
-            raise ValueError("takes `sides` or `petals`, not both")
+            raise BadValue("takes `sides` or `petals`, not both")
         if self.depth > MOST_SPLITS:
-            raise ValueError(f"splits may go {MOST_SPLITS} deep, not {self.depth}")
+            raise BadValue(f"splits may go {MOST_SPLITS} deep, not {self.depth}")
         if any(change.repeat or change.vanish for change in self.then[:-1]):
-            raise ValueError("only the last entry of `then` may repeat or vanish")
+            raise BadValue("only the last entry of `then` may repeat or vanish")
         last = self.then[-1] if self.then and self.then[-1].repeat else None
         legs: list[Motion] = [self, *self.then]
         for leg, following in zip(legs, [*self.then, last], strict=True):
             if leg.end_speed and following is None:
-                raise ValueError("`end_speed` needs an entry of `then` after it, to end at")
+                raise BadValue("`end_speed` needs an entry of `then` after it, to end at")
             if following and following.bounce and leg.bends:
-                raise ValueError("a bullet must fly straight and evenly up to a `bounce`")
+                raise BadValue("a bullet must fly straight and evenly up to a `bounce`")
         return self
 
 
 def _check_point(point: list[float]) -> list[float]:
     if len(point) == 3 and not (1 <= point[2] <= 1000 and point[2] == int(point[2])):
-        raise ValueError(
-            f"a point's frames must be a whole number from 1 to 1000, not {point[2]:g}"
-        )
+        raise BadValue(f"a point's frames must be a whole number from 1 to 1000, not {point[2]:g}")
     return point
 
 
@@ -223,7 +222,7 @@ class Attack(Shooter):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not self.emitter and not any(group.emitter for group in self.familiars):
-            raise ValueError("there is no `emitter`, so nothing would be fired")
+            raise BadValue("there is no `emitter`, so nothing would be fired")
         return self
 
 
@@ -255,9 +254,9 @@ class Part(Typed):
     def _check(self) -> Self:
         for wave in self.waves:
             if wave.at + (wave.count - 1) * wave.every / 60 > self.seconds:
-                raise ValueError(f"the wave at {wave.at:g} s goes on past the part's `seconds`")
+                raise BadValue(f"the wave at {wave.at:g} s goes on past the part's `seconds`")
         if strays := [name for name in self.not_on_easy if name not in self.attacks]:
-            raise ValueError(f"`not_on_easy` names {strays[0]!r}, which is not in `attacks`")
+            raise BadValue(f"`not_on_easy` names {strays[0]!r}, which is not in `attacks`")
         return self
 
 

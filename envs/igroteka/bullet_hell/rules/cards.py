@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from igroteka.bullet_hell.generator import generate
 from igroteka.bullet_hell.names import Phase
-from igroteka.bullet_hell.patterns.generator import generate
 from igroteka.bullet_hell.rules.enemies import enlist
 from igroteka.bullet_hell.rules.space import troop_at
 from igroteka.bullet_hell.state import BOSS, World

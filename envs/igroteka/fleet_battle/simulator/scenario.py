@@ -12,7 +12,7 @@ from pydantic import Field
 from igroteka.documents import Typed, Versioned, listed, tidy, validate
 from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit
 from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES, Mission
-from igroteka.registry import suggestion
+from igroteka.mistakes import BadType, BadValue, suggestion
 from igroteka.textfiles import read_toml
 
 MAX_UNITS = 10_000_000  # a side
@@ -72,13 +72,13 @@ class Scenario:
 
 def read_scenario(given: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario:
     if not isinstance(given, Mapping | str | os.PathLike):
-        raise TypeError(f"a scenario is a file's path or a dict of its tables, not {given!r}")
+        raise BadType(f"a scenario is a file's path or a dict of its tables, not {given!r}")
     source = "scenario" if isinstance(given, Mapping) else str(given)
     file = validate(_File, dict(given) if isinstance(given, Mapping) else read_toml(given), source)
     try:
         return _assemble(file)
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
+    except BadValue as error:
+        raise BadValue(f"{source}: {error}") from None
 
 
 def _assemble(file: _File) -> Scenario:
@@ -92,7 +92,7 @@ def _assemble(file: _File) -> Scenario:
         _check_side(side, listing, known)
     named = {name for listing in fleets for fleet in listing for name in fleet}
     if len(named) > MAX_KINDS:
-        raise ValueError(f"a battle takes {MAX_KINDS} kinds of units, not {len(named)}")
+        raise BadValue(f"a battle takes {MAX_KINDS} kinds of units, not {len(named)}")
     units = {name: unit for name, unit in known.items() if name in named}
     counts = np.zeros((2, max(map(len, fleets)), len(units)), np.int64)
     for rows, listing in zip(counts, fleets, strict=True):
@@ -105,7 +105,7 @@ def _assemble(file: _File) -> Scenario:
         units, counts, names, file.attacker[0].mission, file.planet.resources, _notes(file)
     )
     if (shots := scenario.expected_shots()) > MAX_SHOTS:
-        raise ValueError(
+        raise BadValue(
             f"the battle would take about {shots:.1e} shots, and the limit is {MAX_SHOTS:.0e}: "
             "lower the counts or the rapid fire"
         )
@@ -138,7 +138,7 @@ def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
                 fields["rapid_fire"] = base.rapid_fire | rapid
             fields = base.model_dump() | {"missions": missions} | fields
         elif not fields.keys() >= _STATS and (hint := suggestion(name, CATALOGUE)):
-            raise ValueError(f"units.{name}: a new unit needs attack, shield and armour{hint}")
+            raise BadValue(f"units.{name}: a new unit needs attack, shield and armour{hint}")
         units[name] = validate(Unit, fields, f"units.{name}")
     return {
         name: unit.model_copy(
@@ -156,9 +156,9 @@ def _by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> di
         name = spellings.get(tidy(given).replace("_", ""))
         if name is None:
             hint = suggestion(tidy(given), known) or f"; the units are {', '.join(known)}"
-            raise ValueError(f"{key}: unknown unit {given!r}{hint}")
+            raise BadValue(f"{key}: unknown unit {given!r}{hint}")
         if name in result:
-            raise ValueError(f"{key}: {name} is given twice")
+            raise BadValue(f"{key}: {name} is given twice")
         result[name] = value
     return result
 
@@ -166,17 +166,17 @@ def _by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> di
 def _check_side(side: str, fleets: list[dict[str, int]], known: Mapping[str, Unit]) -> None:
     total = sum(sum(fleet.values()) for fleet in fleets)
     if total == 0:
-        raise ValueError(f"the {side}'s side is empty: it needs a [[{side}]] table with units")
+        raise BadValue(f"the {side}'s side is empty: it needs a [[{side}]] table with units")
     if len(fleets) > MAX_FLEETS:
-        raise ValueError(f"the {side} has {len(fleets)} fleets, and the limit is {MAX_FLEETS}")
+        raise BadValue(f"the {side} has {len(fleets)} fleets, and the limit is {MAX_FLEETS}")
     if total > MAX_UNITS:
-        raise ValueError(f"the {side} has {total:,} units, and the limit is {MAX_UNITS:,}")
+        raise BadValue(f"the {side} has {total:,} units, and the limit is {MAX_UNITS:,}")
     if side == "attacker" and not any(fleets[0].values()):
-        raise ValueError("attacker.0.units: the main fleet is empty")
+        raise BadValue("attacker.0.units: the main fleet is empty")
     for i, fleet in enumerate(fleets):
         grounded = [name for name, count in fleet.items() if count and known[name].defence]
         if grounded and (side, i) != ("defender", 0):
-            raise ValueError(
+            raise BadValue(
                 f"{side}.{i}.units: {grounded[0]} is a defence, "
                 "and only the first defender, on the planet, can have one"
             )

@@ -1,0 +1,200 @@
+"""The only door to `igroteka`: making environments, and asking them what agents need to know.
+
+Importing this loads no compiler, so whatever needs one is imported where it is used.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
+
+import gymnasium as gym
+import numpy as np
+from gymnasium.spaces import Discrete, MultiDiscrete, Space
+from gymnasium.vector import VectorEnv
+from numpy.typing import NDArray
+
+from igroteka import __version__, sb3_vec_env, two_player_vec, versus
+from igroteka.documents import Document, validate
+from igroteka.engine import user_files
+from igroteka.engine.options import refuse_unknown
+from igroteka.entries import TASKS
+from igroteka.extras import require
+from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
+from igroteka.registry import resolve_id
+from igroteka.textfiles import read_text, read_toml
+from igroteka.viewer.play import play
+from igroteka.viewer.screen import Frame
+from igroteka.viewer.window import NoDisplay, Window
+
+if TYPE_CHECKING:
+    from igroteka.adapters.single import GameEnv
+    from igroteka.adapters.vector import GameVectorEnv
+    from igroteka.adapters.versus import Versus
+    from igroteka.engine.task import Task
+    from igroteka.tetris.trials import Trials
+else:
+    GameEnv = GameVectorEnv = Versus = Any  # only annotations need them
+
+__all__ = [  # of what passes through unchanged
+    "RELEASE",
+    "TASKS",
+    "BadType",
+    "BadValue",
+    "Document",
+    "Frame",
+    "GameEnv",
+    "GameVectorEnv",
+    "Mistake",
+    "NoDisplay",
+    "Versus",
+    "Window",
+    "play",
+    "read_text",
+    "read_toml",
+    "refuse_unknown",
+    "require",
+    "resolve_id",
+    "sb3_vec_env",
+    "suggestion",
+    "user_files",
+    "validate",
+    "versus",
+]
+
+RELEASE = __version__
+WORDED = Mistake, OSError, MemoryError, gym.error.Error  # need no traceback to be understood
+
+Env = gym.Env[Any, Any]
+Envs = VectorEnv[Any, Any, Any]  # anyone's
+Games: TypeAlias = "GameVectorEnv | Versus"  # ours, with the methods that Gymnasium's types lack
+Options = Mapping[str, Any]
+
+
+def make_env(task: str, options: Options, **fixed: Any) -> Env:
+    """One env. `fixed` are the options that the caller's work depends on."""
+    with _own_complaints():
+        return gym.make(resolve_id(task), **_merge(options, fixed))
+
+
+def make_envs(task: str, count: int, options: Options, **fixed: Any) -> GameVectorEnv:
+    """A native vector env. `fixed` is as in `make_env`."""
+    fixed |= {"num_envs": count, "vectorization_mode": "vector_entry_point"}
+    with _own_complaints():
+        return cast("GameVectorEnv", gym.make_vec(resolve_id(task), **_merge(options, fixed)))
+
+
+def make_duels(task: str, matches: int, options: Options, **fixed: Any) -> GameVectorEnv:
+    """A vector env with a lane for each seat of each match. `fixed` is as in `make_env`."""
+    return two_player_vec(resolve_id(task), matches, **_merge(options, fixed))
+
+
+def declaration(task: str) -> Task:
+    """That of the built-in task which this name, or this variant, stands for."""
+    return make_envs(task, 1, {}).task
+
+
+def game_in(env: Env | Envs) -> GameEnv | Games | None:
+    """The env of ours under any wrappers, unless it is someone else's."""
+    from igroteka.adapters.base import BatchShell
+
+    inner: object = env.unwrapped
+    return cast("GameEnv | Games", inner) if isinstance(inner, BatchShell) else None
+
+
+def native(env: Env | Envs) -> GameEnv | Games:
+    """The env of ours under any wrappers."""
+    if (game := game_in(env)) is None:
+        raise BadType(f"this needs an environment of Igroteka, not {env}")
+    return game
+
+
+def spaces_of(env: Env | Envs) -> tuple[Space[Any], Space[Any]]:
+    """One lane's observation space and action space."""
+    if isinstance(env, VectorEnv):
+        return env.single_observation_space, env.single_action_space
+    return env.observation_space, env.action_space
+
+
+def action_sizes(space: Space[Any]) -> list[int]:
+    """The number of choices in each part of an action."""
+    if isinstance(space, Discrete):
+        return [int(space.n)]
+    if isinstance(space, MultiDiscrete):
+        return [int(size) for size in np.ravel(space.nvec)]
+    raise BadType(f"actions must be Discrete or MultiDiscrete, not {space}")
+
+
+def first_stats(env: Env | Envs) -> dict[str, Any]:
+    """The first lane's stats, which in a match are the left seat's."""
+    return {name: np.ravel(row)[0].item() for name, row in native(env).episode_stats().items()}
+
+
+def ended_stats(info: dict[str, Any]) -> dict[str, NDArray[Any]]:
+    """The stats in the `info` of a step in which episodes ended, a row for every lane."""
+    stats: dict[str, NDArray[Any]] = info.get("final_info", info)["stats"]
+    return stats
+
+
+def core_count() -> int:
+    from igroteka.engine.threads import core_count
+
+    return core_count()
+
+
+def hash_seed(seed: int) -> int:
+    from igroteka.engine.chance import hash_seed
+
+    return hash_seed(seed)
+
+
+class Placements(NamedTuple):
+    """Tetris's afterstate features, and whole games that are played by weights over them."""
+
+    features: tuple[str, ...]
+    trials: type[Trials]
+
+
+def placements() -> Placements:
+    from igroteka.tetris.features import Feature
+    from igroteka.tetris.trials import Trials
+
+    return Placements(tuple(feature.name.lower() for feature in Feature), Trials)
+
+
+def check_scenario(file: Path) -> None:
+    from igroteka.fleet_battle.simulator.scenario import read_scenario
+
+    read_scenario(file)
+
+
+def simulate_battle(file: Path, runs: int, seed: int, **settings: Any) -> dict[str, Any]:
+    from igroteka.fleet_battle import simulate
+
+    return simulate(file, runs, seed, **settings)
+
+
+def battle_text(report: dict[str, Any]) -> str:
+    from igroteka.fleet_battle.simulator.report import report_text
+
+    return report_text(report)
+
+
+def _merge(options: Options, fixed: Options) -> dict[str, Any]:
+    for name, value in fixed.items():
+        if options.get(name, value) != value:
+            raise BadValue(f"the option {name} cannot be set here: it must be {value!r}")
+    return {**options, **fixed}
+
+
+@contextlib.contextmanager
+def _own_complaints() -> Iterator[None]:
+    """Undo `gym.make`'s rewording of a `TypeError`, which buries it under all the arguments."""
+    try:
+        yield
+    except TypeError as error:
+        if isinstance(error.__cause__, TypeError):
+            raise error.__cause__ from None
+        raise

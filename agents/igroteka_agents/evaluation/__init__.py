@@ -1,0 +1,1 @@
+"""Playing policies on exact seeds: scores, matches, replays and datasets."""

@@ -1,0 +1,74 @@
+"""Playing a policy on exact seeds, and summing up how it did."""
+
+import contextlib
+from statistics import fmean
+from typing import Any
+
+from igroteka_agents.envs import RELEASE, Options, resolve_id, validate
+from igroteka_agents.evaluation.achievements import achievements
+from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
+from igroteka_agents.evaluation.seeds import Series
+from igroteka_agents.evaluation.statistics import figure
+from igroteka_agents.policies.interface import Factory, Spec, spec_name
+from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.progress import progress_bar
+
+DEFAULT_EPISODES = 100
+DEFAULT_LANES = 64  # more would mostly idle while the longest games finish
+
+
+def evaluate(
+    task: str,
+    policy: Spec,
+    episodes: int = DEFAULT_EPISODES,
+    seed: int = 0,
+    *,
+    num_envs: int = DEFAULT_LANES,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """The JSON document of `igroteka evaluate`.
+
+    Episode k is played to its end from seed `seed + k`, so `num_envs` changes only the speed.
+    `policy` is anything that `load_policy` takes, and `options` go to the environment.
+    """
+    series = validate(
+        Series, {"episodes": episodes, "seed": seed, "num_envs": num_envs}, "evaluate"
+    )
+    with contextlib.closing(evaluation_envs(task, series.lanes, options)) as envs:
+        playing = Episodes(envs, load_policy(policy, envs), series.seeds)
+        played = []
+        with progress_bar(spec_name(policy), series.episodes, "episodes", progress) as bar:
+            for episode in playing:
+                played.append(episode)
+                bar.update()
+    return {
+        "task": resolve_id(task),
+        "policy": spec_name(policy),
+        "release": RELEASE,
+        "options": envs.options,
+        "seed": series.seed,
+        "main_stat": envs.task.main_stat,
+        **summarise(played),
+    }
+
+
+def mean_stat(task: str, policy: Factory, seeds: range, options: Options) -> float:
+    """A point of a learning curve: the mean of the task's main stat."""
+    with contextlib.closing(evaluation_envs(task, len(seeds), options)) as envs:
+        played = Episodes(envs, policy(envs), seeds)
+        return fmean(episode["stats"][envs.task.main_stat] for episode in played)
+
+
+def summarise(episodes: list[Episode]) -> dict[str, Any]:
+    ordered = sorted(episodes, key=lambda episode: episode["seed"])
+    names = ordered[0]["stats"]
+    return {
+        "episodes": len(ordered),
+        "truncated": sum(episode["truncated"] for episode in ordered),
+        "return": figure([episode["return"] for episode in ordered]),
+        "length": figure([episode["length"] for episode in ordered]),
+        "stats": {name: figure([episode["stats"][name] for episode in ordered]) for name in names},
+        **achievements([episode["stats"] for episode in ordered]),
+        "per_episode": ordered,
+    }

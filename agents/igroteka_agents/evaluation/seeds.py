@@ -1,0 +1,51 @@
+"""The seeds of evaluations and of runs, which never meet."""
+
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from igroteka_agents.envs import BadValue, Document, hash_seed
+
+MAX_SEED = 2**64 - 1
+_HELD_OUT_STREAM = -1  # training's streams are its step counts
+
+
+def _plain(value: Any) -> Any:
+    return int(value) if isinstance(value, np.integer) else value
+
+
+Whole = Annotated[int, BeforeValidator(_plain)]  # NumPy's too
+
+
+class Series(Document):
+    """Episodes on consecutive seeds, of which `num_envs` are played at once."""
+
+    episodes: Annotated[Whole, Field(ge=1, le=2**62)]
+    seed: Annotated[Whole, Field(ge=0)]
+    num_envs: Annotated[Whole, Field(ge=1)] = 1
+
+    @model_validator(mode="after")
+    def _seeds_have_64_bits(self) -> Self:
+        if self.seeds[-1] > MAX_SEED:
+            raise BadValue(f"seed must be at most {MAX_SEED - self.episodes + 1}, not {self.seed}")
+        return self
+
+    @property
+    def seeds(self) -> range:
+        return range(self.seed, self.seed + self.episodes)
+
+    @property
+    def lanes(self) -> int:
+        return min(self.num_envs, self.episodes)
+
+
+def stream_seed(seed: int, stream: int) -> int:
+    """A 64-bit seed, far from those of other runs and streams, and from any small one."""
+    return hash_seed(hash_seed(seed) + stream)
+
+
+def held_out_seeds(seed: int, count: int) -> range:
+    """Of episodes that neither the run with this seed nor its final evaluation plays."""
+    first = stream_seed(seed, _HELD_OUT_STREAM) // 2  # leaves room for those that follow
+    return range(first, first + count)

@@ -1,0 +1,62 @@
+"""A league's folder, written in such an order that a kill at any moment leaves it whole."""
+
+from pathlib import Path
+from typing import Any
+
+from igroteka_agents.envs import BadValue
+from igroteka_agents.league.pool import EVEN
+from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Table
+from igroteka_agents.learners.interface import Learner, Notes
+from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.policies.network import Network
+from igroteka_agents.runs.checkpoints import Checkpoints
+
+
+class Snapshots:
+    """A snapshot is written as its policy file, its row in the table, and last its checkpoint."""
+
+    def __init__(self, folder: Path, checkpoints: Checkpoints) -> None:
+        self.folder = folder
+        self.table = Table()
+        self._checkpoints = checkpoints
+
+    @property
+    def newest(self) -> Snapshot:
+        return self.table.snapshots[-1]
+
+    def recover(self, learner: Learner) -> bool:
+        """Take the learner back to the last snapshot that was written in full, if there is one."""
+        table = Table.load(self.folder)
+        if self._checkpoints.restore(learner) is None:
+            if len(table.snapshots) > 1:
+                raise BadValue(f"{self.folder} has lost its checkpoints, so it cannot go on")
+            return False
+        steps = learner.steps
+        self.table = table.until(steps)
+        if not self.table.snapshots or self.newest.steps != steps:
+            raise BadValue(f"{self.folder}: its table of results lacks the snapshot at {steps}")
+        for snapshot in self.table.snapshots:
+            self.load(snapshot.name)  # a damaged one must not stop the run an hour from now
+            self.table.form.setdefault(snapshot.name, EVEN)
+        self.load(self.newest.name).save(self.folder / POLICY_FILE)
+        return True
+
+    def add(self, learner: Learner, seconds: float) -> None:
+        network = learner.policy()  # refuses a diverged one before anything is lost
+        measuring = self.newest.measuring_seconds if self.table.snapshots else 0.0
+        snapshot = Snapshot(steps=learner.steps, seconds=seconds, measuring_seconds=measuring)
+        (self.folder / SNAPSHOTS).mkdir(exist_ok=True)
+        network.save(self.folder / snapshot.name)
+        self.table.snapshots.append(snapshot)
+        self.table.form[snapshot.name] = EVEN
+        self.table.save(self.folder)
+        self._checkpoints.save(learner, Notes.blank())
+        network.save(self.folder / POLICY_FILE)
+
+    def amend(self, **changes: Any) -> None:
+        """Change the newest snapshot's row."""
+        self.table.snapshots[-1] = self.newest.model_copy(update=changes)
+        self.table.save(self.folder)
+
+    def load(self, name: str) -> Network:
+        return Network.load(self.folder / name)

@@ -1,0 +1,1 @@
+"""Learners are handed environments, and know no folder, config file or league."""

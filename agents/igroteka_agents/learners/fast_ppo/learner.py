@@ -1,0 +1,205 @@
+"""The algorithm: collect a rollout, estimate advantages, and descend the clipped loss."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from pydantic import NonNegativeInt
+from torch import Tensor, nn
+
+from igroteka_agents.envs import BadType, BadValue, Document, Envs, action_sizes, validate
+from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.learners.devices import torch_device
+from igroteka_agents.learners.fast_ppo import export, loss
+from igroteka_agents.learners.fast_ppo.lanes import Lanes
+from igroteka_agents.learners.fast_ppo.model import Model
+from igroteka_agents.learners.fast_ppo.optimiser import Optimiser
+from igroteka_agents.learners.fast_ppo.rollout import Rollout
+from igroteka_agents.learners.fast_ppo.sampling import draw
+from igroteka_agents.learners.fast_ppo.view import View
+from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update, diverged
+from igroteka_agents.learners.settings import Device, Fast
+from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.network import Network
+from igroteka_agents.storage.archives import read_archive, write_archive
+from igroteka_agents.storage.formats import Format
+
+CHECKPOINT_FORMAT = Format("checkpoint")
+SCALER_STEPS = 2  # of a rollout, from which the observations' mean and spread are learned
+
+
+class _Arguments(Document):
+    seed: NonNegativeInt
+    device: Device
+
+
+class FastPPO:
+    """PPO for any vector env with a `Box` observation, and `Discrete` or `MultiDiscrete` actions.
+
+    `settings` are the keys of a config's `algorithm`. Masks are read from `info["action_mask"]`.
+    An update reports the `stat` of the episodes that ended, or else their returns.
+    """
+
+    def __init__(
+        self,
+        envs: Envs,
+        seed: int = 0,
+        device: Device = "cpu",
+        stat: str | None = None,
+        **settings: Any,
+    ) -> None:
+        if not hasattr(envs, "single_observation_space"):
+            raise BadType(f"FastPPO needs a Gymnasium vector env, as from gym.make_vec, not {envs}")
+        validate(_Arguments, {"seed": seed, "device": device}, "FastPPO")
+        self.settings = validate(Fast, settings, "FastPPO")
+        self.steps = 0
+        self._envs, self._seed, self._stat = envs, seed, stat
+        self._device = torch_device(device)
+        self._sizes = action_sizes(envs.single_action_space)
+        self._view = View.of(envs, self.settings)
+        self._rollout = Rollout(self._view, self.settings.n_steps, envs.num_envs, self._sizes)
+        random = torch.Generator().manual_seed(stream_seed(seed, 0))
+        self.model = Model(self._view, sum(self._sizes), self.settings, random).to(self._device)
+        matrices = self.model.hidden_matrices()
+        self._optimiser = Optimiser(self.model, matrices, self.settings.muon_factor)
+        self._lanes: Lanes | None = None
+
+    def learn(self, steps: int, threads: int = 1) -> Self:
+        """Train for so many more steps, over which the learning rate takes its whole course."""
+        end = self.steps + steps
+        with limited_threads(threads):
+            while self.steps < end:
+                self.update(lambda done: (end - done) / steps)
+        return self
+
+    def update(self, remaining: Remaining) -> Update:
+        lanes, settings = self._lanes or self._start(), self.settings
+        first, last = settings.learning_rate, settings.final_learning_rate
+        rate = first if last is None else last + (first - last) * remaining(self.steps)
+        state = self._state
+        self._collect(lanes)
+        figures = self._descend(state, rate) | {"train/learning_rate": rate} | lanes.figures()
+        self.steps += self._rollout.rewards.size
+        scores, lanes.scores = lanes.scores, []
+        return Update(scores, figures)
+
+    def _start(self) -> Lanes:
+        """The step count picks the stream, so a resumed run does not meet its episodes again."""
+        seed = stream_seed(self._seed, self.steps)
+        self._random = np.random.default_rng(seed)
+        self._state = torch.zeros(self._envs.num_envs, self.settings.memory, device=self._device)
+        self._lanes = Lanes(self._envs, seed, self._stat)
+        return self._lanes
+
+    @torch.no_grad()
+    def _collect(self, lanes: Lanes) -> None:
+        rollout, sizes = self._rollout, np.array(self._sizes)
+        for t, noise in enumerate(self._random.random(rollout.actions.shape, np.float32)):
+            self._view.split(lanes.observations, rollout.numbers[t], rollout.pixels[t])
+            rollout.starts[t], rollout.masks[t] = lanes.starts, lanes.masks
+            seen = rollout.numbers[t], rollout.pixels[t], rollout.starts[t]
+            logits, rollout.values[t], self._state = self._think(*seen, self._state)
+            draw(sizes, logits, rollout.masks[t], noise, rollout.actions[t], rollout.log_chances[t])
+            step = lanes.step(rollout.actions[t])
+            rollout.rewards[t], rollout.ended[t] = step.rewards, step.ended
+            rollout.weights[t] = ~step.void
+            if step.cut.size:  # the game would have gone on, so its value is still due
+                future = self._value(step.last_seen, False, self._state[step.cut])
+                rollout.rewards[t, step.cut] += self.settings.gamma * future
+        rollout.values[-1] = self._value(lanes.observations, lanes.starts, self._state)
+
+    def _descend(self, state: Tensor, rate: float) -> dict[str, float]:
+        """`state` is the memory's at the start of the rollout."""
+        rollout, settings, model = self._rollout, self.settings, self.model
+        advantages = rollout.advantages(settings.gamma, settings.gae_lambda)
+        returns, counted = advantages + rollout.values[:-1], rollout.weights > 0
+        model.value_scaler.observe(self._tensor(returns[counted]))
+        if rollout.numbers.size:
+            some = self._random.integers(settings.n_steps, size=SCALER_STEPS)
+            model.scaler.observe(self._tensor(rollout.numbers[some]))
+        advantages = (advantages - advantages[counted].mean()) / (advantages[counted].std() + 1e-8)
+        columns = [
+            *map(self._tensor, (rollout.numbers, rollout.pixels, rollout.starts)),
+            *map(self._tensor, (rollout.masks, rollout.actions, rollout.log_chances, advantages)),
+            model.value_scaler(self._tensor(returns)),
+            self._tensor(rollout.weights),
+        ]
+        figures = []
+        for (numbers, pixels, starts, *rest), first_state in self._minibatches(columns, state):
+            outputs, _ = model(numbers, pixels, starts, first_state)
+            targets = loss.Targets(*(column.flatten(0, 1) for column in rest))
+            figures.append(loss.backward(outputs.flatten(0, 1), targets, self._sizes, settings))
+            if not math.isfinite(self._optimiser.step(rate, settings.max_grad_norm)):
+                raise diverged()
+            drift = figures[-1][loss.FIGURES.index("approx_kl")]
+            if settings.target_kl is not None and drift > 1.5 * settings.target_kl:
+                break
+        means = np.mean(figures, axis=0).tolist()
+        return {f"train/{name}": mean for name, mean in zip(loss.FIGURES, means, strict=True)}
+
+    def _minibatches(
+        self, columns: list[Tensor], state: Tensor
+    ) -> Iterator[tuple[list[Tensor], Tensor]]:
+        """With a memory each has whole lanes. Without one, every step is a lane of its own."""
+        if not self.settings.memory:
+            columns = [column.flatten(0, 1)[None] for column in columns]
+        steps, lanes = columns[0].shape[:2]
+        count = min(max(round(steps * lanes / self.settings.batch_size), 1), lanes)
+        for _ in range(self.settings.n_epochs):
+            for chosen in self._tensor(self._random.permutation(lanes)).tensor_split(count):
+                first_state = state[chosen] if self.settings.memory else state
+                yield [column.index_select(1, chosen) for column in columns], first_state
+
+    def _think(
+        self, numbers: NDArray[Any], pixels: NDArray[Any], starts: NDArray[Any], state: Tensor
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32], Tensor]:
+        """One step's outputs, its values, and the memory's next state."""
+        outputs, state = self.model(
+            *(self._tensor(x[None]) for x in (numbers, pixels, starts)), state
+        )
+        values = self.model.value_scaler.restore(outputs[0, :, -1])
+        return outputs[0].cpu().numpy(), values.cpu().numpy(), state
+
+    def _value(self, observations: NDArray[Any], starts: Any, state: Tensor) -> NDArray[np.float32]:
+        count, rollout = len(observations), self._rollout
+        numbers, pixels = (np.empty_like(x[0, :count]) for x in (rollout.numbers, rollout.pixels))
+        self._view.split(observations, numbers, pixels)
+        return self._think(numbers, pixels, np.full(count, starts), state)[1]
+
+    def _tensor(self, array: NDArray[Any]) -> Tensor:
+        return torch.from_numpy(array).to(self._device)
+
+    def policy(self) -> Network:
+        if not all(weights.isfinite().all() for weights in self.model.state_dict().values()):
+            raise diverged()
+        return export.network(self.model, self._view, Fit.of(self._envs), self.settings)
+
+    def save_for_sb3(self, path: Path) -> None:
+        """Stable-Baselines3 has no twin of a memory or of these convolutions."""
+        if self.model.memory is None and self.model.eye is None and not self._view.has_image:
+            from igroteka_agents.policies.sb3.twin import save_twin
+
+            critic = export.critic(self.model, self._view)
+            save_twin(path, self._envs, self.policy(), critic, self.settings.gamma, self.steps)
+
+    def save(self, path: Path, notes: Notes) -> None:
+        arrays = {name: each.cpu().numpy() for name, each in self._stateful().state_dict().items()}
+        progress = Progress(steps=self.steps, **notes._asdict())
+        write_archive(path, CHECKPOINT_FORMAT, progress, arrays)
+
+    def load(self, path: Path) -> Notes:
+        progress, arrays = read_archive(path, CHECKPOINT_FORMAT, Progress)
+        try:
+            self._stateful().load_state_dict({key: torch.tensor(x) for key, x in arrays.items()})
+        except (RuntimeError, TypeError):
+            raise BadValue(f"{path}: is not a checkpoint of this network") from None
+        self.steps, self._lanes = progress.steps, None
+        return progress.notes
+
+    def _stateful(self) -> nn.Module:
+        return nn.ModuleDict({"model": self.model, "optimiser": self._optimiser})

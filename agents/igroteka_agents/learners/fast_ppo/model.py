@@ -1,0 +1,200 @@
+"""The network in torch: an encoder, perhaps a memory, and one head for all logits and the value."""
+
+import itertools
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from igroteka_agents.envs import BadValue
+from igroteka_agents.learners.fast_ppo.view import View
+from igroteka_agents.learners.settings import Convolution, Fast
+from igroteka_agents.policies.layers import Picture, convolved
+
+HIDDEN_GAIN, HEAD_GAIN = math.sqrt(2), 0.01  # of the first weights; the first policy is uniform
+CODE_CHANNELS = 8  # that a map's codes are turned into
+AFTERSTATE_CRITIC = [32]  # a score of one row cannot value the position, so it always has a critic
+FIRST_SIDE = 14  # what the first convolution leaves of an image, at most, by default
+
+
+class Scaler(nn.Module):
+    """A running mean and spread of each number."""
+
+    mean: Tensor
+    variance: Tensor
+    batches: Tensor
+
+    def __init__(self, width: int, least_variance: float, least_share: float = 0) -> None:
+        """A new batch counts for at least `least_share`, so that old ones can be forgotten."""
+        super().__init__()
+        self._least_variance, self._least_share = least_variance, least_share
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("variance", torch.ones(width))
+        self.register_buffer("batches", torch.zeros(()))
+
+    @property
+    def spread(self) -> Tensor:
+        return (self.variance + self._least_variance).sqrt()
+
+    def forward(self, values: Tensor) -> Tensor:
+        """The last axis may hold many rows: one long pass is faster than many short ones."""
+        scale, rows = self.spread.reciprocal(), values.shape[-1] // max(len(self.mean), 1)
+        factors = -self.mean * scale, scale
+        shift, scale = (each.repeat(rows) for each in factors) if rows > 1 else factors
+        return torch.addcmul(shift, values, scale)
+
+    def restore(self, scaled: Tensor) -> Tensor:
+        return scaled * self.spread + self.mean
+
+    def observe(self, values: Tensor) -> None:
+        rows = values.reshape(-1, len(self.mean))
+        self.batches += 1
+        share = max(1 / float(self.batches), self._least_share)
+        mean = rows.mean(dim=0)
+        variance = (rows - mean).square().mean(dim=0) + (1 - share) * (mean - self.mean).square()
+        self.variance.lerp_(variance, share)
+        self.mean.lerp_(mean, share)
+
+
+class Eye(nn.Module):
+    """Convolutions over a picture."""
+
+    def __init__(self, view: View, picture: Picture, settings: Fast) -> None:
+        super().__init__()
+        self.picture = picture
+        self.embedding = nn.Embedding(picture.codes, CODE_CHANNELS) if picture.codes else None
+        self.brightest = 255.0 if view.space.dtype == np.uint8 and not picture.codes else 1.0
+        self.activation = _activation(settings)
+        self.layers = nn.ModuleList()
+        self.strides: list[int] = []
+        rows, columns = picture.rows, picture.columns
+        channels = CODE_CHANNELS if picture.codes else picture.channels
+        chosen = settings.convolutions
+        for each in _default_convolutions(min(rows, columns)) if chosen is None else chosen:
+            if min(rows, columns) < each.size:
+                raise BadValue(
+                    f"a convolution of size {each.size} does not fit an image of {rows}x{columns}; "
+                    "an image has its channels last"
+                )
+            self.layers.append(nn.Conv2d(channels, each.channels, each.size, each.stride))
+            self.strides.append(each.stride)
+            rows, columns = (convolved(side, each.size, each.stride) for side in (rows, columns))
+            channels = each.channels
+        self.width = rows * columns * channels
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        images = self.picture.images(pixels)
+        images = self.embedding(images[..., 0].long()) if self.embedding else images.float()
+        images = images.permute(0, 3, 1, 2)  # the channels stay last in memory, which is faster
+        for layer, weight, stride in zip(self.layers, self.kernels(), self.strides, strict=True):
+            images = nn.functional.conv2d(images, weight, layer.get_parameter("bias"), stride)
+            images = self.activation(images)
+        features: Tensor = images.permute(0, 2, 3, 1).reshape(*pixels.shape[:-1], self.width)
+        return features
+
+    def kernels(self) -> list[Tensor]:
+        """The first one is scaled in place of the image, which is far larger."""
+        first, *rest = (layer.get_parameter("weight") for layer in self.layers)
+        return [first / self.brightest, *rest]
+
+
+class Recurrence(nn.Module):
+    """A GRU that forgets where an episode starts. `policies.layers.Memory` is its twin."""
+
+    def __init__(self, inputs: int, width: int, outputs: int) -> None:
+        super().__init__()
+        self.seen = nn.Linear(inputs, 3 * width)
+        self.held = nn.Linear(width, 3 * width)
+        self.recall = nn.Linear(width, outputs)
+
+    def forward(self, features: Tensor, starts: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
+        gates, states = 2 * state.shape[-1], []
+        for seen, going_on in zip(self.seen(features), ~starts[..., None], strict=True):
+            state = state * going_on
+            (seen, seen_new), (held, held_new) = (
+                x.split(gates, 1) for x in (seen, self.held(state))
+            )
+            reset, keep = torch.sigmoid(seen + held).chunk(2, dim=1)
+            state = torch.lerp(torch.tanh(torch.addcmul(seen_new, reset, held_new)), state, keep)
+            states.append(state)
+        return self.recall(torch.stack(states)), state
+
+
+class Model(nn.Module):
+    def __init__(self, view: View, choices: int, settings: Fast, random: torch.Generator) -> None:
+        super().__init__()
+        self.rows = view.rows
+        width = len(view.places) // view.rows
+        # The floor keeps a number that is hardly ever set from becoming huge when it is.
+        self.scaler = Scaler(width, least_variance=0.01)
+        self.value_scaler = Scaler(1, least_variance=1e-8, least_share=0.05)
+        self.eye = Eye(view, view.picture, settings) if view.picture else None
+        width += self.eye.width if self.eye else 0
+        critic = AFTERSTATE_CRITIC if settings.critic is None and view.rows > 1 else settings.critic
+        features = [width, *settings.hidden][-1]
+        self.trunk = _stack(width, settings.hidden, settings)
+        self.head = nn.Linear(features, choices // view.rows + (critic is None))
+        self.critic = None if critic is None else _stack(width, critic, settings)
+        self.value_head = None if critic is None else nn.Linear([width, *critic][-1], 1)
+        self.memory = (
+            Recurrence(features, settings.memory, choices + 1) if settings.memory else None
+        )
+        self._initialise(random)
+
+    def forward(
+        self, numbers: Tensor, pixels: Tensor, starts: Tensor, state: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The logits and then the scaled value, by step and lane; and the memory's last state."""
+        inputs = self.scaler(numbers).view(*starts.shape, self.rows, len(self.scaler.mean))
+        if self.eye is not None:
+            inputs = torch.cat([self.eye(pixels)[..., None, :], inputs], dim=-1)
+        features = self.trunk(inputs.flatten(0, -2))
+        outputs = self.head(features).view(*starts.shape, -1)
+        if self.critic is not None and self.value_head is not None:
+            values = self.value_head(self.critic(self._mean_row(inputs)))
+            outputs = torch.cat([outputs, values.view(*starts.shape, 1)], dim=-1)
+        if self.memory is not None:
+            seen = self._mean_row(features).view(*starts.shape, -1)
+            recalled, state = self.memory(seen, starts, state)
+            outputs = outputs + recalled
+        return outputs, state
+
+    def hidden_matrices(self) -> list[Tensor]:
+        return [layer.weight for layer in self._layers() if layer not in self._heads()]
+
+    def _mean_row(self, values: Tensor) -> Tensor:
+        rows = values.reshape(-1, self.rows, values.shape[-1])
+        return rows[:, 0] if self.rows == 1 else rows.mean(dim=1)
+
+    def _layers(self) -> list[nn.Linear | nn.Conv2d]:
+        return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
+
+    def _heads(self) -> tuple[nn.Module | None, ...]:
+        return self.head, self.value_head, self.memory and self.memory.recall
+
+    def _initialise(self, random: torch.Generator) -> None:
+        gates = (self.memory.seen, self.memory.held) if self.memory else ()
+        for layer in self._layers():
+            gain = HEAD_GAIN if layer in self._heads() else 1 if layer in gates else HIDDEN_GAIN
+            nn.init.orthogonal_(layer.weight, gain, random)
+            nn.init.zeros_(layer.get_parameter("bias"))
+        if self.eye and self.eye.embedding:
+            nn.init.normal_(self.eye.embedding.weight, generator=random)
+
+
+def _activation(settings: Fast) -> nn.Module:
+    return nn.Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
+
+
+def _stack(inputs: int, widths: list[int], settings: Fast) -> nn.Sequential:
+    pairs = itertools.pairwise([inputs, *widths])
+    return nn.Sequential(*(x for pair in pairs for x in (nn.Linear(*pair), _activation(settings))))
+
+
+def _default_convolutions(side: int) -> list[Convolution]:
+    """A large first stride keeps a frame near half a million multiplications."""
+    stride = math.ceil(side / FIRST_SIDE)
+    first = Convolution(channels=16, size=max(stride, 3), stride=stride)
+    second = Convolution(channels=16, size=3, stride=2)
+    return [first, second] if convolved(side, first.size, stride) >= second.size else [first]

@@ -1,0 +1,105 @@
+"""How a network reads an observation: as plain numbers, as rows, or with a picture."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, game_in
+from igroteka_agents.learners.inputs import shown_places
+from igroteka_agents.learners.settings import Fast
+from igroteka_agents.policies.layers import Picture
+from igroteka_agents.policies.network import Architecture
+
+
+@dataclass(frozen=True)
+class View:
+    architecture: Architecture
+    space: Box
+    places: NDArray[np.intp]  # of the plain numbers that it is shown, in a flattened observation
+    rows: int = 1  # into which those are cut
+    picture: Picture | None = None
+
+    @classmethod
+    def of(cls, envs: Envs, settings: Fast) -> "View":
+        space = envs.single_observation_space
+        if not isinstance(space, Box):
+            raise BadType(f"observations must be a Box, not {space}")
+        architecture = settings.network or ("cnn" if _is_image(space) else "mlp")
+        places = shown_places(envs, settings.ignore)
+        if architecture == "cnn":
+            picture = _picture_in(envs, space)
+            outside = (places < picture.start) | (places >= picture.part.stop)
+            if (~outside).sum() < picture.size:
+                raise BadValue("the cnn network cannot ignore its map")
+            return cls(architecture, space, places[outside], picture=picture)
+        if architecture == "mlp":
+            return cls(architecture, space, places)
+        actions, *more_parts = action_sizes(envs.single_action_space)
+        if more_parts or len(places) % actions:
+            raise BadValue(
+                "the afterstate network needs a row of features for each action, but there are "
+                f"{len(places)} numbers for {envs.single_action_space}"
+            )
+        return cls(architecture, space, places, rows=actions)
+
+    @property
+    def has_image(self) -> bool:
+        return _is_image(self.space)
+
+    @property
+    def pixels(self) -> slice:
+        return self.picture.part if self.picture else slice(0, 0)
+
+    @property
+    def pixel_type(self) -> type[np.number[Any]]:
+        return np.uint8 if self.space.dtype == np.uint8 else np.float32
+
+    def split(
+        self, observations: NDArray[Any], numbers: NDArray[Any], pixels: NDArray[Any]
+    ) -> None:
+        """Copy a batch of observations into the arrays for its two kinds of input."""
+        flat = observations.reshape(len(observations), -1)
+        for target, source in self._stretches:
+            numbers[:, target] = flat[:, source]
+        pixels[:] = flat[:, self.pixels]
+
+    def widened(self, weight: NDArray[Any]) -> NDArray[Any]:
+        """Weights whose last rows read the shown numbers, with zeros for the ignored ones too."""
+        if self.rows > 1:
+            return weight
+        pixels, others = self.pixels, len(weight) - len(self.places)
+        wide = np.zeros((math.prod(self.space.shape), weight.shape[1]), weight.dtype)
+        wide[self.places] = weight[others:]
+        return np.vstack([weight[:others], wide[: pixels.start], wide[pixels.stop :]])
+
+    @cached_property
+    def _stretches(self) -> list[tuple[slice, slice]]:
+        """Neighbouring places are copied as one slice, which is several times faster."""
+        runs = np.split(np.arange(len(self.places)), np.flatnonzero(np.diff(self.places) > 1) + 1)
+        ends = [run[[0, -1]] for run in runs if run.size]
+        return [(slice(a, b + 1), slice(self.places[a], self.places[b] + 1)) for a, b in ends]
+
+
+def _is_image(space: Box) -> bool:
+    return len(space.shape) == 3 and space.dtype == np.uint8
+
+
+def _picture_in(envs: Envs, space: Box) -> Picture:
+    if len(space.shape) in (2, 3):
+        rows, columns, channels = (*space.shape, 1)[:3]
+        return Picture(start=0, rows=rows, columns=columns, channels=channels)
+    game = game_in(envs)
+    if game is None or game.observation_map is None:
+        raise BadValue(
+            "the cnn network needs an image or a map, such as obs_type 'pixels' or 'grid', "
+            f"but the observation is flat, of shape {space.shape}"
+        )
+    name, (rows, columns) = game.observation_map
+    part = game.observation_layout[name]
+    codes = int(space.high[part].max()) + 1
+    return Picture(start=part.start, rows=rows, columns=columns, channels=1, codes=codes)

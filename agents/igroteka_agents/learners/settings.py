@@ -1,0 +1,126 @@
+"""What the `algorithm` table of a config may say."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+
+from igroteka_agents.envs import BadValue, Document
+from igroteka_agents.policies.layers import Activation
+from igroteka_agents.policies.network import Architecture
+
+Count = Annotated[int, Field(ge=1, le=2**40)]
+CountOrZero = Annotated[int, Field(ge=0, le=2**40)]
+Lanes = Annotated[int, Field(ge=1, le=2**16)]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Device = Literal["cpu", "cuda", "mps", "auto"]
+
+
+class Gradient(Document):
+    """What the learners of networks share. Names and defaults are Stable-Baselines3's."""
+
+    name: str
+    network: Architecture | None = "mlp"
+    hidden: list[Count] = Field(default=[64, 64])
+    ignore: list[str] = Field(default=[])  # parts of the observation that it is not shown
+    activation: Activation = "tanh"
+    learning_rate: PositiveFloat = 3e-4
+    final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
+    gamma: Share = 0.99
+
+    @model_validator(mode="after")
+    def _network_suits(self) -> Self:
+        if self.network == "afterstate" and self.name not in ("FastPPO", "MaskablePPO"):
+            raise BadValue(f"the afterstate network needs FastPPO or MaskablePPO, not {self.name}")
+        if self.network == "afterstate" and self.ignore:
+            raise BadValue("the afterstate network can ignore nothing")
+        if self.network == "cnn" and self.name != "FastPPO":
+            raise BadValue(f"the cnn network needs FastPPO, not {self.name}")
+        return self
+
+
+class Proximal(Gradient):
+    critic: list[Count] | None = Field(default=[64, 64])
+    samples: bool = False  # whether the finished policy draws its actions, as it does in training
+    n_steps: Annotated[Count, Field(ge=2)] = 2048
+    batch_size: Annotated[Count, Field(ge=2)] = 64
+    n_epochs: Count = 10
+    gae_lambda: Share = 0.95
+    clip_range: PositiveFloat = 0.2
+    ent_coef: NonNegativeFloat = 0.0
+    vf_coef: NonNegativeFloat = 0.5
+    max_grad_norm: PositiveFloat = 0.5
+    target_kl: PositiveFloat | None = None
+
+
+class PPO(Proximal):
+    name: Literal["PPO", "MaskablePPO"]
+    network: Architecture = "mlp"
+    critic: list[Count] = Field(default=[64, 64])
+
+
+class Convolution(Document):
+    channels: Count
+    size: Count
+    stride: Count
+
+
+class Fast(Proximal):
+    name: Literal["FastPPO"] = "FastPPO"
+    network: Architecture | None = None  # `cnn` for an image, else `mlp`
+    convolutions: list[Convolution] | None = None  # by default they suit the picture's size
+    memory: CountOrZero = 0  # the width of a recurrent state
+    critic: list[Count] | None = None  # by default the value comes from the policy's own layers
+    activation: Activation = "relu"
+    learning_rate: PositiveFloat = 2e-3
+    final_learning_rate: NonNegativeFloat | None = 0.0
+    muon_factor: NonNegativeFloat = 5.0  # the hidden matrices' rate over that; 0 gives them to Adam
+    n_steps: Annotated[Count, Field(ge=2)] = 32
+    batch_size: Annotated[Count, Field(ge=2)] = 2048
+    n_epochs: Count = 2
+    gae_lambda: Share = 0.9
+    ent_coef: NonNegativeFloat = 0.01
+
+
+class DQN(Gradient):
+    name: Literal["DQN"]
+    network: Architecture = "mlp"
+    activation: Activation = "relu"
+    learning_rate: PositiveFloat = 1e-4
+    buffer_size: Count = 1_000_000
+    learning_starts: CountOrZero = 100
+    batch_size: Count = 32
+    tau: Share = 1.0
+    train_freq: Count = 4
+    gradient_steps: Count = 1
+    n_steps: Count = 1
+    target_update_interval: Count = 10_000
+    exploration_fraction: Annotated[Share, Field(gt=0)] = 0.1
+    exploration_initial_eps: Share = 1.0
+    exploration_final_eps: Share = 0.05
+    max_grad_norm: PositiveFloat = 10.0
+
+
+class Bend(Document):
+    """How far a weighted sum of afterstate features passes a threshold."""
+
+    of: dict[str, float] = Field(min_length=1)
+    at: float
+
+
+class CrossEntropy(Document):
+    name: Literal["CEM"]
+    population: Lanes = 64  # games a generation
+    elite: Annotated[Count, Field(ge=2)] = 16
+    noise: Share = 0.02  # keeps the spread up; the weights have length 1
+    bends: list[Bend] = Field(default=[])
+
+    @model_validator(mode="after")
+    def _elite_is_a_part(self) -> Self:
+        if self.elite >= self.population:
+            raise BadValue(f"elite must be under population = {self.population}")
+        return self
+
+
+Algorithm = Annotated[Fast | PPO | DQN | CrossEntropy, Field(discriminator="name")]
+OnPolicy = Annotated[Fast | PPO, Field(discriminator="name")]

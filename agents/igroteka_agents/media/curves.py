@@ -1,0 +1,58 @@
+"""Drawing a learning curve."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from igroteka_agents.storage.writing import atomic_write
+
+Points = Sequence[Sequence[float]]  # (steps, value)
+
+_LOG_SCALE_RATIO = 100  # values that span more than this get a logarithmic axis
+_MOST_MARKERS = 30
+_DASHES = (":", "--", "-.", (0, (10, 3)), (0, (6, 2, 1, 2, 1, 2)))
+
+
+def plot_curve(
+    path: Path,
+    title: str,
+    unit: str,
+    curves: Mapping[str, Points],
+    levels: Mapping[str, float],
+    linear: bool = False,
+) -> None:
+    """`curves` over the steps of training, against the constant `levels` of other players."""
+    figure = Figure(figsize=(8, 4.5), layout="constrained")
+    axes = figure.subplots()
+    draw_curves(axes, curves, levels, linear)
+    axes.set(title=title, xlabel="steps of training", ylabel=unit)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    save_figure(figure, path)
+
+
+def draw_curves(
+    axes: Axes, curves: Mapping[str, Points], levels: Mapping[str, float], linear: bool
+) -> None:
+    for label, points in curves.items():
+        if points:
+            marker = "o" if len(points) <= _MOST_MARKERS else ""
+            axes.plot(*zip(*points, strict=True), marker=marker, markersize=4, label=label)
+    for index, (label, level) in enumerate(levels.items()):
+        axes.axhline(level, color="0.35", linestyle=_DASHES[index % len(_DASHES)], label=label)
+    values = [value for points in curves.values() for _, value in points] + list(levels.values())
+    wide = values and min(values) >= 0 and max(values) > _LOG_SCALE_RATIO * max(min(values), 1)
+    if wide and not linear:
+        axes.set_yscale("symlog", linthresh=1, linscale=0.5)
+        axes.set_ylim(-0.1, 2 * max(values))
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+    axes.set_xlim(0, None)
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.25)
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    with atomic_write(path) as file:
+        figure.savefig(file, format="png", dpi=110)

@@ -1,0 +1,1 @@
+"""Models of Stable-Baselines3 as policies, and our networks as its models. These import torch."""

@@ -1,0 +1,121 @@
+"""Settling what a run is to do: which config, in which folder. Nothing is written here."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from igroteka_agents.envs import BadValue, Document, make_duels, make_envs, read_text, resolve_id
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.runs.config import Config, RunConfig
+from igroteka_agents.runs.folder import RECORD, check_free, newest_folder
+from igroteka_agents.storage.formats import Format
+from igroteka_agents.storage.shipped import file_or_shipped, shipped_file
+
+C = TypeVar("C", bound=RunConfig)
+
+_SB3_NAMES = ("PPO", "MaskablePPO", "DQN")
+
+
+class Record(Document, Generic[C]):
+    task: str
+    config: C
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Plan(Generic[C]):
+    kind: "Kind[C]"
+    task: str  # the id, which may be a user's variant
+    name: str  # of a fresh folder
+    config: C
+    folder: Path | None  # `None` asks for a fresh one
+    resume: bool  # whether the folder holds this run already
+
+
+@dataclass(frozen=True)
+class Kind(Generic[C]):
+    """What tells a training run from a league or an exploiter."""
+
+    config: type[C]
+    format: Format | None  # of its record; without one it cannot be resumed
+    shipped: str = ""  # the folder of its configs
+    suffix: str = ""  # of a fresh folder's name
+    may_change: tuple[str, ...] = ("steps", "torch_threads", "device")  # when it is resumed
+    players: int = 1
+
+    def plan(
+        self,
+        task: str,
+        config_file: Path | None = None,
+        out: Path | None = None,
+        resume: bool = False,
+        options: dict[str, Any] | None = None,
+        changes: dict[str, Any] | None = None,
+        **flags: Any,
+    ) -> Plan[C]:
+        """With `resume`, a run that was stopped before it wrote anything simply begins.
+
+        `changes` are values for the config, by dotted key; so are `flags` that are not `None`.
+        """
+        task = resolve_id(task)
+        name = (make_duels if self.players == 2 else make_envs)(task, 1, {}).task.name
+        changes = {key: x for key, x in flags.items() if x is not None} | (changes or {})
+        folder = newest_folder(name + self.suffix) if resume and out is None else out
+        record = folder and self._record_in(folder, resume)
+        if config_file is not None:
+            config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
+        else:
+            config = record.config if record else self._shipped_config(name, changes)
+        config = config.overridden(options or {}, changes)
+        if record:
+            self._check_same_run(record, task, config, folder)
+        return Plan(self, task, name + self.suffix, config, folder, resume=record is not None)
+
+    def _record_in(self, folder: Path, resume: bool) -> Record[C] | None:
+        path = folder / RECORD
+        if self.format is None and path.exists():
+            raise BadValue(f"{folder} already holds a run: choose another --out")
+        check_free(folder, resume)
+        if self.format is None or not path.exists():
+            return None
+        kind: Any = Record.__class_getitem__(self.config)
+        record: Record[C] = self.format.parse(kind, read_text(path), path)
+        return record
+
+    def _shipped_config(self, name: str, changes: dict[str, Any]) -> C:
+        """A change to one of Stable-Baselines3's algorithms starts from that library's config."""
+        prefix = "sb3/" if changes.get("algorithm.name") in _SB3_NAMES else ""
+        if not (path := shipped_file(prefix + name, self.shipped)).is_file():
+            raise BadValue(f"no config for this ships with {name}: name one with --config")
+        return self.config.read(path)
+
+    def _check_same_run(self, record: Record[C], task: str, config: C, folder: object) -> None:
+        if record.task != task:
+            raise BadValue(f"{folder} holds a run of {record.task}, not of {task}")
+        for key, before, now in _differences(record.config.model_dump(), config.model_dump()):
+            if key not in self.may_change:
+                raise BadValue(
+                    f"{folder} was started with {key} = {before!r}, not {now!r}; "
+                    f"only the {', '.join(self.may_change)} can change when a run is resumed"
+                )
+
+
+TRAINING = Kind(Config, Format("run"))
+
+
+def plan_training(task: str, **given: Any) -> Plan[Config]:
+    """A mistake in the evaluation's options must not wait until training is over."""
+    plan = TRAINING.plan(task, **given)
+    trained = Fit.of(make_envs(task, 1, plan.config.options, render_mode=None))
+    evaluated = make_envs(task, 1, plan.config.evaluation_options, render_mode=None)
+    trained.check(evaluated, "evaluation.options do not suit the policy")
+    return plan
+
+
+def _differences(before: Any, now: Any, key: str = "") -> Iterator[tuple[str, Any, Any]]:
+    if isinstance(before, dict) and isinstance(now, dict):
+        for name in before | now:
+            yield from _differences(before.get(name), now.get(name), f"{key}.{name}".lstrip("."))
+    elif before != now:
+        yield key, before, now

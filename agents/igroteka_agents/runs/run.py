@@ -1,0 +1,122 @@
+"""The loop of every run: update, log, checkpoint and stop; then report."""
+
+import abc
+import contextlib
+import json
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Generic
+
+from torch.utils.tensorboard import SummaryWriter
+
+from igroteka_agents.envs import Envs
+from igroteka_agents.learners.building import build_learner
+from igroteka_agents.learners.interface import Notes, Update
+from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.progress import progress_bar
+from igroteka_agents.runs.checkpoints import Checkpoints
+from igroteka_agents.runs.folder import LOGS, RECORD, REPORT, claim, fresh_folder, versions
+from igroteka_agents.runs.interrupts import deferred_interrupt
+from igroteka_agents.runs.plan import C, Plan, Record
+from igroteka_agents.storage.writing import write_json
+
+
+class Run(abc.ABC, Generic[C]):
+    """A kind of run brings its envs, and says what happens between the updates and after them."""
+
+    label: str  # of its progress bar
+    checkpoint_seconds = math.inf
+
+    def __init__(
+        self, plan: Plan[C], envs: Envs, stat: str, steps: int, seed: int, progress: bool
+    ) -> None:
+        """The learner is built before the folder, so a config that cannot work leaves nothing."""
+        config = plan.config
+        self.plan, self.config, self.envs, self.stat = plan, config, envs, stat
+        self.budget, self.progress = steps, progress
+        with limited_threads(config.threads):
+            settings = seed, stat, config.device, config.threads
+            self.learner = build_learner(config.algorithm, envs, *settings)
+        self.notes = Notes.blank()
+        self.folder: Path = plan.folder or fresh_folder(plan.name)
+        self.checkpoints = Checkpoints(self.folder, config.algorithm.name)
+
+    def complete(self) -> dict[str, Any]:
+        """Do whatever is left to do, and return the report."""
+        report = self.folder / REPORT
+        with self._trained():
+            if not report.exists():
+                write_json(report, self.finish())
+            return {"folder": str(self.folder), **json.loads(report.read_bytes())}
+
+    def train(self) -> None:
+        """Do what is left of the training alone."""
+        with self._trained():
+            self.learner.policy().save(self.folder / POLICY_FILE)
+
+    def restore(self) -> None:
+        """Take up what the folder holds."""
+        self.notes = self.checkpoints.restore(self.learner) or self.notes
+
+    def remaining(self, steps: int) -> float:
+        """The share of the budget that is left after so many steps."""
+        return 1 - steps / self.budget
+
+    def update(self) -> Update:
+        return self.learner.update(self.remaining)
+
+    @abc.abstractmethod
+    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+        """Follow an update, and return further figures for the log."""
+
+    def checkpoint(self) -> None:
+        network = self.learner.policy()  # refuses a diverged one before anything is lost
+        self.checkpoints.save(self.learner, self.notes)
+        network.save(self.folder / POLICY_FILE)
+
+    @abc.abstractmethod
+    def finish(self) -> dict[str, Any]:
+        """Write what a finished run leaves, and return its report."""
+
+    def write_record(self) -> None:
+        if form := self.plan.kind.format:
+            record = Record(task=self.plan.task, config=self.config, versions=versions())
+            write_json(self.folder / RECORD, form.stamp(record))
+
+    @contextlib.contextmanager
+    def _trained(self) -> Iterator[None]:
+        with (
+            contextlib.closing(self.envs),
+            claim(self.folder, self.plan.resume),
+            limited_threads(self.config.threads),
+        ):
+            self.restore()
+            if self.remaining(self.learner.steps) > 0:
+                self.write_record()
+                (self.folder / REPORT).unlink(missing_ok=True)
+                self._train()
+            yield
+
+    def _train(self) -> None:
+        learner, first = self.learner, self.learner.steps
+        began = saved = time.monotonic()
+        writer: Any = SummaryWriter
+        with (
+            progress_bar(self.label, self.budget, "steps", self.progress, first) as bar,
+            writer(str(self.folder / LOGS)) as log,
+            deferred_interrupt() as interrupt,
+        ):
+            while self.remaining(learner.steps) > 0 and not interrupt.is_set():
+                if time.monotonic() - saved >= self.checkpoint_seconds and learner.steps > first:
+                    self.checkpoint()
+                    saved = time.monotonic()
+                update = self.update()
+                bar.update(min(learner.steps, self.budget) - bar.n)
+                figures = update.figures | self.observe(update, bar)
+                figures["time/fps"] = (learner.steps - first) / (time.monotonic() - began + 1e-9)
+                for name, value in figures.items():
+                    log.add_scalar(name, value, learner.steps)
+            self.checkpoint()

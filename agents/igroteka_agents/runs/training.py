@@ -1,0 +1,77 @@
+"""The run of `igroteka train`: one learner on one task, measured beside two fixed players."""
+
+import contextlib
+from typing import Any
+
+from igroteka_agents.envs import make_envs
+from igroteka_agents.evaluation.scoring import evaluate, mean_stat
+from igroteka_agents.evaluation.seeds import held_out_seeds
+from igroteka_agents.learners.interface import Update
+from igroteka_agents.media.curves import plot_curve
+from igroteka_agents.media.watching import Performance, show
+from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.folder import MODEL
+from igroteka_agents.runs.plan import Plan
+from igroteka_agents.runs.points import CurvePoints
+from igroteka_agents.runs.run import Run
+
+BASELINES = ("random", "expert")
+GIF_SECONDS = 30
+
+
+class Training(Run[Config]):
+    label = "training"
+
+    def __init__(self, plan: Plan[Config], progress: bool = False) -> None:
+        config = plan.config
+        envs = make_envs(plan.task, config.num_envs, config.env_options, autoreset_mode="SameStep")
+        super().__init__(plan, envs, envs.task.main_stat, config.steps, config.seed, progress)
+        self.checkpoint_seconds = config.checkpoint_seconds
+        points = config.evaluation.curve_points
+        self._points = CurvePoints(self.stat, config.steps, self._measure, points)
+
+    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+        return self._points.note(self.notes, self.learner.steps, update.scores, bar)
+
+    def finish(self) -> dict[str, Any]:
+        self.learner.policy().save(self.folder / POLICY_FILE)
+        self.learner.save_for_sb3(self.folder / MODEL)
+        players = {name: self._evaluate(name) for name in BASELINES}
+        players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
+        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in BASELINES})
+        self._film()
+        return {
+            "task": self.plan.task,
+            "steps": self.learner.steps,
+            "main_stat": self.stat,
+            "curve": self.notes.history,
+            "players": players,
+        }
+
+    def _measure(self) -> float:
+        seeds = held_out_seeds(self.config.seed, self.config.evaluation.curve_episodes)
+        options = self.config.evaluation_options
+        return mean_stat(self.plan.task, self.learner.policy(), seeds, options)
+
+    def _evaluate(self, spec: str) -> dict[str, Any]:
+        wanted, options = self.config.evaluation, self.config.evaluation_options
+        return evaluate(
+            self.plan.task, spec, wanted.episodes, wanted.seed, progress=self.progress, **options
+        )
+
+    def _plot(self, levels: dict[str, float]) -> None:
+        history, episodes = self.notes.history, self.config.evaluation.curve_episodes
+        curves = {
+            f"the policy, on {episodes} held-out episodes": history["held_out"],
+            "episodes that ended in training": history["training"],
+        }
+        title = f"{self.config.algorithm.name} on {self.plan.task}"
+        plot_curve(self.folder / "curve.png", title, f"mean {self.stat}", curves, levels)
+
+    def _film(self) -> None:
+        seed, options = self.config.evaluation.seed, self.config.evaluation_options
+        episode = Performance(self.plan.task, self.folder, seed, options)
+        with contextlib.closing(episode.envs) as envs:
+            steps = round(GIF_SECONDS * envs.metadata["render_fps"])
+            show(envs, episode.films(), self.folder / "play.gif", steps, progress=self.progress)

@@ -1,0 +1,1 @@
+"""Files on disk: atomic writes, format versions and their migrations."""

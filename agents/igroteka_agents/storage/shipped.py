@@ -1,0 +1,27 @@
+"""The TOML files that ship in `configs/`."""
+
+from importlib import resources
+from pathlib import Path
+
+from igroteka_agents.envs import BadValue, suggestion
+
+
+def shipped_file(name: str, folder: str = "") -> Path:
+    """Such as `sb3/tetris`, or `siege` in `battles`. It may not exist."""
+    return _root() / folder / f"{name}.toml"
+
+
+def file_or_shipped(path: Path, folder: str = "") -> Path:
+    """`path`, unless it is no file but the name of one that ships in this folder of `configs/`."""
+    base, name = _root() / folder, path.as_posix()
+    files = *base.glob("*.toml"), *base.glob("sb3/*.toml")
+    shipped = {file.relative_to(base).with_suffix("").as_posix(): file for file in files}
+    if path.is_file() or (path.exists() and name not in shipped):
+        return path
+    if name not in shipped and (hint := suggestion(name, shipped)):
+        raise BadValue(f"{path}: there is no such file or example{hint}")
+    return shipped.get(name, path)
+
+
+def _root() -> Path:
+    return Path(str(resources.files("igroteka_configs")))

@@ -1,0 +1,1 @@
+"""Many runs, gathered in one table."""

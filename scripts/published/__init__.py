@@ -1,0 +1,1 @@
+"""What the manual publishes: the baselines, with their tables and plots, and the speed goals."""

@@ -1,0 +1,145 @@
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.spaces import Box, Discrete, MultiDiscrete
+from gymnasium.vector import AutoresetMode, SyncVectorEnv
+
+from igroteka_agents import FastPPO, load_policy
+
+every_autoreset = pytest.mark.parametrize("mode", AutoresetMode)
+
+
+def first_returns(network, envs):
+    """Of each lane's first episode."""
+    policy, lanes = load_policy(network, envs), envs.num_envs
+    (observations, info), starts = envs.reset(seed=99), np.ones(lanes, bool)
+    returns, playing = np.zeros(lanes), starts.copy()
+    while playing.any():
+        actions = policy(observations, info.get("action_mask", True), starts)
+        observations, rewards, terminated, truncated, info = envs.step(actions)
+        returns += rewards * playing
+        playing, starts = playing & ~(terminated | truncated), np.zeros(lanes, bool)
+    return returns
+
+
+def test_it_solves_cartpole():
+    envs = gym.make_vec("CartPole-v1", 128)
+    network = FastPPO(envs).learn(300_000).policy()
+    assert first_returns(network, envs).mean() >= gym.spec("CartPole-v1").reward_threshold
+
+
+class Recall(gym.Env):
+    """It shows one of three signs, then nothing for four steps, and then asks which it was."""
+
+    observation_space, action_space = Box(0, 1, (4,)), Discrete(3)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.sign, self.time = self.np_random.integers(3), 0
+        return np.eye(4, dtype=np.float32)[self.sign], {}
+
+    def step(self, action):
+        self.time += 1
+        over, seen = self.time == 6, np.float32([0, 0, 0, self.time == 5])
+        return seen, float(over and action == self.sign), over, False, {}
+
+
+@pytest.mark.parametrize(("memory", "least", "most"), [(16, 1, 1), (0, 0.2, 0.45)])
+def test_only_a_memory_recalls(memory, least, most):
+    learner = FastPPO(SyncVectorEnv([Recall] * 32), memory=memory, hidden=[16], batch_size=256)
+    returns = first_returns(learner.learn(30_000).policy(), SyncVectorEnv([Recall] * 200))
+    assert least <= returns.mean() <= most
+
+
+class Treadmill(gym.Env):
+    """It pays 1 a step for three steps. An episode that is only cut off would go on doing so."""
+
+    observation_space, action_space = Box(0, 9, (1,)), Discrete(2)
+
+    def __init__(self, cut):
+        self.cut = cut
+
+    def reset(self, *, seed=None, options=None):
+        self.time = 0
+        return np.float32([0]), {}
+
+    def step(self, action):
+        self.time += 1
+        over = self.time == 3
+        return np.float32([self.time]), 1.0, over and not self.cut, over and self.cut, {}
+
+
+@every_autoreset
+@pytest.mark.parametrize(("cut", "due"), [(False, 0), (True, 0.5 * 30)])
+def test_the_last_observations_value_is_due_only_after_truncation(mode, cut, due):
+    envs = SyncVectorEnv([lambda: Treadmill(cut)] * 2, autoreset_mode=mode)
+    learner = FastPPO(envs, gamma=0.5, n_steps=8)
+    think = learner._think
+
+    def think_highly(numbers, *rest):
+        logits, _, state = think(numbers, *rest)
+        return logits, 10 * numbers[:, 0], state
+
+    learner._think = think_highly
+    assert learner.update(lambda _: 1).scores == [3.0] * 4
+    rollout = learner._rollout
+    counted = rollout.weights[:, 0] > 0
+    assert rollout.numbers[counted, 0, 0].tolist()[:6] == [0, 1, 2] * 2
+    returns = rollout.advantages(0.5, gae_lambda=1) + rollout.values[:-1]
+    last = 1 + due
+    assert returns[counted, 0].tolist()[:6] == [1.5 + last / 4, 1 + last / 2, last] * 2
+
+
+class Forbidding(gym.Env):
+    """Two hands, counted from 5 and from -1. The higher pays more, but one choice is barred."""
+
+    observation_space, action_space = Box(0, 1, (1,)), MultiDiscrete([3, 2], start=[5, -1])
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.barred = self.np_random.integers(3)
+        return np.float32([0]), {"action_mask": np.arange(5) != self.barred}
+
+    def step(self, action):
+        assert action in self.action_space
+        assert action[0] != 5 + self.barred
+        return np.float32([0]), float(sum(action)), True, False, {"action_mask": np.zeros(5, bool)}
+
+
+@every_autoreset
+def test_it_keeps_to_masks_and_to_the_space(mode):
+    learner = FastPPO(SyncVectorEnv([Forbidding] * 8, autoreset_mode=mode), learning_rate=0.02)
+    policy = load_policy(learner.learn(4000).policy(), learner._envs)
+    masks = np.arange(5) != np.arange(8)[:, None] % 3
+    actions = policy(np.zeros((8, 1)), masks, np.ones(8, bool))
+    assert actions[:3].tolist() == [[7, 0], [7, 0], [6, 0]]
+
+
+def test_a_seed_decides_the_weights():
+    first, same, other = (
+        FastPPO(gym.make_vec("CartPole-v1", 4), seed).learn(300).policy().layers[0].weight
+        for seed in (1, 1, 2)
+    )
+    assert (first == same).all()
+    assert (first != other).any()
+
+
+def test_target_kl_ends_an_update_early():
+    counts = []
+    for limit in (None, 1e-6):
+        learner = FastPPO(gym.make_vec("CartPole-v1", 4), batch_size=32, target_kl=limit)
+        counts.append(int(learner.learn(1)._optimiser.count))
+    assert counts[0] == 8 > counts[1]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: gym.make("CartPole-v1"), "needs a Gymnasium vector env"),
+        (lambda: gym.make_vec("Pendulum-v1", 2), "Discrete or MultiDiscrete"),
+        (lambda: gym.make_vec("FrozenLake-v1", 2), "must be a Box"),
+    ],
+)
+def test_envs_that_do_not_suit_are_named(make, cause):
+    with pytest.raises(TypeError, match=cause):
+        FastPPO(make())

@@ -1,0 +1,180 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
+
+from igroteka_agents import FastPPO, evaluate, load_policy
+from igroteka_agents.envs import make_envs
+from igroteka_agents.learners.fast_ppo import loss
+from igroteka_agents.learners.interface import Notes
+from igroteka_agents.policies.network import Network
+
+LANES = 6
+NETWORKS = {
+    "mlp": ("tetris", {}, {"ignore": ["cells", "level"]}),
+    "linear": ("fleet-battle", {}, {"hidden": []}),
+    "critic": ("monster-land", {}, {"critic": [5], "activation": "tanh"}),
+    "afterstate": ("tetris-small", {}, {"network": "afterstate"}),
+    "linear afterstate": ("tetris-small", {}, {"network": "afterstate", "hidden": []}),
+    "pixels": ("bullet-hell-dodge", {"obs_type": "pixels"}, {}),
+    "grid": ("monster-land", {"obs_type": "grid"}, {"network": "cnn", "ignore": ["gold"]}),
+}
+
+every_network = pytest.mark.parametrize("name", NETWORKS)
+any_memory = pytest.mark.parametrize("memory", [0, 5])
+
+
+def learner_of(name, memory=0, **more):
+    task, options, settings = NETWORKS[name]
+    envs = make_envs(task, LANES, options | {"step_limit": 5}, autoreset_mode="SameStep")
+    small = {"hidden": [8, 8], "n_steps": 8, "n_epochs": 1, "memory": memory}
+    return FastPPO(envs, **small | settings | more), envs
+
+
+def scrambled(name, memory=0):
+    """After an update, which scales the inputs, and with a head that tells actions apart."""
+    learner, envs = learner_of(name, memory)
+    learner.learn(1)
+    random = torch.Generator().manual_seed(0)
+    for weights in learner.model.parameters():
+        weights.data += 0.1 * torch.randn(weights.shape, generator=random)
+    return learner, envs
+
+
+def seen_in_play(envs, steps=12):
+    observations, starts = envs.reset(seed=1)[0], np.ones(LANES, bool)
+    walker = load_policy("random", envs)
+    for _ in range(steps):
+        yield (seen := (observations, envs.action_masks(), starts))
+        observations, _, terminated, truncated, _ = envs.step(walker(*seen))
+        starts = terminated | truncated
+
+
+def torch_outputs(learner, observations, starts, state):
+    rollout = learner._rollout
+    learner._view.split(observations, rollout.numbers[0], rollout.pixels[0])
+    with torch.no_grad():
+        return learner._think(rollout.numbers[0], rollout.pixels[0], starts, state)
+
+
+@every_network
+@any_memory
+def test_the_policy_file_scores_as_torch_does(name, memory):
+    learner, envs = scrambled(name, memory)
+    learner.policy().save("p.npz")
+    network, state = Network.load(Path("p.npz")), torch.zeros(LANES, memory)
+    states, policy = [network.blank_state(LANES) for _ in range(2)], load_policy("p.npz", envs)
+    for observations, masks, starts in seen_in_play(envs):
+        outputs, _, state = torch_outputs(learner, observations, starts, state)
+        logits = outputs[:, :-1] - outputs[:, :1]
+        assert np.ptp(logits) > 0.01
+        for held, exact in zip(states, (False, True), strict=True):
+            held[starts] = 0
+            scores = network.scores(observations, held, exact)
+            np.testing.assert_allclose(scores - scores[:, :1], logits, atol=2e-4)
+        np.testing.assert_array_equal(
+            policy(observations, masks, starts), network.choose(scores, masks, None)
+        )
+
+
+@every_network
+@any_memory
+def test_every_weight_gets_autograds_gradient(name, memory, monkeypatch):
+    gradients = []
+    for compiled in (True, False):
+        learner, _ = scrambled(name, memory)
+
+        def keep(*_, model=learner.model):
+            gradients.append({key: x.grad.clone() for key, x in model.named_parameters()})
+            return 1.0
+
+        with monkeypatch.context() as patch:
+            patch.setattr(loss, "COMPILED", compiled)
+            patch.setattr(learner._optimiser, "step", keep)
+            learner.learn(1)
+    torch.testing.assert_close(*gradients, rtol=1e-3, atol=1e-5)
+    assert all(each.any() for key, each in gradients[0].items() if key.endswith("weight"))
+
+
+@every_network
+@any_memory
+def test_learning_sees_the_chances_that_acting_saw(name, memory):
+    learner, _ = learner_of(name, memory, learning_rate=1e-12, batch_size=16)
+    learner.model.scaler.observe = lambda _: None
+    for weights in learner.model.parameters():
+        weights.data += 0.1 * torch.randn(weights.shape, generator=torch.manual_seed(0))
+    for _ in range(2):  # the second begins in mid-episode
+        assert learner.update(lambda _: 1).figures["train/approx_kl"] < 1e-7
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("mlp", PPO),
+        ("linear", PPO),
+        ("critic", MaskablePPO),
+        ("afterstate", MaskablePPO),
+        ("linear afterstate", MaskablePPO),
+    ],
+)
+def test_stable_baselines_opens_a_plain_network_and_acts_alike(name, kind):
+    learner, envs = scrambled(name)
+    learner.save_for_sb3(Path("model.zip"))
+    model, policies = kind.load("model.zip"), [learner.policy(), "model.zip"]
+    for observations, masks, starts in seen_in_play(envs):
+        given = {"action_masks": masks} if kind is MaskablePPO else {}
+        actions, _ = model.predict(observations, deterministic=True, **given)
+        for spec in policies:
+            assert (load_policy(spec, envs)(observations, masks, starts) == actions).all()
+        values = model.policy.predict_values(torch.tensor(observations)).detach()[:, 0]
+        expected = torch_outputs(learner, observations, starts, torch.zeros(LANES, 0))[1]
+        np.testing.assert_allclose(values, expected, atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("name", "memory"), [("pixels", 3), ("grid", 0), ("afterstate", 3)])
+def test_a_policy_plays_alike_in_any_batch(name, memory):
+    network, (task, options, _) = scrambled(name, memory)[0].policy(), NETWORKS[name]
+    alone, together = (
+        evaluate(task, network, 5, num_envs=lanes, step_limit=25, **options) for lanes in (1, 3)
+    )
+    assert alone == together
+
+
+@every_network
+def test_a_checkpoint_is_plain_arrays_and_holds_all_that_learning_needs(name):
+    (first, _), (second, _) = scrambled(name, memory=3), learner_of(name, memory=3)
+    notes = Notes({"training": [[1.0, 2.0]], "held_out": []}, [3.0])
+    first.save(Path("c.npz"), notes)
+    assert all(array.dtype != object for array in np.load("c.npz", allow_pickle=False).values())
+    first._lanes = None  # both start new episodes
+    assert second.load(Path("c.npz")) == notes
+    torch.testing.assert_close(*(x.learn(1).model.state_dict() for x in (first, second)))
+    with pytest.raises(ValueError, match="not a checkpoint of this network"):
+        learner_of(name, memory=4)[0].load(Path("c.npz"))
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "cause"),
+    [
+        ("mlp", {"network": "cnn"}, "needs an image or a map"),
+        ("linear", {"network": "afterstate"}, "a row of features for each action"),
+        ("grid", {"ignore": ["map"]}, "cannot ignore its map"),
+        ("pixels", {"convolutions": [{"channels": 1, "size": 99, "stride": 1}]}, "does not fit"),
+        ("mlp", {"gama": 0.9}, "did you mean 'gamma'"),
+        ("mlp", {"device": "tpu"}, "'cpu', 'cuda', 'mps' or 'auto'"),
+    ],
+)
+def test_settings_that_do_not_suit_are_named(name, settings, cause):
+    with pytest.raises(ValueError, match=cause):
+        learner_of(name, **settings)
+
+
+def test_a_missing_device_is_named_and_auto_falls_back(monkeypatch):
+    for backend in (torch.cuda, torch.mps):
+        monkeypatch.setattr(backend, "is_available", lambda: False)
+    with pytest.raises(ValueError, match="no cuda device"):
+        learner_of("mlp", device="cuda")
+    assert learner_of("mlp", device="auto")[0].learn(1).model.head.weight.is_cpu
