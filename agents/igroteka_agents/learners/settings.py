@@ -70,14 +70,15 @@ class Fast(Proximal):
     network: Architecture | None = None  # `cnn` for an image, else `mlp`
     convolutions: list[Convolution] | None = None  # by default they suit the picture's size
     memory: CountOrZero = 0  # the width of a recurrent state
+    least_variance: PositiveFloat = 0.01  # is added to that of each input before it is scaled
     critic: list[Count] | None = None  # by default the value comes from the policy's own layers
     activation: Activation = "relu"
     learning_rate: PositiveFloat = 2e-3
     final_learning_rate: NonNegativeFloat | None = 0.0
     muon_factor: NonNegativeFloat = 5.0  # the hidden matrices' rate over that; 0 gives them to Adam
     n_steps: Annotated[Count, Field(ge=2)] = 32
-    batch_size: Annotated[Count, Field(ge=2)] = 2048
-    n_epochs: Count = 2
+    batch_size: Annotated[Count, Field(ge=2)] = 1024
+    n_epochs: Count = 4
     gae_lambda: Share = 0.9
     ent_coef: NonNegativeFloat = 0.01
 

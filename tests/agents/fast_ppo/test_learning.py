@@ -73,7 +73,7 @@ class Treadmill(gym.Env):
 @pytest.mark.parametrize(("cut", "due"), [(False, 0), (True, 0.5 * 30)])
 def test_the_last_observations_value_is_due_only_after_truncation(mode, cut, due):
     envs = SyncVectorEnv([lambda: Treadmill(cut)] * 2, autoreset_mode=mode)
-    learner = FastPPO(envs, gamma=0.5, n_steps=8)
+    learner = FastPPO(envs, gamma=0.5, n_steps=8, least_variance=1e-12)
     think = learner._think
 
     def think_highly(numbers, *rest):
@@ -129,7 +129,7 @@ def test_target_kl_ends_an_update_early():
     for limit in (None, 1e-6):
         learner = FastPPO(gym.make_vec("CartPole-v1", 4), batch_size=32, target_kl=limit)
         counts.append(int(learner.learn(1)._optimiser.count))
-    assert counts[0] == 8 > counts[1]
+    assert counts[0] == 16 > counts[1]
 
 
 @pytest.mark.parametrize(

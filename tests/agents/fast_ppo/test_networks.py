@@ -35,9 +35,9 @@ def learner_of(name, memory=0, **more):
 
 
 def scrambled(name, memory=0):
-    """After an update, which scales the inputs, and with a head that tells actions apart."""
+    """With its inputs scaled by two updates, and a head that tells actions apart."""
     learner, envs = learner_of(name, memory)
-    learner.learn(1)
+    learner.learn(2 * 8 * LANES)
     random = torch.Generator().manual_seed(0)
     for weights in learner.model.parameters():
         weights.data += 0.1 * torch.randn(weights.shape, generator=random)
@@ -53,11 +53,11 @@ def seen_in_play(envs, steps=12):
         starts = terminated | truncated
 
 
-def torch_outputs(learner, observations, starts, state):
+def torch_outputs(learner, observations, masks, starts, state):
     rollout = learner._rollout
-    learner._view.split(observations, rollout.numbers[0], rollout.pixels[0])
+    learner._view.split(observations, learner._scaling, rollout.numbers[0], rollout.pixels[0])
     with torch.no_grad():
-        return learner._think(rollout.numbers[0], rollout.pixels[0], starts, state)
+        return learner._think((rollout.numbers[0], rollout.pixels[0], starts, masks), state)
 
 
 @every_network
@@ -68,7 +68,7 @@ def test_the_policy_file_scores_as_torch_does(name, memory):
     network, state = Network.load(Path("p.npz")), torch.zeros(LANES, memory)
     states, policy = [network.blank_state(LANES) for _ in range(2)], load_policy("p.npz", envs)
     for observations, masks, starts in seen_in_play(envs):
-        outputs, _, state = torch_outputs(learner, observations, starts, state)
+        outputs, _, state = torch_outputs(learner, observations, masks, starts, state)
         logits = outputs[:, :-1] - outputs[:, :1]
         assert np.ptp(logits) > 0.01
         for held, exact in zip(states, (False, True), strict=True):
@@ -103,7 +103,6 @@ def test_every_weight_gets_autograds_gradient(name, memory, monkeypatch):
 @any_memory
 def test_learning_sees_the_chances_that_acting_saw(name, memory):
     learner, _ = learner_of(name, memory, learning_rate=1e-12, batch_size=16)
-    learner.model.scaler.observe = lambda _: None
     for weights in learner.model.parameters():
         weights.data += 0.1 * torch.randn(weights.shape, generator=torch.manual_seed(0))
     for _ in range(2):  # the second begins in mid-episode
@@ -129,9 +128,23 @@ def test_stable_baselines_opens_a_plain_network_and_acts_alike(name, kind):
         actions, _ = model.predict(observations, deterministic=True, **given)
         for spec in policies:
             assert (load_policy(spec, envs)(observations, masks, starts) == actions).all()
+        if "afterstate" in name:  # one critic reads the mean row, and the other the best
+            observations = np.tile(observations[:, :9], 40)
         values = model.policy.predict_values(torch.tensor(observations)).detach()[:, 0]
-        expected = torch_outputs(learner, observations, starts, torch.zeros(LANES, 0))[1]
+        expected = torch_outputs(learner, observations, masks, starts, torch.zeros(LANES, 0))[1]
         np.testing.assert_allclose(values, expected, atol=1e-3, rtol=1e-3)
+
+
+def test_a_position_is_valued_by_its_best_afterstate_that_exists():
+    learner, envs = scrambled("afterstate")
+    observations, masks, starts = list(seen_in_play(envs))[2]
+    assert not masks.all()
+    assert (learner._view.guess_masks(observations) == masks).all()
+    best = learner.policy()(envs)(observations, masks, starts)
+    only_best = np.tile(observations.reshape(LANES, 40, 9)[range(LANES), best], 40)
+    state = torch.zeros(LANES, 0)
+    values = [torch_outputs(learner, x, masks, starts, state)[1] for x in (observations, only_best)]
+    np.testing.assert_allclose(*values, rtol=1e-5)
 
 
 @pytest.mark.parametrize(("name", "memory"), [("pixels", 3), ("grid", 0), ("afterstate", 3)])

@@ -15,6 +15,7 @@ def network(model: Model, view: View, fit: Fit, settings: Fast) -> Network:
     choices, eye = sum(fit.action_sizes), model.eye
     trunk, convolutions = _layers(model.trunk), list(eye.layers) if eye else []
     head = _columns(Layer.of(model.head), slice(choices // view.rows))
+    head = Layer(head.weight * model.gain, head.bias)
     layers, memory = _on_raw_inputs([*trunk, head], model, view), None
     if model.memory is not None:
         seen, held, recall = _layers(model.memory)

@@ -20,11 +20,12 @@ from igroteka_agents.learners.fast_ppo.model import Model
 from igroteka_agents.learners.fast_ppo.optimiser import Optimiser
 from igroteka_agents.learners.fast_ppo.rollout import Rollout
 from igroteka_agents.learners.fast_ppo.sampling import draw
-from igroteka_agents.learners.fast_ppo.view import View
+from igroteka_agents.learners.fast_ppo.view import Scaling, View
 from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update, diverged
 from igroteka_agents.learners.settings import Device, Fast
 from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.layers import floats_of
 from igroteka_agents.policies.network import Network
 from igroteka_agents.storage.archives import read_archive, write_archive
 from igroteka_agents.storage.formats import Format
@@ -78,6 +79,7 @@ class FastPPO:
         return self
 
     def update(self, remaining: Remaining) -> Update:
+        self._rescale()
         lanes, settings = self._lanes or self._start(), self.settings
         first, last = settings.learning_rate, settings.final_learning_rate
         rate = first if last is None else last + (first - last) * remaining(self.steps)
@@ -96,22 +98,34 @@ class FastPPO:
         self._lanes = Lanes(self._envs, seed, self._stat)
         return self._lanes
 
+    def _rescale(self) -> None:
+        """Learn from the last rollout how to scale the next one's numbers."""
+        scaler, numbers = self.model.scaler, self._rollout.numbers
+        if self._lanes and numbers.size:
+            some = self._tensor(numbers[self._random.integers(len(numbers), size=SCALER_STEPS)])
+            scaler.observe(scaler.restore(some.view(-1, len(scaler.mean))))
+        parts = (floats_of(x.repeat(self._view.rows)) for x in (scaler.mean, 1 / scaler.spread))
+        self._scaling = Scaling(*parts)
+
     @torch.no_grad()
     def _collect(self, lanes: Lanes) -> None:
         rollout, sizes = self._rollout, np.array(self._sizes)
         for t, noise in enumerate(self._random.random(rollout.actions.shape, np.float32)):
-            self._view.split(lanes.observations, rollout.numbers[t], rollout.pixels[t])
+            self._view.split(
+                lanes.observations, self._scaling, rollout.numbers[t], rollout.pixels[t]
+            )
             rollout.starts[t], rollout.masks[t] = lanes.starts, lanes.masks
-            seen = rollout.numbers[t], rollout.pixels[t], rollout.starts[t]
-            logits, rollout.values[t], self._state = self._think(*seen, self._state)
+            seen = rollout.numbers[t], rollout.pixels[t], rollout.starts[t], rollout.masks[t]
+            logits, rollout.values[t], self._state = self._think(seen, self._state)
             draw(sizes, logits, rollout.masks[t], noise, rollout.actions[t], rollout.log_chances[t])
             step = lanes.step(rollout.actions[t])
             rollout.rewards[t], rollout.ended[t] = step.rewards, step.ended
             rollout.weights[t] = ~step.void
             if step.cut.size:  # the game would have gone on, so its value is still due
-                future = self._value(step.last_seen, False, self._state[step.cut])
+                masks = self._view.guess_masks(step.last_seen)
+                future = self._value(step.last_seen, False, masks, self._state[step.cut])
                 rollout.rewards[t, step.cut] += self.settings.gamma * future
-        rollout.values[-1] = self._value(lanes.observations, lanes.starts, self._state)
+        rollout.values[-1] = self._value(lanes.observations, lanes.starts, lanes.masks, self._state)
 
     def _descend(self, state: Tensor, rate: float) -> dict[str, float]:
         """`state` is the memory's at the start of the rollout."""
@@ -119,20 +133,19 @@ class FastPPO:
         advantages = rollout.advantages(settings.gamma, settings.gae_lambda)
         returns, counted = advantages + rollout.values[:-1], rollout.weights > 0
         model.value_scaler.observe(self._tensor(returns[counted]))
-        if rollout.numbers.size:
-            some = self._random.integers(settings.n_steps, size=SCALER_STEPS)
-            model.scaler.observe(self._tensor(rollout.numbers[some]))
-        advantages = (advantages - advantages[counted].mean()) / (advantages[counted].std() + 1e-8)
+        advantages -= advantages[counted].mean()
+        model.advantage_scaler.observe(self._tensor(advantages[counted]))
         columns = [
             *map(self._tensor, (rollout.numbers, rollout.pixels, rollout.starts)),
-            *map(self._tensor, (rollout.masks, rollout.actions, rollout.log_chances, advantages)),
+            *map(self._tensor, (rollout.masks, rollout.actions, rollout.log_chances)),
+            model.advantage_scaler(self._tensor(advantages)),
             model.value_scaler(self._tensor(returns)),
             self._tensor(rollout.weights),
         ]
         figures = []
-        for (numbers, pixels, starts, *rest), first_state in self._minibatches(columns, state):
-            outputs, _ = model(numbers, pixels, starts, first_state)
-            targets = loss.Targets(*(column.flatten(0, 1) for column in rest))
+        for (numbers, pixels, starts, masks, *rest), first in self._minibatches(columns, state):
+            outputs, _ = model(numbers, pixels, starts, masks, first)
+            targets = loss.Targets(*(column.flatten(0, 1) for column in (masks, *rest)))
             figures.append(loss.backward(outputs.flatten(0, 1), targets, self._sizes, settings))
             if not math.isfinite(self._optimiser.step(rate, settings.max_grad_norm)):
                 raise diverged()
@@ -156,20 +169,20 @@ class FastPPO:
                 yield [column.index_select(1, chosen) for column in columns], first_state
 
     def _think(
-        self, numbers: NDArray[Any], pixels: NDArray[Any], starts: NDArray[Any], state: Tensor
+        self, seen: tuple[NDArray[Any], ...], state: Tensor
     ) -> tuple[NDArray[np.float32], NDArray[np.float32], Tensor]:
         """One step's outputs, its values, and the memory's next state."""
-        outputs, state = self.model(
-            *(self._tensor(x[None]) for x in (numbers, pixels, starts)), state
-        )
+        outputs, state = self.model(*(self._tensor(x[None]) for x in seen), state)
         values = self.model.value_scaler.restore(outputs[0, :, -1])
         return outputs[0].cpu().numpy(), values.cpu().numpy(), state
 
-    def _value(self, observations: NDArray[Any], starts: Any, state: Tensor) -> NDArray[np.float32]:
+    def _value(
+        self, observations: NDArray[Any], starts: Any, masks: NDArray[np.bool_], state: Tensor
+    ) -> NDArray[np.float32]:
         count, rollout = len(observations), self._rollout
         numbers, pixels = (np.empty_like(x[0, :count]) for x in (rollout.numbers, rollout.pixels))
-        self._view.split(observations, numbers, pixels)
-        return self._think(numbers, pixels, np.full(count, starts), state)[1]
+        self._view.split(observations, self._scaling, numbers, pixels)
+        return self._think((numbers, pixels, np.full(count, starts), masks), state)[1]
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._device)

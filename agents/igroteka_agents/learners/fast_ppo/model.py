@@ -15,6 +15,8 @@ from igroteka_agents.policies.layers import Picture, convolved
 HIDDEN_GAIN, HEAD_GAIN = math.sqrt(2), 0.01  # of the first weights; the first policy is uniform
 CODE_CHANNELS = 8  # that a map's codes are turned into
 AFTERSTATE_CRITIC = [32]  # a score of one row cannot value the position, so it always has a critic
+AFTERSTATE_GAIN = 20.0  # of the scores: rivals differ by a small part of their features' spread
+LEAST_SHARE = 0.01  # of a rollout in the scales; one in which nothing happens is not blown up
 FIRST_SIDE = 14  # what the first convolution leaves of an image, at most, by default
 
 
@@ -38,11 +40,7 @@ class Scaler(nn.Module):
         return (self.variance + self._least_variance).sqrt()
 
     def forward(self, values: Tensor) -> Tensor:
-        """The last axis may hold many rows: one long pass is faster than many short ones."""
-        scale, rows = self.spread.reciprocal(), values.shape[-1] // max(len(self.mean), 1)
-        factors = -self.mean * scale, scale
-        shift, scale = (each.repeat(rows) for each in factors) if rows > 1 else factors
-        return torch.addcmul(shift, values, scale)
+        return (values - self.mean) / self.spread
 
     def restore(self, scaled: Tensor) -> Tensor:
         return scaled * self.spread + self.mean
@@ -125,10 +123,12 @@ class Model(nn.Module):
     def __init__(self, view: View, choices: int, settings: Fast, random: torch.Generator) -> None:
         super().__init__()
         self.rows = view.rows
+        self.gain = AFTERSTATE_GAIN if view.rows > 1 else 1.0
         width = len(view.places) // view.rows
         # The floor keeps a number that is hardly ever set from becoming huge when it is.
-        self.scaler = Scaler(width, least_variance=0.01)
-        self.value_scaler = Scaler(1, least_variance=1e-8, least_share=0.05)
+        self.scaler = Scaler(width, least_variance=settings.least_variance)
+        self.value_scaler = Scaler(1, least_variance=1e-8, least_share=LEAST_SHARE)
+        self.advantage_scaler = Scaler(1, least_variance=1e-12, least_share=LEAST_SHARE)
         self.eye = Eye(view, view.picture, settings) if view.picture else None
         width += self.eye.width if self.eye else 0
         critic = AFTERSTATE_CRITIC if settings.critic is None and view.rows > 1 else settings.critic
@@ -143,29 +143,32 @@ class Model(nn.Module):
         self._initialise(random)
 
     def forward(
-        self, numbers: Tensor, pixels: Tensor, starts: Tensor, state: Tensor
+        self, numbers: Tensor, pixels: Tensor, starts: Tensor, masks: Tensor, state: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """The logits and then the scaled value, by step and lane; and the memory's last state."""
-        inputs = self.scaler(numbers).view(*starts.shape, self.rows, len(self.scaler.mean))
+        """The logits and then the scaled value, by step and lane; and the memory's last state.
+
+        `numbers` are scaled already: that is done once, as they enter the rollout.
+        """
+        inputs = numbers.view(*starts.shape, self.rows, len(self.scaler.mean))
         if self.eye is not None:
             inputs = torch.cat([self.eye(pixels)[..., None, :], inputs], dim=-1)
         features = self.trunk(inputs.flatten(0, -2))
         outputs = self.head(features).view(*starts.shape, -1)
+        if self.rows > 1:  # a position is worth what its best afterstate is
+            outputs = outputs * self.gain
+            best = torch.where(masks, outputs.detach(), -math.inf).max(dim=-1).indices
+            inputs = inputs.take_along_dim(best[..., None, None], dim=-2)
         if self.critic is not None and self.value_head is not None:
-            values = self.value_head(self.critic(self._mean_row(inputs)))
+            values = self.value_head(self.critic(inputs.flatten(0, -2)))
             outputs = torch.cat([outputs, values.view(*starts.shape, 1)], dim=-1)
         if self.memory is not None:
-            seen = self._mean_row(features).view(*starts.shape, -1)
+            seen = features.view(*starts.shape, self.rows, -1).mean(dim=-2)
             recalled, state = self.memory(seen, starts, state)
             outputs = outputs + recalled
         return outputs, state
 
     def hidden_matrices(self) -> list[Tensor]:
         return [layer.weight for layer in self._layers() if layer not in self._heads()]
-
-    def _mean_row(self, values: Tensor) -> Tensor:
-        rows = values.reshape(-1, self.rows, values.shape[-1])
-        return rows[:, 0] if self.rows == 1 else rows.mean(dim=1)
 
     def _layers(self) -> list[nn.Linear | nn.Conv2d]:
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]

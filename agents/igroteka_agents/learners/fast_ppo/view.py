@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -12,8 +12,15 @@ from numpy.typing import NDArray
 from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, game_in
 from igroteka_agents.learners.inputs import shown_places
 from igroteka_agents.learners.settings import Fast
-from igroteka_agents.policies.layers import Picture
+from igroteka_agents.policies.layers import Floats, Picture
 from igroteka_agents.policies.network import Architecture
+
+
+class Scaling(NamedTuple):
+    """For each number that a network is shown."""
+
+    mean: Floats
+    factor: Floats
 
 
 @dataclass(frozen=True)
@@ -60,13 +67,18 @@ class View:
         return np.uint8 if self.space.dtype == np.uint8 else np.float32
 
     def split(
-        self, observations: NDArray[Any], numbers: NDArray[Any], pixels: NDArray[Any]
+        self, observations: NDArray[Any], scaling: Scaling, numbers: Floats, pixels: NDArray[Any]
     ) -> None:
         """Copy a batch of observations into the arrays for its two kinds of input."""
         flat = observations.reshape(len(observations), -1)
         for target, source in self._stretches:
-            numbers[:, target] = flat[:, source]
+            np.subtract(flat[:, source], scaling.mean[target], out=numbers[:, target])
+        numbers *= scaling.factor
         pixels[:] = flat[:, self.pixels]
+
+    def guess_masks(self, observations: NDArray[Any]) -> NDArray[np.bool_]:
+        """A truncated episode's last observation has none. A row of zeros is no afterstate."""
+        return np.asarray(observations.reshape(len(observations), self.rows, -1).any(axis=2))
 
     def widened(self, weight: NDArray[Any]) -> NDArray[Any]:
         """Weights whose last rows read the shown numbers, with zeros for the ignored ones too."""

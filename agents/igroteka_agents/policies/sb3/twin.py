@@ -18,7 +18,7 @@ from igroteka_agents.training.afterstate import CRITIC_INPUT_SCALE, AfterstatePo
 def save_twin(
     path: Path, envs: Envs, actor: Network, critic: Sequence[Layer], gamma: float, steps: int
 ) -> None:
-    """`critic` reads a raw observation, or the mean row of an afterstate one."""
+    """`critic` reads a raw observation, or one row of an afterstate one; there, the mean row."""
     header, game = actor.header, game_in(envs)
     afterstate = header.architecture == "afterstate"
     widths = {"pi": _hidden(actor.layers), "vf": _hidden(critic)}
