@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from igroteka.registry import TASKS
+from igroteka.entries import TASKS
 from igroteka.textfiles import read_text
+from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import plan_training
 
@@ -22,7 +23,24 @@ def read(content):
 @pytest.mark.parametrize("name", TASKS)
 def test_every_task_ships_a_config_that_suits_it(name):
     plan = plan_training(name, seed=3)
-    assert (plan.name, plan.config.seed) == (name, 3)
+    assert (plan.name, plan.config.seed, plan.config.algorithm.name) == (name, 3, "FastPPO")
+    older = plan_training(name, config_file=Path(f"sb3/{name}")).config
+    assert older.algorithm.name in ("PPO", "MaskablePPO")
+
+
+@pytest.mark.parametrize("name", ["kombat", "fleet-duel"])
+def test_every_task_for_two_ships_both_kinds_of_league(name):
+    assert LEAGUE.plan(name).config.algorithm.name == "FastPPO"
+    assert LEAGUE.plan(name, Path(f"sb3/{name}")).config.algorithm.name == "PPO"
+
+
+def test_naming_an_algorithm_of_stable_baselines3_starts_from_its_config():
+    changed = plan_training("kombat", changes={"algorithm.name": "PPO"}).config
+    assert changed == plan_training("kombat", config_file=Path("sb3/kombat")).config
+
+
+def test_the_device_may_stand_in_the_algorithm():
+    assert read(CLEAN + 'device = "auto"') == read('device = "auto"\n' + CLEAN) != read(CLEAN)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])

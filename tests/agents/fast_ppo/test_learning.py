@@ -76,9 +76,9 @@ def test_the_last_observations_value_is_due_only_after_truncation(mode, cut, due
     learner = FastPPO(envs, gamma=0.5, n_steps=8, least_variance=1e-12)
     think = learner._think
 
-    def think_highly(numbers, *rest):
-        logits, _, state = think(numbers, *rest)
-        return logits, 10 * numbers[:, 0], state
+    def think_highly(seen, state):
+        logits, _, state = think(seen, state)
+        return logits, 10 * seen[0][:, 0], state
 
     learner._think = think_highly
     assert learner.update(lambda _: 1).scores == [3.0] * 4
