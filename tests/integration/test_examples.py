@@ -14,7 +14,7 @@ from igroteka import registry
 from igroteka.bullet_hell.patterns import library
 from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka_agents.cli import main
-from igroteka_agents.runs.config import read_config
+from igroteka_agents.runs.config import Config
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -83,7 +83,7 @@ def test_a_pages_files_are_read(page, tmp_path):
     for block in blocks(page, "toml"):
         (tmp_path / "block.toml").write_text(block)
         readers = {"[[attacker]]": read_scenario, "[[part]]": library.read_stage}
-        readers |= {"[[emitter]]": library.read_card, "[algorithm]": read_config}
+        readers |= {"[[emitter]]": library.read_card, "[algorithm]": Config.read}
         reader = next(reader for mark, reader in readers.items() if mark in block)
         assert reader(str(tmp_path / "block.toml"))
 
