@@ -186,7 +186,7 @@ def read_only(folder: Path, built: Path) -> None:
         project.run(
             *powerless, project.python, "-c", STEP_ONE, HOME=str(folder), XDG_CACHE_HOME=str(folder)
         )
-        assert not list(folder.rglob("*.nbi"))
+        assert not list(folder.rglob("*.nbc"))
     finally:
         project.run("chmod", "-R", "u+w", folder)
 
@@ -199,10 +199,30 @@ def race(folder: Path, built: Path) -> None:
         project.start(project.python, "-c", STEP_ONE, NUMBA_CACHE_DIR=cache) for _ in range(8)
     ]
     results = set(map(finish, racers))
-    log = project.run(project.python, "-c", STEP_ONE, NUMBA_CACHE_DIR=cache, NUMBA_DEBUG_CACHE="1")
-    assert results == {log.splitlines()[-1] + "\n"}
-    assert "data loaded" in log
-    assert "data saved" not in log
+    written = {file: file.stat().st_mtime_ns for file in Path(cache).rglob("*.*")}
+    assert results == {project.run(project.python, "-c", STEP_ONE, NUMBA_CACHE_DIR=cache)}
+    assert written == {file: file.stat().st_mtime_ns for file in Path(cache).rglob("*.nbc")}
+    assert written
+
+
+def own_game(folder: Path, built: Path) -> None:
+    """Every command on copies of the two examples."""
+    project = Project(folder)
+    project.install(f"{built}[render,train,data]", TORCH)
+    for name in ("snake.py", "cycles.py"):
+        shutil.copy(ROOT / "examples" / name, folder)
+    snake, cycles = "snake:example/Snake-v0", "cycles:example/Cycles-v0"
+    for line in (
+        f"check {snake}",
+        f"train {snake} --out snaking",
+        f"evaluate {snake} --policy snaking",
+        f"watch {snake} --policy snaking --out snake.gif",
+        f"dataset {snake} --policy snaking --episodes 5 --out datasets",
+        f"sweep {snake} --seeds 0-1 --steps 50000",
+        f"selfplay {cycles} --steps 200000 --out league",
+        f"tournament {cycles} random league league",
+    ):
+        project.igroteka(line)
 
 
 def rllib(folder: Path, built: Path) -> None:
@@ -223,7 +243,8 @@ def torchrl(folder: Path, built: Path) -> None:
 
 
 CHECKS: dict[str, Callable[[Path, Path], None]] = {
-    check.__name__: check for check in (quick, wheel, git, read_only, race, rllib, torchrl)
+    check.__name__: check
+    for check in (quick, wheel, git, read_only, race, own_game, rllib, torchrl)
 }
 CHECKS |= {version: _other_python(version) for version in ("3.12", "3.13")}
 

@@ -1,5 +1,7 @@
 import os
+import sys
 
+import gymnasium as gym
 import pytest
 from hypothesis import settings
 
@@ -13,6 +15,22 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 GAMES = {entry.game for entry in registry.TASKS.values()}
+
+
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    """A user's current folder. What is imported or registered from there is forgotten after."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    known = set(gym.registry)
+    yield tmp_path
+    for id_ in set(gym.registry) - known:
+        del gym.registry[id_]
+        registry.GAMES.pop(id_, None)
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__")).startswith(str(tmp_path)):
+            del sys.modules[name]
 
 
 def pytest_addoption(parser):

@@ -6,7 +6,7 @@ Importing this loads no compiler, so whatever needs one is imported where it is 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
@@ -16,14 +16,14 @@ from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from igroteka import __version__, sb3_vec_env, two_player_vec, versus
+from igroteka import __version__, check_task, hash_seed, sb3_vec_env, two_player_vec, versus
 from igroteka.documents import Document, validate
 from igroteka.engine import user_files
 from igroteka.engine.options import refuse_unknown
 from igroteka.entries import TASKS
 from igroteka.extras import require
 from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
-from igroteka.registry import resolve_id
+from igroteka.registry import GAMES, address, import_here, resolve_id
 from igroteka.textfiles import read_text, read_toml
 from igroteka.viewer.play import play
 from igroteka.viewer.screen import Frame
@@ -39,6 +39,7 @@ else:
     GameEnv = GameVectorEnv = Versus = Any  # only annotations need them
 
 __all__ = [  # of what passes through unchanged
+    "GAMES",
     "RELEASE",
     "TASKS",
     "BadType",
@@ -51,6 +52,10 @@ __all__ = [  # of what passes through unchanged
     "NoDisplay",
     "Versus",
     "Window",
+    "address",
+    "check_task",
+    "hash_seed",
+    "import_here",
     "play",
     "read_text",
     "read_toml",
@@ -92,7 +97,7 @@ def make_duels(task: str, matches: int, options: Options, **fixed: Any) -> GameV
 
 
 def declaration(task: str) -> Task:
-    """That of the built-in task which this name, or this variant, stands for."""
+    """That of the task which this name, or this variant, stands for."""
     return make_envs(task, 1, {}).task
 
 
@@ -144,10 +149,10 @@ def core_count() -> int:
     return core_count()
 
 
-def hash_seed(seed: int) -> int:
-    from igroteka.engine.chance import hash_seed
+def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
+    from igroteka.engine.cache import cached_njit
 
-    return hash_seed(seed)
+    return cached_njit(function)
 
 
 class Placements(NamedTuple):

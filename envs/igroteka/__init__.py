@@ -7,10 +7,12 @@ window.
 from __future__ import annotations
 
 import importlib
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from igroteka import extras, registry
+from igroteka.mistakes import BadType
 
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
@@ -19,9 +21,52 @@ if TYPE_CHECKING:
     from igroteka.adapters.parallel import DuelEnv
     from igroteka.adapters.vector import GameVectorEnv
     from igroteka.adapters.versus import Versus
+    from igroteka.engine.task import Task
 
 __version__ = "0.1.0"
-__all__ = ["__version__", "parallel_env", "sb3_vec_env", "two_player_vec", "versus"]
+__all__ = [
+    "__version__",
+    "check_task",
+    "hash_seed",
+    "parallel_env",
+    "register",
+    "sb3_vec_env",
+    "two_player_vec",
+    "versus",
+]
+
+
+def register(task: Task) -> None:
+    """Give a game's id to Gymnasium, to PettingZoo and to every command."""
+    from igroteka.engine.task import Task
+
+    if not isinstance(task, Task):
+        raise BadType(f"register takes a kit.Task, not {task!r}")
+    registry.register(task, module=sys._getframe(1).f_globals.get("__name__", ""))
+
+
+def check_task(
+    task: Task | str, steps: int = 500, bounds: bool = True, **options: Any
+) -> dict[str, Any]:
+    """Play a game against the engine's contract. Raises with the cause, or says what passed."""
+    from igroteka import checking
+    from igroteka.engine.options import Integer
+    from igroteka.engine.task import Task
+
+    Integer(None, "", 1).check("steps", steps)
+    if not isinstance(task, Task):
+        options = registry.registered_options(task) | options
+        task = registry.load_task(options.pop("task"))
+    return checking.check(task, steps, bounds, options)
+
+
+def hash_seed(seed: int) -> int:
+    """A run's seed as one for `reset`. Runs with different seeds then share no episode."""
+    from igroteka.engine import chance, checks
+
+    if (checked := checks.check_seed(seed)) is None:
+        raise BadType("a run's seed is a whole number, not None")
+    return chance.hash_seed(checked)
 
 
 def parallel_env(id: str, **options: Any) -> DuelEnv:
@@ -59,10 +104,11 @@ def sb3_vec_env(
 
 
 def __getattr__(name: str) -> Any:
-    """`igroteka.fleet_battle` loads on first use, as it needs numba."""
-    if name == "fleet_battle":
+    """These load on first use, as they need numba."""
+    if name in ("fleet_battle", "kit"):
         return importlib.import_module(f"{__name__}.{name}")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
-registry.register_all()
+for _entry in registry.TASKS.values():
+    registry.register(_entry)

@@ -1,57 +1,52 @@
-"""The list of the built-in tasks."""
+"""The list of the built-in tasks, and how any task gets its short name."""
 
+from __future__ import annotations
+
+import importlib
+import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from igroteka.engine.task import Task
+
+NAMESPACE = "igroteka"
+
+
+def short_name(id_: str) -> str:
+    """`igroteka/MonsterLand-v0` is `monster-land`, and `mine/Snake-v1` is `mine-snake`."""
+    name = id_.removeprefix(f"{NAMESPACE}/").rpartition("-v")[0]
+    return re.sub(r"/|(?<=[a-z])(?=[A-Z])", "-", name).lower()
 
 
 @dataclass(frozen=True)
 class Entry:
-    """What is known of a task before its game is imported."""
+    """Stands for a built-in task until it is used, as importing its game loads the compiler."""
 
-    name: str
     id: str
     game: str  # the package whose `tasks.TASKS` declares it
-    summary: str
     players: int = 1
+
+    @property
+    def name(self) -> str:
+        return short_name(self.id)
+
+    def load(self) -> Task:
+        declared: tuple[Task, ...] = importlib.import_module(f"igroteka.{self.game}.tasks").TASKS
+        return next(task for task in declared if task.id == self.id)
 
 
 TASKS = {
     entry.name: entry
     for entry in (
-        Entry("tetris", "igroteka/Tetris-v0", "tetris", "the 1984 Tetris, key by key"),
-        Entry(
-            "tetris-placement",
-            "igroteka/TetrisPlacement-v0",
-            "tetris",
-            "Tetris on 10x20, one piece a step",
-        ),
-        Entry(
-            "tetris-small", "igroteka/TetrisSmall-v0", "tetris", "Tetris on 10x10, one piece a step"
-        ),
-        Entry("kombat", "igroteka/Kombat-v0", "kombat", "a first-person deathmatch for two", 2),
-        Entry(
-            "monster-land",
-            "igroteka/MonsterLand-v0",
-            "monster_land",
-            "a hunt for gold: exploration, memory and tools",
-        ),
-        Entry(
-            "bullet-hell-dodge",
-            "igroteka/BulletHellDodge-v0",
-            "bullet_hell",
-            "outlast a pattern of bullets for 30 seconds",
-        ),
-        Entry(
-            "bullet-hell",
-            "igroteka/BulletHell-v0",
-            "bullet_hell",
-            "the whole shooter: cards, stages and the night",
-        ),
-        Entry(
-            "fleet-battle",
-            "igroteka/FleetBattle-v0",
-            "fleet_battle",
-            "build fleets and raid planets",
-        ),
-        Entry("fleet-duel", "igroteka/FleetDuel-v0", "fleet_battle", "five battles for two", 2),
+        Entry("igroteka/Tetris-v0", "tetris"),
+        Entry("igroteka/TetrisPlacement-v0", "tetris"),
+        Entry("igroteka/TetrisSmall-v0", "tetris"),
+        Entry("igroteka/Kombat-v0", "kombat", players=2),
+        Entry("igroteka/MonsterLand-v0", "monster_land"),
+        Entry("igroteka/BulletHellDodge-v0", "bullet_hell"),
+        Entry("igroteka/BulletHell-v0", "bullet_hell"),
+        Entry("igroteka/FleetBattle-v0", "fleet_battle"),
+        Entry("igroteka/FleetDuel-v0", "fleet_battle", players=2),
     )
 }

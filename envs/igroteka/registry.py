@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import importlib
 import os
+import re
+import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
+from igroteka.entries import NAMESPACE, Entry
 from igroteka.entries import TASKS as TASKS
 from igroteka.mistakes import BadType, BadValue, suggestion
 
@@ -18,21 +21,24 @@ if TYPE_CHECKING:
 ENTRY_POINT = "igroteka.adapters.single:make"
 VECTOR_ENTRY_POINT = "igroteka.adapters.vector:make"
 
+GAMES: dict[str, Task | Entry] = {}  # all that are registered, by id; variants are not
 
-def register_all() -> None:
-    pettingzoo = _import_pettingzoo()
-    for entry in TASKS.values():
-        if entry.id not in gym.registry:
-            gym.register(
-                entry.id,
-                entry_point=ENTRY_POINT,
-                vector_entry_point=VECTOR_ENTRY_POINT,
-                kwargs={"task": entry.id},
-            )
-        if entry.players == 2 and entry.id not in pettingzoo.parallel_registry:
-            for kind, maker in (("parallel", "make"), ("aec", "make_aec")):
-                entry_point = f"igroteka.adapters.parallel:{maker}"
-                pettingzoo.register(kind, entry.id, entry_point, kwargs={"task": entry.id})
+
+def register(task: Task | Entry, module: str = "") -> None:
+    """`module` is what another process must import. A second call replaces the first."""
+    id_, pettingzoo = task.id, _import_pettingzoo()
+    if not isinstance(task, Entry) and (id_.startswith(f"{NAMESPACE}/") or task.name in TASKS):
+        raise BadValue(f"{id_} is too like our own ids: choose another namespace, such as mine/")
+    if id_ in gym.registry and gym.spec(id_).entry_point != ENTRY_POINT:
+        raise BadValue(f"{id_} is another environment's id: choose a new one")
+    arguments = {"task": f"{module}:{id_}" if module in sys.modules else id_}
+    gym.registry.pop(id_, None)
+    gym.register(id_, ENTRY_POINT, vector_entry_point=VECTOR_ENTRY_POINT, kwargs=arguments)
+    for kind, maker in (("parallel", "make"), ("aec", "make_aec")):
+        getattr(pettingzoo, f"{kind}_registry").pop(id_, None)
+        if task.players == 2:
+            pettingzoo.register(kind, id_, f"igroteka.adapters.parallel:{maker}", kwargs=arguments)
+    GAMES[id_] = task
 
 
 def _import_pettingzoo() -> ModuleType:
@@ -51,6 +57,25 @@ def registered_options(name: str) -> dict[str, Any]:
     return dict(gym.spec(resolve_id(name)).kwargs)
 
 
+def address(name: str) -> str:
+    """The name by which another process finds the game of this task or variant."""
+    return str(registered_options(name)["task"])
+
+
+def import_here(module: str, what: str) -> ModuleType:
+    """Import a user's module, which may lie in the current folder."""
+    if not re.fullmatch(r"\w+(\.\w+)*", module) or module.endswith(".py"):
+        raise BadValue(f"cannot import {what}: name its module as `import` does, not {module!r}")
+    # A console script lacks the current folder. It goes last, so that it hides no library.
+    if module not in sys.modules and (here := os.getcwd()) not in sys.path:
+        sys.path.append(here)
+    importlib.invalidate_caches()
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise BadValue(f"cannot import {what}: {error}") from error
+
+
 def resolve_id(name: str) -> str:
     """The Gymnasium id of a short name, an id with or without `igroteka/`, or a user's variant.
 
@@ -59,30 +84,32 @@ def resolve_id(name: str) -> str:
     if not isinstance(name, str):
         raise BadType(f"a task is named by a string, not {name!r}")
     module, _, name = name.rpartition(":")
+    hint = "; one of your own is named module:id"
     if module:
-        try:
-            importlib.import_module(module)
-        except ModuleNotFoundError as error:
-            raise BadValue(f"cannot import the module of the task {name}: {error}") from error
-    if name in TASKS:
-        return TASKS[name].id
-    ours = [id_ for id_, spec in gym.registry.items() if spec.entry_point == ENTRY_POINT]
-    for candidate in (name, f"igroteka/{name}"):
-        if candidate in ours:
-            return candidate
-    raise BadValue(
-        f"unknown task {name!r}{suggestion(name, [*TASKS, *ours])}; "
-        f"the tasks are {', '.join(TASKS)}"
-    )
+        imported = import_here(module, f"the module of the task {name}")
+        hint = f"; {getattr(imported, '__file__', module)} does not register it"
+    if name not in (names := _names()):
+        known = [*TASKS, *(id_ for id_ in _ours() if not id_.startswith(f"{NAMESPACE}/"))]
+        raise BadValue(
+            f"unknown task {name!r}{suggestion(name, names)}; "
+            f"the tasks are {', '.join(known)}{hint}"
+        )
+    return names[name]
+
+
+def _ours() -> list[str]:
+    return [id_ for id_, spec in gym.registry.items() if spec.entry_point == ENTRY_POINT]
+
+
+def _names() -> dict[str, str]:
+    """Each name of a task or a variant, to its id."""
+    ids = _ours()
+    short = {GAMES[id_].name: id_ for id_ in ids if id_ in GAMES}
+    return short | {name: id_ for id_ in ids for name in (id_.removeprefix(f"{NAMESPACE}/"), id_)}
 
 
 def load_task(name: str) -> Task:
-    """Import the game of a built-in task and return the task's declaration."""
-    id_ = resolve_id(name)
-    for entry in TASKS.values():
-        if entry.id == id_:
-            declared: tuple[Task, ...] = importlib.import_module(
-                f"igroteka.{entry.game}.tasks"
-            ).TASKS
-            return next(task for task in declared if task.name == entry.name)
-    raise BadValue(f"task must be one of {', '.join(TASKS)}, not the variant {name!r}")
+    """The declaration of a game, which is imported if need be."""
+    if (task := GAMES.get(resolve_id(name))) is None:
+        raise BadValue(f"task must be one of {', '.join(GAMES)}, not the variant {name!r}")
+    return task.load() if isinstance(task, Entry) else task

@@ -30,12 +30,13 @@ def emitter(shape="fan", **keys):
 class Field:
     """The boss is at (192, 112). The player cannot be hit unless `exposed`."""
 
-    def __init__(self, folder, text, difficulty=1, exposed=False, seed=0):
+    def __init__(self, folder, text, difficulty=1, exposed=False, seed=0, speed=1, rate=1):
         card = card_file(folder, text)
         options = resolve(registry.load_task("bullet-hell-dodge").options, {"card": card})
         self.world, self.game = tasks.make_world(options), blank(Dodge)
         self.game.settings.card = self.world.card_menu[0]
         self.game.settings.difficulty = difficulty
+        self.game.settings.bullet_speed, self.game.settings.bullet_rate = speed, rate
         seed_game(self.game, np.uint64(seed))
         dodge.start(self.game, self.world)
         self.game.player.invulnerable = 0 if exposed else 1

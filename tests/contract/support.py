@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from igroteka import registry
-from igroteka.engine.options import Choice, Flag
+from igroteka.engine.options import Choice, Flag, Numbers
 
 CASES = [(name, kind) for name in registry.TASKS for kind in registry.load_task(name).observations]
 
@@ -53,6 +53,10 @@ def per_episode_changes(name):
             changes[key] = not option.default
         elif isinstance(option, Choice):
             changes[key] = next(value for value in option.names if value != option.default)
+        elif isinstance(option, Numbers):
+            changes[key] = [2.0, *option.default[1:]]
+        elif key == "units":
+            changes[key] = {"dart": {"cost": 900}}
         elif hasattr(option, "low"):
             changes[key] = min((option.default or 0) + 2, option.high)
     return changes

@@ -19,7 +19,7 @@ STEPS = 500
 def playthrough(name, **options):
     """Lane i plays at random i/7 of the time, and as the expert otherwise."""
     envs = make_vec(name, LANES, step_limit=400, **options)
-    sizes = np.array([len(part) for part in envs.task.actions])
+    sizes = np.array([len(part) for part in envs.task.parts])
     digest = hashlib.sha256(envs.reset(seed=1984)[0].tobytes())
     total = episodes = 0
     for _ in range(STEPS):

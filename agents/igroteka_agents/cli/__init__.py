@@ -4,6 +4,7 @@ import click
 
 from igroteka_agents.cli import (
     battle,
+    check,
     dataset,
     evaluate,
     exploit,
@@ -26,11 +27,11 @@ from igroteka_agents.envs import RELEASE
 def main() -> None:
     """Fast reinforcement-learning environments: train, evaluate, watch and play.
 
-    A TASK is a short name, as `igroteka list` shows, or a Gymnasium id.
+    A TASK is a short name, as `igroteka list` shows, a Gymnasium id, or module:id for your own.
     """
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
-for module in (*_MODULES, battle, dataset, sweep, speed):
+for module in (*_MODULES, battle, dataset, sweep, speed, check):
     main.add_command(module.command)
 main.add_command(speed.former_name)

@@ -1,12 +1,13 @@
 """`igroteka list`"""
 
 import json
+import textwrap
 
 import click
 
 from igroteka_agents.cli.common import options_flag
 from igroteka_agents.cli.output import Result, prints, table
-from igroteka_agents.envs import TASKS, Options, make_envs, spaces_of
+from igroteka_agents.envs import GAMES, Options, make_envs, spaces_of
 
 
 def _describe(result: Result) -> str:
@@ -18,13 +19,17 @@ def _describe_task(task: Result) -> str:
         ["", "observation", f"{task['observation']['dtype']} {task['observation']['shape']}"],
         ["", "actions", task["actions"] + (", with masks" if task["masks"] else "")],
         ["", "main figure", task["main_stat"]],
+        ["", "stats", textwrap.shorten(", ".join(task["stats"]), 150, placeholder=" ...")],
     ]
     if task["bots"]:
         rows.append(["", "bots", ", ".join(task["bots"])])
+    rows.append(["", "scene keys", ", ".join(task["scene_keys"]) or "none"])
     for name, option in task["options"].items():
         setting = f"{name}={json.dumps(option['default'])}"
         rows.append(["", setting, f"{option['help']}: {option['allowed']}"])
-    return f"{task['name']} ({task['id']}): {task['summary']}\n{table(rows, '<<<')}"
+    return (
+        f"{task['name']} ({task['id']}): {task['summary']}".strip(": ") + f"\n{table(rows, '<<<')}"
+    )
 
 
 @click.command("list")
@@ -33,7 +38,7 @@ def _describe_task(task: Result) -> str:
 @prints(_describe)
 def command(task: str | None, options: Options) -> Result:
     """Show the tasks with their spaces and options."""
-    return {"tasks": [_facts(name, options) for name in ([task] if task else TASKS)]}
+    return {"tasks": [_facts(name, options) for name in ([task] if task else list(GAMES))]}
 
 
 def _facts(name: str, options: Options) -> Result:
@@ -44,12 +49,14 @@ def _facts(name: str, options: Options) -> Result:
     return {
         "name": task.name,
         "id": task.id,
-        "summary": TASKS[task.name].summary,
+        "summary": task.summary,
         "observation": {"shape": observations.shape, "dtype": str(observations.dtype)},
         "actions": str(actions),
         "masks": task.has_masks,
         "main_stat": task.main_stat,
+        "stats": task.stat_names,
         "bots": task.bots,
+        "scene_keys": task.scene_keys,
         "options": {
             key: {field: getattr(option, field) for field in fields}
             for key, option in task.options.items()

@@ -7,7 +7,7 @@ import click
 
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.envs import BadValue, Mistake, NoDisplay, native
+from igroteka_agents.envs import BadValue, Mistake, NoDisplay, native, resolve_id
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.media.video import check_video
 from igroteka_agents.media.watching import show
@@ -22,6 +22,7 @@ def _describe(result: Result) -> str:
 
 @click.command("replay")
 @click.argument("file", type=common.PATH)
+@click.option("--task", metavar="MODULE:ID", help="Imports the game, if it is your own.")
 @common.video_flag
 @common.steps_flag
 @common.scale_flag
@@ -29,13 +30,21 @@ def _describe(result: Result) -> str:
 @click.option("--force", is_flag=True, help="Show it even if it differs from the record.")
 @prints(_describe)
 def command(
-    file: Path, out: Path | None, steps: int | None, scale: int, check: bool, force: bool
+    file: Path,
+    task: str | None,
+    out: Path | None,
+    steps: int | None,
+    scale: int,
+    check: bool,
+    force: bool,
 ) -> Result:
     """Verify the replay in FILE, and show it."""
     if check and (out or force):
         raise BadValue("--check shows nothing, so it cannot go with --out or --force")
     if out is not None:
         check_video(out)
+    if task is not None:
+        resolve_id(task)
     replay = Replay.load(file)
     try:
         result = replay.verify()

@@ -22,7 +22,7 @@ def _describe(result: Result) -> str:
     rows = [["", "stat", "seeds", "trained", "95% interval", "random", "expert"]]
     for row in result["table"]:
         trained = number(row["trained"]["mean"]), " to ".join(map(number, row["trained"]["ci95"]))
-        others = number(row["random"]), number(row["expert"])
+        others = number(row["random"]), "-" if row["expert"] is None else number(row["expert"])
         rows.append([_label(row), row["stat"], str(row["seeds"]), *trained, *others])
     failures = [
         f"{_label(row)} seed {row['seed']} failed: {row['error']}" for row in result["failed"]

@@ -1,5 +1,6 @@
 """`igroteka train`"""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -22,7 +23,8 @@ def _describe(report: Result) -> str:
         f"on {players['trained']['episodes']} unseen episodes:\n",
         figures_table(stat, figures),
         *([f"Episodes cut off by the step limit: {', '.join(cut)}."] if cut else []),
-        f"\n{folder} has the policy (policy.npz), its learning curve (curve.png) and play.gif.",
+        f"\n{folder} has the policy (policy.npz) and its learning curve (curve.png).",
+        *(["play.gif shows it."] if Path(folder, "play.gif").exists() else []),
     ]
     return "\n".join(lines)
 

@@ -23,7 +23,9 @@ def _describe(result: Result) -> str:
 
 @click.command("watch")
 @click.argument("task")
-@click.option("--policy", help=f"{common.POLICY_HELP}  [default: pretrained, else expert]")
+@click.option(
+    "--policy", help=f"{common.POLICY_HELP}  [default: pretrained, else expert, else random]"
+)
 @common.versus_flag
 @common.video_flag
 @common.seed_flag

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
 from igroteka_agents.envs import (
+    GAMES,
     RELEASE,
-    TASKS,
     BadValue,
     Document,
     Env,
@@ -63,9 +63,11 @@ class Replay:
         shapes = replay.actions.shape[:1], replay.rewards.shape, replay.digests.shape
         if shapes != ((steps,), (steps, *seats), (steps + 1,)):
             raise BadValue(f"{path}: its actions, rewards and digests differ in number")
-        # Only a built-in id will do, as Gymnasium imports the module of a `module:id`.
-        if header.id not in {entry.id for entry in TASKS.values()}:
-            raise BadValue(f"{path}: is a replay of {header.id!r}, which this release lacks")
+        if header.id not in GAMES:  # a file must not have us import the module of a `module:id`
+            raise BadValue(
+                f"{path}: is a replay of {header.id!r}, which this release lacks; "
+                "for a game of your own, name it with --task module:id"
+            )
         return replay
 
     def make_env(self, render_mode: str | None = None) -> Env | Envs:
@@ -175,7 +177,7 @@ def _seat_shape(seats: int) -> tuple[int, ...]:
 
 
 def _options_of(env: Env | Envs) -> dict[str, Any]:
-    """Options under which the built-in id plays as `env` does, were it a user's variant."""
+    """Options under which the game's own id plays as `env` does, were it a user's variant."""
     options: dict[str, Any] = native(env).options
     del options["render_mode"]
     limits = [options["step_limit"], env.spec.max_episode_steps if env.spec else None]

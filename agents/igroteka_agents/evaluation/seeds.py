@@ -42,7 +42,7 @@ class Series(Document):
 
 def stream_seed(seed: int, stream: int) -> int:
     """A 64-bit seed, far from those of other runs and streams, and from any small one."""
-    return hash_seed(hash_seed(seed) + stream)
+    return hash_seed((hash_seed(seed) + stream) & MAX_SEED)
 
 
 def held_out_seeds(seed: int, count: int) -> range:

@@ -16,6 +16,8 @@ def random_policy(envs: Env | Envs) -> Policy:
 
 def bot_policy(envs: Env | Envs, bot: str | None = None) -> Policy:
     """A named bot, or the expert. It reads the game itself rather than the observations."""
+    if bot is None:
+        native(envs).task.require_expert()
     shape = spaces_of(envs)[1].shape or ()
     ask = native(envs).expert_action
     return lambda *_: np.reshape(ask(bot), (-1, *shape))

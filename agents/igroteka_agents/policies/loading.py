@@ -1,14 +1,23 @@
 """From a spec to a policy."""
 
 import functools
-import importlib
 import os
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadType, BadValue, Env, Envs, game_in, native, require, suggestion
+from igroteka_agents.envs import (
+    BadType,
+    BadValue,
+    Env,
+    Envs,
+    address,
+    game_in,
+    import_here,
+    native,
+    require,
+    suggestion,
+)
 from igroteka_agents.policies.builtin import bot_policy, random_policy
 from igroteka_agents.policies.interface import Factory, Policy, Spec, spec_name
 from igroteka_agents.policies.network import Network
@@ -56,9 +65,9 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
 
 def default_spec(envs: Env | Envs) -> str:
     """`pretrained` where it can play, which it cannot with another type of observation."""
-    path = pretrained_file(native(envs).task.name)
-    if not path.exists():
-        return "expert"
+    task = native(envs).task
+    if not (path := pretrained_file(task.name)).exists():
+        return "expert" if task.expert else "random"
     fit = Network.load(path).header.fit
     try:
         fit.check(envs, path)
@@ -79,11 +88,11 @@ def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
 
 
 def _pretrained(envs: Env | Envs) -> Policy:
-    path = pretrained_file(native(envs).task.name)
-    if not path.exists():
+    task = native(envs).task
+    if not (path := pretrained_file(task.name)).exists():
         raise BadValue(
-            f"no pretrained policy ships for {path.stem}: "
-            f"use expert, or train one with: igroteka train {path.stem}"
+            f"no pretrained policy ships for {task.id}: "
+            f"train one with: igroteka train {address(task.id)}"
         )
     return Network.load(path)(envs, "pretrained")
 
@@ -98,14 +107,7 @@ def _from_path(path: Path, envs: Env | Envs) -> Policy:
 
 
 def _import_factory(module: str, attribute: str) -> Any:
-    # A console script lacks the current directory. It goes last, so that it hides no library.
-    if (here := os.getcwd()) not in sys.path:
-        sys.path.append(here)
-    importlib.invalidate_caches()
-    try:
-        imported = importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        raise BadValue(f"cannot import the policy {module}:{attribute}: {error}") from error
+    imported = import_here(module, f"the policy {module}:{attribute}")
     try:
         return functools.reduce(getattr, attribute.split("."), imported)
     except AttributeError:

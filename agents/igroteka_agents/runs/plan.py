@@ -86,9 +86,8 @@ class Kind(Generic[C]):
     def _shipped_config(self, name: str, changes: dict[str, Any]) -> C:
         """A change to one of Stable-Baselines3's algorithms starts from that library's config."""
         prefix = "sb3/" if changes.get("algorithm.name") in _SB3_NAMES else ""
-        if not (path := shipped_file(prefix + name, self.shipped)).is_file():
-            raise BadValue(f"no config for this ships with {name}: name one with --config")
-        return self.config.read(path)
+        own, default = (shipped_file(prefix + each, self.shipped) for each in (name, "default"))
+        return self.config.read(own if own.is_file() else default)
 
     def _check_same_run(self, record: Record[C], task: str, config: C, folder: object) -> None:
         if record.task != task:

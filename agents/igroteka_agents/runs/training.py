@@ -1,4 +1,4 @@
-"""The run of `igroteka train`: one learner on one task, measured beside two fixed players."""
+"""The run of `igroteka train`: one learner on one task, measured beside the fixed players."""
 
 import contextlib
 from typing import Any
@@ -16,7 +16,6 @@ from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Run
 
-BASELINES = ("random", "expert")
 GIF_SECONDS = 30
 
 
@@ -27,6 +26,7 @@ class Training(Run[Config]):
         config = plan.config
         envs = make_envs(plan.task, config.num_envs, config.env_options, autoreset_mode="SameStep")
         super().__init__(plan, envs, envs.task.main_stat, config.steps, config.seed, progress)
+        self._task = envs.task
         self.checkpoint_seconds = config.checkpoint_seconds
         points = config.evaluation.curve_points
         self._points = CurvePoints(self.stat, config.steps, self._measure, points)
@@ -37,10 +37,12 @@ class Training(Run[Config]):
     def finish(self) -> dict[str, Any]:
         self.learner.policy().save(self.folder / POLICY_FILE)
         self.learner.save_for_sb3(self.folder / MODEL)
-        players = {name: self._evaluate(name) for name in BASELINES}
+        baselines = ("random", "expert") if self._task.expert else ("random",)
+        players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
-        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in BASELINES})
-        self._film()
+        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in baselines})
+        if self._task.screen:
+            self._film()
         return {
             "task": self.plan.task,
             "steps": self.learner.steps,

@@ -8,7 +8,7 @@ from typing import Any
 
 import gymnasium as gym
 
-from igroteka_agents.envs import Options, make_env, make_envs
+from igroteka_agents.envs import Options, address, make_env, make_envs
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.speed.timing import (
     Work,
@@ -45,9 +45,9 @@ class Bench:
 
     def measures(self, startup: bool) -> list[Callable[[], list[Row]]]:
         chosen = self._options.get("obs_type")
-        types = [chosen] if chosen else self._task.observations
+        types = [chosen] if chosen else self._task.observers
         batched = [functools.partial(self.batched, obs_type) for obs_type in types]
-        others = [self._expert, self._single, self._threads]
+        others = [*([self._expert] if self._task.expert else []), self._single, self._threads]
         return [*batched, *others, *([self._start] if startup else [])]
 
     def batched(self, obs_type: str) -> list[Row]:
@@ -90,7 +90,7 @@ class Bench:
         return [self._row("two threads", gain, "x one thread", **details)]
 
     def _start(self) -> list[Row]:
-        cold, warm = start_seconds(self._task.id)
+        cold, warm = start_seconds(address(self._task.id))
         return [self._row("cold start", cold, "s"), self._row("warm start", warm, "s")]
 
     def _sizes_that_fit(self, sizes: tuple[int, ...], options: Options) -> list[int]:

@@ -14,7 +14,7 @@ def shipped_file(name: str, folder: str = "") -> Path:
 def file_or_shipped(path: Path, folder: str = "") -> Path:
     """`path`, unless it is no file but the name of one that ships in this folder of `configs/`."""
     base, name = _root() / folder, path.as_posix()
-    files = *base.glob("*.toml"), *base.glob("sb3/*.toml")
+    files = *base.glob("[!.]*.toml"), *base.glob("sb3/[!.]*.toml")
     shipped = {file.relative_to(base).with_suffix("").as_posix(): file for file in files}
     if path.is_file() or (path.exists() and name not in shipped):
         return path

@@ -136,7 +136,7 @@ def _gather(out: Path, rows: list[Row]) -> dict[str, Any]:
             groups.setdefault(str(Path(row["folder"]).parent), []).append(row)
     table = [
         {
-            **{key: runs[0][key] for key in ("task", "values", "stat", "random", "expert")},
+            **{key: runs[0].get(key) for key in ("task", "values", "stat", "random", "expert")},
             "seeds": len(runs),
             "trained": _over_seeds([run["trained"] for run in runs]),
         }

@@ -79,12 +79,12 @@ class BatchShell:
     @property
     def action_meanings(self) -> list[str] | list[list[str]]:
         """The name of each action; for `MultiDiscrete`, a list of names for each part."""
-        parts = [list(part) for part in self.task.actions]
+        parts = [list(part) for part in self.task.parts]
         return parts[0] if len(parts) == 1 else parts
 
     def set_options(self, lanes: Any = None, **options: Any) -> None:
         """Change per-episode options from each lane's next reset on: one value, or one a lane."""
-        self.batch.settings.change(lanes, options)
+        self.batch.set_options(lanes, options)
 
     def policy_noise(self, count: int) -> NDArray[np.float64]:
         """`count` uniform numbers a lane, fixed by its episode's seed, its step and its seat."""

@@ -13,7 +13,6 @@ from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.options import Choice, Flag, Integer, Options, refuse_unknown, resolve
-from igroteka.engine.records import labelled_dtype
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import load_task
@@ -51,7 +50,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         self._observation_space: Any = None
         self._mode = Mode[self.autoreset_mode.name]
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
-        self._presence_keys = [f"_{name}" for name in labelled_dtype(task.stats).names or ()]
+        self._presence_keys = [f"_{name}" for name in task.stat_names]
         self._everywhere = np.ones(self.num_envs, np.bool_)
         self._outputs: Outputs | None = None
 

@@ -18,9 +18,7 @@ from igroteka.bullet_hell.names import (
 from igroteka.bullet_hell.patterns.rows import KEEP, Aim, Emitter, Leg, Origin
 from igroteka.bullet_hell.state import NEVER, Field
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, DODGE_FRAMES, WIDTH
-from igroteka.engine.chance import random_below, random_fraction
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, random_below, random_fraction, wide
 
 RATES = np.array([0.3, 0.7, 1.8, 4.0])  # bullets a frame from each figure, by difficulty
 TEMPOS = np.array([0.9, 1.0, 1.05, 1.1])

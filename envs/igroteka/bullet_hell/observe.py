@@ -26,11 +26,18 @@ from igroteka.bullet_hell.tables import (
     TARGET_SIDES,
     WIDTH,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Observation
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, double
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.kit import (
+    Bounds,
+    Observation,
+    Options,
+    Record,
+    Records,
+    Shape,
+    clear,
+    compiled,
+    double,
+    inlined,
+)
 
 HORIZON = 20.0  # frames
 SIGHT = 64.0  # how near a bullet must pass to be seen

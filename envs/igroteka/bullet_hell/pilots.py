@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import Character, Flight, Stage, spelled
 from igroteka.bullet_hell.tables import PERCENT
-from igroteka.engine.records import Record, dtype_of
+from igroteka.engine.records import dtype_of
+from igroteka.kit import Record
 
 
 class Team(IntEnum):

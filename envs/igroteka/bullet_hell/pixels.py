@@ -21,10 +21,7 @@ from igroteka.bullet_hell.tables import (
     PERCENT,
     WIDTH,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Observation
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, double
+from igroteka.kit import Observation, Options, clear, compiled, double, inlined
 
 SIDE = 84
 SCALE = SIDE / HEIGHT

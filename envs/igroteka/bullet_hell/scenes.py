@@ -5,8 +5,7 @@ from typing import Any
 from igroteka.bullet_hell import tables
 from igroteka.bullet_hell.names import Mode
 from igroteka.bullet_hell.state import World
-from igroteka.engine.options import Integer, Number, Option, Options
-from igroteka.engine.task import Scene
+from igroteka.kit import Integer, Number, Option, Options, Scene
 from igroteka.mistakes import BadValue
 
 PLACE: dict[str, Option] = {

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_LASERS
-from igroteka.engine.records import Record, Shape
+from igroteka.kit import Record, Shape
 
 BLOCK = 32  # members of a pool that `marked` takes at once
 MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + BLOCK

@@ -1,6 +1,6 @@
 """The records of a dodge and of a whole game. Pools keep their live members first."""
 
-from typing import Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 from igroteka.bullet_hell.patterns.rows import Attack, Cue, Emitter, Leg, OwnRows, Script, Troop
 from igroteka.bullet_hell.pilots import Crew
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_ITEMS, MAX_LASERS, MAX_SHOTS
-from igroteka.engine.records import Record, Records, Shape
-from igroteka.engine.state import GameState
+from igroteka.kit import GameState, Record, Records, Shape
 
 NEVER = 2**31 - 1
 BOSS = 0  # her place among the enemies
@@ -162,6 +161,9 @@ class DodgeSettings(Record):
     card: int
     num_levels: int
     start_level: int
+    bullet_speed: float
+    bullet_rate: float
+    repeat_action_probability: float
 
 
 class Settings(DodgeSettings):
@@ -174,6 +176,9 @@ class Settings(DodgeSettings):
 
 class Field(GameState):
     """What both tasks have."""
+
+    if TYPE_CHECKING:
+        settings: DodgeSettings  # each task places its own
 
     frame: int
     column: int  # the difficulty at which patterns run

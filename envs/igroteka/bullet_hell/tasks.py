@@ -24,11 +24,19 @@ from igroteka.bullet_hell.rules import game as whole_game
 from igroteka.bullet_hell.scratch import Scratch
 from igroteka.bullet_hell.state import Dodge, Game, World
 from igroteka.bullet_hell.tables import MAX_LIVES, SECOND
-from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import GENERATED, NUMBERING, Library
-from igroteka.engine.options import Choice, Integer, Option, Options
-from igroteka.engine.records import Record, blank_array
-from igroteka.engine.task import Rules, Task
+from igroteka.kit import (
+    Choice,
+    Integer,
+    Number,
+    Option,
+    Options,
+    Record,
+    Task,
+    blank_array,
+    compiled,
+    inlined,
+)
 
 GRAZE_WORTH = 0.01  # in seconds
 
@@ -60,6 +68,8 @@ _SHARED_OPTIONS: dict[str, Option] = {
     "team": Choice("barrier", "a team, or a character alone", CREW_NAMES, per_episode=True),
     "card": CARD,
     **NUMBERING,
+    "bullet_speed": Number(1.0, "times the pattern's", 0.1, 10, per_episode=True),
+    "bullet_rate": Number(1.0, "times as many volleys a second", 0.1, 10, per_episode=True),
 }
 
 
@@ -146,11 +156,15 @@ _MOVES = (DIRECTIONS, ("unfocused", "focused"))
 
 TASKS = (
     Task(
-        name="bullet-hell-dodge",
+        id="igroteka/BulletHellDodge-v0",
+        summary="outlast a pattern of bullets for 30 seconds",
         state=Dodge,
         stats=DodgeStats,
         main_stat="seconds",
-        rules=Rules(dodge.start, step_dodge, write_dodge_stats, moves.dodge),
+        reset=dodge.start,
+        step=step_dodge,
+        write_stats=write_dodge_stats,
+        expert=moves.dodge,
         world=make_world,
         actions=_MOVES,
         observations={"vector": observe.dodge_vector, "pixels": pixels.dodge_pixels},
@@ -161,14 +175,19 @@ TASKS = (
         read_scene=scenes.read_scene,
         screen=render.DodgeScreen,
         fps=SECOND,
+        real_time=True,
         play_options={"frame_skip": 1},
     ),
     Task(
-        name="bullet-hell",
+        id="igroteka/BulletHell-v0",
+        summary="the whole shooter: cards, stages and the night",
         state=Game,
         stats=Stats,
         main_stat="score",
-        rules=Rules(whole_game.start, step, write_stats, player.play),
+        reset=whole_game.start,
+        step=step,
+        write_stats=write_stats,
+        expert=player.play,
         world=make_world,
         actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
         observations={"vector": observe.game_vector, "pixels": pixels.game_pixels},
@@ -186,6 +205,7 @@ TASKS = (
         read_scene=scenes.read_scene,
         screen=render.GameScreen,
         fps=SECOND,
+        real_time=True,
         play_options={"frame_skip": 1},
         bots=spelled(player.Bot),
     ),

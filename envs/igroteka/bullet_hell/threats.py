@@ -9,9 +9,9 @@ from igroteka.bullet_hell.rules.lasers import seen_from_laser
 from igroteka.bullet_hell.scratch import BLOCK, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BODY_SIDES
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, highest_bit, wide
+from igroteka.engine.primitives import highest_bit
 from igroteka.engine.vectors import marked
+from igroteka.kit import compiled, double, inlined, wide
 
 LANES = 16  # the list is padded to a multiple of this, so that its loops need no scalar tail
 FAR = 1e6

@@ -1,20 +1,20 @@
 """A batch of games of one task: their records, and the calls into the kernels."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 from numpy.typing import NDArray
 
-from igroteka.engine import chance, kernels, user_files
+from igroteka.engine import chance, declarations, kernels, layout, user_files
 from igroteka.engine.buffers import Buffers
-from igroteka.engine.cache import Kernel
 from igroteka.engine.checks import check_lanes, spread_seeds
+from igroteka.engine.compiling import Kernel
 from igroteka.engine.kernels import Mode
 from igroteka.engine.options import Integer, Options, refuse_unknown, resolve
-from igroteka.engine.records import blank_array, bytes_of, dtype_of, labelled_dtype
+from igroteka.engine.records import bytes_of, dtype_of, labelled_dtype
 from igroteka.engine.settings import Settings
 from igroteka.engine.snapshots import SnapshotCodec
 from igroteka.engine.state import Status
@@ -40,9 +40,18 @@ class Outputs(NamedTuple):
 
 class Batch:
     def __init__(
-        self, task: Task, count: int, given: Options, threads: int = 1, seats: int = 1
+        self,
+        task: Task,
+        count: int,
+        given: Options,
+        threads: int = 1,
+        seats: int = 1,
+        checked: bool = False,
     ) -> None:
-        """`seats` is how many agents, and so lanes, each of the `count` games has."""
+        """`seats` is how many agents, and so lanes, each of the `count` games has.
+
+        A `checked` batch raises `IndexError` at an index outside its array.
+        """
         if seats > task.players:
             raise BadValue(f"{task.id} is a game for one player")
         self.task = task
@@ -51,24 +60,32 @@ class Batch:
         self.lanes = count * seats
         unused = task.solo_options if seats == 2 else {}
         declared = {name: kind for name, kind in task.options.items() if name not in unused}
+        if given.get("render_mode") and not task.screen:
+            raise BadValue(f"{task.id} cannot be drawn: give its Task a screen")
         self.options = resolve(declared, given)
         with user_files.recorded() as self.user_files:
-            self.world = task.world(self.options)
-        self.observation = task.observations[self.options["obs_type"]](self.options)
+            self.settings = Settings(task, self.options, count, seats)
+            self._payroll = self.settings.payroll
+            # What the game is told: of rewards it knows only the names.
+            self.game_options = {**self.options, "reward": self._payroll.kind.names[0]}
+            make_world = task.world or partial(layout.plain_world, task)
+            self.world = make_world(self.game_options)
+        declarations.check_world(self.world)
+        self.world = self.world._replace(**self.settings.shelves)
+        self.observation = task.observation(self.game_options)
         space = self.observation.space
         self._buffers = Buffers((self.lanes, *space.shape), space.dtype)
         self.step_limit: int = self.options["step_limit"] or 0
         self.frame_skip: int = self.options.get("frame_skip", 1)
-        self.action_sizes = [len(part) for part in task.actions]
-        self.games = blank_array(task.state, count)
+        self.action_sizes = [len(part) for part in task.parts]
+        self.games = np.zeros(count, task.layout.dtype)
         self.started = False
-        self._threads = threads
-        self._stats_dtypes = labelled_dtype(task.stats), dtype_of(task.stats)
+        self._threads, self._checked = threads, checked
+        self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
-        self._no_actions = np.zeros((0, len(task.actions)), np.int64)
+        self._no_actions = np.zeros((0, len(task.parts)), np.int64)
         self._own_seats = np.tile(np.arange(seats), (count, 1))
-        self._runners: dict[Kernel, Runner] = {}
-        self.settings = Settings(task, self.options, count, seats)
+        self._runners: dict[object, Runner] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         """Everything but the machine code."""
@@ -80,6 +97,13 @@ class Batch:
         if steps is not None and steps != -1:
             limit = Integer(None, "", 1).check(name, steps) or 0
             self.step_limit = min(limit, self.step_limit or limit)
+
+    def set_options(self, lanes: Any, given: Options) -> None:
+        self.settings.change(lanes, given)
+        if given.keys() & self.settings.shelves.keys():
+            self.world = self.world._replace(**self.settings.shelves)
+            self._runners.clear()
+            vars(self).pop("_advance", None)
 
     # Stepping
 
@@ -104,17 +128,20 @@ class Batch:
             written_final,
         )
 
-    def _allocate_stats(self) -> tuple[NDArray[Any], NDArray[Any]]:
+    def _allocate_stats(self, make: Any = np.empty) -> tuple[NDArray[Any], NDArray[Any]]:
         """Unwritten stats, as users see them and as the kernel does."""
         labelled, plain = self._stats_dtypes
-        memory = np.empty(self.lanes * plain.itemsize, np.uint8)  # records are slow to lend out
+        memory = make(self.lanes * plain.itemsize, np.uint8)  # records are slow to lend out
         return np.frombuffer(memory, labelled), np.frombuffer(memory, plain)
 
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
         """Run the main kernel on checked actions; return how many lanes ended."""
         if not self.started:
             raise ResetNeeded("call reset() before the first step")
-        return self._advance(
+        weighing = self._payroll.in_use and mode != Mode.LOOK
+        if weighing:
+            before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
+        endings = self._advance(
             self.games,
             self.settings.records,
             int(mode),
@@ -123,6 +150,12 @@ class Batch:
             actions[:, None],  # a lane's own are then a plain index away
             *outputs[3:],
         )
+        if weighing:
+            after, ended = self.stats(), outputs.terminated | outputs.truncated
+            bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # it may have been reset
+            self._payroll.pay(before, after, played, outputs.rewards)
+            self._payroll.begin(self.games["steps"] == 0)
+        return endings
 
     def look(self) -> Outputs:
         """Observe every game as it stands."""
@@ -138,7 +171,8 @@ class Batch:
         if not options:
             return None
         refuse_unknown(options, self.task.scene_keys, "reset option")
-        return self.task.read_scene(options, self.options)
+        assert self.task.read_scene is not None
+        return self.task.read_scene(options, self.game_options)
 
     def reset(
         self,
@@ -166,16 +200,17 @@ class Batch:
         status[seeded] = int(Status.SEEDED)
         self.games["seed"][seeded] = seeds[seeded]
         outputs = self.look()
-        if scene is None:
-            return outputs
-        try:
-            for game in np.flatnonzero(chosen):
-                scene(self.games[game], self.world)
-        except BadValue:  # the scene does not fit the level that was drawn
-            bytes_of(self.games)[:] = before
-            self.started = bool((status != Status.EMPTY).all())
-            raise
-        return self.look()
+        if scene is not None:
+            try:
+                for game in np.flatnonzero(chosen):
+                    scene(self.games[game], self.world)
+            except BadValue:  # the scene does not fit the level that was drawn
+                bytes_of(self.games)[:] = before
+                self.started = bool((status != Status.EMPTY).all())
+                raise
+            outputs = self.look()
+        self._payroll.begin(chosen)
+        return outputs
 
     def park(self, lanes: Any) -> None:
         self.require_started()
@@ -193,25 +228,27 @@ class Batch:
     def masks(self) -> NDArray[np.bool_]:
         self.require_started()
         masks = np.ones((self.lanes, sum(self.action_sizes)), np.int8)
-        if self.task.rules.mask is not None:
-            self._ask(kernels.query_kernel(self.task.rules.mask, True), masks)
+        if self.task.mask is not None:
+            self._ask(self._runner(kernels.query_kernel, self.task.mask, True), masks)
         return masks.view(np.bool_)
 
     def stats(self) -> NDArray[Any]:
         self.require_started()
-        stats, written = self._allocate_stats()
-        self._ask(kernels.query_kernel(self.task.rules.stats, False), written)
+        stats, written = self._allocate_stats(np.zeros)
+        self._ask(self._runner(kernels.query_kernel, self.task.layout.write_stats, False), written)
         return stats
 
     def expert_actions(self, bot: str | None) -> NDArray[np.int64]:
         """The expert's or a named bot's actions, shaped like a batch of the action space."""
         self.require_started()
         bots = self.task.bots
-        if bot is not None and bot not in bots:
+        if bot is None:
+            self.task.require_expert()
+        elif bot not in bots:
             raise BadValue(f"unknown bot {bot!r}; this task has {', '.join(bots) or 'none'}")
         skill = len(bots) - 1 if bot is None else bots.index(bot)
         actions = np.zeros((self.lanes, len(self.action_sizes)), np.int64)
-        self._ask(kernels.expert_kernel(self.task.rules.expert), skill, actions)
+        self._ask(self._runner(kernels.expert_kernel), skill, actions)
         return actions.ravel() if len(self.action_sizes) == 1 else actions
 
     def seeds(self) -> NDArray[np.uint64]:
@@ -229,8 +266,8 @@ class Batch:
             return np.array(self.games["seat"]).reshape(-1, 1)
         return self._own_seats
 
-    def _ask(self, kernel: Kernel, *arguments: Any) -> None:
-        self._runner(kernel)(self.games, self._seats(), *arguments)
+    def _ask(self, runner: Runner, *arguments: Any) -> None:
+        runner(self.games, self._seats(), *arguments)
 
     # Snapshots
 
@@ -267,12 +304,10 @@ class Batch:
 
     @cached_property
     def _advance(self) -> Runner:
-        task, has_settings = self.task, self.settings.records.dtype.names is not None
-        shape = (has_settings, "frame_skip" in self.options, task.players, self.seats)
-        return self._runner(kernels.advance_kernel(task.rules, self.observation.write, *shape))
+        return self._runner(kernels.advance_kernel, self.observation.write, self.seats)
 
-    def _runner(self, kernel: Kernel) -> Runner:
-        if kernel not in self._runners:
-            worlds = thread_worlds(self.world, self._threads)
-            self._runners[kernel] = Runner(kernel, self.count, worlds)
-        return self._runners[kernel]
+    def _runner(self, make: Callable[..., Kernel], *particulars: Any) -> Runner:
+        if (key := (make, *particulars)) not in self._runners:
+            kernel, worlds = make(self.task, *particulars), thread_worlds(self.world, self._threads)
+            self._runners[key] = Runner(kernel, self.count, worlds, self._checked)
+        return self._runners[key]

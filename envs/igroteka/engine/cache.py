@@ -1,110 +1,126 @@
-"""Compiling a kernel on first use, and keeping it on disk.
+"""Machine code on disk.
 
-numba's cache watches only the file that defines a kernel, and all closures of one function share
-an index. So a kernel is renamed after its game, the functions that it closes over, and a hash of
-the game's and the engine's sources: that gives hits across processes and a miss after any edit.
+numba's own cache watches only the file that defines a function, and trusts what it reads. Here a
+file is named after all that its code was made from and made for, and begins with a checksum.
 """
 
 import contextlib
+import copy
 import functools
-import gc
 import hashlib
-import inspect
+import pickle
 import sys
-from collections.abc import Callable, Sequence
+import uuid
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import llvmlite
 import numba
-from numba.core import config, event
+import numpy as np
+from numba import types
+from numba.core import caching, config, serialize
+from numba.core.compiler import CompileResult
+from numba.core.registry import cpu_target
 
-from igroteka.engine.jit import FLAGS
+from igroteka.engine.freezing import Moment, digest, file_digest
+
+KEPT = 4  # versions of one kernel, so that an edit can be undone and a table swept
+
+_CHECKSUM = hashlib.sha256().digest_size
+_SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 
-class Kernel:
-    def __init__(self, loop: Callable[..., int], rule: Callable[..., Any]) -> None:
-        """`rule` is any function of the game that `loop` plays."""
-        self._loop = loop
-        closed_over = [cell.cell_contents for cell in loop.__closure__ or ()]
-        self._game = _game_folder(Path(inspect.getfile(rule)))
-        self._version = _digest(_sources(self._game), _sources(Path(__file__).parent))
-        variant = _digest(*map(_describe, closed_over), str(config.BOUNDSCHECK))
-        loop.__qualname__ = f"{self._game.name}__{loop.__name__}_{variant}_{self._version}"
-        self._dispatcher: Any = None
+def key_of(fingerprint: str, signature: tuple[Any, ...], checked: bool = False) -> str:
+    """All that decides a kernel's machine code."""
+    return digest(fingerprint, list(map(_describe, signature)), checked, _machine(), _compiler())
 
-    def bind(self, arguments: Sequence[Any]) -> Callable[..., int]:
-        """The machine code for arguments like these.
 
-        Calling it skips numba's dispatch, which costs more than a small batch does, and with it
-        every check of types: later arguments must have the same types and layouts.
-        """
-        if config.DISABLE_JIT:
-            return self._loop
-        if self._dispatcher is None:
-            self._dispatcher = self._make_dispatcher()
-        signature = tuple(map(numba.typeof, arguments))
-        if signature not in self._dispatcher.overloads:
-            with event.install_listener("numba:compile", _Notice(self._game.name)):
-                self._compile(signature)
-        entry: Callable[..., int] = self._dispatcher.overloads[signature].entry_point
-        return entry
+class Entry:
+    """The file of one kernel, in numba's folder for the function `beside`, if there is one."""
 
-    def _make_dispatcher(self) -> Any:
-        dispatcher = numba.njit(nogil=True, **FLAGS)(self._loop)
-        with contextlib.suppress(RuntimeError):  # no cache folder is writable: run uncached
-            dispatcher.enable_caching()
-        return dispatcher
+    def __init__(self, beside: Callable[..., Any], role: object, key: str) -> None:
+        """`role` tells a kernel from the others there, and stays the same through edits."""
+        self._family = f"{Path(beside.__code__.co_filename).stem}-{digest(role, _machine())}"
+        self._file: Path | None = None
+        with contextlib.suppress(RuntimeError, OSError):  # it has no source, or none is writable
+            folder = caching.CompileResultCacheImpl(beside).locator.get_cache_path()
+            self._file = Path(folder, f"{self._family}-{key}.nbc")
 
-    def _compile(self, signature: tuple[Any, ...]) -> None:
-        collecting = gc.isenabled()
-        gc.disable()  # the compiler makes millions of objects, and few of them are garbage
+    def load(self) -> Any:
+        """`None` if the file is missing or damaged."""
         try:
-            self._dispatcher.compile(signature)
-        except OSError:  # a full disk fails only the saving
-            if signature not in self._dispatcher.overloads:
-                raise
-        finally:
-            if collecting:
-                gc.enable()
-        stats = self._dispatcher.stats
-        if stats.cache_path and stats.cache_misses:
-            for file in Path(stats.cache_path).glob(f"*.{self._game.name}__*.nb[ic]"):
-                if self._version not in file.name:
-                    with contextlib.suppress(OSError):
-                        file.unlink()
+            data = self._file.read_bytes() if self._file else b""
+        except OSError:
+            return None
+        if hashlib.sha256(data[_CHECKSUM:]).digest() != data[:_CHECKSUM]:
+            return None
+        cpu_target.target_context.refresh()
+        return CompileResult._rebuild(cpu_target.target_context, *pickle.loads(data[_CHECKSUM:]))
+
+    def save(self, result: Any) -> None:
+        """Code that holds an address, as of a table over a megabyte, is for this process alone."""
+        if self._file is None or result.library.has_dynamic_globals:
+            return
+        # The arguments' types may name a user's classes, which another process need not have.
+        bare = result._replace(fndesc=copy.copy(result.fndesc), signature=None, type_annotation="")
+        bare.fndesc.argtypes = ()
+        data = serialize.dumps(bare._reduce())
+        draft = self._file.with_suffix(f".{uuid.uuid4().hex}")
+        with contextlib.suppress(OSError):  # a full disk fails only the saving
+            try:
+                draft.write_bytes(hashlib.sha256(data).digest() + data)
+                draft.replace(self._file)
+            finally:
+                draft.unlink(missing_ok=True)
+            versions = [file for file in draft.parent.iterdir() if self._is_kin(file)]
+            for file in sorted(versions, key=lambda file: file.stat().st_mtime)[:-KEPT]:
+                file.unlink()
+
+    def _is_kin(self, file: Path) -> bool:
+        return file.name.startswith(self._family) and file.suffix == ".nbc"
 
 
-class _Notice(event.Listener):  # type: ignore[misc]
-    """Explains the wait, once, to a person at a terminal."""
-
-    def __init__(self, game: str) -> None:
-        self._message = f"igroteka: compiling a {game} kernel; it is kept for later runs\n"
-
-    def on_start(self, _: Any) -> None:
-        if self._message and sys.stderr is not None and sys.stderr.isatty():
-            sys.stderr.write(self._message)
-        self._message = ""
-
-    def on_end(self, _: Any) -> None:
-        pass
+def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
+    """numba's `njit` with this cache, for code outside the games that Python calls directly."""
+    dispatcher: Callable[..., Any] = numba.njit(error_model="numpy")(function)
+    dispatcher._cache = _Overloads(function)  # type: ignore[attr-defined]
+    return dispatcher
 
 
-def _game_folder(file: Path) -> Path:
-    """The nearest folder above a rule's file that declares tasks."""
-    return next((folder for folder in file.parents if (folder / "tasks.py").exists()), file.parent)
+class _Overloads(caching.NullCache):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def load_overload(self, signature: Any, _: Any) -> Any:
+        if (result := self._entry(signature).load()) is None:
+            return None
+        result.fndesc.argtypes = tuple(signature)
+        return result._replace(signature=result.fndesc.restype(*signature))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        self._entry(signature).save(result)
+
+    def _entry(self, signature: Any) -> Entry:
+        key = key_of(Moment().fingerprint(self._function), signature)
+        return Entry(self._function, (self._function.__qualname__, str(signature)), key)
+
+
+def _describe(kind: Any) -> object:
+    """A named tuple's type does not print its fields."""
+    if isinstance(kind, types.BaseTuple):
+        return getattr(kind, "fields", ()), list(map(_describe, kind))
+    return str(kind)
+
+
+def _machine() -> object:
+    """The system, and the CPU with its features."""
+    return cpu_target.target_context.codegen().magic_tuple(), sys.implementation.cache_tag
 
 
 @functools.cache
-def _sources(folder: Path) -> str:
-    """All code that a kernel may call: everything but `render`."""
-    files = sorted(folder.rglob("*.py"))
-    kept = [file for file in files if not file.relative_to(folder).parts[0].startswith("render")]
-    return _digest(*(file.read_text(encoding="utf-8") for file in kept))
-
-
-def _describe(value: Any) -> str:
-    return f"{value.__module__}.{value.__qualname__}" if callable(value) else repr(value)
-
-
-def _digest(*texts: str) -> str:
-    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:12]
+def _compiler() -> str:
+    versions = numba.__version__, llvmlite.__version__, np.__version__
+    sources = sorted(Path(__file__).parent.glob("[a-z]*.py"))
+    settings = [getattr(config, name) for name in _SETTINGS]
+    return digest(versions, settings, [file_digest(str(file)) for file in sources])

@@ -24,6 +24,8 @@ _NOISE_SALT = np.uint64(0x13198A2E03707344)
 _POLICY_SALT = np.uint64(0xA4093822299F31D0)
 _SEAT_SALT = np.uint64(0x082EFA98EC4E6C89)
 _LEVEL_SALT = np.uint64(0x452821E638D01377)
+_KEYS_SALT = np.uint64(0xBE5466CF34E90C6C)
+_BOT_SALT = np.uint64(0xC0AC29B7C97C50DD)
 
 
 @inlined
@@ -96,6 +98,19 @@ def noise(key: Any, first: int, second: int) -> Any:
 def random_seat(seed: Any) -> int:
     """Drawn apart from the game's own chance, so that the choice of seat changes nothing else."""
     return below(mix(seed, _SEAT_SALT), 2)
+
+
+@inlined
+def key_sticks(game: Any, frame: int, seat: int) -> bool:
+    """Whether a seat keeps its last action for a frame of this step. No other chance is used up."""
+    bits = noise(mix(game.noise_key, _KEYS_SALT), game.steps, 2 * frame + seat)
+    return bool(fraction(bits) < game.settings.repeat_action_probability)
+
+
+@inlined
+def bot_bits(game: GameState, seat: int, part: int) -> Any:
+    """The chance of the engine's own random player."""
+    return noise(mix(game.noise_key, _BOT_SALT), game.steps, 2 * part + seat)
 
 
 @inlined

@@ -21,15 +21,25 @@ FLAGS = {
     "no_cfunc_wrapper": True,
     "pipeline_class": Pipeline,
 }
+_MARK = "igroteka_flags"
 
 
 def compiled(function: F) -> F:
     """Mark a function that kernels may call."""
-    register_jitable(**FLAGS)(function)
-    return function
+    return mark(function, {})
 
 
 def inlined(function: F) -> F:
     """Like `compiled`, and always merged into its caller: for the few hottest functions."""
-    register_jitable(forceinline=True, **FLAGS)(function)
+    return mark(function, {"forceinline": True})
+
+
+def mark(function: F, flags: dict[str, Any]) -> F:
+    setattr(function, _MARK, flags)
+    register_jitable(**FLAGS, **flags)(function)
     return function
+
+
+def flags_of(function: object) -> dict[str, Any] | None:
+    """Those of its mark, if it has one."""
+    return getattr(function, _MARK, None)

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
-from igroteka.engine.cache import Kernel
-from igroteka.engine.chance import next_seed, random_seat, seed_game
-from igroteka.engine.jit import inlined
+from igroteka.engine.chance import key_sticks, next_seed, random_seat, seed_game
+from igroteka.engine.compiling import Kernel
+from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.primitives import clear, copy_record, prefetch
-from igroteka.engine.state import EITHER, LEFT, DuelState, GameState, Status, in_progress
-from igroteka.engine.task import Rules
+from igroteka.engine.state import EITHER, LEFT, GameState, Status, in_progress
+from igroteka.engine.task import Task
 
 
 class Mode(IntEnum):
@@ -20,24 +20,20 @@ class Mode(IntEnum):
     NEXT_STEP = 1  # step, with each of Gymnasium's three ways to autoreset
     SAME_STEP = 2
     DISABLED = 3
+    BLIND = 4  # step, and call nothing else: for finding out who writes to a game
 
 
-@functools.cache
-def advance_kernel(
-    rules: Rules,
-    observe: Callable[..., None],
-    has_settings: bool,
-    skips_frames: bool,
-    players: int,
-    seats: int,
-) -> Kernel:
+def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kernel:
     """Step, end, reset and observe the games from `start` to `stop`; count the lanes that ended.
 
     Each game has a lane for each of `seats` agents; a bot plays any player left over.
     """
-    reset, step, stats, expert = rules.reset, rules.step, rules.stats, rules.expert
-    mask: Any = rules.mask
-    has_masks, is_duel, against_bot = mask is not None, players == 2, seats < players
+    reset, step, stats = task.reset, task.step, task.layout.write_stats
+    mask: Any = task.mask
+    has_masks, is_duel, against_bot = mask is not None, task.players == 2, seats < task.players
+    has_settings = any(kind.per_episode for kind in task.options.values())
+    skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
+    real_time, gather, play_sticky = task.real_time, _gatherer(task, seats), _sticky_player(task)
 
     def advance(
         start: int,
@@ -65,18 +61,27 @@ def advance_kernel(
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:
-                    if is_duel:
-                        _hand_over(game, actions, first, seats)
-                        if against_bot:
-                            other = 1 - game.seat
-                            expert(game, world, other, game.settings.opponent, game.actions[other])
-                        moves = game.actions
-                    else:
-                        moves = actions[index]
-                    for _ in range(frame_skip if skips_frames else 1):
-                        if not game.over:
-                            reward += step(game, world, moves)
+                    frames = frame_skip if skips_frames else 1
+                    sticky = False
+                    if real_time:
+                        sticky = game.settings.repeat_action_probability > 0
+                        if sticky:
+                            gather(game, world, actions, first, game.pressed)
+                            reward = play_sticky(game, world, frames)
+                    if not sticky:
+                        if is_duel:
+                            moves = game.actions
+                            gather(game, world, actions, first, moves)
+                        else:
+                            moves = actions[index]
+                        for _ in range(frames):
+                            if not game.over:
+                                reward += step(game, world, moves)
+                    if sums_rewards:
+                        game.earned += reward
                     _count_step(game, step_limit)
+                    if mode == Mode.BLIND:
+                        continue
             elif mode == Mode.NEXT_STEP and game.status != Status.PARKED:
                 game.status = Status.DUE
 
@@ -122,11 +127,43 @@ def advance_kernel(
     return Kernel(advance, reset)
 
 
-@inlined
-def _hand_over(game: DuelState, actions: Any, first: int, seats: int) -> None:
-    for i in range(seats):
-        for part in range(actions.shape[2]):
-            game.actions[game.seat if seats == 1 else i, part] = actions[first + i, 0, part]
+@functools.cache
+def _gatherer(task: Task, seats: int) -> Callable[..., None]:
+    against_bot = seats < task.players
+    play_bot: Any = task.layout.play_bot if against_bot else None
+
+    @inlined
+    def gather(game: Any, world: Any, actions: Any, first: int, moves: Any) -> None:
+        """Put each player's action into its row of `moves`."""
+        for lane in range(seats):
+            for part in range(actions.shape[2]):
+                moves[game.seat if against_bot else lane, part] = actions[first + lane, 0, part]
+        if against_bot:
+            other = 1 - game.seat
+            clear(moves[other])
+            play_bot(game, world, other, game.settings.opponent, moves[other])
+
+    return gather
+
+
+@functools.cache
+def _sticky_player(task: Task) -> Callable[..., float]:
+    step, players = task.step, task.players
+
+    @compiled
+    def play_sticky(game: Any, world: Any, frames: int) -> float:
+        """As in ALE, a frame may keep the last one's action in place of the one that is pressed."""
+        reward = 0.0
+        for frame in range(frames):
+            if not game.over:
+                for seat in range(players):
+                    if not key_sticks(game, frame, seat):
+                        for part in range(game.actions.shape[1]):
+                            game.actions[seat, part] = game.pressed[seat, part]
+                reward += step(game, world, game.actions)
+        return reward
+
+    return play_sticky
 
 
 @inlined
@@ -147,8 +184,7 @@ def _wipe(game: GameState) -> None:
     game.status = Status.PLAYING
 
 
-@functools.cache
-def query_kernel(query: Callable[..., None], only_playing: bool) -> Kernel:
+def query_kernel(task: Task, query: Callable[..., None], only_playing: bool) -> Kernel:
     """Ask `query(game, world, seat, out)` for each lane: its mask or its stats."""
 
     def ask(start: int, stop: int, world: Any, games: Any, seats: Any, answers: Any) -> int:
@@ -158,12 +194,12 @@ def query_kernel(query: Callable[..., None], only_playing: bool) -> Kernel:
                     query(games[index], world, seats[index, i], answers[index * seats.shape[1] + i])
         return 0
 
-    return Kernel(ask, query)
+    return Kernel(ask, task.reset)
 
 
-@functools.cache
-def expert_kernel(expert: Callable[..., None]) -> Kernel:
+def expert_kernel(task: Task) -> Kernel:
     """Have a bot choose an action for each lane whose game is in progress."""
+    expert: Any = task.layout.play_bot
 
     def choose(
         start: int, stop: int, world: Any, games: Any, seats: Any, bot: int, out: Any
@@ -175,4 +211,4 @@ def expert_kernel(expert: Callable[..., None]) -> Kernel:
                     expert(games[index], world, seats[index, i], bot, out[lane])
         return 0
 
-    return Kernel(choose, expert)
+    return Kernel(choose, task.reset)

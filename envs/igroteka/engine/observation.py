@@ -45,6 +45,19 @@ class Observation:
         space, record = Box(low, high, dtype=element), dtype_of(declaration, element)
         return cls(write, space, layout, record, next(maps, None))
 
+    @classmethod
+    def of_array(
+        cls,
+        write: Callable[..., None],
+        shape: int | tuple[int, ...],
+        low: ArrayLike = 0,
+        high: ArrayLike = 1,
+        element: Any = np.float32,
+    ) -> "Observation":
+        """A plain array. An image has the shape (rows, columns, 3), of `np.uint8` up to 255."""
+        lows, highs = (np.broadcast_to(end, shape).astype(element) for end in (low, high))
+        return cls(write, Box(lows, highs, dtype=element), {"all": slice(0, lows.shape[-1])})
+
     def as_written(self, array: NDArray[Any]) -> NDArray[Any]:
         """A batch of observations as the kernel sees it."""
         return array if self.record is None else np.frombuffer(array, self.record)

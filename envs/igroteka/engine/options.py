@@ -1,15 +1,22 @@
 """Kinds of options, and the one place where their values are checked."""
 
 import numbers
-from collections.abc import Mapping
+import reprlib
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from igroteka.mistakes import BadType, BadValue, suggestion
+from igroteka.engine.records import Shape
+from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
 
 Options = Mapping[str, Any]
+
+_BRIEF = reprlib.Repr()
+_BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 12
+_BRIEF.maxstring = _BRIEF.maxother = 300
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,15 @@ class Option:
     def allowed(self) -> str:
         raise NotImplementedError
 
+    @property
+    def field(self) -> Any:
+        """The annotation of its field in a game's `settings`."""
+        return int
+
+    def is_one(self, value: Any) -> bool:
+        """Whether this is one value, and not a list with one for each lane."""
+        return not is_list(value)
+
     def check(self, name: str, value: Any) -> Any:
         """The value as JSON would hold it; raises `TypeError` or `ValueError` if it is bad."""
         raise NotImplementedError
@@ -38,7 +54,7 @@ class Option:
         return self
 
     def complaint(self, name: str, value: Any) -> str:
-        return f"{name} must be {self.allowed}, not {value!r}"
+        return f"{name} must be {self.allowed}, not {_BRIEF.repr(value)}"
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,10 @@ class Flag(Option):
     @property
     def allowed(self) -> str:
         return "true or false"
+
+    @property
+    def field(self) -> Any:
+        return bool
 
     def check(self, name: str, value: Any) -> bool:
         if not isinstance(value, bool | np.bool_):
@@ -68,7 +88,7 @@ class Choice(Option):
             raise BadType(self.complaint(name, value))
         if value not in self.names:
             raise BadValue(self.complaint(name, value))
-        return self.names[self.encode(value)]
+        return self.names[self.names.index(value)]
 
     def encode(self, value: Any) -> int:
         return self.names.index(value)
@@ -109,12 +129,76 @@ class Number(Option):
     def allowed(self) -> str:
         return f"a number from {self.low:g} to {self.high:g}"
 
+    @property
+    def field(self) -> Any:
+        return float
+
     def check(self, name: str, value: Any) -> float:
         if isinstance(value, bool) or not isinstance(value, int | float | np.number):
             raise BadType(self.complaint(name, value))
         if not self.low <= value <= self.high:
             raise BadValue(self.complaint(name, value))
         return float(value)
+
+
+@dataclass(frozen=True)
+class Numbers(Option):
+    """A number for each of some names: as a list, as a table of some of them, or one for all."""
+
+    names: tuple[str, ...]
+    high: float
+
+    @property
+    def allowed(self) -> str:
+        return (
+            f"{len(self.names)} numbers from 0 to {self.high:g}, not all 0, "
+            f"for {', '.join(self.names)}; or a table of some of them by name"
+        )
+
+    @property
+    def field(self) -> Any:
+        return Annotated[NDArray[np.float64], Shape(len(self.names))]
+
+    def is_one(self, value: Any) -> bool:
+        return not is_list(value) or not any(is_list(x) or isinstance(x, Mapping) for x in value)
+
+    def check(self, name: str, value: Any) -> list[float]:
+        if isinstance(value, Mapping):
+            spelled = {each.lower(): each for each in self.names}
+            table = {spelled.get(str(key).lower(), key): x for key, x in value.items()}
+            if len(table) < len(value) or not table.keys() <= set(self.names):
+                raise BadValue(self.complaint(name, value))
+            given = [table.get(*usual) for usual in zip(self.names, self.default, strict=True)]
+        else:
+            given = list(value) if is_list(value) else [value] * len(self.names)
+        try:
+            checked = [Number(None, "", 0, self.high).check(name, each) for each in given]
+        except Mistake as error:
+            raise type(error)(self.complaint(name, value)) from None
+        if len(checked) != len(self.names) or not any(checked):
+            raise BadValue(self.complaint(name, value))
+        return checked
+
+    def encode(self, value: Any) -> Any:
+        return np.array(value)
+
+
+@dataclass(frozen=True)
+class Shelf(Option):
+    """Rows of any number, which `reset` draws from. The world has them under the option's name.
+
+    `encode` gives the rows. A game's setting is where its own begin, and how many they are.
+    """
+
+    @property
+    def field(self) -> Any:
+        return Annotated[NDArray[np.int64], Shape(2)]
+
+
+def is_list(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim > 0
+    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
 def refuse_unknown(given: Options, known: Options | tuple[str, ...], what: str) -> None:

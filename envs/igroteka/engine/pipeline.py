@@ -1,21 +1,43 @@
-"""numba's compiler, with two changes.
+"""numba's compiler, with three changes.
 
 It leaves out the code that makes a negative index count from an array's end, which costs three
 instructions an index and hides neighbouring elements from the optimiser. Rules never count from
 the end, so a negative index is a bug, which a bounds check now catches.
 
-And it makes machine code only for a kernel. numba would also optimise and assemble each function
+It makes machine code only for a kernel. numba would also optimise and assemble each function
 that the kernel calls, together with all that this one calls, and never run the result.
+
+And it names an author's slips, and the line of an index that a bounds check stops.
+
+All this leans on numba's insides, which is why `pyproject.toml` allows so few of its versions.
 """
 
 from typing import Any
 
 from numba import types
 from numba.core import ir
+from numba.core.callconv import CPUCallConv
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.typed_passes import NopythonRewrites
+from numba.core.cpu import CPUContext
+from numba.core.lowering import Lower
+from numba.core.typed_passes import NativeLowering, NopythonRewrites
+from numba.core.untyped_passes import IRProcessing
+
+from igroteka.engine import slips
+
+
+@register_pass(mutates_CFG=False, analysis_only=True)
+class _ForeignValues(FunctionPass):  # type: ignore[misc]
+    _name = "igroteka_foreign_values"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        slips.refuse_foreign_values(state)
+        return False
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -27,8 +49,10 @@ class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
 
     def run_pass(self, state: Any) -> bool:
         for node, call in list(state.calltypes.items()):
-            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
-            if indexes and isinstance(call.args[0], types.Array):
+            if not slips.indexes_an_array(state, node):
+                continue
+            slips.refuse_counting_from_the_end(state, node)
+            if isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem":
                 array, index, *value = call.args
                 del state.calltypes[node]
                 state.calltypes[node] = call.replace(args=(array, _unsigned(index), *value))
@@ -39,6 +63,34 @@ def _unsigned(index: Any) -> Any:
     if isinstance(index, types.BaseTuple):
         return types.Tuple.from_types([_unsigned(part) for part in index])
     return types.uintp if isinstance(index, types.Integer) else index
+
+
+class _Located(CPUCallConv):  # type: ignore[misc]
+    """Gives each exception a traceback to the line that is being compiled."""
+
+    def return_user_exc(
+        self, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, func_name: Any = None
+    ) -> None:
+        lower = self.context.lower
+        name = lower.func_ir.func_id.code.co_name
+        super().return_user_exc(builder, exc, exc_args, loc or lower.loc, name)
+
+
+class _LocatingContext(CPUContext):  # type: ignore[misc]
+    call_conv = property(_Located)
+
+
+class _Lower(Lower):  # type: ignore[misc]
+    def init(self) -> None:
+        super().init()
+        if self.context.enable_boundscheck:  # the context is a copy, for this function alone
+            self.context.__class__, self.context.lower = _LocatingContext, self
+
+
+@register_pass(mutates_CFG=True, analysis_only=False)
+class _Lowering(NativeLowering):  # type: ignore[misc]
+    _name = "igroteka_lowering"
+    lowering_class = _Lower
 
 
 class _Part(JITCodeLibrary):  # type: ignore[misc]
@@ -69,5 +121,14 @@ class Pipeline(CompilerBase):  # type: ignore[misc]
             state.library = _Part(state.targetctx.codegen(), "part")
         passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
+        passes.add_pass_after(_ForeignValues, IRProcessing)
+        passes.passes = [(_Lowering if x is NativeLowering else x, y) for x, y in passes.passes]
         passes.finalize()
         return [passes]
+
+    def compile_extra(self, function: Any) -> Any:
+        try:
+            return super().compile_extra(function)
+        except Exception as error:
+            slips.failures.append((self.state.func_id, error))
+            raise

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
+from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
@@ -189,7 +189,7 @@ def _copy_items(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     def address(position: int) -> Any:
         array = context.make_array(signature.args[position])(context, builder, args[position])
         first = number(position + 1)
-        if config.BOUNDSCHECK:
+        if context.enable_boundscheck:
             for index in (first, builder.add(first, builder.sub(number(4), WORD(1)))):
                 cgutils.do_boundscheck(context, builder, index, array.nitems)
         return builder.gep(array.data, [first])
@@ -212,3 +212,18 @@ def highest_bit(value: int) -> int:
 def _highest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     zeros = builder.ctlz(_wide(context, builder, signature, args), ir.IntType(1)(1))
     return builder.sub(WORD(63), zeros)
+
+
+def local_flags(count: int) -> NDArray[np.int8]:
+    """Bytes with old data in them, which last until the calling function returns."""
+    return np.empty(count, np.int8)
+
+
+@instruction(local_flags, lambda count: types.int8[::1])
+def _local_flags(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    count, array = args[0], context.make_array(signature.return_type)(context, builder)
+    data = builder.alloca(ir.IntType(8), count)
+    context.populate_array(
+        array, data=data, shape=[count], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
+    )
+    return array._getvalue()

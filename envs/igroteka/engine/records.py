@@ -8,7 +8,7 @@ The class is never instantiated: it gives mypy the fields and `dtype_of` the mem
 """
 
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, TypeVar
 
@@ -57,7 +57,7 @@ class Field:
 
     @property
     def is_record(self) -> bool:
-        return issubclass(self.kind, Record)
+        return isinstance(self.kind, type) and issubclass(self.kind, Record)
 
     def mark(self, kind: type) -> Any:
         return next((mark for mark in self.marks if isinstance(mark, kind)), None)
@@ -66,14 +66,26 @@ class Field:
 def fields_of(declaration: type[Record]) -> Iterator[Field]:
     for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
         if hasattr(np.record, name):
-            raise BadType(f"{declaration.__name__}.{name}: np.record has that name itself")
+            raise BadType(f"{declaration.__name__}.{name}: np.record has that name; choose another")
         kind, *marks = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
         shape = next((mark.dimensions for mark in marks if isinstance(mark, Shape)), ())
-        if bool(shape) != bool(typing.get_args(kind)):
-            raise BadType(f"{declaration.__name__}.{name}: an array, and only one, has a Shape")
+        if bool(shape) != bool(typing.get_args(kind)) or kind is np.ndarray:
+            raise BadType(
+                f"{declaration.__name__}.{name}: an array, and only one, has a Shape and a type "
+                "of element, as in Annotated[NDArray[np.int16], kit.Shape(8, 8)]"
+            )
         while typing.get_args(kind):  # from NDArray[x] or Records[x] to x
             kind = typing.get_args(kind)[-1]
         yield Field(name, kind, shape, tuple(marks))
+
+
+def extended(base: type[R], fields: Mapping[str, Any]) -> type[R]:
+    """A declaration with these annotations after its own."""
+    return type(base.__name__, (base,), {"__annotations__": dict(fields)}) if fields else base
+
+
+def field_names(declaration: type[Record]) -> list[str]:
+    return [field.name for field in fields_of(declaration)]
 
 
 def dtype_of(declaration: type[Record], element: type[np.generic] | None = None) -> np.dtype[Any]:
@@ -99,7 +111,7 @@ def _field_type(field: Field, element: type[np.generic] | None) -> Any:
     for plain, stored in ((bool, np.bool_), (int, np.int64), (float, np.float64)):
         if issubclass(field.kind, plain):
             return stored
-    raise BadType(f"field {field.name}: a record cannot hold {field.kind}")
+    raise BadType(f"field {field.name}: a record holds bool, int and float, not {field.kind}")
 
 
 def labelled_dtype(declaration: type[Record]) -> np.dtype[Any]:

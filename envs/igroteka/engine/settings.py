@@ -6,41 +6,70 @@ They belong to the lane, so they stay when a snapshot of another game is put the
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_lanes
-from igroteka.engine.options import Options, refuse_unknown
-from igroteka.engine.records import dtype_of
+from igroteka.engine.options import Option, Options, Shelf, refuse_unknown
+from igroteka.engine.rewards import Payroll, Reward
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadValue
 
 
 class Settings:
     def __init__(self, task: Task, options: Options, games: int, seats: int) -> None:
-        kinds = {name: kind for name, kind in task.options.items() if kind.per_episode}
-        self.records = np.zeros(games, dtype_of(task.state)["settings"] if kinds else np.int64)
+        declared, reward = task.options, task.options["reward"]
+        assert isinstance(reward, Reward)
+        kinds = {name: kind for name, kind in declared.items() if kind.per_episode}
+        self.records = np.zeros(games, task.layout.dtype["settings"] if kinds else np.int64)
+        self.payroll = Payroll(reward, options["reward"], games, seats)
+        self.shelves: dict[str, NDArray[Any]] = {}
         self._seats = seats
         self._kinds = {name: kinds[name].given(options[name]) for name in kinds if name in options}
         for name, kind in kinds.items():
             value = options.get(name, kind.default)
-            self.records[name] = kind.given(value).encode(value)
+            self._store(name, kind, np.arange(games), [kind.given(value).encode(value)])
 
     def change(self, lanes: Any, given: Options) -> None:
         """Set options, each to one value or to one for each of `lanes`; or raise and set none."""
         games = check_lanes(lanes, len(self.records) * self._seats) // self._seats
-        refuse_unknown(given, self._kinds, "per-episode option")
-        records = self.records.copy()
-        for name, value in given.items():
-            kind = self._kinds[name]
-            several = isinstance(value, list | tuple | range | np.ndarray)
-            if several and len(value) != len(games):
-                raise BadValue(
-                    f"{name} needs one value, or one for each of {len(games)} lanes, "
-                    f"not {len(value)}"
-                )
-            codes = [
-                kind.encode(kind.check(name, each)) for each in (value if several else [value])
-            ]
-            records[name][games] = codes
-            if (records[name][games] != codes).any():
-                raise BadValue(f"{name} is given two different values for one game")
-        self.records[:] = records
+        kinds: dict[str, Option] = {**self._kinds, "reward": self.payroll.kind}
+        refuse_unknown(given, kinds, "per-episode option")
+        codes = {name: _encode(name, kinds[name], value, games) for name, value in given.items()}
+        for name in given if len(games) else ():
+            if name == "reward":
+                self.payroll.change(games, codes[name])
+            else:
+                self._store(name, kinds[name], games, codes[name])
+
+    def _store(self, name: str, kind: Option, games: NDArray[np.intp], codes: list[Any]) -> None:
+        if isinstance(kind, Shelf):
+            self._shelve(name, games, codes)
+        else:
+            self.records[name][games] = codes
+
+    def _shelve(self, name: str, games: NDArray[np.intp], piles: list[NDArray[Any]]) -> None:
+        """Add the new piles of rows, and drop those that no game will draw from any more."""
+        places, old = self.records[name], self.shelves.get(name, piles[0][:0])
+        rows = np.concatenate([old, *piles])
+        places[games] = _places(len(old), [len(pile) for pile in piles])
+        used, which = np.unique(places, axis=0, return_inverse=True)
+        self.shelves[name] = np.concatenate([rows[first : first + count] for first, count in used])
+        places[:] = _places(0, used[:, 1])[which]
+
+
+def _places(first: int, counts: Any) -> NDArray[np.int64]:
+    return np.column_stack([first + np.cumsum(counts) - counts, counts])
+
+
+def _encode(name: str, kind: Option, value: Any, games: NDArray[np.intp]) -> list[Any]:
+    if kind.is_one(value):
+        return [kind.encode(kind.check(name, value))]
+    if len(value) != len(games):
+        raise BadValue(
+            f"{name} needs one value, or one for each of {len(games)} lanes, not {len(value)}"
+        )
+    checked = [kind.check(name, each) for each in value]
+    last = dict(zip(games.tolist(), checked, strict=True))
+    if [last[game] for game in games.tolist()] != checked:
+        raise BadValue(f"{name} is given two different values for one game")
+    return list(map(kind.encode, checked))

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 import igroteka
 from igroteka.engine.chance import mix
-from igroteka.engine.options import Options
-from igroteka.engine.records import dtype_of
+from igroteka.engine.options import Options, Shelf
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadType, BadValue
 
@@ -21,11 +20,12 @@ _HEADER = 2  # 64-bit words: the fingerprint, then the checksum
 
 class SnapshotCodec:
     def __init__(self, task: Task, options: Options, world: Any) -> None:
-        layout = dtype_of(task.state)
+        layout = task.layout.dtype
         structure = [options[name] for name, kind in task.options.items() if kind.structural]
         digest = hashlib.sha256(repr((igroteka.__version__, task.id, layout, structure)).encode())
         for name, table in world._asdict().items():
-            if isinstance(table, np.ndarray) and name != "scratch":
+            passing = name == "scratch" or isinstance(task.options.get(name), Shelf)
+            if isinstance(table, np.ndarray) and not passing:
                 digest.update(table.tobytes())
         self._task = task.id
         self._fingerprint = np.frombuffer(digest.digest(), np.uint64)[0]

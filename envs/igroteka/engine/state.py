@@ -23,7 +23,7 @@ class Status(IntEnum):
 
 
 class GameState(Record):
-    """Every game's state extends this, and adds `settings` if it has per-episode options."""
+    """Every game's state extends this. `layout.py` has the fields that the engine may add."""
 
     status: int
     steps: int
@@ -38,19 +38,19 @@ SEATS = ("left", "right")
 
 
 class DuelSettings(Record):
-    """The settings of a game for two extend these, which matter when one agent plays a bot."""
+    """The settings of every game for two, which matter when one agent plays a bot."""
 
     opponent: int
     seat: int
 
 
 class DuelState(GameState):
-    """The state of a game for two. It adds `actions`, where the engine puts both players'."""
+    """The state of a game for two."""
 
     seat: int  # the agent's, when there is only one
 
     if TYPE_CHECKING:
-        actions: NDArray[np.int64]  # [seat, part]
+        actions: NDArray[np.int64]  # [seat, part]: the engine puts both players' here
 
 
 @inlined

@@ -2,90 +2,147 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import Any
 
 from gymnasium.spaces import Discrete, MultiDiscrete
 
+from igroteka import registry
+from igroteka.engine import declarations, layout
 from igroteka.engine.observation import Observation
-from igroteka.engine.options import Choice, Integer, Option, Options
-from igroteka.engine.records import Record
+from igroteka.engine.options import Choice, Integer, Number, Option, Options
+from igroteka.engine.records import Record, labelled_dtype
+from igroteka.engine.rewards import Reward
 from igroteka.engine.state import SEATS, DuelState, GameState
-from igroteka.entries import TASKS
-
-if TYPE_CHECKING:
-    from igroteka.viewer.screen import Screen
+from igroteka.entries import short_name
+from igroteka.mistakes import BadType, BadValue, Mistake
 
 Scene = Callable[[Any, Any], None]  # rearranges a freshly reset (game, world), in plain Python
+Observer = Observation | Callable[[Options], Observation]
 
 
-@dataclass(frozen=True)
-class Rules:
-    """A task's compiled functions. Only `reset` and `step` may write to the game.
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Task:
+    """A game, and how agents meet it. Of its functions only `reset` and `step` write to the game.
 
-    `world` is the task's named tuple of options and tables. If it has a field `scratch`, every
-    thread gets its own, to work in.
+    They are marked `@compiled`. `world` is a named tuple of the options and tables that all games
+    share. If it has a field `scratch`, every thread gets its own, to work in.
     """
 
+    state: type[GameState]
     reset: Callable[..., None]  # (game, world); the record is zeros but for seed and settings
     # (game, world, actions[seat, part]) -> seat 0's reward for one frame; seat 1 gets its negative
     step: Callable[..., float]
-    stats: Callable[..., None]  # (game, world, seat, out)
-    expert: Callable[..., None]  # (game, world, seat, bot, out[part])
+    actions: Sequence[str] | Sequence[Sequence[str]]  # their names, or those in each part
+    observations: Observation | Mapping[str, Observer]  # the first is the default
+
+    id: str = ""  # by default own/STATE-v0
+    summary: str = ""
+    step_limit: int | None = 10_000
     mask: Callable[..., None] | None = None  # (game, world, seat, out[action])
-
-
-@dataclass(frozen=True, kw_only=True)
-class Task:
-    name: str  # its short name in the registry
-    state: type[GameState]
-    stats: type[Record]
-    main_stat: str
-    rules: Rules
-    world: Callable[[Options], Any]
-    actions: tuple[tuple[str, ...], ...]  # the meanings in each part of an action
-    observations: Mapping[str, Callable[[Options], Observation]]  # the first is the default
-    rewards: tuple[str, ...]  # likewise
-    step_limit: int | None
-    scene_keys: tuple[str, ...]  # what `reset(options=...)` may hold
-    read_scene: Callable[[Options, Options], Scene]  # (reset's options, the env's): checks them
-    screen: Callable[[Options, Any], Screen]  # (options, world)
-    fps: int  # frames of the game, before any frame skip
-    has_text: bool = False
+    stats: type[Record] = Record
+    write_stats: Callable[..., None] | None = None  # (game, world, seat, out)
+    main_stat: str = layout.RETURN
     own_options: Mapping[str, Option] = field(default_factory=dict)
-    play_options: Options = field(default_factory=dict)  # the defaults when a person plays
+    rewards: tuple[str, ...] = ("default",)  # the first is the default
+    world: Callable[[Options], Any] | None = None  # by default, of the options alone
+    expert: Callable[..., None] | None = None  # (game, world, seat, bot, out[part])
     bots: tuple[str, ...] = ()  # from the weakest; the last is the expert
     opponent: str | None = None  # in a game for two, the bot that a lone agent plays by default
+    scene_keys: tuple[str, ...] = ()  # what `reset(options=...)` may hold
+    read_scene: Callable[[Options, Options], Scene] | None = None  # (reset's options, the env's)
+    screen: Callable[..., Any] | None = None  # (game) -> RGB array, or a class of `Screen`
+    fps: int = 10  # frames of the game, before any frame skip
+    real_time: bool = False  # it goes on while no key is down, which the first action stands for
+    has_text: bool = False
+    play_options: Options = field(default_factory=dict)  # the defaults when a person plays
+
+    def __post_init__(self) -> None:
+        declarations.check_state(self.state)
+        self._settle(id=self.id or f"own/{self.state.__name__}-v0")
+        if self.players == 2:
+            bots = self.bots or ("expert" if self.expert else "random",)
+            self._settle(bots=bots, opponent=self.opponent or bots[-1])
+        try:
+            declarations.check(self)
+            names = self.stat_names
+            if self.main_stat not in names:
+                raise BadValue(f"main_stat must be one of {names}, not {self.main_stat!r}")
+        except Mistake as error:
+            raise type(error)(f"{self.id}: {error}") from None
+
+    def _settle(self, **fields: Any) -> None:
+        vars(self).update(fields)
+
+    def __deepcopy__(self, _: Any) -> Task:
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return registry.load_task, (registry.address(self.id),)
 
     @property
-    def id(self) -> str:
-        return TASKS[self.name].id
+    def name(self) -> str:
+        return short_name(self.id)
 
     @property
     def players(self) -> int:
         return 2 if issubclass(self.state, DuelState) else 1
 
+    @cached_property
+    def parts(self) -> tuple[tuple[str, ...], ...]:
+        """The names of the choices in each part of an action."""
+        return declarations.action_parts(self.actions)
+
+    @cached_property
+    def observers(self) -> Mapping[str, Observer]:
+        """By `obs_type`."""
+        given = self.observations
+        if isinstance(given, Mapping):
+            return given
+        if not isinstance(given, Observation):
+            raise BadType(
+                "observations must be kit.Observation.of_array(observe, shape), "
+                f"kit.Observation.of_record(observe, View) or a dict of those, not {given!r}"
+            )
+        return {"pixels" if len(given.space.shape) == 3 else "vector": given}
+
+    @cached_property
+    def layout(self) -> layout.Layout:
+        return layout.complete(self)
+
+    @cached_property
+    def stat_names(self) -> tuple[str, ...]:
+        return labelled_dtype(self.layout.stats).names or ()
+
     @property
     def has_masks(self) -> bool:
-        return self.rules.mask is not None
+        return self.mask is not None
 
     @property
     def render_modes(self) -> tuple[str, ...]:
-        return ("human", "rgb_array", "ansi") if self.has_text else ("human", "rgb_array")
+        pictures = ("human", "rgb_array") if self.screen else ()
+        return (*pictures, "ansi") if self.has_text else pictures
 
     @property
     def options(self) -> dict[str, Option]:
         """The options that all tasks have, then this one's own."""
-        types = tuple(self.observations)
+        types = tuple(self.observers)
         return {
             "obs_type": Choice(types[0], "what the agent observes", types, observed=True),
-            "reward": Choice(self.rewards[0], "what the agent is paid for", self.rewards),
+            "reward": Reward(self.rewards[0], "what is paid for", self.rewards, self.stat_names),
             "render_mode": Choice(None, "how render() draws", (None, *self.render_modes)),
             "step_limit": Integer(self.step_limit, "steps until truncation", 1, optional=True),
-            **self.own_options,
-            **self.solo_options,
+            **self.game_options,
         }
+
+    @property
+    def game_options(self) -> dict[str, Option]:
+        """Those that bear on the game itself."""
+        sticking = Number(0.0, "that a frame keeps the last one's action", 0, 1, per_episode=True)
+        timed = {"repeat_action_probability": sticking} if self.real_time else {}
+        return {**self.own_options, **timed, **self.solo_options}
 
     @property
     def solo_options(self) -> dict[str, Option]:
@@ -97,6 +154,16 @@ class Task:
             "seat": Choice("random", "the agent's side", (*SEATS, "random"), per_episode=True),
         }
 
+    def require_expert(self) -> None:
+        if self.expert is None:
+            raise BadValue(f"{self.id} has no expert: its Task may be given one")
+
+    def observation(self, options: Options) -> Observation:
+        observer = self.observers[options["obs_type"]]
+        made = observer if isinstance(observer, Observation) else observer(options)
+        declarations.check_observation(made)
+        return made
+
     def action_space(self) -> Discrete[Any] | MultiDiscrete[Any]:
-        sizes = [len(part) for part in self.actions]
+        sizes = [len(part) for part in self.parts]
         return Discrete(sizes[0]) if len(sizes) == 1 else MultiDiscrete(sizes)

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.cache import Kernel
+from igroteka.engine.compiling import Kernel
 
 MIN_SHARE = 100e-6  # seconds of work that make it worth waking one more thread
 HEAD_START = 70e-6  # seconds that waking one takes
@@ -42,8 +42,10 @@ def thread_worlds(world: Any, threads: int) -> list[Any]:
 class Runner:
     """Calls `kernel(start, stop, world, *arguments)` until all games are covered."""
 
-    def __init__(self, kernel: Kernel, games: int, worlds: list[Any]) -> None:
-        self._kernel = kernel
+    def __init__(
+        self, kernel: Kernel, games: int, worlds: list[Any], checked: bool = False
+    ) -> None:
+        self._kernel, self._checked = kernel, checked
         self._games = games
         self._worlds = worlds[:games]
         self._entry: Callable[..., int] | None = None
@@ -54,7 +56,9 @@ class Runner:
         worlds, games = self._worlds, self._games
         entry = self._entry
         if entry is None:
-            entry = self._entry = self._kernel.bind((0, games, worlds[0], *arguments))
+            entry = self._entry = self._kernel.bind(
+                (0, games, worlds[0], *arguments), self._checked
+            )
         if len(worlds) == 1:
             return entry(0, games, worlds[0], *arguments)
 

@@ -25,7 +25,7 @@ def _vector_at(context: Any, builder: Any, signature: Any, args: Any, place: int
     """A pointer to `kind` in the array `args[place]`, at the element `args[place + 1]`."""
     array = context.make_array(signature.args[place])(context, builder, args[place])
     start = context.cast(builder, args[place + 1], signature.args[place + 1], types.int64)
-    if config.BOUNDSCHECK:
+    if context.enable_boundscheck:
         size = kind.count * context.get_abi_sizeof(kind.element)
         items = math.ceil(size * 8 / signature.args[place].dtype.bitwidth)
         for index in (start, builder.add(start, WORD(items - 1))):

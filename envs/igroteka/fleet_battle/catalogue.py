@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
-from igroteka.documents import Typed, listed, one_of, validate
-from igroteka.engine.records import blank_array
+from igroteka.documents import Typed, listed, one_of, tidy, validate
 from igroteka.fleet_battle.state import MAX_ABILITIES, POINT, ROLL_BITS, Kind, Mission
-from igroteka.mistakes import BadValue
+from igroteka.kit import blank_array
+from igroteka.mistakes import BadValue, suggestion
 from igroteka.textfiles import read_toml
 
 MAX_STAT = 10**12
@@ -81,6 +81,31 @@ def pack(units: Mapping[str, Unit]) -> NDArray[Any]:
         for target, name in enumerate(units):
             kind.again[target] = round((1 - 1 / unit.rapid_fire.get(name, 1)) * 2**ROLL_BITS)
     return kinds
+
+
+def amend(name: str, fields: dict[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+    """A unit of the catalogue with these fields changed; rapid fire, target by target."""
+    base = CATALOGUE[name]
+    missions = [Mission(mission).name for mission in base.missions]
+    if isinstance(rapid := fields.get("rapid_fire"), dict):
+        rapid = by_name(rapid, names, f"units.{name}.rapid_fire")
+        fields = fields | {"rapid_fire": base.rapid_fire | rapid}
+    return base.model_dump() | {"missions": missions} | fields
+
+
+def by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> dict[str, Any]:
+    """The same table with its units' names as the catalogue has them."""
+    spellings = {name.replace("_", ""): name for name in known}
+    result = {}
+    for given, value in table.items():
+        name = spellings.get(tidy(str(given)).replace("_", ""))
+        if name is None:
+            hint = suggestion(tidy(str(given)), known) or f"; the units are {', '.join(known)}"
+            raise BadValue(f"{key}: unknown unit {given!r}{hint}")
+        if name in result:
+            raise BadValue(f"{key}: {name} is given twice")
+        result[name] = value
+    return result
 
 
 def _exact(points: float) -> float:

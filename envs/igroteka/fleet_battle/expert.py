@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.chance import below, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, copy_record, wide
+from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, NAMES, SHIPS
 from igroteka.fleet_battle.games import ORDER, SAVING, SHARES, Duel, Order, Raid, World
 from igroteka.fleet_battle.rules.duel import line_up, lost_value
@@ -15,6 +13,7 @@ from igroteka.fleet_battle.rules.planets import TURNS, WARSHIPS
 from igroteka.fleet_battle.rules.raid import net_worth, sortie
 from igroteka.fleet_battle.rules.skirmish import wage
 from igroteka.fleet_battle.state import Mission
+from igroteka.kit import below, clear, compiled, copy_record, inlined, noise, wide
 
 FULL = SHARES - 1
 HAULER = max(range(SHIPS), key=lambda k: CATALOGUE[NAMES[k]].cargo / CATALOGUE[NAMES[k]].cost)
@@ -26,6 +25,7 @@ LIQUIDITY = 0.04  # the worth of money over ships: it can still become the right
 @compiled
 def raid(game: Raid, world: World, seat: int, bot: int, out: Any) -> None:
     """It tries buying nothing, and each warship with and without haulers, under each order."""
+    world = amended(game, world)
     plan, worth = world.scratch[0].plan, net_worth(world, game.purse)
     best = worth * (1 + CAUTION) + LIQUIDITY * game.purse.treasury
     best += game.purse.tribute * (TURNS - 1 - game.turn)
@@ -85,6 +85,7 @@ GUESSES = np.array([0, 0, 1, 4])
 
 @compiled
 def duel(game: Duel, world: World, seat: int, bot: int, out: Any) -> None:
+    world = amended(game, world)
     dice, plan = noise(game.noise_key, game.turn, seat), world.scratch[0].plan
     _any_shares(world, dice, bot != Bot.RANDOM, out)
     best = _gain(game, world, seat, out, GUESSES[bot], dice)

@@ -6,12 +6,14 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Record, Records, Shape
-from igroteka.engine.state import DuelSettings, DuelState, GameState
+from igroteka.engine.state import DuelSettings
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.state import Hull, Kind, Log, Roster, Traits
+from igroteka.kit import DuelState, GameState, Record, Records, Shape, blank_array
 
 MOST_UNITS = 200
+MOST_CHANGES = 128
+_WORDS = KINDS * blank_array(Kind, 0).itemsize // 8
 SHARES = 5  # the levels of a share, from 0
 MAIN, ALLY = 0, 1  # a side's fleets
 
@@ -55,6 +57,22 @@ class Purse(Record):
     ships: Fleet
 
 
+class Changes(Record):
+    """Where an episode's units differ from the catalogue's, by the 64-bit words of their kinds."""
+
+    count: int
+    places: Annotated[NDArray[np.uint16], Shape(MOST_CHANGES)]
+    words: Annotated[NDArray[np.uint64], Shape(MOST_CHANGES)]
+
+
+class RaidSettings(Record):
+    units: Changes
+
+
+class Settings(DuelSettings):
+    units: Changes
+
+
 class Raid(GameState):
     turn: int
     purse: Purse
@@ -67,6 +85,7 @@ class Raid(GameState):
     draws: int
     losses: int
     plunder: int
+    settings: RaidSettings
 
 
 class Admiral(Record):
@@ -77,11 +96,11 @@ class Admiral(Record):
 
 
 class Duel(DuelState):
-    settings: DuelSettings
     actions: Annotated[NDArray[np.int64], Shape(2, SHIPS)]
     turn: int
     admirals: Annotated[Records[Admiral], Shape(2)]
     battle: Battle
+    settings: Settings
 
 
 class SmallArmy(Record):
@@ -99,6 +118,7 @@ class Scratch(Record):
     purse: Purse
     plan: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
     guess: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
+    kinds: Annotated[NDArray[np.uint64], Shape(_WORDS)]  # as an episode amends them
 
 
 class World(NamedTuple):

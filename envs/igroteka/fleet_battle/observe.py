@@ -5,11 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Observation
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import wide
-from igroteka.engine.records import Record, Shape
+from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import ALLY, MAIN, Duel, Raid, World
 from igroteka.fleet_battle.rules.duel import BATTLES, INCOME
@@ -17,6 +13,7 @@ from igroteka.fleet_battle.rules.planets import TURNS
 from igroteka.fleet_battle.rules.raid import MOST_SHIPS, TREASURY, net_worth
 from igroteka.fleet_battle.rules.skirmish import size_of, value_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
+from igroteka.kit import Bounds, Observation, Options, Record, Shape, compiled, inlined, wide
 
 Signed = Annotated[float, Bounds(-1, 1)]
 ByShip = Annotated[NDArray[np.float32], Shape(SHIPS)]
@@ -58,6 +55,7 @@ def _against(one: int, other: int) -> float:
 
 @compiled
 def _write_raid(game: Raid, world: World, seat: int, out: RaidView) -> None:
+    world = amended(game, world)
     purse, forces, resources = game.purse, game.report.forces, game.report.resources
     worth, ally = net_worth(world, purse), value_of(world, forces[ATTACKER, ALLY])
     orbit = value_of(world, forces[DEFENDER, ALLY])
@@ -90,6 +88,7 @@ def _in_incomes(world: World, fleet: Any, out: Any) -> None:
 
 @compiled
 def _write_duel(game: Duel, world: World, seat: int, out: DuelView) -> None:
+    world = amended(game, world)
     own, other = game.admirals[seat], game.admirals[1 - seat]
     for turn in range(BATTLES):
         out.turn[turn] = turn == game.turn

@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.options import Integer, Options, refuse_unknown
+from igroteka.engine.options import refuse_unknown
 from igroteka.engine.state import SEATS
-from igroteka.engine.task import Scene
+from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import NAMES, SHIP_NAMES
 from igroteka.fleet_battle.games import MAIN, MOST_UNITS, Duel, Raid, World
 from igroteka.fleet_battle.rules import planets, raid
 from igroteka.fleet_battle.rules.duel import BATTLES
 from igroteka.fleet_battle.state import DEFENDER
+from igroteka.kit import Integer, Options, Scene
 from igroteka.mistakes import BadType, BadValue
 
 RAID_KEYS = ("treasury", "ships", "defenders", "resources")
@@ -38,7 +39,7 @@ def read_raid(scene: Options, options: Options) -> Scene:
 
     def arrange(game: Raid, world: World) -> None:
         game.purse.treasury, game.purse.ships[:] = treasury, ships
-        game.starting_worth = raid.net_worth(world, game.purse)
+        game.starting_worth = raid.net_worth(amended(game, world), game.purse)
         if "defenders" in scene:
             game.planet.forces[:] = 0
             game.planet.forces[DEFENDER, MAIN] = defenders

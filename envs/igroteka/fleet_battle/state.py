@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.kit import Record, Records, Shape
 
 POINT = 1000.0
 ROUNDS = 8

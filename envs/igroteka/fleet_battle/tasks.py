@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.options import Options
-from igroteka.engine.records import Record, blank_array
 from igroteka.engine.state import SEATS
-from igroteka.engine.task import Rules, Task
 from igroteka.fleet_battle import expert, observe, scenes
+from igroteka.fleet_battle.amendments import UNITS, amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, SHIP_NAMES, pack
 from igroteka.fleet_battle.games import SHARES, Duel, Order, Raid, Scratch, World
 from igroteka.fleet_battle.render.screens import DuelScreen, RaidScreen
 from igroteka.fleet_battle.rules import duel, raid
 from igroteka.fleet_battle.state import Log
+from igroteka.kit import Options, Record, Task, blank_array, compiled, inlined
 
 
 class RaidStats(Record):
@@ -35,6 +33,7 @@ def make_world(options: Options) -> World:
 
 @compiled
 def step_raid(game: Raid, world: World, actions: Any) -> float:
+    world = amended(game, world)
     before = raid.net_worth(world, game.purse)
     raid.take_turn(game, world, actions[0])
     return (raid.net_worth(world, game.purse) - before) / raid.TREASURY
@@ -42,6 +41,7 @@ def step_raid(game: Raid, world: World, actions: Any) -> float:
 
 @compiled
 def write_raid_stats(game: Raid, world: World, seat: int, out: RaidStats) -> None:
+    world = amended(game, world)
     out.profit = (raid.net_worth(world, game.purse) - game.starting_worth) / raid.TREASURY
     out.wins, out.draws, out.losses, out.plunder = game.wins, game.draws, game.losses, game.plunder
 
@@ -54,7 +54,7 @@ def _lead(game: Duel) -> int:
 @compiled
 def step_duel(game: Duel, world: World, actions: Any) -> float:
     before = _lead(game)
-    duel.take_turn(game, world, actions)
+    duel.take_turn(game, amended(game, world), actions)
     return (_lead(game) - before) / duel.INCOME
 
 
@@ -70,16 +70,21 @@ def _shares(*names: str) -> tuple[tuple[str, ...], ...]:
 
 TASKS = (
     Task(
-        name="fleet-battle",
+        id="igroteka/FleetBattle-v0",
+        summary="build fleets and raid planets",
         state=Raid,
         stats=RaidStats,
         main_stat="profit",
-        rules=Rules(raid.start, step_raid, write_raid_stats, expert.raid),
+        reset=raid.start,
+        step=step_raid,
+        write_stats=write_raid_stats,
+        expert=expert.raid,
         world=make_world,
         actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
         observations={"vector": observe.raid_vector},
         rewards=("profit",),
         step_limit=None,
+        own_options={"units": UNITS},
         scene_keys=scenes.RAID_KEYS,
         read_scene=scenes.read_raid,
         screen=RaidScreen,
@@ -87,16 +92,21 @@ TASKS = (
         has_text=True,
     ),
     Task(
-        name="fleet-duel",
+        id="igroteka/FleetDuel-v0",
+        summary="five battles for two",
         state=Duel,
         stats=DuelStats,
         main_stat="outcome",
-        rules=Rules(duel.start, step_duel, write_duel_stats, expert.duel),
+        reset=duel.start,
+        step=step_duel,
+        write_stats=write_duel_stats,
+        expert=expert.duel,
         world=make_world,
         actions=_shares(*SHIP_NAMES),
         observations={"vector": observe.duel_vector},
         rewards=("value",),
         step_limit=None,
+        own_options={"units": UNITS},
         scene_keys=SEATS,
         read_scene=scenes.read_duel,
         screen=DuelScreen,

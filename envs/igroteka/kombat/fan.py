@@ -7,8 +7,7 @@ fan is the largest part of a step, and this takes a third off it.
 import numpy as np
 
 from igroteka.engine.angles import TURN, direction
-from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import inlined, wide
 from igroteka.kombat.rules.space import cell_index, is_wall
 from igroteka.kombat.state import Arena
 

@@ -13,7 +13,8 @@ from igroteka import textfiles
 from igroteka.engine import user_files
 from igroteka.engine.angles import DEGREE, TURN
 from igroteka.engine.levels import GENERATED
-from igroteka.engine.records import blank_array, bytes_of
+from igroteka.engine.records import bytes_of
+from igroteka.kit import blank_array
 from igroteka.kombat.rules.space import build_wall, cell_index, wall_at
 from igroteka.kombat.state import MAX_ITEMS, MAX_SIDE, STARTS, Arena, Level
 from igroteka.kombat.tables import ITEM_KINDS

@@ -6,13 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import DEGREE, angle_of, direction
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Observation
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, copy_record
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.kit import (
+    Bounds,
+    Observation,
+    Options,
+    Record,
+    Records,
+    Shape,
+    clear,
+    compiled,
+    copy_record,
+    inlined,
+)
 from igroteka.kombat.fan import wall_distance
 from igroteka.kombat.rules.match import ticks_left
+from igroteka.kombat.rules.movement import top_speed
 from igroteka.kombat.rules.sight import (
     apparent_bearing,
     apparent_item,
@@ -38,7 +46,6 @@ from igroteka.kombat.tables import (
     PAIN_TIME,
     QUAD_TIME,
     RADIUS,
-    RUN_SPEED,
     SECOND,
     STUN_TIME,
     STUNS,
@@ -130,16 +137,16 @@ class PeekingView(View):
 
 @compiled
 def write_view(game: Game, world: World, seat: int, out: View) -> None:
-    player, glimpse = game.players[seat], glimpse_of(game, seat, 0)
+    player, glimpse, speed = game.players[seat], glimpse_of(game, seat, 0), top_speed(game)
     clear(out)
     _write_walls(game, player, out)
     if glimpse.seen:
-        _write_opponent(player, glimpse, out.opponent)
+        _write_opponent(player, glimpse, speed, out.opponent)
     _write_items(game, player, out)
     _write_missiles(game, seat, out)
     _write_status(game, seat, out.status)
     ahead, right = rotated(player.vx, player.vy, -player.heading)
-    out.motion.ahead, out.motion.right = _unit(ahead / RUN_SPEED), _unit(right / RUN_SPEED)
+    out.motion.ahead, out.motion.right = _unit(ahead / speed), _unit(right / speed)
     out.motion.turning = player.turn_held / TURN_TICKS
     out.deaths = game.tallies[seat].deaths / game.settings.frag_limit
     out.clock = ticks_left(game) / (game.settings.match_seconds * SECOND)
@@ -150,7 +157,7 @@ def write_peeking_view(game: Game, world: World, seat: int, out: PeekingView) ->
     write_view(game, world, seat, out)
     glimpse = glimpse_of(game, seat, 0)
     if glimpse.known:
-        _write_pose(game.players[seat], glimpse, out.peek_pose)
+        _write_pose(game.players[seat], glimpse, top_speed(game), out.peek_pose)
     if game.players[seat].stun != Stun.NOSTALGIA:
         _write_status(game, 1 - seat, out.peek_status)
 
@@ -175,7 +182,7 @@ def _write_walls(game: Game, player: Player, out: View) -> None:
 
 
 @inlined
-def _write_pose(player: Player, glimpse: Glimpse, out: Pose) -> None:
+def _write_pose(player: Player, glimpse: Glimpse, speed: float, out: Pose) -> None:
     x, y = glimpse.x - player.x, glimpse.y - player.y
     line = angle_of(x, y)
     out.nearness = _nearness(length(x, y))
@@ -183,12 +190,12 @@ def _write_pose(player: Player, glimpse: Glimpse, out: Pose) -> None:
     away, aside = direction(glimpse.heading - line)
     out.facing, out.facing_aside = -away, aside
     receding, crossing = rotated(glimpse.vx, glimpse.vy, -line)
-    out.receding, out.crossing = _unit(receding / RUN_SPEED), _unit(crossing / RUN_SPEED)
+    out.receding, out.crossing = _unit(receding / speed), _unit(crossing / speed)
 
 
 @inlined
-def _write_opponent(player: Player, glimpse: Glimpse, out: Opponent) -> None:
-    _write_pose(player, glimpse, out)
+def _write_opponent(player: Player, glimpse: Glimpse, speed: float, out: Opponent) -> None:
+    _write_pose(player, glimpse, speed, out)
     ahead, right = relative(player, player.heading, glimpse.x, glimpse.y)
     out.seen = 1
     out.aim = _unit(angle_of(ahead, right) / FINE_AIM)

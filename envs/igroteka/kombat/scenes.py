@@ -3,9 +3,9 @@
 from typing import Any
 
 from igroteka.engine.angles import DEGREE, TURN
-from igroteka.engine.options import Choice, Flag, Number, Option, Options, refuse_unknown
+from igroteka.engine.options import refuse_unknown
 from igroteka.engine.state import SEATS
-from igroteka.engine.task import Scene
+from igroteka.kit import Choice, Flag, Number, Option, Options, Scene
 from igroteka.kombat.rules import items, magic, match
 from igroteka.kombat.rules.space import keep_off_walls, wall_at
 from igroteka.kombat.state import MAX_SIDE, Game, Player, World

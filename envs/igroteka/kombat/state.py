@@ -5,8 +5,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Record, Records, Shape
-from igroteka.engine.state import DuelSettings, DuelState
+from igroteka.engine.state import DuelSettings
+from igroteka.kit import DuelState, Record, Records, Shape
 from igroteka.kombat.tables import WEAPONS, Control
 
 MAX_SIDE = 128
@@ -122,6 +122,9 @@ class Settings(DuelSettings):
     frag_limit: int
     match_seconds: int
     pistol_rounds: int
+    repeat_action_probability: float
+    run_speed: float
+    damage: Annotated[NDArray[np.float64], Shape(WEAPONS)]
 
 
 class Game(DuelState):

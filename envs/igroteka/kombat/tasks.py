@@ -5,12 +5,22 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import GENERATED, NUMBERING, Library
-from igroteka.engine.options import Choice, Flag, Integer, Options
-from igroteka.engine.records import Labels, Record, blank_array
 from igroteka.engine.state import SEATS
-from igroteka.engine.task import Rules, Task
+from igroteka.kit import (
+    Choice,
+    Flag,
+    Integer,
+    Labels,
+    Number,
+    Numbers,
+    Options,
+    Record,
+    Task,
+    blank_array,
+    compiled,
+    inlined,
+)
 from igroteka.kombat import levels, observe, render, scenes
 from igroteka.kombat.expert.bots import Bot, choose_keys
 from igroteka.kombat.expert.paths import Search
@@ -18,7 +28,7 @@ from igroteka.kombat.pixels.canvas import LARGEST_SIDE, SMALLEST_SIDE, Canvas
 from igroteka.kombat.pixels.observation import pixels
 from igroteka.kombat.rules import match
 from igroteka.kombat.state import Game, World
-from igroteka.kombat.tables import ARSENAL, FULL_HEALTH, SECOND, WEAPONS, Weapon
+from igroteka.kombat.tables import ARSENAL, FASTEST, FULL_HEALTH, SECOND, WEAPONS, Weapon
 
 HEALTH_BAR_WORTH = 0.5  # in frags, under the shaped reward
 
@@ -87,11 +97,15 @@ _MOST_ROUNDS = int(ARSENAL[Weapon.PISTOL]["capacity"])
 
 TASKS = (
     Task(
-        name="kombat",
+        id="igroteka/Kombat-v0",
+        summary="a first-person deathmatch for two",
         state=Game,
         stats=Stats,
         main_stat="outcome",
-        rules=Rules(match.start, step, write_stats, choose_keys),
+        reset=match.start,
+        step=step,
+        write_stats=write_stats,
+        expert=choose_keys,
         world=make_world,
         actions=(
             ("none", "forward", "back"),
@@ -116,11 +130,16 @@ TASKS = (
             "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),
             "match_seconds": Integer(120, "the match clock", 1, 86_400, per_episode=True),
             "pistol_rounds": Integer(20, "at a life's start", 0, _MOST_ROUNDS, per_episode=True),
+            "damage": Numbers(
+                [1.0] * WEAPONS, "times each weapon's", WEAPON_NAMES, 1000, per_episode=True
+            ),
+            "run_speed": Number(1.0, "times the usual", 0.01, FASTEST, per_episode=True),
         },
         scene_keys=SEATS,
         read_scene=scenes.read_scene,
         screen=render.SplitScreen,
         fps=SECOND,
+        real_time=True,
         play_options={"frame_skip": 1},
         bots=tuple(bot.name.lower() for bot in Bot),
         opponent="medium",

@@ -5,12 +5,20 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Cells, Observation
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, copy_items, wide
-from igroteka.engine.records import Record, Shape
+from igroteka.engine.primitives import copy_items
 from igroteka.engine.vectors import RUN, bit_spreader, look_up
+from igroteka.kit import (
+    Bounds,
+    Cells,
+    Observation,
+    Options,
+    Record,
+    Shape,
+    clear,
+    compiled,
+    inlined,
+    wide,
+)
 from igroteka.monster_land.names import (
     ACTIONS,
     CARRIED,
@@ -233,7 +241,7 @@ def _write_situation(game: Game, out: Situation) -> None:
     out.stream[0], out.stream[1] = is_adrift(game), game.stream_hits * (1 / FATAL_HITS)
     here = wide(game.known[game.row, game.column])
     if IS_MONSTER[here]:
-        out.monster[0] = monster_strength(here) / MOST_STRENGTH
+        out.monster[0] = min(monster_strength(game, here), MOST_STRENGTH) / MOST_STRENGTH
         out.monster[1] = GOLD_IN[here] / MONSTERS_PURSE
         out.monster[2] = min(max(advantage(game, here) / (DIE * POINT), -1), 1)
     if game.phase == Phase.DUEL:

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.checks import check_grid
-from igroteka.engine.options import Choice, Integer, Number, Options
-from igroteka.engine.primitives import clear
-from igroteka.engine.task import Scene
+from igroteka.kit import Choice, Integer, Number, Options, Scene, clear
 from igroteka.mistakes import BadType, BadValue
+from igroteka.monster_land.maps import read_map
 from igroteka.monster_land.names import (
     CARRIED,
     IS_ROCK,
@@ -18,25 +16,23 @@ from igroteka.monster_land.names import (
     ITEMS,
     POINT,
     SIDE,
-    Cell,
     Item,
     Phase,
 )
 from igroteka.monster_land.observe import take_stock
 from igroteka.monster_land.rules import land, sight
-from igroteka.monster_land.rules.turn import FIRST_STRENGTH
 from igroteka.monster_land.state import Game, World
 
 KEYS = ("map", "position", "items", "strength", "gold", "land_gate")
+STRENGTH = Number(10.0, "at the start", 1 / POINT, 1_000_000, per_episode=True)
 
 
 def read_scene(scene: Options, options: Options) -> Scene:
-    cells = _read_map(scene["map"]) if "map" in scene else None
+    cells = read_map(scene["map"], "map") if "map" in scene else None
     position = _read_place("position", scene["position"]) if "position" in scene else None
     gate = _read_gate(scene["land_gate"]) if "land_gate" in scene else None
     pack = _read_items(scene.get("items", []))
-    strength = scene.get("strength", FIRST_STRENGTH / POINT)
-    strength = Number(None, "", 1 / POINT, 1_000_000).check("strength", strength)
+    strength = STRENGTH.check("strength", scene["strength"]) if "strength" in scene else None
     gold = Integer(None, "", 0, 1_000_000).check("gold", scene.get("gold", 0)) or 0
 
     def arrange(game: Game, world: World) -> None:
@@ -46,7 +42,8 @@ def read_scene(scene: Options, options: Options) -> Scene:
             land.put(game.land_gate, *gate)
         game.row, game.column = position or (land.inside(game.land_gate), game.land_gate.column)
         _check_position(game, pack[Item.BOAT] > 0)
-        game.pack[:], game.strength, game.gold = pack, round(strength * POINT), gold
+        game.pack[:], game.gold = pack, gold
+        game.strength = game.strength if strength is None else round(strength * POINT)
         game.phase = Phase.WALKING
         clear(game.wanderer)
         clear(game.serpent)
@@ -58,11 +55,7 @@ def read_scene(scene: Options, options: Options) -> Scene:
 
 
 def _lay_out(game: Game, cells: NDArray[np.uint8]) -> None:
-    game.cells[:] = cells
-    land.count_gold(game)
-    for row, column in np.argwhere(cells == Cell.BASE).tolist():
-        land.put(game.base_place, row, column)
-        game.beneath[row, column] = Cell.LAND
+    land.lay_out(game, cells)
     gate = game.land_gate  # the one that was drawn, or the first that is not walled up
     places = [(row, column) for row in (0, SIDE - 1) for column in range(1, SIDE - 1)]
     for row, column in [(gate.row, gate.column), *places]:
@@ -77,23 +70,6 @@ def _check_position(game: Game, has_boat: bool) -> None:
         raise BadValue(f"{where} is inside rock ({number})")
     if IS_WATER[number] and not has_boat:
         raise BadValue(f"{where} is in water ({number}), and items has no boat")
-
-
-def _read_map(given: Any) -> NDArray[np.uint8]:
-    expected = f"map must be {SIDE} rows of {SIDE} whole numbers from 0 to 255"
-    cells = check_grid(given, (SIDE, SIDE), expected)
-    for row, column in np.argwhere(~np.isin(cells, range(256))).tolist():
-        raise BadValue(f"{expected}, but has {cells[row, column]} at ({row}, {column})")
-    cells = cells.astype(np.uint8)
-    for row, column in np.argwhere(~IS_ROCK[cells]).tolist():
-        if not land.is_inner(row, column):
-            raise BadValue(
-                f"map's border must be rock (182-200), but has {cells[row, column]} at "
-                f"({row}, {column}); the gates are not numbers on the map"
-            )
-    if (bases := np.count_nonzero(cells == Cell.BASE)) > 1:
-        raise BadValue(f"map has {bases} bases (120), and there can be only one")
-    return cells
 
 
 def _read_place(name: str, given: Any) -> tuple[int, int]:

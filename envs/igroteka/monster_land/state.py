@@ -5,8 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Record, Shape
-from igroteka.engine.state import GameState
+from igroteka.kit import GameState, Record, Shape
 from igroteka.monster_land.names import ITEMS, SIDE
 
 Map = Annotated[NDArray[np.uint8], Shape(SIDE, SIDE)]
@@ -31,6 +30,9 @@ class Settings(Record):
     sight: int
     num_levels: int
     start_level: int
+    strength: float
+    monster_strength: float
+    maps: Annotated[NDArray[np.int64], Shape(2)]  # the first of the world's, and how many
 
 
 class Outlook(Record):
@@ -83,4 +85,5 @@ class Game(GameState):
 
 class World(NamedTuple):
     pays_achievements: bool
+    maps: NDArray[np.uint8]  # the user's
     scratch: NDArray[Any]

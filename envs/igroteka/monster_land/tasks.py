@@ -5,13 +5,21 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import NUMBERING
-from igroteka.engine.options import Choice, Integer, Number, Options
 from igroteka.engine.primitives import count_bits
-from igroteka.engine.records import Labels, Record, blank_array
-from igroteka.engine.task import Rules, Task
-from igroteka.monster_land import observe, scenes
+from igroteka.kit import (
+    Choice,
+    Integer,
+    Labels,
+    Number,
+    Options,
+    Record,
+    Task,
+    blank_array,
+    compiled,
+    inlined,
+)
+from igroteka.monster_land import maps, observe, scenes
 from igroteka.monster_land.expert.player import choose_action
 from igroteka.monster_land.expert.routes import Routes
 from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
@@ -43,12 +51,12 @@ class Stats(Record):
 
 
 def make_world(options: Options) -> World:
-    return World(options["reward"] == "achievements", blank_array(Scratch, 1))
+    return World(options["reward"] == "achievements", maps.NONE, blank_array(Scratch, 1))
 
 
 @compiled
 def reset(game: Game, world: World) -> None:
-    turn.start(game)
+    turn.start(game, world.maps)
     observe.take_stock(game, world)
 
 
@@ -84,13 +92,18 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
 
 TASKS = (
     Task(
-        name="monster-land",
+        id="igroteka/MonsterLand-v0",
+        summary="a hunt for gold: exploration, memory and tools",
         state=Game,
         stats=Stats,
         main_stat="gold",
-        rules=Rules(reset, step, write_stats, choose_action, observe.write_mask),
+        reset=reset,
+        step=step,
+        write_stats=write_stats,
+        expert=choose_action,
+        mask=observe.write_mask,
         world=make_world,
-        actions=(ACTION_NAMES,),
+        actions=ACTION_NAMES,
         observations={"vector": observe.vector, "grid": observe.grid},
         rewards=("gold", "achievements"),
         step_limit=2_000,
@@ -98,6 +111,9 @@ TASKS = (
             "entry": Choice("choose", "the gate to come in by", turn.ENTRIES, per_episode=True),
             "sight": Integer(2, "cells within which things are seen", 1, SIDE, per_episode=True),
             "event_rate": Number(1 / 200, "each event's chance a move", 0, 1, per_episode=True),
+            "strength": scenes.STRENGTH,
+            "monster_strength": Number(1.0, "times every monster's", 0.01, 100, per_episode=True),
+            "maps": maps.Maps(None, "your own, in place of generated ones", per_episode=True),
             **NUMBERING,
         },
         scene_keys=scenes.KEYS,

@@ -5,9 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled
-from igroteka.engine.primitives import copy_record, wide
-from igroteka.engine.records import Record, Shape
+from igroteka.kit import Record, Shape, compiled, copy_record, wide
 from igroteka.tetris import features
 from igroteka.tetris.controllers import DT10, DT20
 from igroteka.tetris.features import FEATURES, UNITS, Afterstates

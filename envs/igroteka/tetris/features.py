@@ -10,9 +10,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, copy_items, count_bits, count_bits16, rotate16, wide
-from igroteka.engine.records import Record, Shape
+from igroteka.engine.primitives import copy_items, count_bits, count_bits16, rotate16
+from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris.pieces import FULL_ROW, SHAPE_HEIGHT, SHAPE_ROWS, SPAN, WIDTH
 from igroteka.tetris.rules.placement import shape_of
 from igroteka.tetris.rules.well import stack_height

@@ -6,12 +6,10 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Observation, layout_of
-from igroteka.engine.options import Options
-from igroteka.engine.primitives import clear, copy_items, count_bits, wide
-from igroteka.engine.records import Record, Shape
+from igroteka.engine.observation import layout_of
+from igroteka.engine.primitives import copy_items, count_bits
 from igroteka.engine.vectors import bit_spreader
+from igroteka.kit import Bounds, Observation, Options, Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
 from igroteka.tetris.outlook import OUTLOOK, look_ahead

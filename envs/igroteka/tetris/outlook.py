@@ -10,10 +10,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import wide
-from igroteka.engine.records import Record, Shape
 from igroteka.engine.vectors import picker
+from igroteka.kit import Record, Shape, inlined, wide
 from igroteka.tetris.pieces import (
     HOME_COLUMN,
     SHAPE_WIDTH,

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.options import Options
+from igroteka.kit import Frame, Keys, Options, Screen
 from igroteka.tetris.pieces import FIRST_SHAPE, HOME_COLUMN, PICTURES, ROTATIONS, SPAN, WIDTH
 from igroteka.tetris.rules.keyboard import TOP_ROW
 from igroteka.tetris.rules.placement import nearest_placement, shape_of
 from igroteka.tetris.state import Key, KeyboardGame, PlacementGame, Well, World
-from igroteka.viewer.screen import Frame, Keys, Screen
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, ink
 
 COLUMNS = 74

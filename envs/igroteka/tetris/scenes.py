@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_grid
-from igroteka.engine.options import Options
-from igroteka.engine.task import Scene
+from igroteka.kit import Options, Scene
 from igroteka.mistakes import BadType, BadValue
 from igroteka.tetris.pieces import NAMES, WIDTH
 from igroteka.tetris.rules import keyboard, placement

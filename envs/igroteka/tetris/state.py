@@ -6,9 +6,8 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Record, Shape
-from igroteka.engine.state import GameState
-from igroteka.tetris.pieces import SPAN, WIDTH
+from igroteka.kit import GameState, Record, Shape
+from igroteka.tetris.pieces import PIECES, SPAN, WIDTH
 
 MAX_HEIGHT = 32
 KEYBOARD_HEIGHT = 20
@@ -51,9 +50,15 @@ class Falling(Record):
     waited: int  # steps since it last fell
 
 
-class KeyboardSettings(Record):
-    level: int
+class Settings(Record):
+    # The chance of each piece or an earlier one; zeros when all are equally likely.
+    piece_weights: Annotated[NDArray[np.float32], Shape(PIECES)]
+
+
+class KeyboardSettings(Settings):
     preview: bool
+    level: int
+    repeat_action_probability: float
 
 
 class KeyboardGame(GameState):
@@ -77,6 +82,7 @@ class PlacementGame(GameState):
     well: Well
     # For each placement, the row where the piece would rest; NOWHERE if it is fatal or absent.
     landings: Annotated[NDArray[np.int8], Shape(PLACEMENTS)]
+    settings: Settings
     script: Script
 
 

@@ -3,12 +3,21 @@
 from enum import IntEnum
 from typing import Any
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.options import Flag, Integer, Options
-from igroteka.engine.records import Record, blank_array
-from igroteka.engine.task import Rules, Task
+import numpy as np
+
+from igroteka.kit import (
+    Flag,
+    Integer,
+    Numbers,
+    Options,
+    Record,
+    Task,
+    blank_array,
+    compiled,
+    inlined,
+)
 from igroteka.tetris import expert, observe, render, scenes
-from igroteka.tetris.pieces import SPAN, WIDTH
+from igroteka.tetris.pieces import NAMES, PIECES, SPAN, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import count_holes, roughness
 from igroteka.tetris.state import (
@@ -34,6 +43,18 @@ EMPTY_WELL_WORTH = 20.0
 CELL_WORTH = 1 / WIDTH  # so a line is paid for piece by piece, and not when it clears
 HOLE_COST = 0.7
 STEP_COST = 0.15  # for each row by which neighbouring columns differ in height
+
+
+class PieceWeights(Numbers):
+    def encode(self, value: Any) -> Any:
+        """As `deal` takes them."""
+        sums = np.cumsum(value)
+        return sums / sums[-1] * (len(set(value)) > 1)
+
+
+PIECE_WEIGHTS = PieceWeights(
+    [1.0] * PIECES, "how often each piece comes", tuple(NAMES), 1e12, per_episode=True
+)
 
 
 class KeyboardStats(Record):
@@ -107,50 +128,56 @@ def placement_stats(game: PlacementGame, world: World, seat: int, out: Placement
 
 
 KEYBOARD = Task(
-    name="tetris",
+    id="igroteka/Tetris-v0",
+    summary="the 1984 Tetris, key by key",
     state=KeyboardGame,
     stats=KeyboardStats,
     main_stat="lines",
-    rules=Rules(reset_keyboard, step_keyboard, keyboard_stats, expert.choose_key),
+    reset=reset_keyboard,
+    step=step_keyboard,
+    write_stats=keyboard_stats,
+    expert=expert.choose_key,
     world=make_world,
-    actions=(tuple(key.name.lower() for key in Key),),
+    actions=tuple(key.name.lower() for key in Key),
     observations={"vector": observe.keyboard_vector, "board": observe.keyboard_board},
     rewards=tuple(reward.name.lower() for reward in Reward),
     step_limit=100_000,
     own_options={
         "level": Integer(0, "the level at the start", 0, TOP_LEVEL, per_episode=True),
         "preview": Flag(False, "whether the next piece is shown at the start", per_episode=True),
+        "piece_weights": PIECE_WEIGHTS,
     },
     scene_keys=scenes.KEYS,
     read_scene=scenes.keyboard_scene,
     screen=render.KeyboardScreen,
     fps=20,
+    real_time=True,
     has_text=True,
     play_options={"step_limit": None},
 )
 
 
-def _placement_task(name: str, height: int, step_limit: int) -> Task:
+def _placement_task(id_: str, height: int, step_limit: int) -> Task:
     meanings = (f"rotation_{i // WIDTH}_column_{i % WIDTH}" for i in range(PLACEMENTS))
     return Task(
-        name=name,
+        id=id_,
+        summary=f"Tetris on {WIDTH}x{height}, one piece a step",
         state=PlacementGame,
         stats=PlacementStats,
         main_stat="lines",
-        rules=Rules(
-            reset_placement,
-            step_placement,
-            placement_stats,
-            expert.choose_placement,
-            observe.write_placement_mask,
-        ),
+        reset=reset_placement,
+        step=step_placement,
+        write_stats=placement_stats,
+        expert=expert.choose_placement,
+        mask=observe.write_placement_mask,
         world=make_world,
-        actions=(tuple(meanings),),
+        actions=tuple(meanings),
         observations={"vector": observe.placement_vector, "board": observe.placement_board},
         rewards=("lines",),
         step_limit=step_limit,
         own_options={
-            "height": Integer(height, "rows in the well", SPAN, MAX_HEIGHT, structural=True)
+            "height": Integer(height, "rows in the well", SPAN, MAX_HEIGHT, structural=True),
+            "piece_weights": PIECE_WEIGHTS,
         },
         scene_keys=scenes.KEYS,
         read_scene=scenes.placement_scene,
@@ -162,6 +189,6 @@ def _placement_task(name: str, height: int, step_limit: int) -> Task:
 
 TASKS = (
     KEYBOARD,
-    _placement_task("tetris-placement", 20, 100_000),
-    _placement_task("tetris-small", 10, 1_000_000),
+    _placement_task("igroteka/TetrisPlacement-v0", 20, 100_000),
+    _placement_task("igroteka/TetrisSmall-v0", 10, 1_000_000),
 )

@@ -10,12 +10,10 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import Kernel
 from igroteka.engine.chance import seed_game
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
-from igroteka.engine.records import Record, Shape, blank_array
+from igroteka.engine.compiling import Kernel
 from igroteka.engine.threads import Runner, thread_worlds
+from igroteka.kit import Record, Shape, blank_array, clear, compiled, inlined, wide
 from igroteka.tetris import features
 from igroteka.tetris.features import FEATURES, LANES, UNITS, Afterstates
 from igroteka.tetris.rules import placement

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import gymnasium as gym
 import numpy as np
 
+from igroteka.viewer.plain import PlainScreen
 from igroteka.viewer.screen import Frame, Screen
 from igroteka.viewer.window import Window
 
@@ -31,7 +32,10 @@ class Display:
 
     @cached_property
     def screen(self) -> Screen:
-        return self._batch.task.screen(self._batch.options, self._batch.world)
+        batch, screen = self._batch, self._batch.task.screen
+        if isinstance(screen, type) and issubclass(screen, Screen):
+            return screen(batch.game_options, batch.world)
+        return PlainScreen(batch.task)
 
     @property
     def film_fps(self) -> float:

@@ -34,7 +34,7 @@ def play(
     screen = display.screen
     if policies:
         screen.people = tuple(policy is None for policy in policies)
-    fps = max(display.fps, MIN_FPS)
+    fps = display.fps if batch.task.real_time else max(display.fps, MIN_FPS)
     window = Window(batch.task.id, fps, scale)
     window.escape_closes = "escape" not in screen.pause_keys
 

@@ -1,6 +1,6 @@
 """What a game gives to be seen and played."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +29,9 @@ class Screen:
     pause_keys = frozenset({"p", "pause"})  # Esc closes the window, unless it is one of them
     restart_keys: frozenset[str] = frozenset()  # these two work in a pause and after the end
     quit_keys: frozenset[str] = frozenset()
+
+    def __init__(self, options: Mapping[str, Any], world: Any) -> None:
+        self.options, self.world = options, world
 
     def draw(self, game: Any) -> Frame:
         raise NotImplementedError

@@ -11,7 +11,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from igroteka_agents.learners.fast_ppo.sampling import kernel, softmax
+from igroteka_agents.envs import cached_njit
+from igroteka_agents.learners.fast_ppo.sampling import softmax
 from igroteka_agents.learners.settings import Fast
 
 FIGURES = "policy_gradient_loss", "value_loss", "entropy_loss", "approx_kl", "clip_fraction"
@@ -69,7 +70,7 @@ def backward(outputs: Tensor, targets: Targets, sizes: list[int], settings: Fast
     return sums
 
 
-@kernel
+@cached_njit
 def _gradient(
     sizes: NDArray[np.int64],
     clip: float,

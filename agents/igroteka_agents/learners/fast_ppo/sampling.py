@@ -1,23 +1,14 @@
 """Drawing actions from masked logits, in compiled code."""
 
-import contextlib
-from collections.abc import Callable
 from typing import Any
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
-
-def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    compiled = numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
-    # There may be no cache folder that is writable, or with NUMBA_DISABLE_JIT no compiler.
-    with contextlib.suppress(RuntimeError, AttributeError):
-        compiled.enable_caching()
-    return compiled  # type: ignore[no-any-return]
+from igroteka_agents.envs import cached_njit
 
 
-@kernel
+@cached_njit
 def softmax(
     logits: NDArray[np.float32],
     masks: NDArray[np.bool_],
@@ -38,7 +29,7 @@ def softmax(
     return top + np.log(total)
 
 
-@kernel
+@cached_njit
 def draw(
     sizes: NDArray[np.int64],
     logits: NDArray[np.float32],

@@ -14,8 +14,8 @@ from igroteka.bullet_hell.rules.movement import within_walls
 from igroteka.bullet_hell.scratch import FORESIGHT, GRID, Maps, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BOTTOM_WALL, HATCHING, LEFT_WALL, RIGHT_WALL, TOP_WALL
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, count_bits, double, wide
+from igroteka.engine.primitives import count_bits
+from igroteka.kit import clear, compiled, double, inlined, wide
 
 STRIDE = 2  # frames in a step
 MIDDLE = GRID // 2

@@ -7,7 +7,7 @@ from igroteka.bullet_hell.names import DIRECTIONS
 from igroteka.bullet_hell.rules.movement import velocity, within_walls
 from igroteka.bullet_hell.state import Dodge, Field, World
 from igroteka.bullet_hell.tables import START_X
-from igroteka.engine.jit import compiled
+from igroteka.kit import compiled
 
 WAYS = len(DIRECTIONS)
 HIT = 1000.0  # the weights of a move's worth

@@ -9,7 +9,7 @@ from igroteka.bullet_hell.rules.combat import vulnerable
 from igroteka.bullet_hell.rules.items import can_draw_items
 from igroteka.bullet_hell.state import BOSS, Game, World
 from igroteka.bullet_hell.tables import SECOND, START_X
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 
 
 class Bot(IntEnum):

@@ -19,7 +19,7 @@ from igroteka.textfiles import parse_toml, read_text
 
 _DATA = Path(__file__).parents[1] / "data"
 _CARD_FILES = {  # a file's name is its place in the game, a dash, and the card's name
-    file.stem.partition("-")[2]: file for file in sorted((_DATA / "cards").glob("*.toml"))
+    file.stem.partition("-")[2]: file for file in sorted((_DATA / "cards").glob("[0-9]*.toml"))
 }
 _STAGE_FILES = {name: _DATA / "stages" / f"{name}.toml" for name in STAGE_NAMES}
 

@@ -10,7 +10,7 @@ from igroteka.bullet_hell.names import DIFFICULTIES, AttackKind, Colour, Item, R
 from igroteka.bullet_hell.patterns import rows, schema
 from igroteka.bullet_hell.patterns.rows import KEEP, MAX_POINTS, NONE, OWN_ROWS, TITLE_BYTES, Aim
 from igroteka.bullet_hell.tables import SECOND, WIDTH
-from igroteka.engine.records import Record, blank_array
+from igroteka.kit import Record, blank_array
 
 # What a lone number is multiplied by, from easy to lunatic. A faster bullet keeps its path.
 AS_IS = (1, 1, 1, 1)

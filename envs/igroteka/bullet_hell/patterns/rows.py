@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import DIFFICULTIES, Colour, Item
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.kit import Record, Records, Shape
 
 NONE = 0  # as a row's number
 OWN_ROWS = 8  # rows below this number are a game's own: its generated pattern

@@ -3,17 +3,14 @@
 A pixel is 0xAABBGGRR with its colour premultiplied, so light with no alpha adds to what is below.
 """
 
-import contextlib
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import inlined
-from igroteka.viewer.screen import Frame
+from igroteka.engine.cache import cached_njit
+from igroteka.kit import Frame, inlined
 from igroteka.viewer.text import Colour
 
 Picture = NDArray[np.uint32]
@@ -25,14 +22,6 @@ _CARRIES = 0x01000100
 _ONE = 1 << 24  # in fixed point
 _NEXT = np.uint64(1)  # an unsigned index is not checked for counting from the end
 _STRIDE = 8  # pixels that one instruction blends; the rest of a row go one by one
-
-
-def _loop(function: Callable[..., None]) -> Callable[..., None]:
-    dispatcher = njit(error_model="numpy")(function)
-    with contextlib.suppress(RuntimeError):  # no cache folder is writable, or numba is off
-        getattr(dispatcher, "enable_caching", lambda: None)()
-    loop: Callable[..., None] = dispatcher
-    return loop
 
 
 # numba widens every sum to 64 bits; narrowing them again doubles the pixels in an instruction.
@@ -74,7 +63,7 @@ def _span(start: float, slope: float, limit: float) -> tuple[float, float]:
     return min(first, second), max(first, second)
 
 
-@_loop
+@cached_njit
 def _blit(canvas: Picture, sprite: Picture, left: int, top: int, opacity: int) -> None:
     first, last = max(0, -left), min(sprite.shape[1], canvas.shape[1] - left)
     if first >= last:
@@ -85,7 +74,7 @@ def _blit(canvas: Picture, sprite: Picture, left: int, top: int, opacity: int) -
             target[i] = _over(_faded(source[i], opacity), target[i])
 
 
-@_loop
+@cached_njit
 def _warp(
     canvas: Picture,
     sprite: Picture,
@@ -126,7 +115,7 @@ def _warp(
             target[i] = _over(_faded(_mixed(upper, lower, down[i]), opacity), target[i])
 
 
-@_loop
+@cached_njit
 def _unpack(canvas: Picture, frame: Frame) -> None:
     for row in range(canvas.shape[0]):
         for column in range(canvas.shape[1]):

@@ -26,7 +26,7 @@ from igroteka.bullet_hell.render.canvas import Picture, box, frame_of, paste, st
 from igroteka.bullet_hell.render.palette import RED, WHITE
 from igroteka.bullet_hell.state import BOSS, Enemy, Field, Game, World
 from igroteka.bullet_hell.tables import HEIGHT, STEP_X, WIDTH
-from igroteka.viewer.screen import Frame
+from igroteka.kit import Frame
 
 _UNFOLDING = 30  # frames in which a card's backdrop and circle appear
 _SCATTERING = 36  # and in which a lost life's sparks fade

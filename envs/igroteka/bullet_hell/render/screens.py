@@ -15,7 +15,7 @@ from igroteka.bullet_hell.render.lettering import Align, write
 from igroteka.bullet_hell.render.palette import GOLD, INK, RED, WHITE
 from igroteka.bullet_hell.state import Dodge, Game, World
 from igroteka.bullet_hell.tables import HEIGHT, SECOND, WIDTH
-from igroteka.viewer.screen import Frame, Keys, Screen
+from igroteka.kit import Frame, Keys, Screen
 
 _SHIFTS = {"left shift", "right shift"}
 _MENU = [("Esc", "go on"), ("R", "restart"), ("Q", "quit")]

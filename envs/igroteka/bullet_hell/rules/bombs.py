@@ -17,8 +17,7 @@ from igroteka.bullet_hell.rules.movement import character
 from igroteka.bullet_hell.rules.space import CENTRE, along, heading_of
 from igroteka.bullet_hell.state import Bomb, Game, World
 from igroteka.bullet_hell.tables import BOMB_AFTERGLOW, HEIGHT, LAST_SPELL_BOMBS, TARGET_SIDES
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, wide
+from igroteka.kit import compiled, double, inlined, wide
 
 
 @compiled

@@ -11,7 +11,7 @@ from igroteka.bullet_hell.rules.enemies import dismiss_familiars
 from igroteka.bullet_hell.rules.signs import announce
 from igroteka.bullet_hell.state import BOSS, Game, World
 from igroteka.bullet_hell.tables import ORBS_PER_CAPTURE
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 
 LEAST_BONUS = 10
 

@@ -6,8 +6,7 @@ from igroteka.bullet_hell.patterns.rows import KEEP, NONE, Leg
 from igroteka.bullet_hell.rules.space import along, heading_of, leg_at, small_turn
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import BULLET_SIDES, MAX_BULLETS, WIDTH
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, wide
+from igroteka.kit import compiled, double, inlined, wide
 
 AT_REST = 0.05  # below this speed a bullet's velocity no longer tells its heading
 _FAR = 1e6  # frames
@@ -36,18 +35,19 @@ def begin_leg(game: Field, world: World, i: int, row: int, heading: float, speed
     if leg.aim:
         heading = heading_of(game.player.x - x, game.player.y - y)
     heading += sense * leg.turn
-    speed = speed if leg.speed == KEEP else leg.speed
+    pace = game.settings.bullet_speed
+    speed = speed if leg.speed == KEEP else leg.speed * pace
     dx, dy = along(heading)
-    acceleration, bullets.due[i] = leg.acceleration, NEVER
+    acceleration, bullets.due[i] = leg.acceleration * pace, NEVER
     if leg.following != NONE:
         following = leg_at(game, world, leg.following)
         frames = _to_wall(x, y, dx * speed, dy * speed) if following.bounce else following.after
         bullets.due[i] = game.frame + frames
         if leg.end_speed != KEEP:
-            acceleration = (leg.end_speed - speed) / frames
+            acceleration = (leg.end_speed * pace - speed) / frames
     bullets.leg[i], bullets.heading[i] = row, heading
     bullets.vx[i], bullets.vy[i] = dx * speed, dy * speed
-    bullets.ax[i], bullets.ay[i] = dx * acceleration, dy * acceleration + leg.fall
+    bullets.ax[i], bullets.ay[i] = dx * acceleration, dy * acceleration + leg.fall * pace
     bullets.cos[i], bullets.sin[i] = small_turn(sense * leg.curve)
     if acceleration != 0 or leg.fall != 0 or leg.curve != 0:
         bullets.steering = True
@@ -67,11 +67,12 @@ def _to_wall(x: float, y: float, vx: float, vy: float) -> int:
 
 
 @inlined
-def course(bullets: Bullets, i: int, ended: Leg, following: Leg) -> tuple[float, float]:
+def course(game: Field, i: int, ended: Leg, following: Leg) -> tuple[float, float]:
     """A bullet's heading and speed as it passes from one leg to the next."""
+    bullets = game.bullets
     vx, vy = double(bullets.vx[i]), double(bullets.vy[i])
     speed = math.sqrt(vx * vx + vy * vy)
-    if speed < AT_REST:
+    if speed < AT_REST * game.settings.bullet_speed:
         turned = wide(bullets.sense[i]) * ended.curve * following.after
         return double(bullets.heading[i]) + turned, 0.0
     if following.bounce:

@@ -8,9 +8,8 @@ from igroteka.bullet_hell.rules.enemies import enlist
 from igroteka.bullet_hell.rules.space import troop_at
 from igroteka.bullet_hell.state import BOSS, World
 from igroteka.engine.chance import level_generator
-from igroteka.engine.jit import compiled
 from igroteka.engine.levels import choose_from_library, draw_level_number
-from igroteka.engine.primitives import copy_record
+from igroteka.kit import compiled, copy_record
 
 GENERATED_CARD = 0  # its place among the `card` option's names
 

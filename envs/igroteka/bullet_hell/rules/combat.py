@@ -18,8 +18,7 @@ from igroteka.bullet_hell.tables import (
     ORBS_PER_KILL,
     POINTS_PER_DAMAGE,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, wide
+from igroteka.kit import compiled, double, inlined, wide
 
 ITEMS = len(Item)
 ORB = int(Item.ORB)

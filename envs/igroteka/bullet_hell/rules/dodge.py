@@ -6,7 +6,7 @@ from igroteka.bullet_hell.rules.flight import fly
 from igroteka.bullet_hell.rules.movement import enter, move_player
 from igroteka.bullet_hell.state import Dodge, World
 from igroteka.bullet_hell.tables import DODGE_FRAMES
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 
 
 @compiled

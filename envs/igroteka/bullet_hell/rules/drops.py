@@ -17,8 +17,7 @@ from igroteka.bullet_hell.tables import (
     MAX_SPELL_BONUS,
     MOST_ORBS_LOST,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, wide
+from igroteka.kit import compiled, double, inlined, wide
 
 ROOM_FOR_FLYING = MAX_ITEMS - 128  # beyond it stars and orbs count at once, to leave others room
 BUNCH = 20  # orbs that fly as one item

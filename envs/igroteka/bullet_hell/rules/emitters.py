@@ -1,5 +1,6 @@
 """When an emitter fires, and the volley that it makes."""
 
+import math
 from typing import Any
 
 from igroteka.bullet_hell.names import Form
@@ -8,9 +9,7 @@ from igroteka.bullet_hell.rules.bullets import add_bullet, begin_leg
 from igroteka.bullet_hell.rules.lasers import add_laser
 from igroteka.bullet_hell.rules.space import CENTRE, along, either_way, emitter_at, heading_of
 from igroteka.bullet_hell.state import Enemy, Field, World
-from igroteka.engine.chance import fraction, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, fraction, inlined, noise, wide
 
 RING = 360.0
 
@@ -23,23 +22,42 @@ def run_emitters(game: Field, world: World, shooter: Enemy, row: int) -> None:
         emitter = emitter_at(game, world, row)
         since = shooter.age - emitter.start
         if since >= 0 and shooter.age < emitter.stop and emitter.form != other_form:
-            within = since % (emitter.every * emitter.burst + emitter.rest)
-            if within % emitter.every == 0 and within < emitter.every * emitter.burst:
-                fire(game, world, row, shooter.x, shooter.y, shooter.angle, shooter.sense, since)
+            # Its own clock runs `rate` times as fast, so a frame may hold several ticks or none.
+            rate = game.settings.bullet_rate
+            for age in range(int((since - 1) * rate) + 1 if since else 0, int(since * rate) + 1):
+                within = age % cycle_of(emitter)
+                if within % emitter.every == 0 and within < emitter.every * emitter.burst:
+                    lag = since - math.ceil((age - within) / rate)
+                    x, y = shooter.x, shooter.y
+                    fire(game, world, row, x, y, shooter.angle, shooter.sense, age, lag)
         row = emitter.following
+
+
+@inlined
+def cycle_of(emitter: Emitter) -> int:
+    """From one burst to the next."""
+    return emitter.every * emitter.burst + emitter.rest
 
 
 @compiled
 def fire(
-    game: Field, world: World, row: int, x: float, y: float, outward: float, sense: int, age: int
+    game: Field,
+    world: World,
+    row: int,
+    x: float,
+    y: float,
+    outward: float,
+    sense: int,
+    age: int,
+    lag: int,
 ) -> None:
-    """One volley from a shooter at (x, y), `age` frames after the emitter's first."""
+    """One volley from (x, y), at the emitter's tick `age`, and `lag` frames into a burst."""
     emitter = emitter_at(game, world, row)
-    cycle = emitter.every * emitter.burst + emitter.rest
+    cycle = cycle_of(emitter)
     step = age % cycle // emitter.every
     volley = age // cycle * emitter.burst + step
     # A burst keeps its draws, and shooters that fire together share them: so patterns keep shape.
-    dice = noise(game.noise_key, row, game.frame + cycle - age % cycle)
+    dice = noise(game.noise_key, row, game.frame + cycle - lag)
     turn = emitter.angle + emitter.spin * age + emitter.angle_step * step
     turn += emitter.swing * along(RING * age / emitter.swing_frames)[0]
     turn += emitter.jitter * _thrown(dice, 0)
@@ -110,6 +128,7 @@ def _spray(
             speed = emitter.speed + emitter.layer_speed * layer + emitter.speed_step * step
             if emitter.speed_jitter:
                 speed += either_way(game, emitter.speed_jitter)
+            speed *= game.settings.bullet_speed
             turn = (
                 volley if emitter.dye == Dye.VOLLEY else k if emitter.dye == Dye.BULLET else layer
             )

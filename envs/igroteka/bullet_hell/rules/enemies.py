@@ -7,8 +7,7 @@ from igroteka.bullet_hell.rules.movement import character, exposed
 from igroteka.bullet_hell.rules.space import CENTRE, along, either_way, outside, troop_at
 from igroteka.bullet_hell.state import BOSS, Enemy, Field, World
 from igroteka.bullet_hell.tables import BODY_SIDES, MAX_ENEMIES, WIDTH
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear
+from igroteka.kit import clear, compiled, inlined
 
 FAIRY_EASE, BOSS_EASE = 0.1, 0.05  # the share of the way to its guide that it goes in a frame
 UNFOLDING = 30  # frames in which a familiar reaches its radius; it is harmless until then

@@ -7,16 +7,16 @@ from numpy.typing import NDArray
 
 from igroteka.bullet_hell.patterns.rows import NONE
 from igroteka.bullet_hell.rules.bullets import begin_leg, course, remove_bullet
-from igroteka.bullet_hell.rules.emitters import fire
+from igroteka.bullet_hell.rules.emitters import cycle_of, fire
 from igroteka.bullet_hell.rules.lasers import burn_lasers
 from igroteka.bullet_hell.rules.movement import exposed
-from igroteka.bullet_hell.rules.space import leg_at
+from igroteka.bullet_hell.rules.space import emitter_at, leg_at
 from igroteka.bullet_hell.scratch import BLOCK
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, highest_bit, wide
+from igroteka.engine.primitives import highest_bit
 from igroteka.engine.vectors import marked
+from igroteka.kit import compiled, double, inlined, wide
 
 MARGIN = np.float32(24)  # a bullet so far outside the field is gone
 LONG_MARGIN = np.float32(200)  # unless it is flying back, or has another leg to come
@@ -105,7 +105,7 @@ def _next_leg(game: Field, world: World, i: int) -> None:
     bullets = game.bullets
     ended = leg_at(game, world, wide(bullets.leg[i]))
     leg = leg_at(game, world, ended.following)
-    heading, speed = course(bullets, i, ended, leg)
+    heading, speed = course(game, i, ended, leg)
     x, y, sense = double(bullets.x[i]), double(bullets.y[i]), wide(bullets.sense[i])
     age = game.frame - wide(bullets.born[i])
     if leg.vanish:
@@ -113,4 +113,5 @@ def _next_leg(game: Field, world: World, i: int) -> None:
     else:
         begin_leg(game, world, i, ended.following, heading, speed)
     if leg.split != NONE:
-        fire(game, world, leg.split, x, y, heading, sense, age)
+        lag = age % cycle_of(emitter_at(game, world, leg.split))
+        fire(game, world, leg.split, x, y, heading, sense, age, lag)

@@ -16,9 +16,8 @@ from igroteka.bullet_hell.rules.night import begin_stage, run_phase
 from igroteka.bullet_hell.rules.shots import fade_beams, move_companion, run_shots, shoot
 from igroteka.bullet_hell.state import BOSS, Game, World
 from igroteka.bullet_hell.tables import EARLIEST_STARTS, FRESH_BOMBS, FULL_POWER, ORBS_PER_GRAZE
-from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import choose_from_library
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 
 
 @compiled

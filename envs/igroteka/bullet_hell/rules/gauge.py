@@ -2,7 +2,7 @@
 
 from igroteka.bullet_hell.state import Game
 from igroteka.bullet_hell.tables import GAUGE_DRIFT, IDLE_FRAMES, PERCENT
-from igroteka.engine.jit import inlined
+from igroteka.kit import inlined
 
 WHOLE_GAUGE = 200 * PERCENT
 

@@ -22,8 +22,7 @@ from igroteka.bullet_hell.tables import (
     MAX_LIVES,
     RIGHT_WALL,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record, wide
+from igroteka.kit import compiled, copy_record, inlined, wide
 
 FALL_SCALE, SAKUYA_FALL_SCALE = 0.9, 0.65
 SIDEWAYS_DRAG = 0.95

@@ -8,8 +8,7 @@ from igroteka.bullet_hell.rules.movement import exposed
 from igroteka.bullet_hell.rules.space import along, small_turn
 from igroteka.bullet_hell.state import Field, Lasers
 from igroteka.bullet_hell.tables import LASER_GRAZE_PERIOD, MAX_LASERS
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import double, wide
+from igroteka.kit import compiled, double, inlined, wide
 
 _HALF = np.float32(0.5)
 

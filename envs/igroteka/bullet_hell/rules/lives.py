@@ -19,8 +19,7 @@ from igroteka.bullet_hell.tables import (
     POWER_LOST,
     SMALL_POWER_DROPPED,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 
 SCORE_AFTER_CONTINUE = 11  # and one for each continue used
 

@@ -13,8 +13,7 @@ from igroteka.bullet_hell.tables import (
     STEP_Y,
     TOP_WALL,
 )
-from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import copy_record
+from igroteka.kit import copy_record, inlined
 
 
 @inlined

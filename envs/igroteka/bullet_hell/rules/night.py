@@ -20,8 +20,7 @@ from igroteka.bullet_hell.tables import (
     HALF_HOUR,
     TALLY_FRAMES,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record, wide
+from igroteka.kit import compiled, copy_record, inlined, wide
 
 FINAL_B = 1
 ABOVE_FIELD = -40.0

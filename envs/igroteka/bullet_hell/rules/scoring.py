@@ -16,8 +16,7 @@ from igroteka.bullet_hell.tables import (
     QUOTAS,
     SECOND,
 )
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 
 
 @inlined

@@ -9,8 +9,7 @@ from igroteka.bullet_hell.rules.movement import character
 from igroteka.bullet_hell.rules.space import along, heading_of, outside
 from igroteka.bullet_hell.state import Game, Shot, World
 from igroteka.bullet_hell.tables import MAX_SHOTS, POWER_LEVELS, STEP_X, STEP_Y, TARGET_SIDES
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record
+from igroteka.kit import compiled, copy_record, inlined
 
 COMPANION_REACH = 28.0  # from the player
 COMPANION_EASE = 0.2

@@ -1,7 +1,7 @@
 """What the screen shows for a moment."""
 
 from igroteka.bullet_hell.state import MAX_SPARKS, Game
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 
 
 @inlined

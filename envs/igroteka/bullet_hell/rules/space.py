@@ -6,8 +6,7 @@ from igroteka.bullet_hell.patterns.rows import OWN_ROWS, Emitter, Leg, Troop
 from igroteka.bullet_hell.state import Field, World
 from igroteka.bullet_hell.tables import HEIGHT, WIDTH
 from igroteka.engine.angles import DEGREE, angle_of, direction
-from igroteka.engine.chance import random_fraction
-from igroteka.engine.jit import inlined
+from igroteka.kit import inlined, random_fraction
 
 CENTRE = WIDTH / 2
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.fleet_battle.catalogue import CATALOGUE, SHIP_NAMES, SHIPS
+from igroteka.fleet_battle.catalogue import SHIP_NAMES, SHIPS
 from igroteka.fleet_battle.games import SHARES
 from igroteka.fleet_battle.render.icons import stamp
 from igroteka.fleet_battle.render.space import COLOURS, GOLD, GREY, WHITE, WIDTH
-from igroteka.viewer.screen import Frame, Keys
+from igroteka.kit import Frame, Keys
 from igroteka.viewer.text import write
 
 HEIGHT = 230
@@ -42,7 +42,11 @@ class Desk:
 
 
 def draw_desk(
-    columns: Mapping[str, Any], notes: Sequence[str], desk: Desk | None, more: Sequence[str] = ()
+    costs: Sequence[int],
+    columns: Mapping[str, Any],
+    notes: Sequence[str],
+    desk: Desk | None,
+    more: Sequence[str] = (),
 ) -> Frame:
     """`columns` are counts by kind, and `more` names the rows below the ships."""
     frame = np.full((HEIGHT, WIDTH, 3), _BACKGROUND, np.uint8)
@@ -54,7 +58,7 @@ def draw_desk(
         write(frame, "arrows: choose   backspace: clear   space: go", 30, HEIGHT - 11, GREY)
     for row, name in enumerate((*SHIP_NAMES, *(more if desk else ()))):
         y = FIRST_ROW + ROW * row
-        cost = f"{CATALOGUE[name].cost:,}" if row < SHIPS else ""
+        cost = f"{costs[row]:,}" if row < SHIPS else ""
         write(frame, f"{name:13}{cost:>7}", 30, y, WHITE)
         if row < SHIPS:
             stamp(frame, name, 16, y + 3, COLOURS[0], 1)

@@ -5,7 +5,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.viewer.screen import Frame
+from igroteka.kit import Frame
 from igroteka.viewer.text import Colour
 
 # "#" is hull, "+" dark plating, "o" a light, "*" an engine. The last row is the middle one.

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.options import Options
 from igroteka.engine.records import blank
 from igroteka.engine.state import SEATS
+from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, NAMES, SHIPS
 from igroteka.fleet_battle.games import ALLY, MAIN, ORDER, SHARES, Battle, Duel, Order, Purse, Raid
 from igroteka.fleet_battle.render import space
@@ -18,7 +18,7 @@ from igroteka.fleet_battle.rules.skirmish import value_of
 from igroteka.fleet_battle.simulator.report import Report, listing, report_of, report_text
 from igroteka.fleet_battle.simulator.scenario import Scenario
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Result
-from igroteka.viewer.screen import Frame, Keys, Screen
+from igroteka.kit import Frame, Keys, Options, Screen
 from igroteka.viewer.text import write_centred
 
 FILM_FPS = 15
@@ -39,11 +39,13 @@ def _defences(fleets: list[dict[str, Any]]) -> list[str]:
     return ["defences:", *lines] if lines else []
 
 
-def _refought(battle: Battle, names: tuple[tuple[str, ...], ...]) -> Report:
+def _refought(world: Any, battle: Battle, names: tuple[tuple[str, ...], ...]) -> Report:
     """A battle is a function of its key, so fighting it again gives its report."""
     counts = battle.forces.astype(np.int64)
     present = tuple(own if counts[side, ALLY].any() else own[:1] for side, own in enumerate(names))
-    scenario = Scenario(CATALOGUE, counts, present, battle.mission, battle.resources)
+    scenario = Scenario(
+        CATALOGUE, counts, present, battle.mission, battle.resources, kinds=world.kinds
+    )
     return report_of(scenario, int(battle.key))
 
 
@@ -53,6 +55,12 @@ class _FleetScreen(Screen):
     def __init__(self, options: Options, world: Any) -> None:
         self._world = world._replace(scratch=np.zeros_like(world.scratch))
         self._desk: Desk | None = None  # until a person plays
+
+    def _in(self, game: Any) -> Any:
+        return amended(game, self._world)
+
+    def _costs(self, game: Any) -> list[int]:
+        return list(self._in(game).kinds["cost"])
 
     def ended(self, frame: Frame) -> Frame:
         frame = frame.copy()
@@ -64,7 +72,10 @@ class _FleetScreen(Screen):
         if report is not None:
             fleets = [fleet for side in report["fleets"].values() for fleet in side]
             below = draw_desk(
-                {fleet["name"]: _counts(fleet) for fleet in fleets}, _defences(fleets), None
+                self._costs(game),
+                {fleet["name"]: _counts(fleet) for fleet in fleets},
+                _defences(fleets),
+                None,
             )
             frames = [np.vstack([above, below]) for above in space.battle_frames(report, verdict)]
             yield from frames + frames[-1:] * FILM_FPS
@@ -89,7 +100,7 @@ class RaidScreen(_FleetScreen):
         if desk is not None:
             purse = blank(Purse)
             purse.treasury, purse.ships[:] = game.purse.treasury, ships
-            order, asked = raid.outfit(self._world, purse, desk.action), desk.action[ORDER]
+            order, asked = raid.outfit(self._in(game), purse, desk.action), desk.action[ORDER]
             ships, columns["to buy"] = purse.ships, purse.ships - ships
             fee = f" (fee {raid.FEES[asked]:,}{'' if order == asked else ': too dear'})"
             more.append(f"order: {Order(asked).name}{fee * bool(raid.FEES[asked])}")
@@ -99,12 +110,14 @@ class RaidScreen(_FleetScreen):
             own, foes = ships + forces[ATTACKER, ALLY], forces[DEFENDER].sum(axis=0)
             captions = (
                 f"fleet{' and ally' * bool(forces[ATTACKER, ALLY].any())}: "
-                f"worth {value_of(self._world, own):,}",
-                f"as scouted: worth {value_of(self._world, foes):,}",
+                f"worth {value_of(self._in(game), own):,}",
+                f"as scouted: worth {value_of(self._in(game), foes):,}",
             )
             title = f"turn {game.turn + 1} of {TURNS}"
             above = space.standoff((_units(own), _units(foes)), title, captions)
-        return np.vstack([above, draw_desk(columns, self._notes(game), desk, more)])
+        return np.vstack(
+            [above, draw_desk(self._costs(game), columns, self._notes(game), desk, more)]
+        )
 
     def film(self, game: Raid) -> Iterator[Frame]:
         return self._film(game, self._report(game), self._verdict(game))
@@ -120,7 +133,7 @@ class RaidScreen(_FleetScreen):
 
     def _report(self, game: Raid) -> Report | None:
         names = ("raider", "ally"), ("planet", "orbit")
-        return _refought(game.battle, names) if game.fought else None
+        return _refought(self._in(game), game.battle, names) if game.fought else None
 
     def _verdict(self, game: Raid) -> str:
         battle = game.battle
@@ -132,7 +145,7 @@ class RaidScreen(_FleetScreen):
         return f"victory: {battle.plunder:,}{mission}"
 
     def _notes(self, game: Raid) -> list[str]:
-        worth, forces = raid.net_worth(self._world, game.purse), game.report.forces
+        worth, forces = raid.net_worth(self._in(game), game.purse), game.report.forces
         notes = [f"treasury {game.purse.treasury:,}", f"tribute {game.purse.tribute:,} a turn"]
         notes += [f"net worth {worth:,} ({worth - game.starting_worth:+,})"]
         notes += [f"last turn, {self._verdict(game)}"] * bool(game.turn)
@@ -178,16 +191,16 @@ class DuelScreen(_FleetScreen):
         columns = {"left": left.ships, "right": right.ships}
         if desk is not None:
             bought, admiral = np.zeros(len(NAMES), np.int64), game.admirals[self._seat]
-            duel.line_up(self._world, admiral, desk.action, blank(Battle), 0, bought)
+            duel.line_up(self._in(game), admiral, desk.action, blank(Battle), 0, bought)
             title, columns["to buy"] = f"{title}: {SEATS[self._seat]} buys", bought
         if game.over:
             title = _leader(left.destroyed - right.destroyed, "wins", "a draw")
         captions = f"left destroyed {left.destroyed:,}", f"right destroyed {right.destroyed:,}"
         above = space.standoff((_units(left.ships), _units(right.ships)), title, captions)
-        return np.vstack([above, draw_desk(columns, self._notes(game), desk)])
+        return np.vstack([above, draw_desk(self._costs(game), columns, self._notes(game), desk)])
 
     def film(self, game: Duel) -> Iterator[Frame]:
-        left, right = (duel.lost_value(self._world, game.battle, side) for side in range(2))
+        left, right = (duel.lost_value(self._in(game), game.battle, side) for side in range(2))
         verdict = _leader(right - left, f"gains {abs(right - left):,}", "even")
         return self._film(game, self._report(game), verdict)
 
@@ -202,7 +215,9 @@ class DuelScreen(_FleetScreen):
         return "\n".join(lines) + "\n"
 
     def _report(self, game: Duel) -> Report | None:
-        return _refought(game.battle, (("left",), ("right",))) if game.turn else None
+        return (
+            _refought(self._in(game), game.battle, (("left",), ("right",))) if game.turn else None
+        )
 
     def _notes(self, game: Duel) -> list[str]:
         notes = [f"income {duel.INCOME:,} a battle"]

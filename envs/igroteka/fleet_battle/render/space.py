@@ -10,7 +10,7 @@ import numpy as np
 from igroteka.fleet_battle.render.icons import stamp
 from igroteka.fleet_battle.simulator.report import Report
 from igroteka.fleet_battle.state import SIDES
-from igroteka.viewer.screen import Frame
+from igroteka.kit import Frame
 from igroteka.viewer.text import CELL_WIDTH, Colour, write, write_centred
 
 WIDTH, HEIGHT = 640, 290

@@ -2,10 +2,6 @@
 
 from typing import Any
 
-from igroteka.engine.chance import noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
-from igroteka.engine.records import Records
 from igroteka.fleet_battle.rules.fire import fire
 from igroteka.fleet_battle.state import (
     ATTACKER,
@@ -18,6 +14,7 @@ from igroteka.fleet_battle.state import (
     Mission,
     Result,
 )
+from igroteka.kit import Records, clear, compiled, inlined, noise, wide
 
 
 @compiled

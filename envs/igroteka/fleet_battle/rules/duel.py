@@ -3,10 +3,10 @@
 from typing import Any
 
 from igroteka.engine.chance import random_bits
-from igroteka.engine.jit import compiled, inlined
 from igroteka.fleet_battle.catalogue import SHIPS
 from igroteka.fleet_battle.games import MAIN, MOST_UNITS, Admiral, Battle, Duel, World
 from igroteka.fleet_battle.rules.skirmish import buy, size_of, value_of, wage
+from igroteka.kit import compiled, inlined
 
 BATTLES = 5
 INCOME = 160_000  # enough for one of any ship, so that nobody can sit a battle out

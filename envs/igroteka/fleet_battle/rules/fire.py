@@ -5,9 +5,6 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.chance import mix
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
-from igroteka.engine.records import Records
 from igroteka.fleet_battle.state import (
     DRAWS,
     MAX_COMMENTS,
@@ -21,6 +18,7 @@ from igroteka.fleet_battle.state import (
     Log,
     Roster,
 )
+from igroteka.kit import Records, compiled, inlined, wide
 
 MOST = 1e15  # that abilities can raise an attack or a shield to
 

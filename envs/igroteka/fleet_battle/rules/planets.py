@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.chance import random_below, random_fraction
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
 from igroteka.fleet_battle.catalogue import CATALOGUE, KINDS, SHIPS
 from igroteka.fleet_battle.games import ALLY, MAIN, MOST_UNITS, Raid, World
 from igroteka.fleet_battle.rules.skirmish import size_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
+from igroteka.kit import clear, compiled, inlined, random_below, random_fraction, wide
 
 TURNS = 16
 STRENGTHS = np.cumprod([150_000] + [1.1] * (TURNS - 1))  # of a planet, at cost, by turn

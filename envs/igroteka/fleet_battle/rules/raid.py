@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.chance import random_bits
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import (
     ALLY,
@@ -24,6 +23,7 @@ from igroteka.fleet_battle.games import (
 from igroteka.fleet_battle.rules.planets import MOST_ALLIES, TURNS, discover
 from igroteka.fleet_battle.rules.skirmish import buy, size_of, sum_of_shares, value_of, wage
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Mission, Result
+from igroteka.kit import compiled, inlined, wide
 
 TREASURY = 400_000
 MOST_SHIPS = MOST_UNITS - MOST_ALLIES
@@ -36,7 +36,7 @@ BOUNTY_PERCENT = 30  # of a destroyed one's
 @compiled
 def start(game: Raid, world: World) -> None:
     game.purse.treasury = game.starting_worth = TREASURY
-    discover(game, world)
+    discover(game, amended(game, world))
 
 
 @inlined

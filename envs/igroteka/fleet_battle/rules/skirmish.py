@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import Battle, World
 from igroteka.fleet_battle.rules.battle import count_survivors, enrol, fight, spoils
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
+from igroteka.kit import clear, compiled, inlined, wide
 
 
 @compiled

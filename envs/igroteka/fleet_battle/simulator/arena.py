@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import Kernel
-from igroteka.engine.records import Record, blank_array
+from igroteka.engine.compiling import Kernel
 from igroteka.fleet_battle.catalogue import pack
 from igroteka.fleet_battle.rules.battle import enrol, fight, spoils
 from igroteka.fleet_battle.simulator.scenario import Scenario
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Army, Hull, Log, Roster, Traits
+from igroteka.kit import Record, blank_array
 
 
 class Run(Record):
@@ -56,7 +56,7 @@ class Arena:
 
     def __init__(self, scenario: Scenario) -> None:
         self._scenario = scenario
-        self._kinds = pack(scenario.units)
+        self._kinds = pack(scenario.units) if scenario.kinds is None else scenario.kinds
         own, foe = scenario.counts.sum(axis=1)
         self._armies = self._army(own, foe), self._army(foe, own)
         self._entry = _kernel().bind(self._arguments(np.zeros(0, np.uint64), blank_array(Log, 0)))

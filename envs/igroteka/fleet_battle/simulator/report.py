@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.records import blank_array
 from igroteka.fleet_battle.simulator.arena import Arena
 from igroteka.fleet_battle.simulator.scenario import Scenario
 from igroteka.fleet_battle.state import MAX_COMMENTS, POINT, SIDES, Deed, Log, Mission, Result
+from igroteka.kit import blank_array
 
 Report = dict[str, Any]
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.chance import SEED_MASK, hash_seed, mix
-from igroteka.engine.options import Flag, Integer
 from igroteka.engine.threads import core_count
 from igroteka.fleet_battle.simulator.arena import Arena
 from igroteka.fleet_battle.simulator.report import report_of
 from igroteka.fleet_battle.simulator.scenario import Scenario, read_scenario
 from igroteka.fleet_battle.state import SIDES, Mission
+from igroteka.kit import Flag, Integer
 
 MAX_RUNS = 10**9
 MEMORY = 160 * 2**20  # bytes: beyond it no further thread gets an arena, unless asked for

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from igroteka.documents import Typed, Versioned, listed, tidy, validate
-from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit
-from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES, Mission
+from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit, amend, by_name
+from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES
 from igroteka.mistakes import BadType, BadValue, suggestion
 from igroteka.textfiles import read_toml
 
@@ -51,6 +51,7 @@ class Scenario:
     mission: int = 0
     resources: int = 0
     notes: tuple[str, ...] = ()  # what its writer may not have meant
+    kinds: NDArray[Any] | None = None  # the units' numbers, if they are not as `units` has them
 
     def expected_shots(self) -> float:
         """In eight rounds at full strength, at all of the enemy's units or at the worst one kind.
@@ -85,7 +86,7 @@ def _assemble(file: _File) -> Scenario:
     known = _catalogue(file.units)
     sides: tuple[list[Any], ...] = file.attacker, file.defender
     fleets = [
-        [_by_name(fleet.units, known, f"{side}.{i}.units") for i, fleet in enumerate(listing)]
+        [by_name(fleet.units, known, f"{side}.{i}.units") for i, fleet in enumerate(listing)]
         for side, listing in zip(SIDES, sides, strict=True)
     ]
     for side, listing in zip(SIDES, fleets, strict=True):
@@ -128,39 +129,19 @@ def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
     """A table with attack, shield and armour is a whole unit; one with fewer amends a known one."""
     names = {tidy(name): None for name in tables} | dict.fromkeys(CATALOGUE)
     units = dict(CATALOGUE)
-    for name, table in _by_name(tables, names, "units").items():
+    for name, table in by_name(tables, names, "units").items():
         fields = Unit.prepared(table)
         if name in CATALOGUE and not fields.keys() >= _STATS:
-            base = CATALOGUE[name]
-            missions = [Mission(mission).name for mission in base.missions]
-            if isinstance(rapid := fields.get("rapid_fire"), dict):
-                rapid = _by_name(rapid, names, f"units.{name}.rapid_fire")
-                fields["rapid_fire"] = base.rapid_fire | rapid
-            fields = base.model_dump() | {"missions": missions} | fields
+            fields = amend(name, fields, names)
         elif not fields.keys() >= _STATS and (hint := suggestion(name, CATALOGUE)):
             raise BadValue(f"units.{name}: a new unit needs attack, shield and armour{hint}")
         units[name] = validate(Unit, fields, f"units.{name}")
     return {
         name: unit.model_copy(
-            update={"rapid_fire": _by_name(unit.rapid_fire, units, f"units.{name}.rapid_fire")}
+            update={"rapid_fire": by_name(unit.rapid_fire, units, f"units.{name}.rapid_fire")}
         )
         for name, unit in units.items()
     }
-
-
-def _by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> dict[str, Any]:
-    """The same table with its units' names as the catalogue has them."""
-    spellings = {name.replace("_", ""): name for name in known}
-    result = {}
-    for given, value in table.items():
-        name = spellings.get(tidy(given).replace("_", ""))
-        if name is None:
-            hint = suggestion(tidy(given), known) or f"; the units are {', '.join(known)}"
-            raise BadValue(f"{key}: unknown unit {given!r}{hint}")
-        if name in result:
-            raise BadValue(f"{key}: {name} is given twice")
-        result[name] = value
-    return result
 
 
 def _check_side(side: str, fleets: list[dict[str, int]], known: Mapping[str, Unit]) -> None:

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.angles import DEGREE, QUARTER_TURN, angle_of, direction
-from igroteka.engine.chance import below, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear
+from igroteka.kit import below, clear, compiled, inlined, noise
 from igroteka.kombat.expert import paths
 from igroteka.kombat.expert.fight import fight
 from igroteka.kombat.expert.keys import run_towards, turn_towards

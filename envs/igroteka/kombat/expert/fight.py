@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.angles import DEGREE, angle_of, direction, signed
-from igroteka.engine.chance import below, noise
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import below, compiled, inlined, noise
 from igroteka.kombat.expert.keys import sidestep, turn_towards
 from igroteka.kombat.rules.sight import handedness, notices
 from igroteka.kombat.rules.space import free_run, length

@@ -3,7 +3,7 @@
 from typing import Any
 
 from igroteka.engine.angles import DEGREE
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 from igroteka.kombat.rules.movement import held_for
 from igroteka.kombat.state import Player
 from igroteka.kombat.tables import FORWARD, TO_LEFT, TO_RIGHT, TURN_GAIN, Control

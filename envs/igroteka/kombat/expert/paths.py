@@ -5,10 +5,8 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.chance import below, mix, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
-from igroteka.engine.records import Record, Records, Shape
+from igroteka.engine.chance import mix
+from igroteka.kit import Record, Records, Shape, below, clear, compiled, inlined, noise, wide
 from igroteka.kombat.rules.space import cell_index, clear_line, is_wall
 from igroteka.kombat.state import MAX_CELLS, Arena, Game
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import direction
-from igroteka.engine.records import Record, Records, Shape
 from igroteka.engine.vectors import RUN
+from igroteka.kit import Record, Records, Shape
 from igroteka.kombat.state import MAX_ITEMS, MAX_MISSILES, Player
 from igroteka.kombat.tables import HALF_VIEW
 

@@ -1,7 +1,7 @@
 """What stuns, pain and death do to a view once it is drawn."""
 
 from igroteka.engine.angles import TURN, angle_of, direction
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 from igroteka.kombat.pixels.art import atlas, palette
 from igroteka.kombat.pixels.art.palette import FULL, LEVELS, LIT, Ramp
 from igroteka.kombat.pixels.canvas import RISE_SLOPE, SIDE_SLOPE, Canvas

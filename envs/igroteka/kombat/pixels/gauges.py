@@ -7,7 +7,7 @@ frags             | the match clock   | deaths
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 from igroteka.kombat.pixels.art.emblems import STUN_RAMPS
 from igroteka.kombat.pixels.art.palette import FULL, LEVELS, Ramp
 from igroteka.kombat.pixels.canvas import Canvas

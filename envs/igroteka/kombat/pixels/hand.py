@@ -1,8 +1,7 @@
 """The weapon in the hand. Lengths here are slopes from the middle of the view."""
 
 from igroteka.engine.angles import TURN, direction
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.state import LEFT
+from igroteka.kit import LEFT, compiled, inlined
 from igroteka.kombat.pixels.art import atlas
 from igroteka.kombat.pixels.art.palette import HUES, LIT, SHIMMER
 from igroteka.kombat.pixels.canvas import Canvas

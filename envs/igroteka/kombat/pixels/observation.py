@@ -3,8 +3,8 @@
 import numpy as np
 from gymnasium.spaces import Box
 
-from igroteka.engine.observation import Observation, layout_of
-from igroteka.engine.options import Options
+from igroteka.engine.observation import layout_of
+from igroteka.kit import Observation, Options
 
 
 def pixels(options: Options) -> Observation:

@@ -2,8 +2,7 @@
 
 import math
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record
+from igroteka.kit import compiled, copy_record, inlined
 from igroteka.kombat.pixels.art.atlas import PICTURES, TEXELS
 from igroteka.kombat.pixels.art.palette import CLEAR, SHADES
 from igroteka.kombat.pixels.canvas import MAX_THINGS, PLANE, RISE_SLOPE, SIDE_SLOPE, Canvas, Stamp

@@ -3,9 +3,7 @@
 import numpy as np
 
 from igroteka.engine.angles import HALF_TURN, TURN, angle_of, direction
-from igroteka.engine.chance import fraction, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, fraction, inlined, noise, wide
 from igroteka.kombat.pixels.art import atlas
 from igroteka.kombat.pixels.art.palette import LIT, WOUNDED
 from igroteka.kombat.pixels.canvas import BEAM_SPARKS, EYE_HEIGHT, SIDE_SLOPE, Canvas

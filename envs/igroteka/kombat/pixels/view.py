@@ -4,10 +4,9 @@ import functools
 from typing import Any
 
 from igroteka.engine.angles import direction
-from igroteka.engine.cache import Kernel
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record, wide
+from igroteka.engine.compiling import Kernel
 from igroteka.engine.vectors import CAN_LOOK_UP, RUN, look_up, weaver
+from igroteka.kit import compiled, copy_record, inlined, wide
 from igroteka.kombat.pixels import effects
 from igroteka.kombat.pixels.art.palette import PALETTES, PLAIN, Pixels
 from igroteka.kombat.pixels.canvas import PLANE, Canvas

@@ -4,10 +4,9 @@ import math
 
 import numpy as np
 
-from igroteka.engine.chance import below, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import multiply_add32, wide
+from igroteka.engine.primitives import multiply_add32
 from igroteka.engine.vectors import read_word
+from igroteka.kit import below, compiled, inlined, noise, wide
 from igroteka.kombat.levels import TEXTURES
 from igroteka.kombat.pixels.art.palette import DARKNESSES, Pixels
 from igroteka.kombat.pixels.art.textures import (

@@ -5,10 +5,10 @@ from collections.abc import Callable
 import numpy as np
 
 from igroteka.engine.threads import thread_worlds
+from igroteka.kit import Frame
 from igroteka.kombat.pixels.view import window_kernel
 from igroteka.kombat.render.layout import HALF_LEFTS, HALF_WIDTH, VIEW_HEIGHT, WHITE
 from igroteka.kombat.state import Game, World
-from igroteka.viewer.screen import Frame
 
 _SIGHT_GAP, _SIGHT_END = 3, 7  # pixels from the middle
 

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from igroteka.engine.state import LEFT, RIGHT
+from igroteka.kit import LEFT, RIGHT, Keys
 from igroteka.kombat.tables import BACK, FORWARD, TO_LEFT, TO_RIGHT, Control, Weapon
 from igroteka.viewer.play import AGAIN_KEYS, PAUSE_KEYS
-from igroteka.viewer.screen import Keys
 
 WEAPON_COMMANDS = tuple(weapon.name.lower().replace("_", " ") for weapon in Weapon)
 COMMANDS = ("forward", "back", "left", "right", "strafe", "fire", *WEAPON_COMMANDS)

@@ -1,6 +1,6 @@
 """The window's measures, in pixels, and its colours."""
 
-from igroteka.viewer.screen import Frame
+from igroteka.kit import Frame
 from igroteka.viewer.text import Colour, write_centred
 
 HALF_WIDTH, DIVIDER = 478, 4

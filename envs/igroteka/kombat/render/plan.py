@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.angles import direction
+from igroteka.kit import Frame
 from igroteka.kombat.pixels.art import atlas
 from igroteka.kombat.pixels.art.palette import CLEAR, RGB
 from igroteka.kombat.pixels.canvas import SIDE_SLOPE
@@ -26,7 +27,6 @@ from igroteka.kombat.rules.space import free_run
 from igroteka.kombat.rules.weapons import BLAST_TIME, run_to_body
 from igroteka.kombat.state import Arena, Game, Player
 from igroteka.kombat.tables import ARSENAL, MISSILE_RADIUS, RADIUS, SPLASH_RADIUS, Item, Weapon
-from igroteka.viewer.screen import Frame
 from igroteka.viewer.text import Colour
 
 _LARGEST_CELL = 64  # pixels

@@ -6,15 +6,14 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.options import Options
-from igroteka.engine.state import LEFT, RIGHT, SEATS
+from igroteka.engine.state import SEATS
+from igroteka.kit import LEFT, RIGHT, Frame, Keys, Options, Screen
 from igroteka.kombat.render import keyboard, layout, status
 from igroteka.kombat.render.keyboard import REBIND_KEYS, SPEED_KEYS, Rebinding
 from igroteka.kombat.render.layout import HALF_LEFTS, HALF_MIDDLES, HALF_WIDTH, WIDTH, announce
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.state import Game, Player, World
 from igroteka.kombat.tables import SECOND, Stun
-from igroteka.viewer.screen import Frame, Keys, Screen
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, write, write_centred
 
 SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0)

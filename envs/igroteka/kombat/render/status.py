@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from igroteka.kit import Frame
 from igroteka.kombat.render.layout import (
     BAR_HEIGHT,
     GREY,
@@ -18,7 +19,6 @@ from igroteka.kombat.render.layout import (
 from igroteka.kombat.rules.weapons import is_loaded
 from igroteka.kombat.state import Game, Player
 from igroteka.kombat.tables import FULL_HEALTH, Stun, Weapon
-from igroteka.viewer.screen import Frame
 
 _PANELS = {  # left and right edges
     "ammo": (0, 76),

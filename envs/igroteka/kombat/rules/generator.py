@@ -3,8 +3,8 @@
 import numpy as np
 
 from igroteka.engine.angles import angle_of
-from igroteka.engine.chance import level_generator, random_below
-from igroteka.engine.jit import compiled
+from igroteka.engine.chance import level_generator
+from igroteka.kit import compiled, random_below
 from igroteka.kombat.rules.space import build_wall, wall_at
 from igroteka.kombat.state import STARTS, Arena, Game
 from igroteka.kombat.tables import Item

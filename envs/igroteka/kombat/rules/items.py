@@ -1,7 +1,6 @@
 """Picking things up."""
 
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined, random_below
 from igroteka.kombat.rules.magic import disarm
 from igroteka.kombat.state import Game, Pickup, Player
 from igroteka.kombat.tables import (

@@ -1,7 +1,7 @@
 """Casting magic. What each stun does is with the rule that it bends: movement, weapons, sight."""
 
-from igroteka.engine.chance import random_below, random_bits
-from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.chance import random_bits
+from igroteka.kit import compiled, inlined, random_below
 from igroteka.kombat.rules.sight import gaze, in_view
 from igroteka.kombat.state import Game, Player
 from igroteka.kombat.tables import FLASH_TIME, STUN_TIME, STUNS, WEAPONS, Weapon

@@ -1,10 +1,8 @@
 """A match from its start to its end. Each phase of a tick treats both players alike."""
 
 from igroteka.engine.angles import TURN
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
 from igroteka.engine.levels import choose_from_library, draw_level_number
-from igroteka.engine.primitives import clear, copy_record
+from igroteka.kit import clear, compiled, copy_record, inlined, random_below
 from igroteka.kombat.rules.generator import generate
 from igroteka.kombat.rules.items import collect_items
 from igroteka.kombat.rules.magic import cast_spell

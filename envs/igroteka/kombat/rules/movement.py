@@ -3,13 +3,14 @@
 from typing import Any
 
 from igroteka.engine.angles import HALF_TURN, TURN, angle_of, direction
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 from igroteka.kombat.rules.space import keep_off_walls, length
 from igroteka.kombat.state import Game, Player
 from igroteka.kombat.tables import (
     BACK,
     BACK_SPEED,
     FORWARD,
+    LONGEST_STRIDE,
     RADIUS,
     RUN_SPEED,
     SKID,
@@ -30,16 +31,15 @@ _TOUCHING = 2 * RADIUS
 
 @compiled
 def move_both(game: Game) -> None:
-    left, right = game.players[0], game.players[1]
+    left, right, run_speed = game.players[0], game.players[1], game.settings.run_speed
     for seat in range(2):
-        steer(game.players[seat], game.actions[seat])
+        steer(game.players[seat], game.actions[seat], run_speed)
     left_x, left_y, right_x, right_y = left.x, left.y, right.x, right.y
     solid = left.dead_for == 0 and right.dead_for == 0
     if solid:
-        _block(left, right)
+        _block(left, right, run_speed)
     for seat in range(2):
-        player = game.players[seat]
-        player.x, player.y = keep_off_walls(game.arena, player.x + player.vx, player.y + player.vy)
+        _run(game, game.players[seat])
     gap = length(right.x - left.x, right.y - left.y)
     if solid and gap < min(_TOUCHING, length(right_x - left_x, right_y - left_y)) - 1e-9:
         left.x, left.y, right.x, right.y = left_x, left_y, right_x, right_y  # a wall wedged them
@@ -52,7 +52,20 @@ def move_both(game: Game) -> None:
 
 
 @inlined
-def steer(player: Player, keys: Any) -> None:
+def _run(game: Game, player: Player) -> None:
+    strides, share = (2, 0.5) if top_speed(game) > LONGEST_STRIDE else (1, 1.0)
+    for _ in range(strides):
+        x, y = player.x + player.vx * share, player.y + player.vy * share
+        player.x, player.y = keep_off_walls(game.arena, x, y)
+
+
+@inlined
+def top_speed(game: Game) -> float:
+    return RUN_SPEED * game.settings.run_speed
+
+
+@inlined
+def steer(player: Player, keys: Any, run_speed: float) -> None:
     """Turn, and set the velocity that the keys ask for."""
     side = int(keys[Control.TURN] == TO_RIGHT) - int(keys[Control.TURN] == TO_LEFT)
     ahead = RUN_SPEED * (keys[Control.MOVE] == FORWARD) - BACK_SPEED * (keys[Control.MOVE] == BACK)
@@ -67,7 +80,7 @@ def steer(player: Player, keys: Any) -> None:
     player.turn_rate += (rate - player.turn_rate) * (SKID_TURN if skidding else 1.0)
     player.heading = (player.heading + round(player.turn_rate)) % TURN
 
-    pace = _DIAGONAL if ahead != 0 and across != 0 else 1.0
+    pace = run_speed * (_DIAGONAL if ahead != 0 and across != 0 else 1.0)
     pace /= SLOWNESS if player.stun == Stun.SLOWNESS else 1
     x, y = direction(player.heading)
     vx, vy = (x * ahead - y * across) * pace, (y * ahead + x * across) * pace
@@ -82,11 +95,11 @@ def held_for(held: int, turn: int) -> int:
 
 
 @inlined
-def _block(left: Player, right: Player) -> None:
+def _block(left: Player, right: Player, run_speed: float) -> None:
     """Cut each one's speed towards the other so that they only touch; nobody is pushed."""
     x, y = right.x - left.x, right.y - left.y
     gap = length(x, y)
-    if gap == 0 or gap > _TOUCHING + 2 * RUN_SPEED:
+    if gap == 0 or gap > _TOUCHING + 2 * RUN_SPEED * run_speed:
         return
     x, y = x / gap, y / gap
     left_speed, right_speed = left.vx * x + left.vy * y, -(right.vx * x + right.vy * y)

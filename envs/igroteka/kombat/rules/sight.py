@@ -3,9 +3,7 @@
 from typing import Any
 
 from igroteka.engine.angles import TURN, angle_of, direction, signed
-from igroteka.engine.chance import below, fraction, noise
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record
+from igroteka.kit import below, compiled, copy_record, fraction, inlined, noise
 from igroteka.kombat.rules.space import clear_line, free_run, length
 from igroteka.kombat.state import MEMORY, Arena, Game, Glimpse, Player
 from igroteka.kombat.tables import (

@@ -2,8 +2,7 @@
 
 import math
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.kombat.state import Arena
 from igroteka.kombat.tables import RADIUS
 

@@ -3,10 +3,7 @@
 import math
 
 from igroteka.engine.angles import TURN, angle_of, direction, signed
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import copy_record
-from igroteka.engine.state import LEFT
+from igroteka.kit import LEFT, compiled, copy_record, inlined, random_below
 from igroteka.kombat.rules.space import clear_line, free_run, length
 from igroteka.kombat.state import MAX_MISSILES, Game, Missile, Player
 from igroteka.kombat.tables import (
@@ -186,6 +183,7 @@ def hurt(game: Game, victim: int, damage: float, attacker: int, weapon: int) -> 
     player = game.players[victim]
     if player.health <= 0:
         return
+    damage *= game.settings.damage[weapon]
     absorbed = min(damage * ARMOUR_SHARE, player.armour)
     lost = min(damage - absorbed, player.health)
     player.armour -= absorbed

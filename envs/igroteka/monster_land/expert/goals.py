@@ -2,8 +2,7 @@
 
 from enum import IntEnum
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.monster_land.expert.routes import UNREACHABLE, Routes
 from igroteka.monster_land.expert.values import FIT, GOLD_WORTH, fight_worth, least_useful, worth
 from igroteka.monster_land.names import (

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.monster_land.expert.goals import Errand, best_goal, owns_boat, wanted_item
 from igroteka.monster_land.expert.routes import UNREACHABLE, Routes, find_routes
 from igroteka.monster_land.expert.values import FIT, fight_odds, fight_worth, least_useful

@@ -5,9 +5,7 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
-from igroteka.engine.records import Record, Shape
+from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
 from igroteka.monster_land.names import (
     IS_ITEM,
     IS_MONSTER,

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.monster_land.names import CARRIED, GOLD_IN, ITEMS, POINT, Achievement, Item
 from igroteka.monster_land.rules.encounters import DIE, advantage, best_weapon
 from igroteka.monster_land.rules.traveller import has, total

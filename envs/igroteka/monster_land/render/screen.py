@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from igroteka.engine.options import Options
+from igroteka.kit import Frame, Keys, Options, Screen
 from igroteka.monster_land.names import (
     ACTION_NAMES,
     ACTIONS,
@@ -22,7 +22,6 @@ from igroteka.monster_land.rules.choices import is_open, open_actions
 from igroteka.monster_land.rules.encounters import monster_strength
 from igroteka.monster_land.rules.land import is_gate_open
 from igroteka.monster_land.state import Game, World
-from igroteka.viewer.screen import Frame, Keys, Screen
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, write
 
 MAP_SIDE = SIDE * TILE
@@ -84,7 +83,7 @@ class LandScreen(Screen):
 def _draw_map(game: Game) -> Frame:
     tiles = np.array([[tile(name) for name in row] for row in words.names_on_map(game)])
     for row, column in np.argwhere(IS_MONSTER[game.known]):
-        label = str(monster_strength(int(game.known[row, column])) // POINT)
+        label = str(round(monster_strength(game, int(game.known[row, column])) / POINT))
         tiles[row, column, -CELL_HEIGHT - 1 :, : CELL_WIDTH * len(label) + 1] = BACKGROUND
         write(tiles[row, column], label, 1, TILE - CELL_HEIGHT, INK)
     for row, column, name in words.figures(game):

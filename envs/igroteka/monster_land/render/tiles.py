@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.viewer.screen import Frame
+from igroteka.kit import Frame
 from igroteka.viewer.text import Colour
 
 ZOOM = 2

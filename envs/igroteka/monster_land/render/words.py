@@ -144,8 +144,8 @@ def narration(game: Game) -> str:
 def _prompt(game: Game) -> str:
     if game.phase == Phase.MONSTER:
         number = int(game.known[game.row, game.column])
-        strength = monster_strength(number) // POINT
-        return f"A monster of Strength {strength}, with {GOLD_IN[number]} gold."
+        strength = monster_strength(game, number) / POINT
+        return f"A monster of Strength {strength:g}, with {GOLD_IN[number]} gold."
     if game.phase == Phase.DUEL:
         where = "on the surface" if game.surfaced else "under water"
         return f"The serpent is {where}, and arrives in {game.countdown}."

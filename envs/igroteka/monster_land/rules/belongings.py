@@ -1,7 +1,6 @@
 """Moves made on the spot: items, springs and the base."""
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
+from igroteka.kit import clear, compiled, inlined, wide
 from igroteka.monster_land.names import POINT, PUT_DOWN, TAKE, Achievement, Action, Cell, Item, News
 from igroteka.monster_land.rules.land import cover, draw_monster, put, renew, set_cell, uncover
 from igroteka.monster_land.rules.sight import read_map

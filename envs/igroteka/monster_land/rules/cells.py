@@ -1,8 +1,6 @@
 """What a cell does to a traveller who enters it."""
 
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.monster_land.names import (
     IS_MONSTER,
     IS_ROCK,

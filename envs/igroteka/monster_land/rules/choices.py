@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.monster_land.names import (
     CARRIED,
     GOLD_IN,

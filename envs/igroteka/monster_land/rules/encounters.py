@@ -1,8 +1,6 @@
 """The choices before a monster and an anchar tree."""
 
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.monster_land.names import GOLD_IN, POINT, Achievement, Action, Ending, Item, Phase
 from igroteka.monster_land.rules.cells import suffer_anchar
 from igroteka.monster_land.rules.land import redraw, set_cell
@@ -42,8 +40,8 @@ def choose(game: Game, action: int) -> None:
 
 
 @inlined
-def monster_strength(number: int) -> int:
-    return number // 10 * 3 * POINT
+def monster_strength(game: Game, number: int) -> int:
+    return int(number // 10 * 3 * POINT * game.settings.monster_strength + 0.5)
 
 
 @inlined
@@ -58,7 +56,7 @@ def best_weapon(game: Game) -> int:
 @inlined
 def advantage(game: Game, number: int) -> int:
     """By how much the traveller, armed, is the stronger before the dice."""
-    return game.strength + (best_weapon(game) + 1) * POINT - monster_strength(number)
+    return game.strength + (best_weapon(game) + 1) * POINT - monster_strength(game, number)
 
 
 @inlined
@@ -72,7 +70,7 @@ def _fight(game: Game, number: int) -> None:
         game.phase = Phase.BEATEN
         return
     achieve(game, Achievement.BEAT_MONSTER)
-    if monster_strength(number) > game.strength:
+    if monster_strength(game, number) > game.strength:
         achieve(game, Achievement.BEAT_STRONGER_MONSTER)
     if GOLD_IN[number]:
         game.phase = Phase.VICTORIOUS

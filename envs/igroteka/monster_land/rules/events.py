@@ -1,8 +1,6 @@
 """What the land does by itself, once a move: the bomb, weather, earthquakes and the roamers."""
 
-from igroteka.engine.chance import random_below, random_fraction
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import clear, wide
+from igroteka.kit import clear, compiled, inlined, random_below, random_fraction, wide
 from igroteka.monster_land.names import (
     IS_SWAMP,
     MIDSTREAM,

@@ -1,10 +1,10 @@
 """The map: its generator, and changing a cell."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from igroteka.engine.chance import level_generator, random_below
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.chance import level_generator
+from igroteka.kit import clear, compiled, inlined, random_below, wide
 from igroteka.monster_land.names import (
     GOLD_IN,
     IS_ROCK,
@@ -36,12 +36,45 @@ def generate(game: Game, number: int) -> None:
             inner = is_inner(row, column)
             game.cells[row, column] = _draw(game, row, LAST_NUMBER) if inner else BORDER
     gate = game.land_gate
-    put(gate, (SIDE - 1) * random_below(game, 2), 1 + random_below(game, SIDE - 2))
+    _draw_gate(game)
     if not is_dry(game.cells[inside(gate), gate.column]):
         game.cells[inside(gate), gate.column] = _draw(game, inside(gate), LAST_DRY)
     _place_roamers(game)
     count_gold(game)
     game.rng = own_rng
+
+
+@compiled
+def adopt(game: Game, number: int, cells: NDArray[np.uint8]) -> None:
+    """Take a user's map, which has dry land inside some gate. The rest follows from its number."""
+    own_rng, game.rng = game.rng, level_generator(number)
+    lay_out(game, cells)
+    gate = game.land_gate
+    _draw_gate(game)
+    while not is_dry(game.cells[inside(gate), gate.column]):
+        _draw_gate(game)
+    _place_roamers(game)
+    for column in range(1, SIDE - 1):  # the serpent swims the whole river, if there is one
+        game.serpent.place.exists &= IS_WATER[cells[MIDSTREAM, column]]
+    game.rng = own_rng
+
+
+@compiled
+def lay_out(game: Game, cells: NDArray[np.uint8]) -> None:
+    clear(game.base_place)
+    clear(game.beneath)
+    for row in range(SIDE):
+        for column in range(SIDE):
+            game.cells[row, column] = cells[row, column]
+            if cells[row, column] == Cell.BASE:
+                put(game.base_place, row, column)
+                game.beneath[row, column] = wide(Cell.LAND)
+    count_gold(game)
+
+
+@inlined
+def _draw_gate(game: Game) -> None:
+    put(game.land_gate, (SIDE - 1) * random_below(game, 2), 1 + random_below(game, SIDE - 2))
 
 
 @inlined

@@ -1,7 +1,6 @@
 """The duel with a river serpent."""
 
-from igroteka.engine.chance import random_below, random_fraction
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined, random_below, random_fraction
 from igroteka.monster_land.names import (
     MIDSTREAM,
     POINT,

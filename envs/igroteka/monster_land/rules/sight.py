@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
+from igroteka.kit import compiled, inlined
 from igroteka.monster_land.names import (
     IS_BARE,
     IS_ITEM,

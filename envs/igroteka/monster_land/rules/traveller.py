@@ -1,7 +1,6 @@
 """The traveller's pack, Strength and fate."""
 
-from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import inlined, wide
 from igroteka.monster_land.names import IS_WATER, ITEMS, Achievement, Ending, Item
 from igroteka.monster_land.state import Counts, Game
 

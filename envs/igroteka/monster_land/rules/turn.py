@@ -1,8 +1,10 @@
 """An expedition from its entry on, one action at a time."""
 
-from igroteka.engine.jit import compiled, inlined
+import numpy as np
+from numpy.typing import NDArray
+
 from igroteka.engine.levels import draw_level_number
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.monster_land.names import CARRIED, MIDSTREAM, POINT, TAKE, Action, Duel, Item, Phase
 from igroteka.monster_land.rules import belongings, encounters, events, land, sight, travel
 from igroteka.monster_land.rules.cells import enter
@@ -12,15 +14,19 @@ from igroteka.monster_land.state import Game
 
 ENTRIES = ("choose", "land", "river")
 BY_LAND, BY_RIVER = 1, 2
-FIRST_STRENGTH = 10 * POINT
 
 
 @compiled
-def start(game: Game) -> None:
+def start(game: Game, maps: NDArray[np.uint8]) -> None:
+    first, count = wide(game.settings.maps[0]), wide(game.settings.maps[1])
     game.level_index = draw_level_number(game)
-    land.generate(game, game.level_index)
+    if count:
+        game.level_index %= count
+        land.adopt(game, game.level_index, maps[first + game.level_index])
+    else:
+        land.generate(game, game.level_index)
     sight.survey(game)
-    game.strength = FIRST_STRENGTH
+    game.strength = int(game.settings.strength * POINT + 0.5)
     game.row, game.column = game.land_gate.row, game.land_gate.column
     game.phase = Phase.PACKING if game.settings.entry == BY_LAND else Phase.CHOOSING_GATE
     if game.settings.entry == BY_RIVER:

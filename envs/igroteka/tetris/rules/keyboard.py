@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import either, wide
+from igroteka.engine.primitives import either
+from igroteka.kit import compiled, inlined, wide
 from igroteka.tetris.pieces import (
     FIRST_SHAPE,
     HOME_COLUMN,

@@ -1,7 +1,6 @@
 """The research literature's game: each piece is dropped straight from above the well."""
 
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import wide
+from igroteka.kit import compiled, inlined, wide
 from igroteka.tetris.pieces import FIRST_SHAPE, ROTATIONS, SHAPE_HEIGHT, SHAPE_WIDTH, WIDTH
 from igroteka.tetris.rules.well import deal, landing_row, lock
 from igroteka.tetris.state import NOWHERE, PLACEMENTS, PlacementGame

@@ -1,9 +1,8 @@
 """The well: where a piece fits and lands, locking it, and clearing rows."""
 
-from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.primitives import count_bits, wide
+from igroteka.engine.primitives import count_bits
 from igroteka.engine.vectors import read_word, write_word
+from igroteka.kit import compiled, double, inlined, random_below, random_fraction, wide
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
@@ -22,12 +21,18 @@ _EACH_ROW = 0x0001_0001_0001_0001  # the lowest bit of each of the four rows in 
 
 @inlined
 def deal(game: KeyboardGame | PlacementGame) -> int:
-    """A scene's pieces come first; after them every piece is equally likely."""
+    """A scene's pieces come first; after them each piece has its own chance."""
     script = game.script
     if script.dealt < script.length:
         script.dealt += 1
         return wide(script.pieces[script.dealt - 1])
-    return random_below(game, PIECES)
+    shares = game.settings.piece_weights
+    if shares[PIECES - 1] == 0:
+        return random_below(game, PIECES)
+    roll, piece = random_fraction(game), 0
+    while roll >= double(shares[piece]):
+        piece += 1
+    return piece
 
 
 @inlined

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import DEGREE, QUARTER_TURN, TURN
-from igroteka.engine.records import Record, dtype_of
+from igroteka.engine.records import dtype_of
+from igroteka.kit import Record
 from igroteka.kombat.pixels.art import glows, models
 from igroteka.kombat.pixels.art.emblems import emblems
 from igroteka.kombat.pixels.art.palette import CLEAR, Pixels, Ramp

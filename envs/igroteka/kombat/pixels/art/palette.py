@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.chance import fraction, mix
+from igroteka.engine.chance import mix
+from igroteka.kit import fraction
 
 Pixels = NDArray[np.uint8]
 Field = NDArray[Any]  # a number for each pixel

@@ -1,0 +1,125 @@
+"""What an author may write that a kernel cannot do, said with the function, the line and a cure."""
+
+import contextlib
+import linecache
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.core import errors, ir, ir_utils
+
+from igroteka.mistakes import BadType, Mistake
+
+_GENERATORS = np.random.RandomState, np.random.Generator, random.Random
+_ALLOCATION = re.compile("NRT required|Only accept returning of array")
+_LONGEST = 300  # characters of numba's own complaint
+
+failures: list[tuple[Any, BaseException]] = []  # where and why; a callee's before its caller's
+
+
+def slip(function: str, file: str, line: int | None, cause: str) -> BadType:
+    code = linecache.getline(file, line or 0).partition("  #")[0].strip()
+    quoted = f": `{code}`" if code and not code.startswith("@") else ""
+    return BadType(f"{function}() {cause} ({Path(file).name}, line {line}{quoted})")
+
+
+def refuse_foreign_values(state: Any) -> None:
+    """Look at all that a function takes from outside, before it is typed."""
+    known: dict[str, Any] = {}
+    for block in state.func_ir.blocks.values():
+        for step in block.find_insts(ir.Assign):
+            source = step.value
+            if isinstance(source, ir.Global | ir.FreeVar):
+                name, value = source.name, source.value
+            elif getattr(source, "op", "") == "getattr" and source.value.name in known:
+                name, value = source.attr, getattr(known[source.value.name], source.attr, None)
+            else:
+                continue
+            if cause := _objection(state.typingctx, name, value):
+                raise _slip_at(state.func_id, step.loc, cause)
+            if isinstance(value, ModuleType):
+                known[step.target.name] = value
+
+
+def _objection(context: Any, name: str, value: Any) -> str | None:
+    owner = getattr(value, "__self__", value)
+    if value is np.random or value is random or isinstance(owner, _GENERATORS):
+        return (
+            "draws from np.random or random, which no seed or snapshot would repeat: "
+            "use kit.random_below(game, count) or kit.random_fraction(game)"
+        )
+    if isinstance(value, list | dict | set):
+        return f"reads the {type(value).__name__} {name}: make it a NumPy array or a tuple"
+    if isinstance(value, FunctionType):
+        try:
+            context.resolve_value_type(value)
+        except (ValueError, errors.NumbaError):
+            return f"calls {name}(), which is not compiled: if it is yours, mark it @kit.compiled"
+    return None
+
+
+def refuse_counting_from_the_end(state: Any, node: Any) -> None:
+    """`node` indexes an array. An index that only turns out negative is left to a bounds check."""
+    static = isinstance(node, ir.StaticSetItem) or getattr(node, "op", "") == "static_getitem"
+    if (index := node.index_var if static else node.index) is None:
+        return
+    made = ir_utils.guard(ir_utils.get_definition, state.func_ir, index)
+    for part in made.items if getattr(made, "op", "") == "build_tuple" else [index]:
+        value = ir_utils.guard(ir_utils.find_const, state.func_ir, part)
+        numbers = value if isinstance(value, tuple) else (value,)
+        if any(isinstance(number, int) and number < 0 for number in numbers):
+            cause = "uses a negative index, and a kernel cannot count from an array's end"
+            raise _slip_at(state.func_id, node.loc, f"{cause}: write a[len(a) - 1] for a[-1]")
+
+
+def indexes_an_array(state: Any, node: Any) -> bool:
+    reads = getattr(node, "op", None) in ("getitem", "static_getitem")
+    if not (reads or isinstance(node, ir.SetItem | ir.StaticSetItem)):
+        return False
+    return isinstance(state.typemap[(node.value if reads else node.target).name], types.Array)
+
+
+@contextlib.contextmanager
+def explained() -> Iterator[None]:
+    """Blame the innermost function that failed to compile."""
+    failures.clear()
+    try:
+        yield
+    except Mistake:
+        raise
+    except Exception as error:
+        if not failures:
+            raise
+        function, cause = failures[0]
+        raise _slip_at(function, getattr(cause, "loc", None), _in_words(cause)) from error
+
+
+def _in_words(error: BaseException) -> str:
+    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    if isinstance(error, KeyError):
+        return f"uses the field {text}, which its record does not declare"
+    if "re-entrant" in text:
+        return "calls itself, which a kernel cannot: write a loop"
+    if _ALLOCATION.search(text):
+        return (
+            "allocates memory, which a kernel cannot: keep arrays in the game's record or the "
+            "world's scratch, and write loops in place of lists and operations on whole arrays"
+        )
+    lines = [line for line in text.partition("\n\nFile")[0].splitlines() if line.strip()]
+    said = " ".join(line.strip() for line in lines if not line.startswith(("Failed in", "During")))
+    said = re.sub(r"Record\(.*;(True|False)\)", "record", said.partition("There are")[0])
+    return f"cannot be typed by numba: {said.strip()[:_LONGEST]}"
+
+
+def _slip_at(function: Any, place: Any, cause: str) -> BadType:
+    """`place` may be missing, or inside numba."""
+    code = function.code
+    inside = getattr(place, "filename", None) == code.co_filename
+    return slip(
+        code.co_name, code.co_filename, place.line if inside else code.co_firstlineno, cause
+    )

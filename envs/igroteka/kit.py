@@ -1,0 +1,49 @@
+"""All that the author of a game imports. `docs/own-game.md` describes it."""
+
+from igroteka.engine.chance import below, fraction, noise, random_below, random_fraction
+from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.observation import Bounds, Cells, Observation
+from igroteka.engine.options import Choice, Flag, Integer, Number, Numbers, Option, Options
+from igroteka.engine.primitives import clear, copy_record, double, wide
+from igroteka.engine.records import Labels, Record, Records, Shape, blank_array
+from igroteka.engine.state import LEFT, RIGHT, DuelState, GameState
+from igroteka.engine.task import Scene, Task
+from igroteka.viewer.screen import Frame, Keys, Screen
+
+__all__ = [
+    "LEFT",
+    "RIGHT",
+    "Bounds",
+    "Cells",
+    "Choice",
+    "DuelState",
+    "Flag",
+    "Frame",
+    "GameState",
+    "Integer",
+    "Keys",
+    "Labels",
+    "Number",
+    "Numbers",
+    "Observation",
+    "Option",
+    "Options",
+    "Record",
+    "Records",
+    "Scene",
+    "Screen",
+    "Shape",
+    "Task",
+    "below",
+    "blank_array",
+    "clear",
+    "compiled",
+    "copy_record",
+    "double",
+    "fraction",
+    "inlined",
+    "noise",
+    "random_below",
+    "random_fraction",
+    "wide",
+]
