@@ -3,7 +3,7 @@
 import gymnasium as gym
 from gymnasium.wrappers import vector
 
-import igroteka  # noqa: F401 (registers the ids)
+import igroteka
 
 env = gym.make("igroteka/Tetris-v0")
 observation, info = env.reset(seed=0)
@@ -16,7 +16,7 @@ print("one game:", info["stats"])
 envs = gym.make_vec("igroteka/Tetris-v0", 256, reward="score")
 envs = vector.RecordEpisodeStatistics(envs)
 envs = vector.NormalizeReward(vector.NormalizeObservation(envs))
-envs.reset(seed=0)
+envs.reset(seed=igroteka.hash_seed(0))  # plain seeds 0 and 1 would share 255 of the 256 games
 returns = []
 for _ in range(200):
     observations, rewards, terminated, truncated, info = envs.step(envs.action_space.sample())

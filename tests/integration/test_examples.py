@@ -1,14 +1,15 @@
 """The examples and the manual's code blocks are run. `make installs` runs RLlib's and TorchRL's."""
 
 import contextlib
+import json
 import re
 import runpy
 import shlex
 from pathlib import Path
 
 import click
-import gymnasium as gym
 import pytest
+from click.testing import CliRunner
 
 from igroteka import registry
 from igroteka.bullet_hell.patterns import library
@@ -18,17 +19,12 @@ from igroteka_agents.runs.config import Config
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+OWN_GAME = ROOT / "docs" / "own-game.md"
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@pytest.fixture(autouse=True)
-def _leave_no_trace(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    known = set(gym.registry)
-    yield
-    for id_ in set(gym.registry) - known:
-        del gym.registry[id_]
+pytestmark = pytest.mark.usefixtures("own_folder")
 
 
 def first_number(pattern, printed):
@@ -67,6 +63,7 @@ def test_a_pages_python_runs_from_top_to_bottom(page):
 
 @every_page
 def test_a_pages_commands_are_understood(page):
+    Path("catch.py").write_text("\n".join(blocks(OWN_GAME, "python")))
     lines = "".join(blocks(page, "sh")).splitlines()
     for words in (
         shlex.split(line, comments=True) for line in lines if line.startswith("igroteka ")
@@ -76,6 +73,16 @@ def test_a_pages_commands_are_understood(page):
         for task in given.get("tasks") or [given.get("task") or "tetris"]:
             known = registry.load_task(task).options
             assert given.get("options", {}).keys() <= known.keys()
+
+
+def test_the_tutorial_leads_to_a_trained_agent_and_a_gif():
+    Path("catch.py").write_text("\n".join(blocks(OWN_GAME, "python")))
+    for line in "".join(blocks(OWN_GAME, "sh")).splitlines():
+        result = CliRunner().invoke(main, line.split()[1:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+    players = json.loads(Path("runs/catch/evaluation.json").read_text())["players"]
+    assert players["trained"]["return"]["mean"] > 0.9 > 0.3 > players["random"]["return"]["mean"]
+    assert Path("catch.gif").read_bytes().startswith(b"GIF")
 
 
 @every_page
