@@ -45,5 +45,5 @@ def play(task: str, obs_type: str) -> int:
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or registry.TASKS:
-        for kind in registry.load_task(name).observations:
+        for kind in registry.load_task(name).observers:
             print(f"{name}, {kind}: {LANES * STEPS} steps, {play(name, kind)} episodes ended")

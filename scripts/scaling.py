@@ -11,7 +11,7 @@ from igroteka_agents.speed.timing import batched_work, rates
 
 SIZES = (256, 1024, 4096, 16384, 65536)
 HEAVY_SIZES = SIZES[:3]
-CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observations]
+CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observers]
 SECONDS, FEWEST_STEPS = 0.7, 6  # for the largest batch
 
 

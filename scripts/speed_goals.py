@@ -25,7 +25,7 @@ def measures(task: str, startup: bool, seconds: float) -> list[Callable[[], list
     bench = Bench(task, goals.OPTIONS.get(task, {}), seconds)
     peers = [
         functools.partial(_beside_peer, Bench(task, peer.options, seconds), obs_type, peer)
-        for obs_type in declaration(task).observations
+        for obs_type in declaration(task).observers
         if (peer := goals.PEERS.get((task, obs_type)))
     ]
     heavy = [work for work, of in ((_crowded, goals.CROWDED), (_shots, goals.SHOTS)) if task in of]

@@ -31,3 +31,15 @@ def test_a_version_1_run_goes_on(data, command):
     report = command.json("train", "tetris-small", "--out", "old", "--resume", "--steps", 640)
     assert report["steps"] == 640
     assert [steps for steps, _ in report["curve"]["held_out"]] == [256, 512, 640]
+
+
+def test_a_version_2_policy_plays_as_it_did(data):
+    recorded = json.loads((data / "fast-1/evaluation.json").read_text())["players"]["trained"]
+    result = evaluate("monster-land", data / "fast-1", 3, obs_type="grid", step_limit=20)
+    assert result["per_episode"] == recorded["per_episode"]
+
+
+def test_a_version_1_checkpoint_goes_on(data, command):
+    shutil.copytree(data / "fast-1", "old")
+    report = command.json("train", "monster-land", "--out", "old", "--resume", "--steps", 320)
+    assert [steps for steps, _ in report["curve"]["held_out"]] == [256, 320]

@@ -16,6 +16,7 @@ from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Run
 
+BASELINES = ("random", "expert")
 GIF_SECONDS = 30
 
 
@@ -37,7 +38,7 @@ class Training(Run[Config]):
     def finish(self) -> dict[str, Any]:
         self.learner.policy().save(self.folder / POLICY_FILE)
         self.learner.save_for_sb3(self.folder / MODEL)
-        baselines = ("random", "expert") if self._task.expert else ("random",)
+        baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
         self._plot({name: players[name]["stats"][self.stat]["mean"] for name in baselines})

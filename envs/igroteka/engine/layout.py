@@ -132,6 +132,5 @@ def _world(values: dict[str, Any]) -> Any:
 
 @functools.cache
 def _world_class(names: tuple[str, ...]) -> Any:
-    kind: Any = collections.namedtuple("World", names)  # type: ignore[misc]
-    kind.__reduce__ = lambda world: (_world, (world._asdict(),))
-    return kind
+    pickling = {"__slots__": (), "__reduce__": lambda world: (_world, (world._asdict(),))}
+    return type("World", (collections.namedtuple("World", names),), pickling)
