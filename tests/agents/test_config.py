@@ -39,6 +39,11 @@ def test_naming_an_algorithm_of_stable_baselines3_starts_from_its_config():
     assert changed == plan_training("kombat", config_file=Path("sb3/kombat")).config
 
 
+def test_dodging_in_pixels_has_a_config_of_its_own():
+    config = plan_training("bullet-hell-dodge", options={"obs_type": "pixels"}).config
+    assert (config.algorithm.network, config.algorithm.window.channel) == ("cnn", 1)
+
+
 def test_the_device_may_stand_in_the_algorithm():
     assert read(CLEAN + 'device = "auto"') == read('device = "auto"\n' + CLEAN) != read(CLEAN)
 

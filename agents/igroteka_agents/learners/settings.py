@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from igroteka_agents.envs import BadValue, Document
-from igroteka_agents.policies.layers import Activation
+from igroteka_agents.policies.layers import Activation, Window
 from igroteka_agents.policies.network import Architecture
 
 Count = Annotated[int, Field(ge=1, le=2**40)]
@@ -69,6 +69,7 @@ class Fast(Proximal):
     name: Literal["FastPPO"] = "FastPPO"
     network: Architecture | None = None  # `cnn` for an image, else `mlp`
     convolutions: list[Convolution] | None = None  # by default they suit the picture's size
+    window: Window | None = None  # the part of an image that `cnn` looks at
     memory: CountOrZero = 0  # the width of a recurrent state
     least_variance: PositiveFloat = 0.01  # is added to that of each input before it is scaled
     critic: list[Count] | None = None  # by default the value comes from the policy's own layers

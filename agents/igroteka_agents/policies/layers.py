@@ -1,16 +1,18 @@
 """The parts of a network, on NumPy. Values have a lane on their first axis."""
 
-from typing import Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from pydantic import NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
 from igroteka_agents.envs import BadValue, Document
 
 Floats = NDArray[np.float32]
 Activation = Literal["tanh", "relu"]
+
+OUTSIDE = 64  # the shade of what a window shows beyond its image, so that edges are seen
 
 
 def activate(values: Floats, activation: Activation) -> Floats:
@@ -70,6 +72,23 @@ class Memory(NamedTuple):
         return advanced
 
 
+class Window(Document):
+    """A square of an image, around the brightest pixel of a channel: the leftmost of equals."""
+
+    channel: NonNegativeInt
+    side: Annotated[int, Field(ge=1, le=1024)]
+
+    def cut(self, images: NDArray[Any]) -> NDArray[Any]:
+        count, rows, columns, _ = images.shape
+        marks = images[..., self.channel].transpose(0, 2, 1).reshape(count, -1)
+        offsets = np.arange(self.side) - self.side // 2
+        across, down = (x[:, None] + offsets for x in np.divmod(marks.argmax(axis=1), rows))
+        ys, xs = down.clip(0, rows - 1), across.clip(0, columns - 1)
+        cut: NDArray[Any] = images[np.arange(count)[:, None, None], ys[:, :, None], xs[:, None]]
+        cut[(ys != down)[:, :, None] | (xs != across)[:, None]] = OUTSIDE
+        return cut
+
+
 class Picture(Document):
     """Where a flattened observation has an image, with its channels last."""
 
@@ -78,6 +97,18 @@ class Picture(Document):
     columns: PositiveInt
     channels: PositiveInt
     codes: NonNegativeInt = 0  # if any, each number is one of so many codes for what a cell holds
+    window: Window | None = None  # if any, all that is looked at
+
+    @model_validator(mode="after")
+    def _window_suits(self) -> Self:
+        if self.window and (self.codes or self.window.channel >= self.channels):
+            raise BadValue(f"a window needs an image with a channel {self.window.channel}")
+        return self
+
+    @property
+    def seen_shape(self) -> tuple[int, int, int]:
+        rows, columns = (self.window.side,) * 2 if self.window else (self.rows, self.columns)
+        return rows, columns, self.channels
 
     @property
     def size(self) -> int:
@@ -87,9 +118,10 @@ class Picture(Document):
     def part(self) -> slice:
         return slice(self.start, self.start + self.size)
 
-    def images(self, numbers: Any) -> Any:
-        """From an array or a tensor that has the numbers of `part` on its last axis."""
-        return numbers.reshape(-1, self.rows, self.columns, self.channels)
+    def seen(self, flat: NDArray[Any]) -> NDArray[Any]:
+        """The images that are looked at, from a batch of flattened observations."""
+        images = flat[:, self.part].reshape(-1, self.rows, self.columns, self.channels)
+        return self.window.cut(images) if self.window else images
 
 
 def convolved(side: int, size: int, stride: int) -> int:

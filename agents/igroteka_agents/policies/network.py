@@ -163,7 +163,7 @@ class Network:
         numbers = np.ascontiguousarray(observations, np.float32).reshape(len(observations), -1)
         if (picture := self.header.picture) is None:
             return numbers
-        images = picture.images(numbers[:, picture.part])
+        images = picture.seen(numbers)
         if self.embedding is not None:
             images = self.embedding.take(images[..., 0].astype(np.intp), axis=0, mode="clip")
         for layer, stride in zip(self.convolutions, self.header.strides, strict=True):
@@ -184,7 +184,7 @@ class Network:
             raise BadValue("its picture, strides and convolutions do not fit each other")
         if picture is None:
             return numbers
-        rows, columns, channels = picture.rows, picture.columns, picture.channels
+        rows, columns, channels = picture.seen_shape
         if self.embedding is not None:
             table = Layer(self.embedding, np.zeros(self.embedding.shape[1:], np.float32))
             channels = table.check("the embedding", picture.codes)

@@ -66,7 +66,8 @@ class Kind(Generic[C]):
         if config_file is not None:
             config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
         else:
-            config = record.config if record else self._shipped_config(name, changes)
+            obs_type = changes.get("options.obs_type", (options or {}).get("obs_type"))
+            config = record.config if record else self._shipped_config(name, obs_type, changes)
         config = config.overridden(options or {}, changes)
         if record:
             self._check_same_run(record, task, config, folder)
@@ -83,11 +84,12 @@ class Kind(Generic[C]):
         record: Record[C] = self.format.parse(kind, read_text(path), path)
         return record
 
-    def _shipped_config(self, name: str, changes: dict[str, Any]) -> C:
+    def _shipped_config(self, name: str, obs_type: object, changes: dict[str, Any]) -> C:
         """A change to one of Stable-Baselines3's algorithms starts from that library's config."""
         prefix = "sb3/" if changes.get("algorithm.name") in _SB3_NAMES else ""
-        own, default = (shipped_file(prefix + each, self.shipped) for each in (name, "default"))
-        return self.config.read(own if own.is_file() else default)
+        names = *[f"{name}-pixels"] * (obs_type == "pixels"), name, "default"
+        files = (shipped_file(prefix + each, self.shipped) for each in names)
+        return self.config.read(next(file for file in files if file.is_file()))
 
     def _check_same_run(self, record: Record[C], task: str, config: C, folder: object) -> None:
         if record.task != task:

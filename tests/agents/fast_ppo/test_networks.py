@@ -10,6 +10,7 @@ from igroteka_agents import FastPPO, evaluate, load_policy
 from igroteka_agents.envs import make_envs
 from igroteka_agents.learners.fast_ppo import loss
 from igroteka_agents.learners.interface import Notes
+from igroteka_agents.policies.layers import OUTSIDE, Window
 from igroteka_agents.policies.network import Network
 
 LANES = 6
@@ -20,6 +21,7 @@ NETWORKS = {
     "afterstate": ("tetris-small", {}, {"network": "afterstate"}),
     "linear afterstate": ("tetris-small", {}, {"network": "afterstate", "hidden": []}),
     "pixels": ("bullet-hell-dodge", {"obs_type": "pixels"}, {}),
+    "window": ("bullet-hell-dodge", {"obs_type": "pixels"}, {"window": {"channel": 1, "side": 31}}),
     "grid": ("monster-land", {"obs_type": "grid"}, {"network": "cnn", "ignore": ["gold"]}),
 }
 
@@ -176,6 +178,8 @@ def test_a_checkpoint_is_plain_arrays_and_holds_all_that_learning_needs(name):
         ("linear", {"network": "afterstate"}, "a row of features for each action"),
         ("grid", {"ignore": ["map"]}, "cannot ignore its map"),
         ("pixels", {"convolutions": [{"channels": 1, "size": 99, "stride": 1}]}, "does not fit"),
+        ("pixels", {"window": {"channel": 3, "side": 5}}, "an image with a channel 3"),
+        ("mlp", {"window": {"channel": 0, "side": 5}}, "needs the cnn network"),
         ("mlp", {"gama": 0.9}, "did you mean 'gamma'"),
         ("mlp", {"device": "tpu"}, "'cpu', 'cuda', 'mps' or 'auto'"),
     ],
@@ -191,3 +195,11 @@ def test_a_missing_device_is_named_and_auto_falls_back(monkeypatch):
     with pytest.raises(ValueError, match="no cuda device"):
         learner_of("mlp", device="cuda")
     assert learner_of("mlp", device="auto")[0].learn(1).model.head.weight.is_cpu
+
+
+def test_a_window_follows_the_leftmost_brightest_pixel_and_shows_the_edge():
+    images = np.zeros((1, 4, 6, 2), np.uint8)
+    images[0, :, :, 0] = np.arange(24).reshape(4, 6)
+    images[0, 3, 1, 1] = images[0, 0, 4, 1] = 255
+    seen = Window(channel=1, side=3).cut(images)
+    assert seen[0, :, :, 0].tolist() == [[12, 13, 14], [18, 19, 20], [OUTSIDE] * 3]

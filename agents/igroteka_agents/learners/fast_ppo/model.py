@@ -66,7 +66,7 @@ class Eye(nn.Module):
         self.activation = _activation(settings)
         self.layers = nn.ModuleList()
         self.strides: list[int] = []
-        rows, columns = picture.rows, picture.columns
+        rows, columns, _ = picture.seen_shape
         channels = CODE_CHANNELS if picture.codes else picture.channels
         chosen = settings.convolutions
         for each in _default_convolutions(min(rows, columns)) if chosen is None else chosen:
@@ -82,7 +82,7 @@ class Eye(nn.Module):
         self.width = rows * columns * channels
 
     def forward(self, pixels: Tensor) -> Tensor:
-        images = self.picture.images(pixels)
+        images = pixels.reshape(-1, *self.picture.seen_shape)
         images = self.embedding(images[..., 0].long()) if self.embedding else images.float()
         images = images.permute(0, 3, 1, 2)  # the channels stay last in memory, which is faster
         for layer, weight, stride in zip(self.layers, self.kernels(), self.strides, strict=True):

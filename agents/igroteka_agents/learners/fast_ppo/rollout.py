@@ -1,5 +1,7 @@
 """The arrays that a rollout goes into, by step and lane. They are made once."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,7 +10,7 @@ from igroteka_agents.learners.fast_ppo.view import View
 
 class Rollout:
     def __init__(self, view: View, steps: int, lanes: int, sizes: list[int]) -> None:
-        shape, pixels = (steps, lanes), view.pixels.stop - view.pixels.start
+        shape, pixels = (steps, lanes), math.prod(view.picture.seen_shape) if view.picture else 0
         self.numbers = np.zeros((*shape, len(view.places)), np.float32)
         self.pixels = np.zeros((*shape, pixels), view.pixel_type)
         self.starts = np.zeros(shape, np.bool_)

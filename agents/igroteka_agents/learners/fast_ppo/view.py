@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, game_in
+from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, game_in, validate
 from igroteka_agents.learners.inputs import shown_places
 from igroteka_agents.learners.settings import Fast
 from igroteka_agents.policies.layers import Floats, Picture
@@ -39,11 +39,14 @@ class View:
         architecture = settings.network or ("cnn" if _is_image(space) else "mlp")
         places = shown_places(envs, settings.ignore)
         if architecture == "cnn":
-            picture = _picture_in(envs, space)
+            found = _picture_in(envs, space) | {"window": settings.window}
+            picture = validate(Picture, found, "algorithm.window")
             outside = (places < picture.start) | (places >= picture.part.stop)
             if (~outside).sum() < picture.size:
                 raise BadValue("the cnn network cannot ignore its map")
             return cls(architecture, space, places[outside], picture=picture)
+        if settings.window:
+            raise BadValue(f"a window needs the cnn network, not {architecture}")
         if architecture == "mlp":
             return cls(architecture, space, places)
         actions, *more_parts = action_sizes(envs.single_action_space)
@@ -74,7 +77,8 @@ class View:
         for target, source in self._stretches:
             np.subtract(flat[:, source], scaling.mean[target], out=numbers[:, target])
         numbers *= scaling.factor
-        pixels[:] = flat[:, self.pixels]
+        if self.picture:
+            pixels[:] = self.picture.seen(flat).reshape(len(flat), -1)
 
     def guess_masks(self, observations: NDArray[Any]) -> NDArray[np.bool_]:
         """A truncated episode's last observation has none. A row of zeros is no afterstate."""
@@ -101,10 +105,10 @@ def _is_image(space: Box) -> bool:
     return len(space.shape) == 3 and space.dtype == np.uint8
 
 
-def _picture_in(envs: Envs, space: Box) -> Picture:
+def _picture_in(envs: Envs, space: Box) -> dict[str, Any]:
     if len(space.shape) in (2, 3):
         rows, columns, channels = (*space.shape, 1)[:3]
-        return Picture(start=0, rows=rows, columns=columns, channels=channels)
+        return {"start": 0, "rows": rows, "columns": columns, "channels": channels}
     game = game_in(envs)
     if game is None or game.observation_map is None:
         raise BadValue(
@@ -114,4 +118,4 @@ def _picture_in(envs: Envs, space: Box) -> Picture:
     name, (rows, columns) = game.observation_map
     part = game.observation_layout[name]
     codes = int(space.high[part].max()) + 1
-    return Picture(start=part.start, rows=rows, columns=columns, channels=1, codes=codes)
+    return {"start": part.start, "rows": rows, "columns": columns, "channels": 1, "codes": codes}
