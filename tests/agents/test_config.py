@@ -44,6 +44,15 @@ def test_dodging_in_pixels_has_a_config_of_its_own():
     assert (config.algorithm.network, config.algorithm.window.channel) == ("cnn", 1)
 
 
+@pytest.mark.parametrize(
+    ("options", "trained", "evaluated"), [({}, 8, None), ({"height": 6}, 6, 6)]
+)
+def test_practice_is_for_training_alone_and_yields_to_an_option(options, trained, evaluated):
+    config = plan_training("tetris-small", options=options).config
+    assert config.env_options["height"] == trained
+    assert config.evaluation_options.get("height") == evaluated
+
+
 def test_the_device_may_stand_in_the_algorithm():
     assert read(CLEAN + 'device = "auto"') == read('device = "auto"\n' + CLEAN) != read(CLEAN)
 

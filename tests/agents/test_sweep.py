@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from igroteka_agents.cli.sweep import _parse_values
 from igroteka_agents.workers import Failure, Workers
 
 SHORT = """
@@ -62,3 +63,8 @@ def test_a_sweep_gathers_one_table_reports_failures_and_repeats_nothing(command)
 def test_a_sweep_that_cannot_start_is_refused_and_writes_nothing(command, words, complaint):
     assert complaint in command.mistake("sweep", *words)
     assert not Path("runs").exists()
+
+
+def test_values_are_split_outside_brackets_and_quotes():
+    parsed = _parse_values(None, None, ('a={"x":1,"y":[2,3]},lines,"p,q", 1e-3,True',))
+    assert parsed == {"a": [{"x": 1, "y": [2, 3]}, "lines", "p,q", 0.001, True]}

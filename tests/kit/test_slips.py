@@ -30,6 +30,8 @@ def play():
             r"stride\(\) uses the field 'plaec'",
         ),
         (STRIDE, "return 1 + 'a'", r"stride\(\) cannot be typed by numba.*line 16"),
+        (VISIT, "game.place += 1 if actions[0] == 1 else 0", r"step\(\) .*actions\[seat, part\]"),
+        (VISIT, "game.place += world.wind", r"'wind'.* is in game.settings"),
         (STRIDE, "return stride(game)", r"stride\(\) calls itself"),
         (
             "@kit.compiled\ndef stride",
@@ -77,6 +79,13 @@ def test_a_wrong_declaration_says_what_to_write(walk, before, after, said):
 def test_a_world_is_a_named_tuple(walk):
     walk(fields="world=lambda options: {'wind': 1}")
     with pytest.raises(TypeError, match="world must return a NamedTuple"):
+        play()
+
+
+def test_a_world_cannot_freeze_a_per_episode_option(walk):
+    option = "own_options={'wind': kit.Flag(True, '', per_episode=True)}"
+    walk(fields=f"{option}, world=lambda options: options['wind']")
+    with pytest.raises(ValueError, match=r"use game\.settings\.wind"):
         play()
 
 

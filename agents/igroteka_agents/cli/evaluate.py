@@ -11,7 +11,8 @@ from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES, DEFAULT_LANES, 
 
 def _describe(result: Result) -> str:
     stats = {name: each for name, each in result["stats"].items() if not name.startswith(PREFIX)}
-    figures = {**stats, "return": result["return"], "length": result["length"]}
+    paid = "return" if stats.get("return") in (None, result["return"]) else "reward paid"
+    figures = {**stats, paid: result["return"], "length": result["length"]}
     return (
         f"{result['policy']} on {result['task']}: {result['episodes']} episodes from seed "
         f"{result['seed']}, {result['truncated']} truncated\n{figures_table('', figures)}"

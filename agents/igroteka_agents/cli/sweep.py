@@ -1,6 +1,5 @@
 """`igroteka sweep`"""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -42,6 +41,18 @@ def _parse_seeds(_: object, __: object, text: str) -> list[int]:
     return seeds
 
 
+def _split(text: str) -> list[str]:
+    """At the commas that are outside brackets and quotes."""
+    words, depth = [""], 0
+    for piece in re.findall(r'"(?:\\.|[^"\\])*"|.', text, re.DOTALL):
+        depth += (piece in ("[", "{")) - (piece in ("]", "}"))
+        if piece == "," and depth <= 0:
+            words.append("")
+        else:
+            words[-1] += piece
+    return words
+
+
 def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, list[Any]]:
     values: dict[str, list[Any]] = {}
     for pair in pairs:
@@ -50,10 +61,7 @@ def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, li
             raise click.BadParameter(
                 f"expected KEY=VALUE,VALUE with a new key but seed, not {pair!r}"
             )
-        try:
-            values[key] = json.loads(f"[{text}]")
-        except ValueError:
-            values[key] = [common.parse_value(word) for word in text.split(",")]
+        values[key] = list(map(common.parse_value, _split(text)))
     return values
 
 

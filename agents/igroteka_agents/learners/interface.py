@@ -65,4 +65,4 @@ class Learner(Protocol):
 
 
 def diverged() -> BadValue:
-    return BadValue("training has diverged: lower the learning rate")
+    return BadValue("training has diverged: lower the learning rate, or look for NaN in the env")

@@ -53,6 +53,12 @@ class Proximal(Gradient):
     target_kl: PositiveFloat | None = None
 
 
+SB3_NAMES = {  # the settings of a `Proximal` that go to Stable-Baselines3 as they are
+    *("learning_rate", "gamma", "n_steps", "batch_size", "n_epochs", "gae_lambda"),
+    *("clip_range", "ent_coef", "vf_coef", "max_grad_norm", "target_kl"),
+}
+
+
 class PPO(Proximal):
     name: Literal["PPO", "MaskablePPO"]
     network: Architecture = "mlp"

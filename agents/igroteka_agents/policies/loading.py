@@ -91,7 +91,7 @@ def _pretrained(envs: Env | Envs) -> Policy:
     task = native(envs).task
     if not (path := pretrained_file(task.name)).exists():
         raise BadValue(
-            f"no pretrained policy ships for {task.id}: "
+            f"no pretrained policy ships for {task.name}: "
             f"train one with: igroteka train {address(task.id)}"
         )
     return Network.load(path)(envs, "pretrained")

@@ -83,7 +83,12 @@ class Evaluation(Document):
 class Config(RunConfig):
     num_envs: Lanes = 16
     checkpoint_seconds: NonNegativeFloat = 30.0
+    practice: dict[str, JsonValue] = Field(default={})  # options for training alone
     evaluation: Evaluation = Evaluation()
+
+    @property
+    def env_options(self) -> dict[str, Any]:
+        return self.practice | super().env_options
 
     @property
     def evaluation_options(self) -> dict[str, Any]:

@@ -108,7 +108,7 @@ TRAINING = Kind(Config, Format("run"))
 def plan_training(task: str, **given: Any) -> Plan[Config]:
     """A mistake in the evaluation's options must not wait until training is over."""
     plan = TRAINING.plan(task, **given)
-    trained = Fit.of(make_envs(task, 1, plan.config.options, render_mode=None))
+    trained = Fit.of(make_envs(task, 1, plan.config.env_options, render_mode=None))
     evaluated = make_envs(task, 1, plan.config.evaluation_options, render_mode=None)
     trained.check(evaluated, "evaluation.options do not suit the policy")
     return plan

@@ -1,6 +1,7 @@
 """The versions of stored files, and the way from an old one to today's."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
@@ -33,7 +34,10 @@ class Format:
             fields = json.loads(text)
         except (ValueError, RecursionError):
             raise self.foreign(source) from None
-        if not isinstance(fields, dict) or fields.pop("format", None) != self._label:
+        label = fields.pop("format", None) if isinstance(fields, dict) else None
+        if label != self._label:
+            if re.fullmatch(r"igroteka-\w+", str(label)):
+                raise BadValue(f"{source}: is not an Igroteka {self.name} file, but an {label}")
             raise self.foreign(source)
         version = fields.pop("version", None)
         if type(version) is not int or not 1 <= version <= self.version:

@@ -94,7 +94,7 @@ def _job(row: Row, elsewhere: bool, shared: Row) -> Job | None:
         row["error"] = Failure.of(error).cause
         return None
     texts: dict[str, str] = {}
-    for options in (plan.config.options, plan.config.evaluation_options):
+    for options in (plan.config.env_options, plan.config.evaluation_options):
         texts |= make_envs(plan.task, 1, options).user_files
     return Job(row["task"], plan, texts, elsewhere)
 

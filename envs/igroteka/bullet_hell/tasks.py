@@ -101,7 +101,7 @@ class Stats(Record):
 def make_world(options: Options) -> World:
     whole = "stage" in options
     cards, stages = CARD.given(options["card"]), STAGE.given(options.get("stage", "1"))
-    if whole and options["card"] != GENERATED and options["mode"] != "spell":
+    if whole and options["card"] != GENERATED and options.get("mode") != "spell":
         warnings.warn("`card` is played only with mode='spell'", stacklevel=2)
     tables: Any = library.load_tables(cards.loaded, stages.loaded if whole else ())
     return World(

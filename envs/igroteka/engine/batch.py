@@ -69,7 +69,7 @@ class Batch:
             # What the game is told: of rewards it knows only the names.
             self.game_options = {**self.options, "reward": self._payroll.kind.names[0]}
             make_world = task.world or partial(layout.plain_world, task)
-            self.world = make_world(self.game_options)
+            self.world = make_world(declarations.WorldOptions(task, self.game_options))
         declarations.check_world(self.world)
         self.world = self.world._replace(**self.settings.shelves)
         self.observation = task.observation(self.game_options)

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from igroteka.engine.jit import flags_of
+from igroteka.engine.levels import Library
 from igroteka.engine.observation import Observation
-from igroteka.engine.options import Integer, Option
+from igroteka.engine.options import Integer, Option, Options
 from igroteka.engine.records import Labels, Record, field_names, fields_of
 from igroteka.engine.state import DuelState, GameState
 from igroteka.mistakes import BadType, BadValue
@@ -110,6 +111,22 @@ def check_observation(observation: Any) -> None:
     check_function("an observation", observation.write, _QUESTION)
     if not np.isfinite([observation.space.low, observation.space.high]).all():
         raise BadValue(f"{observation.write.__name__}(): an observation's bounds must be finite")
+
+
+class WorldOptions(dict[str, Any]):
+    """A world is made once, so `set_options` would not reach what it took from a setting."""
+
+    def __init__(self, task: Task, options: Options) -> None:
+        super().__init__(options)
+        kinds = task.own_options.items()
+        self._settings = {
+            x for x, kind in kinds if kind.per_episode and not isinstance(kind, Library)
+        }
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self._settings:
+            raise BadValue(f"world() reads {name}, which is per-episode: use game.settings.{name}")
+        return super().__getitem__(name)
 
 
 def check_world(world: Any) -> None:

@@ -68,12 +68,11 @@ def _unsigned(index: Any) -> Any:
 class _Located(CPUCallConv):  # type: ignore[misc]
     """Gives each exception a traceback to the line that is being compiled."""
 
-    def return_user_exc(
-        self, builder: Any, exc: Any, exc_args: Any = None, loc: Any = None, func_name: Any = None
-    ) -> None:
+    def build_excinfo_struct(self, exc: Any, exc_args: Any, loc: Any, func_name: Any) -> Any:
         lower = self.context.lower
-        name = lower.func_ir.func_id.code.co_name
-        super().return_user_exc(builder, exc, exc_args, loc or lower.loc, name)
+        code = lower.func_ir.func_id.code
+        line = getattr(lower.loc, "line", code.co_firstlineno)
+        return exc, exc_args, (code.co_name, code.co_filename, line)
 
 
 class _LocatingContext(CPUContext):  # type: ignore[misc]

@@ -66,7 +66,7 @@ class Field:
 def fields_of(declaration: type[Record]) -> Iterator[Field]:
     for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
         if hasattr(np.record, name):
-            raise BadType(f"{declaration.__name__}.{name}: np.record has that name; choose another")
+            raise BadType(f"{declaration.__name__}.{name}: np.record has that name itself")
         kind, *marks = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
         shape = next((mark.dimensions for mark in marks if isinstance(mark, Shape)), ())
         if bool(shape) != bool(typing.get_args(kind)) or kind is np.ndarray:

@@ -17,6 +17,13 @@ from igroteka.mistakes import BadType, Mistake
 
 _GENERATORS = np.random.RandomState, np.random.Generator, random.Random
 _ALLOCATION = re.compile("NRT required|Only accept returning of array")
+_HINTS = (  # by the cause and, on the next line, the code
+    (
+        r"\n.*\bactions\b(?!\[[^]]*[,]|\[\w+\]\[)",
+        "an action is a number only as actions[seat, part]",
+    ),
+    (r"Unknown attribute '(\w+)'.*\n.*world\.\1", "a per-episode option is in game.settings"),
+)
 _LONGEST = 300  # characters of numba's own complaint
 
 failures: list[tuple[Any, BaseException]] = []  # where and why; a callee's before its caller's
@@ -25,7 +32,8 @@ failures: list[tuple[Any, BaseException]] = []  # where and why; a callee's befo
 def slip(function: str, file: str, line: int | None, cause: str) -> BadType:
     code = linecache.getline(file, line or 0).partition("  #")[0].strip()
     quoted = f": `{code}`" if code and not code.startswith("@") else ""
-    return BadType(f"{function}() {cause} ({Path(file).name}, line {line}{quoted})")
+    hints = "".join(f"; {hint}" for text, hint in _HINTS if re.search(text, f"{cause}\n{code}"))
+    return BadType(f"{function}() {cause} ({Path(file).name}, line {line}{quoted}){hints}")
 
 
 def refuse_foreign_values(state: Any) -> None:

@@ -143,3 +143,17 @@ def test_target_kl_ends_an_update_early():
 def test_envs_that_do_not_suit_are_named(make, cause):
     with pytest.raises(TypeError, match=cause):
         FastPPO(make())
+
+
+def test_wrappers_that_would_be_misread_are_named():
+    with pytest.raises(TypeError, match="DictInfoToList"):
+        FastPPO(gym.wrappers.vector.DictInfoToList(gym.make_vec("CartPole-v1", 2))).learn(1)
+    envs = gym.make_vec("CartPole-v1", 2)
+    envs.single_observation_space = Box(0, 255, (4, 84, 84), np.uint8)
+    with pytest.raises(ValueError, match="channels first"):
+        FastPPO(envs)
+
+
+def test_it_takes_numpys_numbers_and_tuples():
+    learner = FastPPO(gym.make_vec("CartPole-v1", 2), np.int64(1), hidden=(8, np.int8(4)))
+    assert learner.learn(1).settings.hidden == [8, 4]

@@ -125,6 +125,7 @@ def test_stable_baselines_opens_a_plain_network_and_acts_alike(name, kind):
     learner, envs = scrambled(name)
     learner.save_for_sb3(Path("model.zip"))
     model, policies = kind.load("model.zip"), [learner.policy(), "model.zip"]
+    assert (model.n_steps, model.gae_lambda) == (8, learner.settings.gae_lambda)
     for observations, masks, starts in seen_in_play(envs):
         given = {"action_masks": masks} if kind is MaskablePPO else {}
         actions, _ = model.predict(observations, deterministic=True, **given)

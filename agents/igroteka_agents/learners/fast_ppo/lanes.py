@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, Envs, action_sizes, ended_stats
+from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, ended_stats
 from igroteka_agents.policies.choosing import in_space
 
 Flags = NDArray[np.bool_]
@@ -42,6 +42,8 @@ class Lanes:
         self.masks = np.ones((envs.num_envs, sum(self._sizes)), np.bool_)
         self.starts = np.ones(envs.num_envs, np.bool_)
         self.observations, info = envs.reset(seed=seed)
+        if not isinstance(info, dict):
+            raise BadType("FastPPO needs each `info` as a dict: leave DictInfoToList out")
         self._read_masks(info)
 
     def step(self, choices: NDArray[np.int64]) -> Step:

@@ -1,5 +1,6 @@
 """The algorithm: collect a rollout, estimate advantages, and descend the clipped loss."""
 
+import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
@@ -22,7 +23,7 @@ from igroteka_agents.learners.fast_ppo.rollout import Rollout
 from igroteka_agents.learners.fast_ppo.sampling import draw
 from igroteka_agents.learners.fast_ppo.view import Scaling, View
 from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update, diverged
-from igroteka_agents.learners.settings import Device, Fast
+from igroteka_agents.learners.settings import SB3_NAMES, Device, Fast
 from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layers import floats_of
@@ -37,6 +38,11 @@ SCALER_STEPS = 2  # of a rollout, from which the observations' mean and spread a
 class _Arguments(Document):
     seed: NonNegativeInt
     device: Device
+
+
+def _plain(given: dict[str, Any]) -> Any:
+    """As a config would hold it: lists for tuples, and Python's numbers for NumPy's."""
+    return json.loads(json.dumps(given, default=lambda x: getattr(x, "tolist", x.__repr__)()))
 
 
 class FastPPO:
@@ -56,8 +62,8 @@ class FastPPO:
     ) -> None:
         if not hasattr(envs, "single_observation_space"):
             raise BadType(f"FastPPO needs a Gymnasium vector env, as from gym.make_vec, not {envs}")
-        validate(_Arguments, {"seed": seed, "device": device}, "FastPPO")
-        self.settings = validate(Fast, settings, "FastPPO")
+        seed = validate(_Arguments, _plain({"seed": seed, "device": device}), "FastPPO").seed
+        self.settings = validate(Fast, _plain(settings), "FastPPO")
         self.steps = 0
         self._envs, self._seed, self._stat = envs, seed, stat
         self._device = torch_device(device)
@@ -198,7 +204,8 @@ class FastPPO:
             from igroteka_agents.policies.sb3.twin import save_twin
 
             critic = export.critic(self.model, self._view)
-            save_twin(path, self._envs, self.policy(), critic, self.settings.gamma, self.steps)
+            shared = self.settings.model_dump(include=SB3_NAMES)
+            save_twin(path, self._envs, self.policy(), critic, shared, self.steps)
 
     def save(self, path: Path, notes: Notes) -> None:
         arrays = {name: each.cpu().numpy() for name, each in self._stateful().state_dict().items()}

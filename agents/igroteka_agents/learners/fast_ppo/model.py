@@ -198,6 +198,6 @@ def _stack(inputs: int, widths: list[int], settings: Fast) -> nn.Sequential:
 def _default_convolutions(side: int) -> list[Convolution]:
     """A large first stride keeps a frame near half a million multiplications."""
     stride = math.ceil(side / FIRST_SIDE)
-    first = Convolution(channels=16, size=max(stride, 3), stride=stride)
+    first = Convolution(channels=16, size=min(max(stride, 3), side), stride=stride)
     second = Convolution(channels=16, size=3, stride=2)
     return [first, second] if convolved(side, first.size, stride) >= second.size else [first]

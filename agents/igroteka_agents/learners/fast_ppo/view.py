@@ -108,6 +108,8 @@ def _is_image(space: Box) -> bool:
 def _picture_in(envs: Envs, space: Box) -> dict[str, Any]:
     if len(space.shape) in (2, 3):
         rows, columns, channels = (*space.shape, 1)[:3]
+        if 4 * rows <= min(columns, channels):
+            raise BadValue(f"the image {space.shape} seems to have its channels first, not last")
         return {"start": 0, "rows": rows, "columns": columns, "channels": channels}
     game = game_in(envs)
     if game is None or game.observation_map is None:

@@ -16,7 +16,12 @@ from igroteka_agents.training.afterstate import CRITIC_INPUT_SCALE, AfterstatePo
 
 
 def save_twin(
-    path: Path, envs: Envs, actor: Network, critic: Sequence[Layer], gamma: float, steps: int
+    path: Path,
+    envs: Envs,
+    actor: Network,
+    critic: Sequence[Layer],
+    settings: dict[str, Any],
+    steps: int,
 ) -> None:
     """`critic` reads a raw observation, or one row of an afterstate one; there, the mean row."""
     header, game = actor.header, game_in(envs)
@@ -26,7 +31,7 @@ def save_twin(
     model = kind(
         AfterstatePolicy if afterstate else "MlpPolicy",
         env=None,
-        gamma=gamma,
+        **settings,
         policy_kwargs={"net_arch": widths, "activation_fn": export.ACTIVATIONS[header.activation]},
         device="cpu",
         _init_setup_model=False,
