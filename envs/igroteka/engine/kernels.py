@@ -7,7 +7,7 @@ from typing import Any
 
 from igroteka.engine.chance import key_sticks, next_seed, random_seat, seed_game
 from igroteka.engine.compiling import Kernel
-from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.jit import inlined
 from igroteka.engine.primitives import clear, copy_record, prefetch
 from igroteka.engine.state import EITHER, LEFT, GameState, Status, in_progress
 from igroteka.engine.task import Task
@@ -33,7 +33,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
     has_masks, is_duel, against_bot = mask is not None, task.players == 2, seats < task.players
     has_settings = any(kind.per_episode for kind in task.options.values())
     skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
-    real_time, gather, play_sticky = task.real_time, _gatherer(task, seats), _sticky_player(task)
+    real_time, gather = task.real_time, _gatherer(task, seats)
 
     def advance(
         start: int,
@@ -61,22 +61,18 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:
-                    frames = frame_skip if skips_frames else 1
-                    sticky = False
-                    if real_time:
-                        sticky = game.settings.repeat_action_probability > 0
-                        if sticky:
-                            gather(game, world, actions, first, game.pressed)
-                            reward = play_sticky(game, world, frames)
-                    if not sticky:
-                        if is_duel:
-                            moves = game.actions
-                            gather(game, world, actions, first, moves)
-                        else:
-                            moves = actions[index]
-                        for _ in range(frames):
-                            if not game.over:
-                                reward += step(game, world, moves)
+                    if is_duel or real_time:
+                        moves = pressed = game.actions
+                        if real_time:
+                            pressed = game.pressed if game.sticky else pressed
+                        gather(game, world, actions, first, pressed)
+                    else:
+                        moves = actions[index]
+                    for frame in range(frame_skip if skips_frames else 1):
+                        if not game.over:
+                            if real_time and game.sticky:
+                                _pass_keys_on(game, frame)
+                            reward += step(game, world, moves)
                     if sums_rewards:
                         game.earned += reward
                     _count_step(game, step_limit)
@@ -105,6 +101,8 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                     _wipe(game)
                     if has_settings:
                         copy_record(game.settings, settings[index])
+                    if real_time:
+                        game.sticky = game.settings.repeat_action_probability > 0
                     if is_duel:
                         wish = game.settings.seat
                         game.seat = random_seat(game.seed) if wish == EITHER else wish
@@ -129,14 +127,14 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
 
 @functools.cache
 def _gatherer(task: Task, seats: int) -> Callable[..., None]:
-    against_bot = seats < task.players
+    against_bot, parts = seats < task.players, len(task.parts)
     play_bot: Any = task.layout.play_bot if against_bot else None
 
     @inlined
     def gather(game: Any, world: Any, actions: Any, first: int, moves: Any) -> None:
         """Put each player's action into its row of `moves`."""
         for lane in range(seats):
-            for part in range(actions.shape[2]):
+            for part in range(parts):
                 moves[game.seat if against_bot else lane, part] = actions[first + lane, 0, part]
         if against_bot:
             other = 1 - game.seat
@@ -146,24 +144,13 @@ def _gatherer(task: Task, seats: int) -> Callable[..., None]:
     return gather
 
 
-@functools.cache
-def _sticky_player(task: Task) -> Callable[..., float]:
-    step, players = task.step, task.players
-
-    @compiled
-    def play_sticky(game: Any, world: Any, frames: int) -> float:
-        """As in ALE, a frame may keep the last one's action in place of the one that is pressed."""
-        reward = 0.0
-        for frame in range(frames):
-            if not game.over:
-                for seat in range(players):
-                    if not key_sticks(game, frame, seat):
-                        for part in range(game.actions.shape[1]):
-                            game.actions[seat, part] = game.pressed[seat, part]
-                reward += step(game, world, game.actions)
-        return reward
-
-    return play_sticky
+@inlined
+def _pass_keys_on(game: Any, frame: int) -> None:
+    """As in ALE, a frame may keep the last one's action in place of the one that is pressed."""
+    for seat in range(len(game.actions)):
+        if not key_sticks(game, frame, seat):
+            for part in range(game.actions.shape[1]):
+                game.actions[seat, part] = game.pressed[seat, part]
 
 
 @inlined

@@ -31,6 +31,7 @@ class GameState(Record):
     seed: np.uint64
     noise_key: np.uint64
     over: bool  # the only field here that rules write: set it to end the game
+    sticky: bool  # whether actions may repeat; reading that setting would fetch one more cache line
 
 
 LEFT, RIGHT, EITHER = 0, 1, 2

@@ -62,6 +62,7 @@ class KeyboardSettings(Settings):
 
 
 class KeyboardGame(GameState):
+    actions: Annotated[NDArray[np.int64], Shape(1, 1)]  # the engine's, beside what a step reads
     falling: Falling
     level: int
     preview: bool

@@ -1,8 +1,9 @@
 """The well: where a piece fits and lands, locking it, and clearing rows."""
 
+from igroteka.engine.chance import random_bits
 from igroteka.engine.primitives import count_bits
 from igroteka.engine.vectors import read_word, write_word
-from igroteka.kit import compiled, double, inlined, random_below, random_fraction, wide
+from igroteka.kit import below, compiled, double, fraction, inlined, wide
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
@@ -26,12 +27,12 @@ def deal(game: KeyboardGame | PlacementGame) -> int:
     if script.dealt < script.length:
         script.dealt += 1
         return wide(script.pieces[script.dealt - 1])
-    shares = game.settings.piece_weights
+    bits, shares = random_bits(game), game.settings.piece_weights
     if shares[PIECES - 1] == 0:
-        return random_below(game, PIECES)
-    roll, piece = random_fraction(game), 0
-    while roll >= double(shares[piece]):
-        piece += 1
+        return below(bits, PIECES)
+    piece = 0
+    for earlier in range(PIECES - 1):
+        piece += fraction(bits) >= double(shares[earlier])
     return piece
 
 
