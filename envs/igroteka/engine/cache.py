@@ -83,7 +83,9 @@ class Entry:
 
 def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
     """numba's `njit` with this cache, for code outside the games that Python calls directly."""
-    dispatcher: Callable[..., Any] = numba.njit(error_model="numpy")(function)
+    dispatcher: Callable[..., Any] = numba.njit(
+        function, error_model="numpy", no_cfunc_wrapper=True
+    )
     dispatcher._cache = _Overloads(function)  # type: ignore[attr-defined]
     return dispatcher
 
