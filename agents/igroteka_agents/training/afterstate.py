@@ -16,6 +16,8 @@ CRITIC_INPUT_SCALE = 0.05  # features count cells by the dozen, which would satu
 class AfterstateNetworks(nn.Module):
     """Stands in for Stable-Baselines3's `MlpExtractor`. The actor's output is the logits."""
 
+    exact_ties = False
+
     def __init__(
         self, actions: int, features: int, widths: dict[str, list[int]], activation: type[nn.Module]
     ) -> None:
@@ -32,7 +34,12 @@ class AfterstateNetworks(nn.Module):
         return self.forward_actor(observations), self.forward_critic(observations)
 
     def forward_actor(self, observations: Tensor) -> Tensor:
-        return torch.squeeze(self.policy_net(observations.view(self.shape)), -1)
+        rows = observations.view(self.shape)
+        scores = torch.squeeze(self.policy_net(rows), -1)
+        if self.exact_ties and not self.training:  # a product rounds a row by its position
+            first_alike = (rows[:, :, None] == rows[:, None]).all(dim=-1).int().argmax(dim=-1)
+            return scores.gather(1, first_alike)
+        return scores
 
     def forward_critic(self, observations: Tensor) -> Tensor:
         mean = observations.view(self.shape).mean(dim=1)
@@ -42,6 +49,12 @@ class AfterstateNetworks(nn.Module):
 
 class AfterstatePolicy(MaskableActorCriticPolicy):
     """For observations that are a row of features for each action, one after another."""
+
+    def __init__(self, *args: Any, exact_ties: bool = False, **kwargs: Any) -> None:
+        """With `exact_ties` equal rows get equal scores, so the first wins, as in a policy file."""
+        super().__init__(*args, **kwargs)
+        networks: Any = self.mlp_extractor
+        networks.exact_ties = exact_ties
 
     def _build(self, lr_schedule: Schedule) -> None:
         actions, *more_parts = action_sizes(self.action_space)

@@ -27,12 +27,13 @@ def save_twin(
     header, game = actor.header, game_in(envs)
     afterstate = header.architecture == "afterstate"
     widths = {"pi": _hidden(actor.layers), "vf": _hidden(critic)}
+    shape = {"net_arch": widths, "activation_fn": export.ACTIVATIONS[header.activation]}
     kind: Any = MaskablePPO if afterstate or (game and game.task.has_masks) else PPO
     model = kind(
         AfterstatePolicy if afterstate else "MlpPolicy",
         env=None,
         **settings,
-        policy_kwargs={"net_arch": widths, "activation_fn": export.ACTIVATIONS[header.activation]},
+        policy_kwargs=shape | ({"exact_ties": True} if afterstate else {}),
         device="cpu",
         _init_setup_model=False,
     )
