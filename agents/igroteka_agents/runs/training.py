@@ -41,7 +41,7 @@ class Training(Run[Config]):
         baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
-        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in baselines})
+        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in players})
         if self._task.screen:
             self._film()
         return {
