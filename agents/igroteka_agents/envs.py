@@ -17,14 +17,16 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
 from igroteka import __version__, check_task, hash_seed, sb3_vec_env, two_player_vec, versus
-from igroteka.documents import Document, validate
+from igroteka.documents import Document, Typed, respell, validate
 from igroteka.engine import user_files
 from igroteka.engine.options import refuse_unknown
 from igroteka.entries import TASKS
 from igroteka.extras import require
+from igroteka.limits import MOST_NESTED, MOST_THREADS, check_memory
 from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
 from igroteka.registry import GAMES, address, import_here, resolve_id
 from igroteka.textfiles import read_text, read_toml
+from igroteka.values import as_known, plain, with_known_keys
 from igroteka.viewer.play import play
 from igroteka.viewer.screen import Frame
 from igroteka.viewer.window import NoDisplay, Window
@@ -40,6 +42,8 @@ else:
 
 __all__ = [  # of what passes through unchanged
     "GAMES",
+    "MOST_NESTED",
+    "MOST_THREADS",
     "RELEASE",
     "TASKS",
     "BadType",
@@ -50,23 +54,29 @@ __all__ = [  # of what passes through unchanged
     "GameVectorEnv",
     "Mistake",
     "NoDisplay",
+    "Typed",
     "Versus",
     "Window",
     "address",
+    "as_known",
+    "check_memory",
     "check_task",
     "hash_seed",
     "import_here",
+    "plain",
     "play",
     "read_text",
     "read_toml",
     "refuse_unknown",
     "require",
     "resolve_id",
+    "respell",
     "sb3_vec_env",
     "suggestion",
     "user_files",
     "validate",
     "versus",
+    "with_known_keys",
 ]
 
 RELEASE = __version__
@@ -99,6 +109,13 @@ def make_duels(task: str, matches: int, options: Options, **fixed: Any) -> GameV
 def declaration(task: str) -> Task:
     """That of the task which this name, or this variant, stands for."""
     return make_envs(task, 1, {}).task
+
+
+def option_names(task: Task) -> list[str]:
+    """Those that a vector env of it takes."""
+    from igroteka.adapters.vector import VECTOR_OPTIONS
+
+    return [*task.options, *VECTOR_OPTIONS]
 
 
 def game_in(env: Env | Envs) -> GameEnv | Games | None:
@@ -189,7 +206,7 @@ def battle_text(report: dict[str, Any]) -> str:
 
 def _merge(options: Options, fixed: Options) -> dict[str, Any]:
     for name, value in fixed.items():
-        if options.get(name, value) != value:
+        if plain(options.get(name, value)) != value:
             raise BadValue(f"the option {name} cannot be set here: it must be {value!r}")
     return {**options, **fixed}
 

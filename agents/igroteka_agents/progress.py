@@ -5,10 +5,12 @@ from typing import Any
 
 from tqdm import tqdm
 
+from igroteka_agents.printable import printable
+
 
 def progress_bar(label: str, total: int, unit: str, shown: bool, done: int = 0) -> "tqdm[Any]":
     return tqdm(
-        desc=label,
+        desc=printable(label),
         total=total,
         initial=done,
         unit=f" {unit}",

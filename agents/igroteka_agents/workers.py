@@ -1,19 +1,26 @@
 """Spreading jobs over local processes or a Ray cluster. A job carries all that it needs."""
 
+import _thread
 import contextlib
 import multiprocessing
 import os
+import signal
 import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from multiprocessing import connection
 from typing import Any
 
 from igroteka_agents.envs import WORDED, BadValue, core_count, require
+from igroteka_agents.interrupts import handle_endings, polite_endings
 
 RETRIES = 3  # of a job whose Ray worker or node dies
+GRACE_SECONDS = 30
+
+_stopped, _busy = threading.Event(), threading.Lock()  # in a worker
 
 Work = Callable[[Any], Any]
 Done = Iterator[tuple[int, Any]]  # a job's position, and its result or its `Failure`
@@ -53,21 +60,24 @@ def attempt(work: Work, job: Any) -> Any:
 
 
 def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
-    """A pool for each worker, as a crash breaks a whole pool."""
+    """A pool for each worker, as a crash breaks a whole pool.
+
+    However this ends, the workers see their pipe close, and stop their jobs as Ctrl-C would.
+    """
     waiting = list(enumerate(jobs))[::-1]
     running: dict[futures.Future[Any], tuple[int, futures.Executor]] = {}
     idle: list[futures.Executor] = []
     context = multiprocessing.get_context("spawn")
-    with contextlib.ExitStack() as pools:
+    theirs, ours = context.Pipe(duplex=False)
+    with theirs, contextlib.ExitStack() as pools, ours:
         while waiting or running:
             while waiting and len(running) < count:
                 place, job = waiting.pop()
                 if not idle:
-                    idle.append(
-                        pools.enter_context(futures.ProcessPoolExecutor(1, context, _settle))
-                    )
+                    fresh = futures.ProcessPoolExecutor(1, context, _settle, (theirs,))
+                    idle.append(pools.enter_context(fresh))
                 pool = idle.pop()
-                running[pool.submit(attempt, work, job)] = place, pool
+                running[pool.submit(_attempt_here, work, job)] = place, pool
             for future in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
                 place, pool = running.pop(future)
                 try:
@@ -78,13 +88,35 @@ def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
                 yield place, result
 
 
-def _settle() -> None:
-    """In a worker: keep off standard output, and do not outlive a parent that is killed."""
+def _settle(pipe: Any) -> None:
+    """In a worker: keep off standard output, and let only a job be interrupted."""
     os.dup2(2, 1)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)  # even if it was ignored: `listen` needs it
+    handle_endings(lambda *_: None)
+    follow_parent()
+
+    def listen() -> None:
+        connection.wait([pipe])
+        _stopped.set()
+        _thread.interrupt_main(signal.SIGTERM)
+
+    threading.Thread(target=listen, daemon=True).start()
+
+
+def _attempt_here(work: Work, job: Any) -> Any:
+    with _busy, polite_endings():
+        if _stopped.is_set():
+            raise KeyboardInterrupt
+        return attempt(work, job)
+
+
+def follow_parent() -> None:
+    """Do not outlive a parent that is killed by more than a job needs to save its work."""
     parent: Any = multiprocessing.parent_process()
 
     def follow() -> None:
         parent.join()
+        _busy.acquire(timeout=GRACE_SECONDS)
         os._exit(1)
 
     threading.Thread(target=follow, daemon=True).start()

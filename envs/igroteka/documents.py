@@ -1,15 +1,17 @@
 """Checking written files and the headers of stored ones, with a one-line complaint."""
 
-import re
 import reprlib
 from enum import IntEnum
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from igroteka.engine.options import refuse_unknown
 from igroteka.mistakes import BadValue, suggestion
+from igroteka.values import as_known, plain, tidy
 
+_MOST_COMPLAINTS = 10
+_LEAST_LIMIT = 1000  # a smaller maximum is part of a value's meaning
 _SPELLINGS = {"armor": "armour", "defense": "defence", "color": "colour", "color_by": "colour_by"}
 
 
@@ -33,15 +35,16 @@ class Document(BaseModel):
 
 
 class Typed(Document):
-    """A table whose keys may be in any letter case, and in American spelling."""
+    """A table whose keys and names may be in any letter case, and keys in American spelling."""
 
     @classmethod
     def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
         fields = {}
         for key, value in given.items():
-            if respell(key) in fields:
-                raise BadValue(f"`{respell(key)}` is given twice")
-            fields[respell(key)] = value
+            if (name := respell(key)) in fields:
+                raise BadValue(f"`{name}` is given twice")
+            field = cls.model_fields.get(name)
+            fields[name] = as_known(value, _literals(field and field.annotation))
         return fields
 
 
@@ -57,9 +60,9 @@ class Versioned(Typed):
         return super().prepared(given)
 
 
-def tidy(name: str) -> str:
-    """A name in lower case, with underscores for spaces and dashes."""
-    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+def _literals(annotation: Any) -> list[str]:
+    parts = get_args(annotation)
+    return [annotation] if isinstance(annotation, str) else [x for y in parts for x in _literals(y)]
 
 
 def respell(key: Any) -> str:
@@ -90,9 +93,11 @@ D = TypeVar("D", bound=Document)
 
 def validate(kind: type[D], fields: Any, source: object) -> D:
     try:
-        return kind.model_validate(fields)
+        return kind.model_validate(fields := plain(fields))
+    except BadValue as error:
+        raise BadValue(f"{source}: {error}") from None
     except ValidationError as error:
-        complaints = [_complaint(each, fields) for each in error.errors()]
+        complaints = [_complaint(each, fields) for each in error.errors()[:_MOST_COMPLAINTS]]
         raise BadValue(f"{source}: {'; '.join(complaints)}") from None
 
 
@@ -107,6 +112,10 @@ def _complaint(error: Any, fields: Any) -> str:
         case "union_tag_invalid":
             context = error["ctx"]
             return f"{key}.name must be one of {context['expected_tags']}, not {context['tag']!r}"
+        case "less_than_equal" if error["ctx"]["le"] >= _LEAST_LIMIT:
+            message = f"{message}, not {reprlib.repr(error['input'])}: that is the limit"
+        case "too_long":
+            message = f"{message}: that is the limit"
         case "value_error":
             message = str(error["ctx"]["error"])
         case _:

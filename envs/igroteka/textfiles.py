@@ -1,24 +1,23 @@
 """Reading the files that people write, however their editor saved them."""
 
-import codecs
 import os
 import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
+from igroteka.limits import MOST_NESTED, MOST_TEXT_BYTES, MOST_TOML_MARKS
 from igroteka.mistakes import BadValue
 
-MAX_BYTES = 16 * 2**20
-
-# UTF-32 comes first, as its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
+_ANY_BYTES = "latin-1"
+_STRINGS_AND_COMMENTS = re.compile(
+    r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}'
+    r"|'''(?:[^']++|'(?!''))*+'{0,5}"
+    r'|"(?:[^"\\\n]++|\\.)*+"?'
+    r"|'[^'\n]*+'?|#[^\n]*+",
+    re.DOTALL,
 )
+_LONG_KEY = re.compile(rf"(?:\.[\w \t-]++){{{MOST_NESTED}}}")
 
 _HINTS = (
     ("[\u2018\u2019\u201c\u201d\xab\xbb]", "; use straight quotes"),
@@ -33,14 +32,20 @@ def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
 
     `legacy` is the encoding of a file that has no mark and is not UTF-8.
     """
+    from bs4.dammit import UnicodeDammit  # slow to import, and most envs read no file
+
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(MOST_TEXT_BYTES + 1)
     except OSError as error:
         raise BadValue(f"{path}: cannot be read: {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise BadValue(f"{path}: is larger than {MAX_BYTES // 2**20} MB")
-    text = _decode(data, str(path), legacy)
+    if len(data) > MOST_TEXT_BYTES:
+        raise BadValue(f"{path}: is larger than {MOST_TEXT_BYTES // 2**20} MB, which is the limit")
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy or _ANY_BYTES])
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding == _ANY_BYTES:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise BadValue(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8")
     if "\0" in text:
         raise BadValue(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -48,10 +53,20 @@ def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
 
 def parse_toml(text: str, source: str) -> dict[str, Any]:
     """The tables of a TOML text; `source` names it in a complaint."""
+    _check_size(text, source)
     try:
         return tomllib.loads(text, parse_float=_number)
     except (ValueError, RecursionError) as error:
         raise BadValue(f"{source}: is not valid TOML: {error}{_quote(text, error)}") from None
+
+
+def _check_size(text: str, source: str) -> None:
+    """`tomllib` takes a kilobyte for each table, and time by the square of a key's parts."""
+    bare = _STRINGS_AND_COMMENTS.sub("_", text)
+    if sum(map(bare.count, ".,=[{")) > MOST_TOML_MARKS:
+        raise BadValue(f"{source}: has more keys and values than the limit of {MOST_TOML_MARKS:,}")
+    if _LONG_KEY.search(bare):
+        raise BadValue(f"{source}: a dotted key has more parts than the limit of {MOST_NESTED}")
 
 
 def _number(text: str) -> float:
@@ -70,17 +85,3 @@ def _quote(text: str, error: Exception) -> str:
 
 def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
     return parse_toml(read_text(path), str(path))
-
-
-def _decode(data: bytes, source: str, legacy: str | None) -> str:
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-    body = data.removeprefix(mark)
-    try:
-        return body.decode(encoding)
-    except UnicodeDecodeError as error:
-        if legacy and not mark:
-            return body.decode(legacy)
-        line = body[: error.start].decode(encoding).count("\n") + 1
-        raise BadValue(
-            f"{source}: line {line} is not {encoding.upper()} text; save the file as UTF-8"
-        ) from None

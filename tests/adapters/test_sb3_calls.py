@@ -1,5 +1,7 @@
+import gymnasium as gym
 import numpy as np
 import pytest
+from gymnasium.wrappers import vector as wrappers
 
 import igroteka
 
@@ -33,3 +35,52 @@ def test_only_an_id_or_a_vector_env_is_taken():
         igroteka.sb3_vec_env(3)
     with pytest.raises(ValueError, match="go with an id"):
         igroteka.sb3_vec_env(igroteka.sb3_vec_env("tetris", 2).unwrapped.envs, level=3)
+
+
+def small(mode):
+    return gym.make_vec("igroteka/TetrisSmall-v0", 4, autoreset_mode=mode, step_limit=6)
+
+
+@pytest.mark.parametrize(
+    ("wrapper", "mode", "way"),
+    [
+        (wrappers.NormalizeReward, "NextStep", "VecNormalize"),
+        (wrappers.NormalizeReward, "Disabled", "VecNormalize"),
+        (wrappers.NormalizeObservation, "NextStep", "VecNormalize"),
+        (wrappers.DictInfoToList, "SameStep", "leave DictInfoToList out"),
+    ],
+)
+def test_a_wrapper_that_would_give_wrong_numbers_is_refused_at_once(wrapper, mode, way):
+    with pytest.raises(ValueError, match=way):
+        igroteka.sb3_vec_env(wrappers.ClipReward(wrapper(small(mode)), -9, 9))
+
+
+def test_other_wrappers_give_what_they_give_alone():
+    def doubled(mode):
+        counted = wrappers.RecordEpisodeStatistics(small(mode))
+        return wrappers.TransformReward(counted, lambda rewards: 2 * rewards + 1)
+
+    def normalised(mode):
+        return wrappers.NormalizeReward(doubled(mode))
+
+    for make, mode in (doubled, "NextStep"), (normalised, "SameStep"):
+        venv, alone = igroteka.sb3_vec_env(make(mode)), make("SameStep")
+        venv.seed(1)
+        venv.reset()
+        alone.reset(seed=1)
+        for _ in range(20):
+            actions = alone.unwrapped.expert_action()
+            assert venv.step(actions)[1] == pytest.approx(alone.step(actions)[1])
+    venv.set_attr("update_running_mean", False)
+    assert venv.unwrapped.envs.update_running_mean is False
+
+
+def test_an_unknown_wrapper_with_a_reset_is_warned_of():
+    class Counting(gym.vector.VectorWrapper):
+        def reset(self, **given):
+            return super().reset(**given)
+
+    with pytest.warns(UserWarning, match="Counting must keep to the reset_mask"):
+        igroteka.sb3_vec_env(Counting(small("NextStep")))
+    with pytest.raises(TypeError, match="make_vec_env"):
+        igroteka.sb3_vec_env(gym.make_vec("CartPole-v1", 2))

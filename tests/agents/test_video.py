@@ -57,3 +57,11 @@ def test_an_interrupted_write_keeps_the_old_file(file):
     with pytest.raises(KeyboardInterrupt):
         write_video(Path(file), frames(), 20)
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+def test_a_gif_stays_exact_when_its_first_colours_come_back():
+    red, green, moved = (np.zeros((8, 8, 3), np.uint8) for _ in range(3))
+    red[:4, :, 0] = green[:4, :, 1] = moved[:5, :, 0] = 255
+    frames = [red, moved, green, red, moved]
+    write_video(Path("a.gif"), frames, 2)
+    assert np.array_equal([shown for shown, _ in read_gif("a.gif")], frames)

@@ -16,7 +16,7 @@ from igroteka import registry
 def test_looking_and_asking_change_nothing(name):
     for mode in registry.load_task(name).render_modes:
         env = make(name, render_mode=mode, step_limit=4).unwrapped
-        env.display.fps = 1e6
+        env.metadata["render_fps"] = 1e6
         env.reset(seed=0)
         for action in random_actions(env, 4):
             ended = env.step(action)[2]

@@ -1,27 +1,27 @@
 """The flags that commands share."""
 
-import json
+import os
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
+from igroteka_agents.cli.values import parse_value
 from igroteka_agents.evaluation.seeds import MAX_SEED
 from igroteka_agents.learners.settings import Device
+from igroteka_agents.limits import MOST_WORKERS
 from igroteka_agents.media.watching import FILE_SECONDS
 
-PATH = click.Path(path_type=Path)
+
+class _Path(click.Path):
+    def convert(self, *given: Any) -> Path:
+        """A shell leaves the `~` of `--out=~/runs` as it is."""
+        return Path(os.path.expanduser(str(super().convert(*given))))
+
+
+PATH = _Path()
 SEED = click.IntRange(0, MAX_SEED)
 POLICY_HELP = "random, expert, a bot, pretrained, a run folder, a policy file or module:factory."
-
-_PYTHON_WORDS = {"True": True, "False": False, "None": None}
-
-
-def parse_value(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except ValueError:
-        return _PYTHON_WORDS.get(text, text)
 
 
 def _parse_options(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, Any]:
@@ -40,7 +40,7 @@ options_flag = click.option(
     multiple=True,
     metavar="KEY=VALUE",
     callback=_parse_options,
-    help="An option of the environment; VALUE is JSON or plain text. May be repeated.",
+    help="An option of the environment, such as 3, maze or [arena,maze]. May be repeated.",
 )
 seed_flag = click.option("--seed", type=SEED, help="The episode's seed.  [default: a random one]")
 scale_flag = click.option("--scale", type=click.IntRange(1, 8), default=1, help="Magnification.")
@@ -66,10 +66,14 @@ threads_flag = click.option(
     help="Cores to use.  [default: 1; for CEM all, up to 8]",
 )
 device_flag = click.option(
-    "--device", type=click.Choice(get_args(Device)), help="Replaces the config's device."
+    "--device",
+    type=click.Choice(get_args(Device), case_sensitive=False),
+    help="Replaces the config's device.",
 )
 workers_flag = click.option(
-    "--workers", type=click.IntRange(1), help="Jobs at once.  [default: one for each core]"
+    "--workers",
+    type=click.IntRange(1, MOST_WORKERS),
+    help="Jobs at once.  [default: one for each core]",
 )
 ray_flag = click.option("--ray", metavar="ADDRESS", help="Run the jobs on this Ray cluster.")
 folder_flag = click.option(

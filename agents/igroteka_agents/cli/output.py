@@ -4,26 +4,33 @@ import contextlib
 import functools
 import json
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
 from igroteka_agents.evaluation.statistics import Figure
+from igroteka_agents.printable import printable
 
 Result = dict[str, Any]
+Work = Callable[..., Result | Iterator[Result]]
 
 
-def prints(describe: Callable[[Result], str]) -> Callable[[Callable[..., Result]], Any]:
-    """Give a command `--json`, and print what it returns: as JSON, or as `describe` words it."""
+def prints(describe: Callable[[Result], str]) -> Callable[[Work], Any]:
+    """Give a command `--json`, and print what it returns: as JSON, or as `describe` words it.
 
-    def decorate(work: Callable[..., Result]) -> Any:
+    A command that has pictures to draw yields its result first.
+    """
+
+    def decorate(work: Work) -> Any:
         @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> int:
+            out = sys.stdout
             with contextlib.redirect_stdout(sys.stderr):  # a user's policy may print
-                result = work(**arguments)
-            click.echo(json.dumps(result) if as_json else describe(result))
+                results = work(**arguments)
+                for result in [results] if isinstance(results, dict) else results:
+                    click.echo(json.dumps(result) if as_json else printable(describe(result)), out)
             return int(bool(result.get("failed")))  # the exit status
 
         return command

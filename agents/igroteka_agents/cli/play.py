@@ -10,9 +10,10 @@ from gymnasium.vector import VectorEnv
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
 from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
-from igroteka_agents.evaluation.replays import Recorder
+from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
 from igroteka_agents.policies.loading import load_policy
-from igroteka_agents.storage.writing import check_writable, numbered
+from igroteka_agents.storage.archives import check_replaceable
+from igroteka_agents.storage.writing import numbered
 
 
 def _describe(result: Result) -> str:
@@ -46,7 +47,7 @@ def command(
     In a two-player task, a seat with no policy is a person's.
     """
     if record is not None:
-        check_writable(record)
+        check_replaceable(record, REPLAY_FORMAT)
     specs = policy, versus
     with contextlib.closing(_make(task, options, seated=specs != (None, None))) as env:
         policies = [None if spec is None else load_policy(spec, env) for spec in specs]

@@ -1,5 +1,6 @@
 """`igroteka selfplay`"""
 
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -38,11 +39,11 @@ def _describe(report: Result) -> str:
 @common.resume_flag
 @common.options_flag
 @prints(_describe)
-def command(resume: bool, **arguments: Any) -> Result:
+def command(resume: bool, **arguments: Any) -> Iterator[Result]:
     """Train a player of the two-player TASK against itself and its past selves."""
     plan = LEAGUE.plan(resume=resume, **arguments)
     require_training()
     from igroteka_agents.league.selfplay import League
 
-    again = f"selfplay {arguments['task']}"
+    again = ["selfplay", arguments["task"]]
     return carry_out(League(plan, progress=True), again, begins_anew=resume and not plan.resume)

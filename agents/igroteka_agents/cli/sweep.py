@@ -8,7 +8,9 @@ import click
 
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, number, prints, table
-from igroteka_agents.cli.train import require_training
+from igroteka_agents.cli.train import require_training, to_go_on
+from igroteka_agents.cli.values import parse_value, split_values
+from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.sweeps.sweep import sweep
 from igroteka_agents.workers import Workers
 
@@ -33,35 +35,26 @@ def _describe(result: Result) -> str:
 def _parse_seeds(_: object, __: object, text: str) -> list[int]:
     seeds: list[int] = []
     for part in text.split(","):
-        if not (match := re.fullmatch(r"\s*(\d+)(?:-(\d{1,4}))?\s*", part)):
+        if not (match := re.fullmatch(r"\s*(\d{1,20})(?:-(\d{1,20}))?\s*", part)):
             raise click.BadParameter(f"expected seeds such as 0,1,2 or 0-4, not {text!r}")
-        seeds += range(int(match[1]), int(match[2] or match[1]) + 1)
-    if not seeds:
-        raise click.BadParameter(f"{text!r} names no seed")
+        first, last = int(match[1]), int(match[2] or match[1])
+        if last < first:
+            raise click.BadParameter(f"{part!r} names no seed")
+        if len(seeds) + last - first >= MOST_SWEEP_RUNS:
+            raise click.BadParameter(f"the limit is {MOST_SWEEP_RUNS:,} runs")
+        seeds += range(first, last + 1)
     return seeds
-
-
-def _split(text: str) -> list[str]:
-    """At the commas that are outside brackets and quotes."""
-    words, depth = [""], 0
-    for piece in re.findall(r'"(?:\\.|[^"\\])*"|.', text, re.DOTALL):
-        depth += (piece in ("[", "{")) - (piece in ("]", "}"))
-        if piece == "," and depth <= 0:
-            words.append("")
-        else:
-            words[-1] += piece
-    return words
 
 
 def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, list[Any]]:
     values: dict[str, list[Any]] = {}
     for pair in pairs:
         key, _, text = pair.partition("=")
-        if not (key and text) or key in (*values, "seed"):
+        if not (key and text) or key.lower() in (*map(str.lower, values), "seed"):
             raise click.BadParameter(
                 f"expected KEY=VALUE,VALUE with a new key but seed, not {pair!r}"
             )
-        values[key] = list(map(common.parse_value, _split(text)))
+        values[key] = list(map(parse_value, split_values(text)))
     return values
 
 
@@ -98,4 +91,5 @@ def command(
     """
     if ray is None:
         require_training()
-    return sweep(tasks, seeds, values, out, Workers(workers, ray), progress=True, **shared)
+    with to_go_on("give the same command again"):
+        return sweep(tasks, seeds, values, out, Workers(workers, ray), progress=True, **shared)

@@ -1,5 +1,6 @@
 """`igroteka tournament`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -9,7 +10,8 @@ from igroteka_agents.cli.output import Result, prints, scores_table, table
 from igroteka_agents.envs import BadValue, Options, require
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
 from igroteka_agents.league.tournament import DEFAULT_MATCHES, ranking, tournament
-from igroteka_agents.storage.writing import check_writable
+from igroteka_agents.limits import MOST_MATCHES
+from igroteka_agents.storage.writing import check_picture
 from igroteka_agents.workers import Workers
 
 
@@ -37,7 +39,7 @@ def _matrix(result: Result) -> str:
 @click.argument("players", nargs=-1, required=True)
 @click.option(
     "--matches",
-    type=click.IntRange(2, 2**24),
+    type=click.IntRange(2, MOST_MATCHES),
     default=DEFAULT_MATCHES,
     help="For each pair: half from each seat, on the same seeds.",
 )
@@ -63,7 +65,7 @@ def command(
     workers: int | None,
     ray: str | None,
     options: Options,
-) -> Result:
+) -> Iterator[Result]:
     """Play every pair of PLAYERS at the two-player TASK, and rate them.
 
     A player is any policy, and may be named twice.
@@ -72,12 +74,12 @@ def command(
         if out.suffix.lower() != ".png":
             raise BadValue(f"{out}: the picture's name must end in .png")
         require("matplotlib", "train")
-        check_writable(out)
+        check_picture(out)
     result = tournament(
         task, players, matches, seed, options, num_envs, True, Workers(workers, ray)
     )
+    yield result
     if out is not None:
         from igroteka_agents.league.plots import plot_matrix
 
         plot_matrix(out, result)
-    return result

@@ -8,8 +8,9 @@ import click
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
 from igroteka_agents.envs import BadValue, Options
+from igroteka_agents.evaluation.replays import REPLAY_FORMAT
 from igroteka_agents.media.watching import Performance, show
-from igroteka_agents.storage.writing import check_writable
+from igroteka_agents.storage.archives import check_replaceable
 
 
 def _describe(result: Result) -> str:
@@ -47,7 +48,7 @@ def command(
 ) -> Result:
     """Watch a policy play one episode of TASK, or one match from the left seat."""
     if record is not None:
-        check_writable(record)
+        check_replaceable(record, REPLAY_FORMAT)
         if out is not None and out.resolve() == record.resolve():
             raise BadValue(f"--out and --record both name {out}")
     episode = Performance(task, policy, seed, options, versus)

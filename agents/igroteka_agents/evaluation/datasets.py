@@ -1,11 +1,8 @@
 """A policy's episodes as a Minari dataset."""
 
-import contextlib
-import os
 import re
 import tempfile
-import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +20,12 @@ from igroteka_agents.envs import (
     validate,
 )
 from igroteka_agents.evaluation.episodes import Episodes, evaluation_envs
+from igroteka_agents.evaluation.minari_writer import Episode, dataset_writer
 from igroteka_agents.evaluation.seeds import Series
 from igroteka_agents.policies.interface import Policy, Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.progress import progress_bar
 
-ROOT_VARIABLE = "MINARI_DATASETS_PATH"
 LANES, PIXEL_LANES = 32, 4  # episodes that are held in memory at once
 
 Columns = dict[str, list[Any]]
@@ -60,24 +57,26 @@ def write_dataset(
     envs = evaluation_envs(task, lanes, options)
     player = load_policy(policy, envs)
     root.mkdir(parents=True, exist_ok=True)
+    steps, described = 0, f"{spec_name(policy)} in {resolve_id(task)}, by Igroteka {RELEASE}"
+    facts = {"algorithm_name": spec_name(policy), "description": described}
+    assert env.spec is not None
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=root) as draft:
-        with _rooted(draft), progress_bar("playing", episodes, "episodes", progress) as bar:
-            dataset = _create(minari, name, env, spec_name(policy))
+        with (
+            dataset_writer(Path(draft), name, env.spec, root / name, **facts) as add,
+            progress_bar("playing", episodes, "episodes", progress) as bar,
+        ):
             for first in range(0, episodes, lanes):
                 played = _play(envs, player, seeds[first : first + lanes])
-                dataset.update_dataset_from_buffer(
-                    [_buffer(minari, *each) for each in played.items()]
-                )
+                add([_episode(*each) for each in played.items()])
+                steps += sum(len(columns["actions"]) for columns in played.values())
                 bar.update(len(played))
-            steps = dataset.total_steps
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (Path(draft) / name).rename(root / name)
+        _publish(Path(draft), root, name)
     return {
         "id": name,
         "root": str(root),
         "task": resolve_id(task),
         "episodes": episodes,
-        "steps": int(steps),
+        "steps": steps,
     }
 
 
@@ -85,30 +84,14 @@ def _slug(policy: str) -> str:
     return re.sub(r"[^\w-]+", "-", Path(policy).stem).strip("-") or "policy"
 
 
-@contextlib.contextmanager
-def _rooted(folder: str) -> Iterator[None]:
-    """Minari takes its folder from the environment alone."""
-    before, os.environ[ROOT_VARIABLE] = os.environ.get(ROOT_VARIABLE), folder
-    try:
-        yield
-    finally:
-        del os.environ[ROOT_VARIABLE]
-        os.environ.update({} if before is None else {ROOT_VARIABLE: before})
-
-
-def _create(minari: Any, name: str, env: Any, policy: str) -> Any:
-    with warnings.catch_warnings():
-        # It asks for an author and the like, which are the user's to give.
-        warnings.simplefilter("ignore", UserWarning)
-        return minari.create_dataset_from_buffers(
-            name,
-            [],
-            env=env,
-            algorithm_name=policy,
-            description=f"{policy} in {env.spec.id}, by Igroteka {RELEASE}",
-            data_format="hdf5",
-            jpeg_encoding=False,  # it would be lossy
-        )
+def _publish(draft: Path, root: Path, name: str) -> None:
+    """First the files by which Minari knows its namespaces, where they are missing."""
+    (root / name).parent.mkdir(parents=True, exist_ok=True)
+    for namespace in Path(name).parents:
+        for file in (draft / namespace).iterdir():
+            if file.is_file() and not (root / namespace / file.name).exists():
+                file.rename(root / namespace / file.name)
+    (draft / name).rename(root / name)
 
 
 def _play(envs: Games, policy: Policy, seeds: range) -> dict[int, Columns]:
@@ -130,7 +113,7 @@ def _play(envs: Games, policy: Policy, seeds: range) -> dict[int, Columns]:
     return dict(zip(seeds, episodes, strict=True))
 
 
-def _buffer(minari: Any, seed: int, episode: Columns) -> Any:
+def _episode(seed: int, episode: Columns) -> Episode:
     arrays = {key: np.array(column) for key, column in episode.items()}
     infos = {"action_mask": arrays.pop("masks")} if "masks" in arrays else {}
-    return minari.data_collector.EpisodeBuffer(seed=seed, infos=infos, **arrays)
+    return {"seed": seed, "infos": infos, **arrays}

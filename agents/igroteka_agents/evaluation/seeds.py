@@ -1,29 +1,22 @@
 """The seeds of evaluations and of runs, which never meet."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from igroteka_agents.envs import BadValue, Document, hash_seed
+from igroteka_agents.limits import MOST_EPISODES
 
 MAX_SEED = 2**64 - 1
 _HELD_OUT_STREAM = -1  # training's streams are its step counts
 
 
-def _plain(value: Any) -> Any:
-    return int(value) if isinstance(value, np.integer) else value
-
-
-Whole = Annotated[int, BeforeValidator(_plain)]  # NumPy's too
-
-
 class Series(Document):
     """Episodes on consecutive seeds, of which `num_envs` are played at once."""
 
-    episodes: Annotated[Whole, Field(ge=1, le=2**62)]
-    seed: Annotated[Whole, Field(ge=0)]
-    num_envs: Annotated[Whole, Field(ge=1)] = 1
+    episodes: Annotated[int, Field(ge=1, le=MOST_EPISODES)]
+    seed: Annotated[int, Field(ge=0)]
+    num_envs: Annotated[int, Field(ge=1)] = 1
 
     @model_validator(mode="after")
     def _seeds_have_64_bits(self) -> Self:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from igroteka_agents.envs import Document
+from igroteka_agents.envs import Typed
 from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Share
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind
@@ -13,7 +13,7 @@ from igroteka_agents.storage.formats import Format
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 
 
-class Opponents(Document):
+class Opponents(Typed):
     self_share: Share = 0.5  # of matches; the others are against snapshots
     narrow_share: Share = 0.0  # of matches, in which the opponent keeps to a few parts of an action
     snapshot_steps: Count = 1_000_000
@@ -22,7 +22,7 @@ class Opponents(Document):
     lineup_snapshots: Annotated[int, Field(ge=1, le=1024)] = 2
 
 
-class Measuring(Document):
+class Measuring(Typed):
     time_share: Share = 0.08  # of the run, at most
     matches: Matches = 32  # against each opponent, during training
     final_matches: Matches = 200

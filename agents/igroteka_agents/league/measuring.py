@@ -5,7 +5,6 @@ from typing import Any
 from igroteka_agents.evaluation.matches import Rival, Tally, paired_seeds, summarise
 from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.league.config import LeagueConfig
-from igroteka_agents.league.plots import plot_league
 from igroteka_agents.league.results import Snapshot
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.progress import progress_bar
@@ -27,7 +26,7 @@ class Examiner:
         for name, spec in self._opponents(self._snapshots.table.last_measured()).items():
             with Rival(self._task, spec, seeds, self._config.options) as rival:
                 results[name] = Tally.of(rival.play(self._path(self._snapshots.newest), "random"))
-        self._enter(results)
+        self._snapshots.amend(results=results)
 
     def final(self, earlier: Snapshot, progress: bool) -> dict[str, dict[str, Any]]:
         """The full figures against each bot and an `earlier` snapshot, from both seats."""
@@ -40,7 +39,7 @@ class Examiner:
                 with Rival(self._task, spec, seeds, self._config.options) as rival:
                     scores[name] = rival.play_both_seats(self._path(self._snapshots.newest))
                 bar.update(wanted.final_matches)
-        self._enter({name: Tally.of(played) for name, played in scores.items()})
+        self._snapshots.amend(results={name: Tally.of(x) for name, x in scores.items()})
         return {name: summarise(played) for name, played in scores.items()}
 
     def _opponents(self, snapshot: Snapshot) -> dict[str, str]:
@@ -48,7 +47,3 @@ class Examiner:
 
     def _path(self, snapshot: Snapshot) -> str:
         return str((self._snapshots.folder / snapshot.name).absolute())
-
-    def _enter(self, results: dict[str, Tally]) -> None:
-        self._snapshots.amend(results=results)
-        plot_league(self._snapshots.folder, self._task, self._snapshots.table, self.bots)

@@ -2,6 +2,7 @@
 
 import os
 import tempfile
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from igroteka_agents.envs import Envs, Options, user_files
 from igroteka_agents.evaluation.matches import Rival, Scores
 from igroteka_agents.policies.interface import Spec
 from igroteka_agents.policies.loading import policy_file
+from igroteka_agents.policies.sb3.beside import statistics_beside
+from igroteka_agents.storage.writing import naming
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,7 @@ class Parcel:
 
     name: str
     data: bytes
+    statistics: bytes | None  # those beside a Stable-Baselines3 model
 
 
 @dataclass(frozen=True)
@@ -31,12 +35,21 @@ class Pairing:
 
 def packed(spec: Spec, envs: Envs) -> Spec | Parcel:
     file = policy_file(spec, envs)
-    return spec if file is None else Parcel(file.name, file.read_bytes())
+    if file is None:
+        return spec
+    beside = statistics_beside(file) if file.suffix.lower() == ".zip" else None
+    statistics = beside.read_bytes() if beside else None
+    return Parcel(file.name, file.read_bytes(), statistics)
 
 
 def play_pairing(pairing: Pairing) -> Scores:
     """The first player's `scores[seat, seed]`."""
-    with user_files.provided(pairing.texts), tempfile.TemporaryDirectory() as scratch:
+    with (
+        user_files.provided(pairing.texts),
+        tempfile.TemporaryDirectory() as scratch,
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", ".* without VecNormalize")  # said once, by its real name
         first, second = (_unpacked(player, scratch) for player in pairing.players)
         with Rival(pairing.task, second, pairing.seeds, pairing.options, pairing.at_once) as rival:
             return rival.play_both_seats(first)
@@ -46,5 +59,8 @@ def _unpacked(player: Spec | Parcel, scratch: str) -> Spec:
     if not isinstance(player, Parcel):
         return player
     file = Path(tempfile.mkdtemp(dir=scratch)) / player.name
-    file.write_bytes(player.data)
+    with naming(file):
+        file.write_bytes(player.data)
+        if player.statistics is not None:
+            file.with_name("vecnormalize.pkl").write_bytes(player.statistics)
     return os.fspath(file)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 
 from igroteka_agents.league.results import Table
 from igroteka_agents.league.tournament import ranking
-from igroteka_agents.media.curves import plot_curve, save_figure
+from igroteka_agents.media.curves import plain_text, plot_curve, save_figure
+from igroteka_agents.printable import printable
 
 SCORE_UNIT = "score (a win is 1, a draw 0.5)"
 
@@ -17,30 +18,34 @@ _LONGEST_LABEL = 28  # characters
 _DARK_CELL = 0.3  # a score this far from even needs white text
 
 
-def plot_league(folder: Path, task: str, table: Table, bots: Sequence[str]) -> None:
+def plot_ratings(path: Path, task: str, table: Table, bots: Sequence[str]) -> None:
     title, ratings = f"Self-play on {task}", table.ratings()
     curve = [(each.steps, ratings[each.name]) for each in table.snapshots if each.name in ratings]
     levels = {bot: ratings[bot] for bot in sorted(bots, key=lambda bot: -ratings[bot])}
-    plot_curve(folder / "rating.png", title, "Elo", {"snapshots": curve}, levels, linear=True)
+    plot_curve(path, title, "Elo", {"snapshots": curve}, levels, linear=True)
+
+
+def plot_scores(path: Path, task: str, table: Table, bots: Sequence[str]) -> None:
     scores = {
         f"against {bot}": [
             (each.steps, each.results[bot].score) for each in table.snapshots if bot in each.results
         ]
         for bot in bots
     }
-    plot_curve(folder / "scores.png", title, SCORE_UNIT, scores, {})
+    plot_curve(path, f"Self-play on {task}", SCORE_UNIT, scores, {})
 
 
-def plot_exploiter(folder: Path, report: dict[str, Any]) -> None:
+def plot_exploiter(path: Path, report: dict[str, Any]) -> None:
     final = [[report["steps"], report["score"]]]
     curves = {
         "matches that ended in training": report["curve"],
         f"the exploiter, on {report['matches']} unseen matches": final,
     }
     title = f"An exploiter of {report['policy']}"
-    plot_curve(folder / "curve.png", title, SCORE_UNIT, curves, {"even": 0.5})
+    plot_curve(path, title, SCORE_UNIT, curves, {"even": 0.5})
 
 
+@plain_text()
 def plot_matrix(path: Path, result: dict[str, Any]) -> None:
     """A tournament's scores, each row's player against each column's, from the strongest."""
     names = ranking(result)
@@ -56,11 +61,12 @@ def plot_matrix(path: Path, result: dict[str, Any]) -> None:
         axes.text(column, row, f"{score:.0%}", ha="center", va="center", color=colour)
     places = range(len(names))
     rated = [f"{_label(name)}\nElo {round(result['ratings'][name]['elo'])}" for name in names]
-    axes.set_xticks(places, list(map(_label, names)), rotation=30, ha="right", parse_math=False)
-    axes.set_yticks(places, rated, parse_math=False)
+    axes.set_xticks(places, list(map(_label, names)), rotation=30, ha="right")
+    axes.set_yticks(places, rated)
     axes.set_title(f"{result['task']}, {result['matches']:,} matches a pair")
     save_figure(figure, path)
 
 
 def _label(name: str) -> str:
+    name = printable(name)
     return name if len(name) <= _LONGEST_LABEL else f"...{name[3 - _LONGEST_LABEL :]}"

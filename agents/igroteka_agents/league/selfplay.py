@@ -1,7 +1,10 @@
 """A league: a run against a pool of its own snapshots, which it takes and measures as it goes."""
 
+import functools
 import sys
 import time
+from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 from igroteka_agents.evaluation.matches import OUTCOME
@@ -10,12 +13,14 @@ from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
 from igroteka_agents.league.opposing import Reporting, opposed_envs
+from igroteka_agents.league.plots import plot_ratings, plot_scores
 from igroteka_agents.league.pool import Pool
+from igroteka_agents.league.results import Table
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.learners.interface import Update
 from igroteka_agents.runs.folder import MODEL
 from igroteka_agents.runs.plan import Plan
-from igroteka_agents.runs.run import Run
+from igroteka_agents.runs.run import Drawing, Run
 
 _FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
@@ -45,6 +50,9 @@ class League(Run[LeagueConfig]):
 
     def remaining(self, steps: int) -> float:
         return 1 - self._limits.spent(steps, self._seconds)
+
+    def covers(self, report: dict[str, Any]) -> bool:
+        return self._limits.spent(report["steps"], report["seconds"]) >= 1
 
     def update(self) -> Update:
         if self._began is None:
@@ -90,6 +98,13 @@ class League(Run[LeagueConfig]):
             "elo": table.ratings()[newest.name],
         }
 
+    def pictures(self) -> dict[str, Drawing]:
+        plots = {"rating.png": plot_ratings, "scores.png": plot_scores}
+        return {name: functools.partial(self._plot, plot) for name, plot in plots.items()}
+
+    def _plot(self, plot: Callable[..., None], path: Path, _: object) -> None:
+        plot(path, self.plan.task, Table.load(self.folder), self._examiner.bots)
+
     @property
     def _seconds(self) -> float:
         if self._began is None:
@@ -107,6 +122,8 @@ class League(Run[LeagueConfig]):
         share = self.config.measuring.time_share
         if can_measure(share, before - measuring, measuring + self._check_seconds):
             self._examiner.spot_check()
+            for name, draw in self.pictures().items():
+                draw(self.folder / name, {})
             self._check_seconds = self._seconds - before
             measuring += self._check_seconds
             self.snapshots.amend(seconds=self._seconds, measuring_seconds=measuring)

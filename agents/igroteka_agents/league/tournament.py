@@ -10,6 +10,7 @@ from igroteka_agents.envs import (
     RELEASE,
     BadValue,
     Options,
+    check_memory,
     core_count,
     make_duels,
     resolve_id,
@@ -19,6 +20,7 @@ from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE, Scores, paired_s
 from igroteka_agents.evaluation.seeds import Series
 from igroteka_agents.league.pairings import Pairing, packed, play_pairing
 from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
+from igroteka_agents.limits import MOST_PLAYERS
 from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.progress import progress_bar
@@ -104,6 +106,9 @@ def ranking(result: dict[str, Any]) -> list[str]:
 def _check(players: int, matches: int, seed: int) -> None:
     if players < 2:
         raise BadValue("a tournament needs at least two players; one may be named twice")
+    if players > MOST_PLAYERS:
+        raise BadValue(f"there are {players:,} players, and the limit is {MOST_PLAYERS}")
+    check_memory(f"the scores of {players} players", players * players * matches * 4)
     if matches < 2 or matches % 2:
         raise BadValue(f"matches must be 2, 4, 6 and so on, half from each seat, not {matches}")
     validate(Series, {"episodes": matches // 2, "seed": seed}, "the tournament")

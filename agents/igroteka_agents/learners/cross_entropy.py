@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
-from igroteka_agents.envs import BadValue, Envs, native, placements, refuse_unknown
+from igroteka_agents.envs import BadValue, Envs, native, placements, refuse_unknown, with_known_keys
 from igroteka_agents.evaluation.seeds import stream_seed
 from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update
 from igroteka_agents.learners.settings import Bend, CrossEntropy
@@ -106,5 +106,6 @@ def _layer(weight: Any, bias: Any) -> Layer:
 
 
 def _row(bend: Bend, features: tuple[str, ...]) -> list[float]:
-    refuse_unknown(bend.of, features, "feature")
-    return [*(bend.of.get(name, 0.0) for name in features), bend.at]
+    weights = with_known_keys(bend.of, features)
+    refuse_unknown(weights, features, "feature")
+    return [*(weights.get(name, 0.0) for name in features), bend.at]

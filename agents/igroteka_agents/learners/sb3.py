@@ -1,5 +1,6 @@
 """Stable-Baselines3's PPO, MaskablePPO and DQN, taken one update at a time."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -12,15 +13,17 @@ from stable_baselines3.common.logger import KVWriter, Logger, filter_excluded_ke
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import LinearSchedule, set_random_seed
 
-from igroteka_agents.envs import BadValue, Envs, sb3_vec_env
+from igroteka_agents.envs import BadValue, Envs, check_memory, sb3_vec_env
 from igroteka_agents.evaluation.seeds import stream_seed
 from igroteka_agents.learners.devices import torch_device
 from igroteka_agents.learners.inputs import shown_places
 from igroteka_agents.learners.interface import Notes, Remaining, Update, diverged
 from igroteka_agents.learners.settings import DQN, PPO, Device
+from igroteka_agents.limits import MOST_CHECKPOINT_BYTES, check_weights
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Network
 from igroteka_agents.policies.sb3 import export
+from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.inputs import ChosenInputs
 
@@ -116,6 +119,7 @@ class StableBaselines:
         algorithm = self._algorithm
         try:
             with path.open("rb") as file:
+                check_unpacked(file, MOST_CHECKPOINT_BYTES, "it")
                 self.model = _CLASSES[algorithm.name].load(file, self._venv, device=self._device)
         except Exception as error:  # unpickling a damaged file can raise anything
             raise BadValue(f"{path}: cannot be loaded ({error})") from error
@@ -162,8 +166,14 @@ def _check_suits(algorithm: PPO | DQN, envs: Envs) -> None:
         raise BadValue(f"{algorithm.name} takes no pixels: choose another obs_type, or FastPPO")
     if isinstance(algorithm, DQN) and envs.single_action_space.shape:
         raise BadValue(f"DQN needs Discrete actions, not {envs.single_action_space}")
+    inputs = math.prod(envs.single_observation_space.shape or ())
+    check_weights(algorithm.weights(inputs))
+    if isinstance(algorithm, DQN):
+        kept = max(algorithm.buffer_size, algorithm.batch_size)
+        check_memory(f"a buffer of {kept:,} steps", kept * inputs * 8)
     if isinstance(algorithm, PPO):
         rollout = algorithm.n_steps * envs.num_envs
+        check_memory(f"a rollout of {rollout:,} steps", rollout * inputs * 4)
         if rollout % algorithm.batch_size:
             raise BadValue(
                 f"algorithm.batch_size must divide n_steps x num_envs = {rollout}, "

@@ -1,35 +1,47 @@
 """What the `algorithm` table of a config may say."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from igroteka_agents.envs import BadValue, Document
+from igroteka_agents.envs import BadValue, Typed, as_known, respell
+from igroteka_agents.limits import MOST_CONFIG_LANES, MOST_LAYERS, check_weights, weights_of
 from igroteka_agents.policies.layers import Activation, Window
 from igroteka_agents.policies.network import Architecture
 
-Count = Annotated[int, Field(ge=1, le=2**40)]
-CountOrZero = Annotated[int, Field(ge=0, le=2**40)]
-Lanes = Annotated[int, Field(ge=1, le=2**16)]
+NAMES = ("FastPPO", "PPO", "MaskablePPO", "DQN", "CEM")
+
+_WHOLE = BeforeValidator(lambda x: int(x) if isinstance(x, float) and x.is_integer() else x)  # 1e6
+
+Count = Annotated[int, Field(ge=1, le=2**40), _WHOLE]
+CountOrZero = Annotated[int, Field(ge=0, le=2**40), _WHOLE]
+Lanes = Annotated[int, Field(ge=1, le=MOST_CONFIG_LANES), _WHOLE]
+Widths = Annotated[list[Count], Field(max_length=MOST_LAYERS)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Device = Literal["cpu", "cuda", "mps", "auto"]
 
 
-class Gradient(Document):
+class Gradient(Typed):
     """What the learners of networks share. Names and defaults are Stable-Baselines3's."""
 
     name: str
     network: Architecture | None = "mlp"
-    hidden: list[Count] = Field(default=[64, 64])
+    hidden: Widths = Field(default=[64, 64])
     ignore: list[str] = Field(default=[])  # parts of the observation that it is not shown
     activation: Activation = "tanh"
     learning_rate: PositiveFloat = 3e-4
     final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
     gamma: Share = 0.99
 
+    def weights(self, inputs: int) -> int:
+        """About how many its dense layers have."""
+        stacks = self.hidden, getattr(self, "critic", None) or []
+        return sum(weights_of([inputs, *widths, 1]) for widths in stacks)
+
     @model_validator(mode="after")
     def _network_suits(self) -> Self:
+        check_weights(self.weights(inputs=1))
         if self.network == "afterstate" and self.name not in ("FastPPO", "MaskablePPO"):
             raise BadValue(f"the afterstate network needs FastPPO or MaskablePPO, not {self.name}")
         if self.network == "afterstate" and self.ignore:
@@ -40,7 +52,7 @@ class Gradient(Document):
 
 
 class Proximal(Gradient):
-    critic: list[Count] | None = Field(default=[64, 64])
+    critic: Widths | None = Field(default=[64, 64])
     samples: bool = False  # whether the finished policy draws its actions, as it does in training
     n_steps: Annotated[Count, Field(ge=2)] = 2048
     batch_size: Annotated[Count, Field(ge=2)] = 64
@@ -62,23 +74,26 @@ SB3_NAMES = {  # the settings of a `Proximal` that go to Stable-Baselines3 as th
 class PPO(Proximal):
     name: Literal["PPO", "MaskablePPO"]
     network: Architecture = "mlp"
-    critic: list[Count] = Field(default=[64, 64])
+    critic: Widths = Field(default=[64, 64])
 
 
-class Convolution(Document):
+class Convolution(Typed):
     channels: Count
     size: Count
     stride: Count
 
 
+Convolutions = Annotated[list[Convolution], Field(max_length=MOST_LAYERS)]
+
+
 class Fast(Proximal):
     name: Literal["FastPPO"] = "FastPPO"
     network: Architecture | None = None  # `cnn` for an image, else `mlp`
-    convolutions: list[Convolution] | None = None  # by default they suit the picture's size
+    convolutions: Convolutions | None = None  # by default they suit the picture's size
     window: Window | None = None  # the part of an image that `cnn` looks at
     memory: CountOrZero = 0  # the width of a recurrent state
     least_variance: PositiveFloat = 0.01  # is added to that of each input before it is scaled
-    critic: list[Count] | None = None  # by default the value comes from the policy's own layers
+    critic: Widths | None = None  # by default the value comes from the policy's own layers
     activation: Activation = "relu"
     learning_rate: PositiveFloat = 2e-3
     final_learning_rate: NonNegativeFloat | None = 0.0
@@ -109,14 +124,14 @@ class DQN(Gradient):
     max_grad_norm: PositiveFloat = 10.0
 
 
-class Bend(Document):
+class Bend(Typed):
     """How far a weighted sum of afterstate features passes a threshold."""
 
     of: dict[str, float] = Field(min_length=1)
     at: float
 
 
-class CrossEntropy(Document):
+class CrossEntropy(Typed):
     name: Literal["CEM"]
     population: Lanes = 64  # games a generation
     elite: Annotated[Count, Field(ge=2)] = 16
@@ -130,5 +145,16 @@ class CrossEntropy(Document):
         return self
 
 
-Algorithm = Annotated[Fast | PPO | DQN | CrossEntropy, Field(discriminator="name")]
-OnPolicy = Annotated[Fast | PPO, Field(discriminator="name")]
+def _named(table: Any) -> Any:
+    """The name chooses a class before any class sees the table."""
+    if not isinstance(table, dict):
+        return table
+    key = next((key for key in table if respell(key) == "name"), None)
+    if key is None or sum(respell(each) == "name" for each in table) > 1:
+        return table
+    return {k: x for k, x in table.items() if k != key} | {"name": as_known(table[key], NAMES)}
+
+
+_BY_NAME = Field(discriminator="name")
+Algorithm = Annotated[Fast | PPO | DQN | CrossEntropy, _BY_NAME, BeforeValidator(_named)]
+OnPolicy = Annotated[Fast | PPO, _BY_NAME, BeforeValidator(_named)]

@@ -1,12 +1,17 @@
 """Drawing a learning curve."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from igroteka_agents.printable import printable
 from igroteka_agents.storage.writing import atomic_write
 
 Points = Sequence[Sequence[float]]  # (steps, value)
@@ -16,6 +21,17 @@ _MOST_MARKERS = 30
 _DASHES = (":", "--", "-.", (0, (10, 3)), (0, (6, 2, 1, 2, 1, 2)))
 
 
+@contextlib.contextmanager
+def plain_text() -> Iterator[None]:
+    """Names come from users, so a `$` is a dollar, whatever their own Matplotlib is set to."""
+    off = "text.parse_math", "text.usetex", "axes.formatter.use_mathtext"
+    settings: Any = dict.fromkeys(off, False)
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+@plain_text()
 def plot_curve(
     path: Path,
     title: str,
@@ -28,8 +44,10 @@ def plot_curve(
     figure = Figure(figsize=(8, 4.5), layout="constrained")
     axes = figure.subplots()
     draw_curves(axes, curves, levels, linear)
-    axes.set(title=title, xlabel="steps of training", ylabel=unit)
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    axes.set(title=printable(title), xlabel="steps of training", ylabel=unit)
+    lines = axes.get_lines()  # named one by one, or those that begin with `_` would be left out
+    names = [printable(str(line.get_label())) for line in lines]
+    figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False)
     save_figure(figure, path)
 
 

@@ -7,21 +7,24 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from igroteka_agents.envs import BadValue, Frame, require
-from igroteka_agents.storage.writing import atomic_write, check_writable
+from igroteka_agents.storage.writing import atomic_write, check_picture
 
-_LIBRARIES = {".gif": "PIL", ".mp4": "av"}
+_SUFFIXES = (".gif", ".mp4")
+_HUNDREDTH = Fraction(1, 100)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers stretch a GIF's shorter delays to 10
 _LONGEST_DELAY = 2**15
 
 
 def check_video(path: Path) -> None:
     """Fail at once if `write_video` would."""
-    if path.suffix.lower() not in _LIBRARIES:
-        raise BadValue(f"{path}: a video's name must end in {' or '.join(_LIBRARIES)}")
-    require(_LIBRARIES[path.suffix.lower()], "render")
-    check_writable(path)
+    if path.suffix.lower() not in _SUFFIXES:
+        raise BadValue(f"{path}: a video's name must end in {' or '.join(_SUFFIXES)}")
+    for library in ("av", "PIL"):
+        require(library, "render")
+    check_picture(path)
 
 
 def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1) -> None:
@@ -34,25 +37,37 @@ def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1)
 
 
 def _write_gif(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:
-    """Pillow's own `save_all` would hold every frame until the end."""
-    from PIL import GifImagePlugin, Image
+    """Pillow would hold every frame until the end."""
+    import av
 
-    shown = None
-    for frame, delay in _held_frames(frames, fps):
-        rows, columns = _changed_region(shown, frame)
-        patch = Image.fromarray(frame[rows, columns])
-        exact = patch.getcolors() is not None  # it has at most 256; else speed matters more
-        patch = patch.quantize(
-            method=Image.Quantize.MAXCOVERAGE if exact else Image.Quantize.FASTOCTREE
-        )
-        if shown is None:
-            file.writelines(GifImagePlugin.getheader(patch.copy(), info={"loop": 0})[0])
-        corner = (columns.start, rows.start)
-        file.writelines(
-            GifImagePlugin.getdata(patch, corner, duration=10 * delay, include_color_table=True)
-        )
-        shown = frame
-    file.write(b";")  # the format's trailer
+    first, now, alpha, shared = next(frames), 0, 255, None
+    with av.open(file, "w", format="gif") as container:
+        stream: Any = container.add_stream("gif", rate=1 / _HUNDREDTH)
+        stream.height, stream.width, stream.pix_fmt = *first.shape[:2], "pal8"
+        for frame, delay in _held_frames(itertools.chain([first], frames), fps):
+            indices, colours = _quantised(frame)
+            # With the first frame's palette FFmpeg stores only the indices that changed, which
+            # is wrong after a frame with another. A lower alpha makes all later ones differ.
+            shared = colours if shared is None else shared
+            alpha = alpha if np.array_equal(colours, shared) else 254
+            indexed: Any = indices, np.insert(colours, 0, alpha, axis=1)
+            picture = av.VideoFrame.from_ndarray(indexed, format="pal8")
+            picture.pts, picture.time_base, now = now, _HUNDREDTH, now + delay
+            for packet in stream.encode(picture):
+                packet.duration = delay
+                container.mux(packet)
+
+
+def _quantised(frame: Frame) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
+    """Exactly, if it has at most 256 colours; else speed matters more."""
+    from PIL import Image
+
+    image = Image.fromarray(frame)
+    exact = image.getcolors() is not None
+    image = image.quantize(
+        method=Image.Quantize.MAXCOVERAGE if exact else Image.Quantize.FASTOCTREE
+    )
+    return np.asarray(image), np.resize(np.array(image.getpalette(), np.uint8), (256, 3))
 
 
 def _held_frames(frames: Iterator[Frame], fps: float) -> Iterator[tuple[Frame, int]]:
@@ -65,15 +80,6 @@ def _held_frames(frames: Iterator[Frame], fps: float) -> Iterator[tuple[Frame, i
             held, since = frame, since + delay
         count += 1
     yield held, max(round(100 * count / fps) - since, _SHORTEST_DELAY)
-
-
-def _changed_region(before: Frame | None, after: Frame) -> tuple[slice, slice]:
-    height, width, channels = after.shape
-    if before is None or not (changed := (before != after).reshape(height, -1)).any():
-        return slice(0, height), slice(0, width)
-    rows = np.flatnonzero(changed.any(axis=1)).tolist()
-    columns = (np.flatnonzero(changed.any(axis=0)) // channels).tolist()
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
 
 
 def _write_mp4(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:

@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
 
-from igroteka_agents.envs import BadValue, Document
+from igroteka_agents.envs import BadValue, Document, Typed
 
 Floats = NDArray[np.float32]
 Activation = Literal["tanh", "relu"]
@@ -72,7 +72,7 @@ class Memory(NamedTuple):
         return advanced
 
 
-class Window(Document):
+class Window(Typed):
     """A square of an image, around the brightest pixel of a channel: the leftmost of equals."""
 
     channel: NonNegativeInt

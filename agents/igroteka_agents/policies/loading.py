@@ -58,8 +58,14 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
     if callable(spec) or not spec or (isinstance(spec, str) and spec in _named_policies(envs)):
         return None
     path = Path(spec).expanduser()
+    model = path.with_name(f"{path.name}.zip") if path.name else path
+    if model.is_file() and not (path.is_file() or (path / POLICY_FILE).exists()):
+        raise BadValue(f"{path}: a model can run code, so name it in full: {model}")
     if path.is_dir() and not (path / POLICY_FILE).exists():
-        raise BadValue(f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint")
+        hint = next((f"; name a model in full, as {file}" for file in path.glob("*.zip")), "")
+        raise BadValue(
+            f"{path}: has no {POLICY_FILE}, which a run gets at its first checkpoint{hint}"
+        )
     return path / POLICY_FILE if path.is_dir() else path if path.exists() else None
 
 

@@ -1,5 +1,6 @@
 """Where a run keeps its learner, so that a kill loses little."""
 
+import contextlib
 from pathlib import Path
 
 from igroteka_agents.envs import BadValue
@@ -23,7 +24,8 @@ class Checkpoints:
         path.parent.mkdir(exist_ok=True)
         learner.save(path, notes)
         for old in self._files()[:-KEPT]:
-            old.unlink()
+            with contextlib.suppress(PermissionError):  # on Windows, while it is being read
+                old.unlink()
 
     def restore(self, learner: Learner) -> Notes | None:
         """Load the newest, if there is one."""
@@ -33,6 +35,9 @@ class Checkpoints:
             return learner.load(files[-1])
         except BadValue as error:
             raise BadValue(f"{error}; delete it to go on from an earlier point") from error
+
+    def exist(self) -> bool:
+        return bool(self._files())
 
     def _files(self) -> list[Path]:
         found = self._run.glob(self._name.format("*"))

@@ -1,12 +1,22 @@
 """What a training config may say."""
 
 import functools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeFloat, model_validator
+from pydantic import Field, JsonValue, NonNegativeFloat
 
-from igroteka_agents.envs import BadValue, Document, core_count, read_toml, validate
+from igroteka_agents.envs import (
+    MOST_THREADS,
+    BadValue,
+    Typed,
+    as_known,
+    core_count,
+    read_toml,
+    validate,
+    with_known_keys,
+)
 from igroteka_agents.learners.settings import (
     Algorithm,
     Count,
@@ -16,30 +26,31 @@ from igroteka_agents.learners.settings import (
     Lanes,
     Seed,
 )
+from igroteka_agents.limits import MOST_EPISODES
 
 MOST_SEARCH_THREADS = 8  # by default
 
 
-class RunConfig(Document):
+class RunConfig(Typed):
     """What every kind of run is told."""
 
     version: Literal[1] = 1
     steps: Count
     seed: Seed = 0
-    torch_threads: Annotated[int, Field(ge=1, le=1024)] | None = None
+    torch_threads: Annotated[int, Field(ge=1, le=MOST_THREADS)] | None = None
     device: Device = "cpu"
     options: dict[str, JsonValue] = Field(default={})
     algorithm: Algorithm
 
-    @model_validator(mode="before")
     @classmethod
-    def _device_may_stand_in_the_algorithm(cls, fields: Any) -> Any:
-        """Stable-Baselines3's users look for it there."""
-        algorithm = fields.get("algorithm") if isinstance(fields, dict) else None
-        if not isinstance(algorithm, dict) or "device" not in algorithm:
-            return fields
-        rest = {key: value for key, value in algorithm.items() if key != "device"}
-        return fields | {"device": algorithm["device"], "algorithm": rest}
+    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Stable-Baselines3's users look for `device` in the algorithm."""
+        fields = super().prepared(given)
+        if isinstance(algorithm := fields.get("algorithm"), dict):
+            fields["algorithm"] = rest = dict(algorithm)
+            if (key := as_known("device", rest)) in rest:
+                fields["device"] = rest.pop(key)
+        return super().prepared(fields)
 
     @property
     def threads(self) -> int:
@@ -56,28 +67,37 @@ class RunConfig(Document):
     def read(cls, path: Path) -> Self:
         return validate(cls, read_toml(path), path)
 
-    def overridden(self, options: dict[str, Any], changes: dict[str, Any]) -> Self:
-        """With what the command line gives. `changes` are by dotted key."""
+    def overridden(
+        self, options: dict[str, Any], changes: dict[str, Any], known: Sequence[str] = ()
+    ) -> Self:
+        """With what the command line gives, and with options spelled as they are `known`.
+
+        `changes` are by dotted key.
+        """
         fields = self.model_dump()
-        fields["options"] |= options
-        for key, value in changes.items():
+        for key, value in ({f"options.{name}": x for name, x in options.items()} | changes).items():
             *path, last = key.split(".")
-            functools.reduce(functools.partial(_table, key), path, fields)[last] = value
+            table = functools.reduce(functools.partial(_table, key), path, fields)
+            table[as_known(last, table)] = value
+        evaluation = fields.get("evaluation")
+        for outer, key in (fields, "options"), (fields, "practice"), (evaluation, "options"):
+            if isinstance(outer, dict) and isinstance(outer.get(key), dict):
+                outer[key] = with_known_keys(outer[key], known)
         return validate(type(self), fields, "the command line")
 
 
 def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:
-    if not isinstance(table := outer.setdefault(name, {}), dict):
+    if not isinstance(table := outer.setdefault(as_known(name, outer), {}), dict):
         raise BadValue(f"the command line: {key}: {name} is not a table")
     return table
 
 
-class Evaluation(Document):
-    episodes: Count = 100
+class Evaluation(Typed):
+    episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 100
     seed: Seed = 0
     options: dict[str, JsonValue] = Field(default={})  # laid over the options of training
     curve_points: CountOrZero = 10
-    curve_episodes: Count = 20
+    curve_episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 20
 
 
 class Config(RunConfig):

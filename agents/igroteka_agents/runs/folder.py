@@ -1,19 +1,21 @@
 """Run folders: choosing one, and keeping other trainers out of it."""
 
 import contextlib
+import json
 import os
 import platform
 import re
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from igroteka_agents.envs import RELEASE, BadValue, require
 from igroteka_agents.storage.writing import PARTIAL, numbered
 
 RUNS = Path("runs")
 RECORD = "run.json"  # written first, so it marks a folder as a run's
-REPORT = "evaluation.json"  # written last, so it marks a run as finished
+REPORT = "evaluation.json"  # written after all but the pictures, so it marks a run as finished
 LOGS = "tensorboard"
 MODEL = "model.zip"
 
@@ -71,6 +73,18 @@ def claim(folder: Path, resume: bool) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def read_report(folder: Path) -> dict[str, Any] | None:
+    """That of a finished run."""
+    path = folder / REPORT
+    try:
+        report: dict[str, Any] = json.loads(path.read_bytes())
+        return report | {"steps": int(report["steps"])}
+    except FileNotFoundError:
+        return None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise BadValue(f"{path}: is empty or damaged; delete it to have it made again") from None
 
 
 def versions() -> dict[str, str]:

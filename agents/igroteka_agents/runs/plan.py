@@ -5,7 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from igroteka_agents.envs import BadValue, Document, make_duels, make_envs, read_text, resolve_id
+from igroteka_agents.envs import (
+    BadValue,
+    Document,
+    as_known,
+    make_duels,
+    make_envs,
+    option_names,
+    read_text,
+    resolve_id,
+    respell,
+)
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs.config import Config, RunConfig
 from igroteka_agents.runs.folder import RECORD, check_free, newest_folder
@@ -59,16 +69,16 @@ class Kind(Generic[C]):
         `changes` are values for the config, by dotted key; so are `flags` that are not `None`.
         """
         task = resolve_id(task)
-        name = (make_duels if self.players == 2 else make_envs)(task, 1, {}).task.name
+        declared = (make_duels if self.players == 2 else make_envs)(task, 1, {}).task
+        name, options = declared.name, options or {}
         changes = {key: x for key, x in flags.items() if x is not None} | (changes or {})
         folder = newest_folder(name + self.suffix) if resume and out is None else out
         record = folder and self._record_in(folder, resume)
         if config_file is not None:
             config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
         else:
-            obs_type = changes.get("options.obs_type", (options or {}).get("obs_type"))
-            config = record.config if record else self._shipped_config(name, obs_type, changes)
-        config = config.overridden(options or {}, changes)
+            config = record.config if record else self._shipped_config(name, options, changes)
+        config = config.overridden(options, changes, option_names(declared))
         if record:
             self._check_same_run(record, task, config, folder)
         return Plan(self, task, name + self.suffix, config, folder, resume=record is not None)
@@ -84,10 +94,12 @@ class Kind(Generic[C]):
         record: Record[C] = self.format.parse(kind, read_text(path), path)
         return record
 
-    def _shipped_config(self, name: str, obs_type: object, changes: dict[str, Any]) -> C:
+    def _shipped_config(self, name: str, options: dict[str, Any], changes: dict[str, Any]) -> C:
         """A change to one of Stable-Baselines3's algorithms starts from that library's config."""
-        prefix = "sb3/" if changes.get("algorithm.name") in _SB3_NAMES else ""
-        names = *[f"{name}-pixels"] * (obs_type == "pixels"), name, "default"
+        given = {respell(key): value for key, value in (options | changes).items()}
+        prefix = "sb3/" if as_known(given.get("algorithm.name"), _SB3_NAMES) in _SB3_NAMES else ""
+        pixels = respell(given.get("options.obs_type", given.get("obs_type"))) == "pixels"
+        names = *[f"{name}-pixels"] * pixels, name, "default"
         files = (shipped_file(prefix + each, self.shipped) for each in names)
         return self.config.read(next(file for file in files if file.is_file()))
 

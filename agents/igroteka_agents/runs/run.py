@@ -2,26 +2,34 @@
 
 import abc
 import contextlib
-import json
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic
 
-from torch.utils.tensorboard import SummaryWriter
-
-from igroteka_agents.envs import Envs
+from igroteka_agents.envs import BadValue, Envs
+from igroteka_agents.interrupts import deferred_interrupt
 from igroteka_agents.learners.building import build_learner
 from igroteka_agents.learners.interface import Notes, Update
 from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.checkpoints import Checkpoints
-from igroteka_agents.runs.folder import LOGS, RECORD, REPORT, claim, fresh_folder, versions
-from igroteka_agents.runs.interrupts import deferred_interrupt
+from igroteka_agents.runs.folder import (
+    LOGS,
+    RECORD,
+    REPORT,
+    claim,
+    fresh_folder,
+    read_report,
+    versions,
+)
+from igroteka_agents.runs.log import opened_log
 from igroteka_agents.runs.plan import C, Plan, Record
 from igroteka_agents.storage.writing import write_json
+
+Drawing = Callable[[Path, dict[str, Any]], None]  # of a report, into a file
 
 
 class Run(abc.ABC, Generic[C]):
@@ -45,17 +53,26 @@ class Run(abc.ABC, Generic[C]):
         self.checkpoints = Checkpoints(self.folder, config.algorithm.name)
 
     def complete(self) -> dict[str, Any]:
-        """Do whatever is left to do, and return the report."""
-        report = self.folder / REPORT
-        with self._trained():
-            if not report.exists():
-                write_json(report, self.finish())
-            return {"folder": str(self.folder), **json.loads(report.read_bytes())}
+        """Do whatever is left to do, but for the pictures, and return the report."""
+        with self._trained() as finished:
+            if not finished:
+                report = self.finish()
+                self._remove(*self.pictures())  # they show an earlier point
+                write_json(self.folder / REPORT, report)
+            return {"folder": str(self.folder), **(read_report(self.folder) or {})}
+
+    def illustrate(self, report: dict[str, Any]) -> None:
+        """Draw those of a complete run's pictures that are missing."""
+        with limited_threads(self.config.threads):
+            for name, draw in self.pictures().items():
+                if not (self.folder / name).exists():
+                    draw(self.folder / name, report)
 
     def train(self) -> None:
         """Do what is left of the training alone."""
-        with self._trained():
-            self.learner.policy().save(self.folder / POLICY_FILE)
+        with self._trained() as finished:
+            if not finished:
+                self.learner.policy().save(self.folder / POLICY_FILE)
 
     def restore(self) -> None:
         """Take up what the folder holds."""
@@ -64,6 +81,10 @@ class Run(abc.ABC, Generic[C]):
     def remaining(self, steps: int) -> float:
         """The share of the budget that is left after so many steps."""
         return 1 - steps / self.budget
+
+    def covers(self, report: dict[str, Any]) -> bool:
+        """Whether the run that wrote it had spent today's budget."""
+        return bool(report["steps"] >= self.budget)
 
     def update(self) -> Update:
         return self.learner.update(self.remaining)
@@ -81,32 +102,57 @@ class Run(abc.ABC, Generic[C]):
     def finish(self) -> dict[str, Any]:
         """Write what a finished run leaves, and return its report."""
 
+    @abc.abstractmethod
+    def pictures(self) -> dict[str, Drawing]:
+        """What shows a finished run, by the name of its file."""
+
     def write_record(self) -> None:
         if form := self.plan.kind.format:
             record = Record(task=self.plan.task, config=self.config, versions=versions())
             write_json(self.folder / RECORD, form.stamp(record))
 
     @contextlib.contextmanager
-    def _trained(self) -> Iterator[None]:
+    def _trained(self) -> Iterator[bool]:
+        """Tells whether the folder has its report already, and is to be left as it is."""
         with (
             contextlib.closing(self.envs),
             claim(self.folder, self.plan.resume),
             limited_threads(self.config.threads),
         ):
-            self.restore()
-            if self.remaining(self.learner.steps) > 0:
-                self.write_record()
-                (self.folder / REPORT).unlink(missing_ok=True)
-                self._train()
-            yield
+            report = read_report(self.folder)
+            if not (finished := report is not None and self.covers(report)):
+                self._go_on(report["steps"] if report else 0)
+            yield finished
+
+    def _go_on(self, reported: int) -> None:
+        """Never from a point before the work that the folder holds, which would replace it."""
+        folder = self.folder
+        if (reported or (folder / POLICY_FILE).exists()) and not self.checkpoints.exist():
+            raise BadValue(
+                f"{folder} has lost its checkpoints, so it cannot go on: "
+                "its policy is kept, and a new run needs another --out"
+            )
+        self.restore()
+        if self.learner.steps < reported:
+            raise BadValue(
+                f"{folder} has lost its checkpoint at {reported:,} steps: "
+                f"to replace its results by going on from {self.learner.steps:,}, delete {REPORT}"
+            )
+        if self.remaining(self.learner.steps) > 0:
+            self.write_record()
+            self._remove(REPORT)
+            self._train()
+
+    def _remove(self, *names: str) -> None:
+        for name in names:
+            (self.folder / name).unlink(missing_ok=True)
 
     def _train(self) -> None:
         learner, first = self.learner, self.learner.steps
         began = saved = time.monotonic()
-        writer: Any = SummaryWriter
         with (
             progress_bar(self.label, self.budget, "steps", self.progress, first) as bar,
-            writer(str(self.folder / LOGS)) as log,
+            opened_log(self.folder / LOGS) as log,
             deferred_interrupt() as interrupt,
         ):
             while self.remaining(learner.steps) > 0 and not interrupt.is_set():
@@ -117,6 +163,5 @@ class Run(abc.ABC, Generic[C]):
                 bar.update(min(learner.steps, self.budget) - bar.n)
                 figures = update.figures | self.observe(update, bar)
                 figures["time/fps"] = (learner.steps - first) / (time.monotonic() - began + 1e-9)
-                for name, value in figures.items():
-                    log.add_scalar(name, value, learner.steps)
+                log(figures, learner.steps)
             self.checkpoint()

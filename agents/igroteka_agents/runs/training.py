@@ -1,6 +1,7 @@
 """The run of `igroteka train`: one learner on one task, measured beside the fixed players."""
 
 import contextlib
+from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import make_envs
@@ -14,9 +15,10 @@ from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.folder import MODEL
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
-from igroteka_agents.runs.run import Run
+from igroteka_agents.runs.run import Drawing, Run
 
 BASELINES = ("random", "expert")
+GIF = "play.gif"
 GIF_SECONDS = 30
 
 
@@ -41,9 +43,6 @@ class Training(Run[Config]):
         baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
-        self._plot({name: players[name]["stats"][self.stat]["mean"] for name in players})
-        if self._task.screen:
-            self._film()
         return {
             "task": self.plan.task,
             "steps": self.learner.steps,
@@ -51,6 +50,9 @@ class Training(Run[Config]):
             "curve": self.notes.history,
             "players": players,
         }
+
+    def pictures(self) -> dict[str, Drawing]:
+        return {"curve.png": self._plot} | ({GIF: self._film} if self._task.screen else {})
 
     def _measure(self) -> float:
         seeds = held_out_seeds(self.config.seed, self.config.evaluation.curve_episodes)
@@ -63,18 +65,19 @@ class Training(Run[Config]):
             self.plan.task, spec, wanted.episodes, wanted.seed, progress=self.progress, **options
         )
 
-    def _plot(self, levels: dict[str, float]) -> None:
-        history, episodes = self.notes.history, self.config.evaluation.curve_episodes
+    def _plot(self, path: Path, report: dict[str, Any]) -> None:
+        levels = {name: x["stats"][self.stat]["mean"] for name, x in report["players"].items()}
+        history, episodes = report["curve"], self.config.evaluation.curve_episodes
         curves = {
             f"the policy, on {episodes} held-out episodes": history["held_out"],
             "episodes that ended in training": history["training"],
         }
         title = f"{self.config.algorithm.name} on {self.plan.task}"
-        plot_curve(self.folder / "curve.png", title, f"mean {self.stat}", curves, levels)
+        plot_curve(path, title, f"mean {self.stat}", curves, levels)
 
-    def _film(self) -> None:
+    def _film(self, path: Path, _: object) -> None:
         seed, options = self.config.evaluation.seed, self.config.evaluation_options
         episode = Performance(self.plan.task, self.folder, seed, options)
         with contextlib.closing(episode.envs) as envs:
             steps = round(GIF_SECONDS * envs.metadata["render_fps"])
-            show(envs, episode.films(), self.folder / "play.gif", steps, progress=self.progress)
+            show(envs, episode.films(), path, steps, progress=self.progress)

@@ -1,17 +1,23 @@
 """Policies, checkpoints and replays are each an `.npz` of plain arrays with a JSON header."""
 
+import contextlib
 import json
+import zipfile
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from igroteka_agents.envs import BadValue, Document
+from igroteka_agents.limits import MOST_ARRAYS, MOST_HEADER_CHARACTERS
 from igroteka_agents.storage.formats import D, Format
-from igroteka_agents.storage.writing import atomic_write
+from igroteka_agents.storage.writing import atomic_write, check_writable
 
 Arrays = dict[str, NDArray[Any]]
+
+_CHARACTER_BYTES = 4  # in NumPy's strings
 
 
 def write_archive(path: Path, form: Format, header: Document, arrays: Arrays) -> None:
@@ -22,14 +28,51 @@ def write_archive(path: Path, form: Format, header: Document, arrays: Arrays) ->
 
 def read_archive(path: Path, form: Format, kind: type[D]) -> tuple[D, Arrays]:
     """Nothing is unpickled, so a file cannot run code."""
+    with _opened(path, form) as archive:
+        text = str(archive["header"])
+        arrays = {name: np.asarray(archive[name]) for name in archive.files if name != "header"}
+    return form.parse(kind, text, path), arrays
+
+
+def check_replaceable(path: Path, form: Format) -> None:
+    """Refuse to write over anything but an empty file, or one of the same format."""
+    check_writable(path)
+    if path.exists() and path.stat().st_size:
+        with contextlib.suppress(BadValue), _opened(path, form) as archive:
+            if json.loads(str(archive["header"]))["format"] == form.label:
+                return
+        raise BadValue(f"{path} is not a {form.name}, and would be replaced: choose another name")
+
+
+def check_unpacked(file: BinaryIO, most_bytes: int, source: object) -> None:
+    """By the sizes in a zip file's directory, beyond which `zipfile` reads nothing."""
+    with zipfile.ZipFile(file) as archive:
+        members = archive.infolist()
+    file.seek(0)
+    if (size := sum(member.file_size for member in members)) > most_bytes:
+        size, most = size // 2**20, most_bytes // 2**20
+        raise BadValue(f"{source}: unpacks to {size:,} MB, and the limit is {most:,} MB")
+    if len(members) > MOST_ARRAYS:
+        raise BadValue(f"{source}: has {len(members):,} parts, and the limit is {MOST_ARRAYS:,}")
+    headers = (each.file_size for each in members if each.filename in ("header", "header.npy"))
+    if sum(headers) > _CHARACTER_BYTES * MOST_HEADER_CHARACTERS:
+        raise BadValue(
+            f"{source}: its header is over the limit of {MOST_HEADER_CHARACTERS:,} characters"
+        )
+
+
+@contextlib.contextmanager
+def _opened(path: Path, form: Format) -> Iterator[Any]:
     try:
         file = path.open("rb")
     except OSError as error:
         raise BadValue(f"{path}: cannot be read: {error.strerror}") from None
     try:
-        with file, np.load(file, allow_pickle=False) as archive:
-            arrays = {name: np.asarray(archive[name]) for name in archive.files}
-        text = str(arrays.pop("header"))
+        with file:
+            check_unpacked(file, form.most_bytes, path)
+            with np.load(file, allow_pickle=False) as archive:
+                yield archive
+    except BadValue:
+        raise
     except Exception as error:  # zipfile, zlib and NumPy have a dozen kinds for a damaged file
         raise form.foreign(path) from error
-    return form.parse(kind, text, path), arrays

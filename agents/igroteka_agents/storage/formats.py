@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from igroteka_agents.envs import BadValue, Document, validate
+from igroteka_agents.limits import MOST_UNPACKED_BYTES
 
 D = TypeVar("D", bound=Document)
 
@@ -19,6 +20,7 @@ class Format:
 
     name: str
     migrations: tuple[Migration, ...] = ()
+    most_bytes: int = MOST_UNPACKED_BYTES  # of an archive
 
     @property
     def version(self) -> int:
@@ -26,7 +28,7 @@ class Format:
         return len(self.migrations) + 1
 
     def stamp(self, document: Document) -> dict[str, Any]:
-        return {"format": self._label, "version": self.version, **document.model_dump()}
+        return {"format": self.label, "version": self.version, **document.model_dump()}
 
     def parse(self, kind: type[D], text: str, source: object) -> D:
         """The document in a stamped JSON text of any version so far."""
@@ -35,7 +37,7 @@ class Format:
         except (ValueError, RecursionError):
             raise self.foreign(source) from None
         label = fields.pop("format", None) if isinstance(fields, dict) else None
-        if label != self._label:
+        if label != self.label:
             if re.fullmatch(r"igroteka-\w+", str(label)):
                 raise BadValue(f"{source}: is not an Igroteka {self.name} file, but an {label}")
             raise self.foreign(source)
@@ -53,5 +55,5 @@ class Format:
         return BadValue(f"{source}: is not an Igroteka {self.name} file, or is damaged or cut off")
 
     @property
-    def _label(self) -> str:
+    def label(self) -> str:
         return f"igroteka-{self.name}"

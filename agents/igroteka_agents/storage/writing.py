@@ -5,11 +5,16 @@ import itertools
 import json
 import os
 import secrets
+import time
+import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-PARTIAL = ".*.partial"  # what a killed writer leaves behind
+from igroteka_agents.envs import BadValue
+
+PARTIAL = f".{'[0-9a-f]' * 16}.partial"  # what a killed writer leaves behind
+_WAITS = (0.01, 0.05, 0.2, 0.75, 2, 2)  # seconds
 
 
 @contextlib.contextmanager
@@ -18,13 +23,45 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
     partial, file = _open_beside(path)
     try:
-        with file:
+        with naming(path), file:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(target)
+        _replace(partial, target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """The system's complaint about an open file does not say which."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or error.filename is not None:
+            raise
+        raise OSError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _replace(partial: Path, target: Path) -> None:
+    """Windows replaces no file that another program has open, as a virus scanner briefly may."""
+    for wait in _WAITS:
+        with contextlib.suppress(PermissionError):
+            partial.replace(target)
+            return
+        time.sleep(wait)
+    complaint = f"cannot replace {target}, which another program may have open"
+    with contextlib.suppress(OSError):
+        spare = partial.rename(next(name for name in numbered(target) if not name.exists()))
+        complaint += f"; the new one is {spare}"
+    raise OSError(complaint)
+
+
+def check_picture(path: Path) -> None:
+    """A picture or a video may replace another, but no policy, model or replay under its name."""
+    check_writable(path)
+    if zipfile.is_zipfile(path):
+        raise BadValue(f"{path} is not a picture or a video, and would be replaced")
 
 
 def check_writable(path: Path) -> None:
@@ -49,7 +86,7 @@ def numbered(path: Path) -> Iterator[Path]:
 def _open_beside(path: Path) -> tuple[Path, BinaryIO]:
     if path.exists() and not path.is_file():
         raise OSError(f"cannot write {path}: it is not a plain file")
-    partial = path.resolve().with_name(PARTIAL.replace("*", secrets.token_hex(8)))
+    partial = path.resolve().with_name(f".{secrets.token_hex(8)}.partial")
     try:
         return partial, partial.open("xb")
     except FileNotFoundError:

@@ -1,26 +1,26 @@
 """Many runs of `train`: tasks x config values x seeds, gathered in one table."""
 
-import csv
+import contextlib
 import dataclasses
-import io
 import itertools
 import json
+import math
 import re
 import tempfile
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import BadValue, Mistake, make_envs, resolve_id, user_files
-from igroteka_agents.evaluation.statistics import Figure, figure, over_runs
+from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.config import Config
-from igroteka_agents.runs.folder import REPORT
+from igroteka_agents.runs.folder import REPORT, read_report
 from igroteka_agents.runs.plan import Plan, plan_training
-from igroteka_agents.storage.writing import atomic_write, write_json
+from igroteka_agents.storage.writing import atomic_write
+from igroteka_agents.sweeps.results import Row, earlier_rows, write_results
 from igroteka_agents.workers import Failure, Workers
-
-Row = dict[str, Any]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -44,6 +44,8 @@ def sweep(
 
     A run that `out` already holds is finished, or left as it is.
     """
+    if (count := len(tasks) * len(seeds) * math.prod(map(len, values.values()))) > MOST_SWEEP_RUNS:
+        raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     rows = [
         {
@@ -56,10 +58,16 @@ def sweep(
     ]
     if len({row["folder"].lower() for row in rows}) < len(rows):
         raise BadValue("a task, a seed or a value is given twice")
-    jobs = [(row, job) for row in rows if (job := _job(row, workers.ray is not None, shared))]
+    earlier_rows(out)  # a folder that is another's is refused before the work, not after it
+    jobs, due = [], []
+    for row in rows:
+        with _failing(row):
+            job = _job(row, workers.ray is not None, shared)
+            report = read_report(Path(row["folder"]))
+            jobs.append((row, job))
+            due += [(row, job)] * (not report or report["steps"] < job.plan.config.steps)
     if not jobs:
         raise BadValue(rows[0]["error"])
-    due = [(row, job) for row, job in jobs if not _is_finished(job.plan)]
     out.mkdir(parents=True, exist_ok=True)
     with progress_bar("sweep", len(jobs), "runs", progress, len(jobs) - len(due)) as bar:
         for place, result in workers.spread(_carry_out, [job for _, job in due]):
@@ -69,7 +77,20 @@ def sweep(
             else:
                 _unpack(result, Path(row["folder"]))
             bar.update()
-    return _gather(out, rows)
+    for row, job in jobs:
+        if "error" not in row:
+            with _failing(row):
+                _note_result(row, job.plan.config)
+    return write_results(out, rows)
+
+
+@contextlib.contextmanager
+def _failing(row: Row) -> Iterator[None]:
+    """A mistake inside fails this run alone."""
+    try:
+        yield
+    except Mistake as error:
+        row["error"] = Failure.of(error).cause
 
 
 def _place(task: str, values: Row, seed: int) -> Path:
@@ -78,30 +99,15 @@ def _place(task: str, values: Row, seed: int) -> Path:
     return Path(*(re.sub(r"[^\w.,=+-]+", "_", name) for name in names))
 
 
-def _job(row: Row, elsewhere: bool, shared: Row) -> Job | None:
-    """A combination that cannot be planned has failed already."""
-    changes = {"torch_threads": 1} | row["values"]
-    try:
-        plan = plan_training(
-            row["task"],
-            seed=row["seed"],
-            out=Path(row["folder"]),
-            resume=True,
-            changes=changes,
-            **shared,
-        )
-    except Mistake as error:
-        row["error"] = Failure.of(error).cause
-        return None
+def _job(row: Row, elsewhere: bool, shared: Row) -> Job:
+    changes, out = {"torch_threads": 1} | row["values"], Path(row["folder"])
+    plan = plan_training(
+        row["task"], seed=row["seed"], out=out, resume=True, changes=changes, **shared
+    )
     texts: dict[str, str] = {}
     for options in (plan.config.env_options, plan.config.evaluation_options):
         texts |= make_envs(plan.task, 1, options).user_files
     return Job(row["task"], plan, texts, elsewhere)
-
-
-def _is_finished(plan: Plan[Config]) -> bool:
-    report = Path(plan.folder or "") / REPORT
-    return report.exists() and json.loads(report.read_bytes())["steps"] >= plan.config.steps
 
 
 def _carry_out(job: Job) -> dict[str, bytes]:
@@ -113,7 +119,8 @@ def _carry_out(job: Job) -> dict[str, bytes]:
         plan, folder = job.plan, Path(scratch)
         if job.elsewhere:
             plan = dataclasses.replace(plan, folder=folder, resume=False)
-        Training(plan).complete()
+        run = Training(plan)
+        run.illustrate(run.complete())
         files = [file for file in folder.rglob("[!.]*") if file.is_file()]
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
@@ -126,38 +133,14 @@ def _unpack(files: dict[str, bytes], folder: Path) -> None:
             file.write(files[name])
 
 
-def _gather(out: Path, rows: list[Row]) -> dict[str, Any]:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        if "error" not in row:
-            report = json.loads((Path(row["folder"]) / REPORT).read_bytes())
-            row |= {"steps": report["steps"], "stat": (stat := report["main_stat"])}
-            row |= {name: each["stats"][stat]["mean"] for name, each in report["players"].items()}
-            groups.setdefault(str(Path(row["folder"]).parent), []).append(row)
-    table = [
-        {
-            **{key: runs[0].get(key) for key in ("task", "values", "stat", "random", "expert")},
-            "seeds": len(runs),
-            "trained": _over_seeds([run["trained"] for run in runs]),
-        }
-        for runs in groups.values()
-    ]
-    result = {"folder": str(out), "table": table, "runs": rows}
-    result["failed"] = [row for row in rows if "error" in row]
-    write_json(out / "results.json", result)
-    _write_csv(out / "results.csv", rows)
-    return result
-
-
-def _over_seeds(means: list[float]) -> Figure:
-    return {**figure(means), "ci95": list(over_runs(means)[1:])}
-
-
-def _write_csv(path: Path, rows: list[Row]) -> None:
-    results = ("seed", "steps", "stat", "trained", "random", "expert", "error", "folder")
-    text = io.StringIO()
-    writer = csv.DictWriter(text, ("task", *rows[0]["values"], *results), extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(row | row["values"] for row in rows)
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode())
+def _note_result(row: Row, config: Config) -> None:
+    """Rows with the same `setup` differ only by their seeds."""
+    folder = Path(row["folder"])
+    report = read_report(folder) or {}
+    try:
+        stat = report["main_stat"]
+        means = {name: each["stats"][stat]["mean"] for name, each in report["players"].items()}
+    except (LookupError, TypeError, AttributeError):
+        raise BadValue(f"{folder / REPORT}: is not a training run's report") from None
+    setup = json.dumps(config.model_dump(exclude={"seed"}), sort_keys=True).encode()
+    row |= {"steps": report["steps"], "stat": stat, **means, "setup": f"{zlib.crc32(setup):08x}"}

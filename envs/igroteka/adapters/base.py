@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.adapters.attributes import OptionAttributes
 from igroteka.engine.batch import Batch
 from igroteka.engine.task import Task
 from igroteka.viewer.display import Display
 from igroteka.viewer.screen import Frame
 
 
-class BatchShell:
+class BatchShell(OptionAttributes):
     """Mixed into an environment class, ahead of the standard base."""
 
-    batch: Batch
     display: Display
     metadata: dict[str, Any]
     render_mode: str | None
@@ -24,10 +24,7 @@ class BatchShell:
         self.batch = batch
         self.display = Display(batch)
         self.render_mode = batch.options["render_mode"]
-        self.metadata = {
-            "render_modes": list(batch.task.render_modes),
-            "render_fps": self.display.fps,
-        }
+        self.metadata = self.display.metadata
 
     @property
     def task(self) -> Task:
@@ -64,6 +61,10 @@ class BatchShell:
         return self.batch.step_limit or None
 
     @property
+    def num_threads(self) -> int:
+        return self.batch.threads
+
+    @property
     def game_bytes(self) -> int:
         """The memory that one game takes."""
         return self.batch.games.itemsize
@@ -81,10 +82,6 @@ class BatchShell:
         """The name of each action; for `MultiDiscrete`, a list of names for each part."""
         parts = [list(part) for part in self.task.parts]
         return parts[0] if len(parts) == 1 else parts
-
-    def set_options(self, lanes: Any = None, **options: Any) -> None:
-        """Change per-episode options from each lane's next reset on: one value, or one a lane."""
-        self.batch.set_options(lanes, options)
 
     def policy_noise(self, count: int) -> NDArray[np.float64]:
         """`count` uniform numbers a lane, fixed by its episode's seed, its step and its seat."""

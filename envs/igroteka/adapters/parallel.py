@@ -1,7 +1,9 @@
 """A game for two as a PettingZoo environment."""
 
+from collections.abc import Mapping
 from typing import Any
 
+import gymnasium as gym
 import numpy as np
 from gymnasium.spaces import Box, Space
 from numpy.typing import NDArray
@@ -33,6 +35,7 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         }
         self.action_spaces = {agent: task.action_space() for agent in SEATS}
         self._check_action = ActionCheck(self.batch.action_sizes, ())
+        self._made = True
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -47,6 +50,12 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         known = {
             key: value for key, value in (options or {}).items() if key in self.task.scene_keys
         }
+        if ignored := [str(key) for key in options or () if key not in known]:
+            gym.logger.warn(
+                "reset ignores %s: its options are %s, and set_options changes the task's",
+                ", ".join(ignored),
+                ", ".join(self.task.scene_keys) or "none",
+            )
         scene = self.batch.read_scene(known)
         outputs = self.batch.reset(check_seed(seed), scene, np.random.default_rng)
         self.agents = list(SEATS)
@@ -54,10 +63,10 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         return _by_agent(outputs.observations), self._infos(outputs, ended=False)
 
     def step(self, actions: ByAgent) -> tuple[ByAgent, ByAgent, ByAgent, ByAgent, ByAgent]:
-        self.batch.require_started()
+        self.batch.require_open()
         if not self.agents:
             return {}, {}, {}, {}, {}
-        if not isinstance(actions, dict) or set(actions) != set(SEATS):
+        if not isinstance(actions, Mapping) or set(actions) != set(SEATS):
             raise BadValue(f"actions must be a dict with the keys left and right, not {actions!r}")
         rows = np.concatenate([self._check_action(actions[agent]) for agent in SEATS])
         outputs = self.batch.allocate(Mode.DISABLED)
@@ -77,6 +86,7 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         return self.display.render()[0]
 
     def close(self) -> None:
+        self.batch.closed = True
         self.display.close()
 
     def action_masks(self) -> ByAgent:

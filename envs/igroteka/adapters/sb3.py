@@ -1,26 +1,30 @@
 """A vector env of ours as a Stable-Baselines3 `VecEnv`."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.wrappers import vector as wrappers
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from igroteka.adapters.attributes import LaneAttributes
 from igroteka.engine.options import Options
 from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import resolve_id
+from igroteka.values import plain
 
-_PER_LANE_METHODS = ("action_masks", "expert_action", "episode_seeds", "get_state", "render")
+_FOLLOW_RESET_MASKS = ("gymnasium.vector.", "gymnasium.wrappers.vector.common")
 
 
 class GameVecEnv(VecEnv):
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         self.envs = envs
+        self._native: Any = envs.unwrapped
         self._same_step = envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
         self._must_copy = not getattr(envs.unwrapped, "copy", True)
         self._actions: NDArray[Any] = np.zeros(0)
@@ -41,6 +45,9 @@ class GameVecEnv(VecEnv):
         self._reset_options()
         return np.array(observations)
 
+    def set_options(self, options: Any = None) -> None:
+        super().set_options(plain(options))
+
     def step_async(self, actions: NDArray[Any]) -> None:
         self._actions = actions
 
@@ -53,8 +60,8 @@ class GameVecEnv(VecEnv):
             stats = (info["final_info"] if self._same_step else info)["stats"]
             names = [name for name in stats if not name.startswith("_")]
             lanes = np.flatnonzero(ended)
-            figures = zip(*(stats[name][lanes].tolist() for name in names), strict=True)
-            for lane, values in zip(lanes.tolist(), figures, strict=True):
+            columns = (stats[name][lanes].tolist() for name in names)
+            for lane, *values in zip(lanes.tolist(), *columns, strict=True):
                 infos[lane] = {
                     "TimeLimit.truncated": not terminated[lane],
                     "terminal_observation": np.array(final[lane]),
@@ -73,44 +80,40 @@ class GameVecEnv(VecEnv):
         return self.envs.render() or ()
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        if attr_name in ("observation_space", "action_space"):
-            attr_name = f"single_{attr_name}"
-        value = getattr(self._native, attr_name)
-        return [value for _ in self._get_indices(indices)]
+        lanes = self._lanes(indices)
+        if wrapper := self._wrapper_with(attr_name):
+            return [getattr(wrapper, attr_name)] * len(lanes)
+        return list(self._native.get_in_lanes(lanes, attr_name))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(set(self._get_indices(indices))) != self.num_envs:
-            raise BadValue(
-                f"all lanes share {attr_name!r}; "
-                "change one lane with env_method('set_options', indices=...)"
-            )
-        setattr(self._native, attr_name, value)
+        if indices is None and (wrapper := self._wrapper_with(attr_name)):
+            setattr(wrapper, attr_name, value)
+        else:
+            self._native.set_in_lanes(self._lanes(indices), attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
-        lanes = list(self._get_indices(indices))
-        method = getattr(self._native, method_name)
-        if method_name in _PER_LANE_METHODS:
-            answers = method(*args, **kwargs)
-            return list(answers) if indices is None else [answers[lane] for lane in lanes]
-        if method_name == "episode_stats":
-            stats = method()
-            return [{name: stats[name][lane].item() for name in stats} for lane in lanes]
-        if method_name == "set_state":
-            return list(method(*args, lanes=lanes, **kwargs)[lanes])
-        if method_name == "set_options":
-            return [method(lanes, **kwargs)] * len(lanes)
-        raise AttributeError(f"{method_name!r} cannot be called on single lanes")
+        answers: list[Any] = self._native.call_lanes(
+            self._lanes(indices), method_name, *args, **kwargs
+        )
+        return answers
 
     def env_is_wrapped(
         self, wrapper_class: type[gym.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
-    @property
-    def _native(self) -> Any:
-        return self.envs.unwrapped
+    def _lanes(self, indices: VecEnvIndices) -> Sequence[int]:
+        everything = range(self.num_envs)
+        if indices is None:
+            return everything
+        return [everything[lane] for lane in self._get_indices(plain(indices))]
+
+    def _wrapper_with(self, name: str) -> Any:
+        """The outermost with a setting of its own by that name, such as a reward's scale."""
+        own = (each for each in _wrappers(self.envs) if hasattr(each, name))
+        return None if hasattr(self._native, name) else next(own, None)
 
 
 class Monitor(VecMonitor):
@@ -137,8 +140,45 @@ def make_vec_env(
         env = gym.make_vec(resolve_id(env), 1 if num_envs is None else num_envs, **given)
     elif not isinstance(env, VectorEnv):
         raise BadType(f"expected a task's name or a Gymnasium vector env, not {env!r}")
-    elif getattr(getattr(env.unwrapped, "batch", None), "count", env.num_envs) != env.num_envs:
+    elif not isinstance(native := env.unwrapped, LaneAttributes):
+        raise BadType(
+            f"sb3_vec_env takes our own vector envs, not {native}: for single envs in wrappers, "
+            "use Stable-Baselines3's make_vec_env"
+        )
+    elif native.batch.count != env.num_envs:
         raise BadType("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
     elif options or num_envs not in (None, env.num_envs):
         raise BadValue("num_envs and options go with an id; a vector env has its own already")
+    _check_wrappers(env)
     return Monitor(GameVecEnv(env))
+
+
+def _wrappers(envs: Any) -> Iterator[VectorWrapper[Any, Any, Any]]:
+    while isinstance(envs, VectorWrapper):
+        yield envs
+        envs = envs.env
+
+
+def _check_wrappers(envs: VectorEnv[Any, Any, Any]) -> None:
+    """Stable-Baselines3 needs a finished lane to start again in the same step.
+
+    In the other modes we reset that lane alone, and a wrapper may take this for a reset of all.
+    """
+    resets_lanes = envs.metadata["autoreset_mode"] != AutoresetMode.SAME_STEP
+    for wrapper in _wrappers(envs):
+        kind = type(wrapper)
+        if isinstance(wrapper, wrappers.DictInfoToList) or "conversion" in kind.step.__module__:
+            raise BadValue(f"sb3_vec_env needs NumPy's arrays and dicts: leave {kind.__name__} out")
+        if not resets_lanes:
+            continue
+        if isinstance(wrapper, wrappers.NormalizeObservation | wrappers.NormalizeReward):
+            raise BadValue(
+                f"{kind.__name__} cannot follow the reset of single lanes: leave it out, and put "
+                "Stable-Baselines3's VecNormalize around what sb3_vec_env returns"
+            )
+        if not kind.reset.__module__.startswith(_FOLLOW_RESET_MASKS):
+            gym.logger.warn(
+                "%s must keep to the reset_mask in its reset, as finished lanes are reset alone; "
+                "or make the env with autoreset_mode='SameStep'",
+                kind.__name__,
+            )

@@ -1,5 +1,6 @@
 """One game as a Gymnasium environment."""
 
+import sys
 from typing import Any
 
 import gymnasium as gym
@@ -28,6 +29,7 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
         self._has_masks = task.has_masks
         self._outputs: Outputs | None = None
         self._finished = False
+        self._made = True
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_outputs": None}  # copying would part its views from their arrays
@@ -72,6 +74,7 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
         return self.display.render()[0]
 
     def close(self) -> None:
+        self.batch.closed = True
         self.display.close()
 
     def action_masks(self) -> NDArray[np.bool_]:
@@ -106,7 +109,17 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
 
 def make(task: str, **options: Any) -> GameEnv:
     """The entry point of every id."""
-    return GameEnv(load_task(task), **options)
+    env = GameEnv(load_task(task), **options)
+    env.batch.warn_if_longer("max_episode_steps", _limit_given_to_gymnasium())
+    return env
+
+
+def _limit_given_to_gymnasium() -> Any:
+    """`gym.make` keeps it from the entry point, and puts a `TimeLimit` around what that returns."""
+    caller = sys._getframe(2)
+    known = caller.f_locals if caller.f_code is gym.make.__code__ else {}
+    registered = getattr(known.get("env_spec"), "max_episode_steps", None)
+    return known.get("max_episode_steps") or registered
 
 
 # `gym.make` reads this to offer `rgb_array_list` and `ansi_list`.

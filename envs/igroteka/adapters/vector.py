@@ -8,19 +8,21 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from igroteka.adapters.attributes import LaneAttributes
 from igroteka.adapters.base import BatchShell
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
-from igroteka.engine.options import Choice, Flag, Integer, Options, refuse_unknown, resolve
+from igroteka.engine.options import Choice, Flag, Integer, Options, is_list, refuse_unknown, resolve
 from igroteka.engine.task import Task
+from igroteka.limits import MOST_LANES, MOST_THREADS
 from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import load_task
 
 Array = NDArray[Any]
 
 VECTOR_OPTIONS = {
-    "num_threads": Integer(1, "threads that share a step", 1, 1024),
+    "num_threads": Integer(1, "threads that share a step", 1, MOST_THREADS),
     "autoreset_mode": Choice(
         AutoresetMode.NEXT_STEP.value,
         "when a finished lane starts again",
@@ -31,10 +33,10 @@ VECTOR_OPTIONS = {
 }
 
 
-class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
+class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
     def __init__(self, task: Task, games: int, seats: int, options: dict[str, Any]) -> None:
         """With two `seats`, game i has lanes 2i and 2i + 1."""
-        count = Integer(1, "", 1, 2**31).check("num_envs", games) or 1
+        count = Integer(1, "", 1, MOST_LANES // seats).check("num_envs", games) or 1
         refuse_unknown(options, task.options | VECTOR_OPTIONS, "option")
         own = _take_vector_options(options)
         self.attach(Batch(task, count, options, own["num_threads"], seats))
@@ -53,6 +55,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         self._presence_keys = [f"_{name}" for name in task.stat_names]
         self._everywhere = np.ones(self.num_envs, np.bool_)
         self._outputs: Outputs | None = None
+        self._made = True
 
     @property
     def observation_space(self) -> Any:
@@ -68,6 +71,9 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_outputs": None}  # copying would part its views from their arrays
 
+    def __del__(self) -> None:
+        """Some versions of Gymnasium would close an env when any wrapper of it is collected."""
+
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
@@ -77,7 +83,8 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
             chosen = self._check_reset_mask(options.pop("reset_mask"))
         scene = self.batch.read_scene(options)
         outputs = self.batch.reset(seed, scene, lambda: self.np_random, chosen)
-        if not isinstance(seed, list | tuple | np.ndarray):
+        self.closed = False
+        if not is_list(seed):
             super().reset(seed=check_seed(seed))
         self.display.refresh()
         if chosen is not None:
@@ -92,9 +99,9 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
                 f"lane {finished.argmax() * self.batch.seats} has ended and autoreset is disabled: "
                 "call reset(options={'reset_mask': ...}) first"
             )
-        outputs = self._outputs or self.batch.allocate(self._mode)
+        outputs = (not self.copy and self._outputs) or self.batch.allocate(self._mode)
         endings = self.batch.advance(self._mode, checked, outputs)
-        if not self.copy:
+        if not self.copy and self._outputs is None:
             self._outputs = outputs
         if self.render_mode == "human":
             self.display.refresh()
@@ -107,6 +114,7 @@ class GameVectorEnv(BatchShell, VectorEnv[Array, Array, Array]):
         return self.display.render()
 
     def close_extras(self, **kwargs: Any) -> None:
+        self.batch.closed = True
         self.display.close()
 
     def action_masks(self) -> NDArray[np.bool_]:

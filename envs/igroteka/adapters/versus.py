@@ -8,6 +8,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
+from igroteka.adapters.attributes import LaneAttributes
 from igroteka.adapters.base import BatchShell
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.engine.checks import ActionCheck, check_lanes
@@ -17,7 +18,7 @@ from igroteka.mistakes import BadType, BadValue
 Array = NDArray[Any]
 
 
-class Versus(BatchShell, VectorEnv[Array, Array, Array]):
+class Versus(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
     def __init__(self, duels: Any, policy: Callable[..., Any], seat: str) -> None:
         native = getattr(duels, "unwrapped", None)
         if not isinstance(native, GameVectorEnv) or native.batch.seats != 2:
@@ -34,7 +35,7 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
             native.display,
             native.render_mode,
         )
-        self.metadata = dict(duels.metadata)
+        self.metadata = duels.metadata
         self.autoreset_mode = native.autoreset_mode
         self.spec = native.spec
         self.num_envs = self.batch.count
@@ -45,6 +46,9 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
         self._observations: Array = np.zeros(0)  # what the policy is to be shown, in all lanes
         self._starts = np.ones(duels.num_envs, np.bool_)
+        self._made = True
+
+    __del__ = GameVectorEnv.__del__
 
     @property
     def player_lanes(self) -> NDArray[np.int64]:
@@ -63,9 +67,9 @@ class Versus(BatchShell, VectorEnv[Array, Array, Array]):
         restarted: Any = slice(None)
         if options is not None and "reset_mask" in options:
             restarted = np.repeat(options["reset_mask"], 2)
-            options = options | {"reset_mask": restarted}
+            options = {**options, "reset_mask": restarted}
         self._observations, info = self.duels.reset(seed=seed, options=options)
-        self._starts[restarted] = True
+        self._starts[restarted], self.closed = True, False
         return self._observations[self.player_lanes], _pick(info, self.player_lanes)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:

@@ -37,6 +37,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
+from igroteka.values import as_known
 
 GRAZE_WORTH = 0.01  # in seconds
 
@@ -50,11 +51,11 @@ DEATH_COST = 5.0
 
 @dataclass(frozen=True)
 class StageLibrary(Library):
-    """Takes 1 for "1", and "4a" for "4A"."""
+    """Takes 1 for "1"."""
 
     def _check_one(self, name: str, value: Any) -> str:
-        spellings = {stage.lower(): stage for stage in STAGE_NAMES}
-        return spellings.get(str(value).lower()) or super()._check_one(name, value)
+        named = as_known(str(value), STAGE_NAMES)
+        return super()._check_one(name, named if named in STAGE_NAMES else value)
 
 
 CARD = Library(GENERATED, "the pattern", (GENERATED, *library.CARDS), per_episode=True)

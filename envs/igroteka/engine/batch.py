@@ -1,11 +1,13 @@
 """A batch of games of one task: their records, and the calls into the kernels."""
 
+import numbers
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium.error import ResetNeeded
+from gymnasium import logger
+from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
 from igroteka.engine import chance, declarations, kernels, layout, user_files
@@ -20,7 +22,9 @@ from igroteka.engine.snapshots import SnapshotCodec
 from igroteka.engine.state import Status
 from igroteka.engine.task import Scene, Task
 from igroteka.engine.threads import Runner, thread_worlds
+from igroteka.limits import check_memory
 from igroteka.mistakes import BadType, BadValue
+from igroteka.values import plain
 
 
 class Outputs(NamedTuple):
@@ -63,6 +67,8 @@ class Batch:
         if given.get("render_mode") and not task.screen:
             raise BadValue(f"{task.id} cannot be drawn: give its Task a screen")
         self.options = resolve(declared, given)
+        records, what = count * task.layout.dtype.itemsize, f"{count:,} games of {task.id}"
+        check_memory(what, records)
         with user_files.recorded() as self.user_files:
             self.settings = Settings(task, self.options, count, seats)
             self._payroll = self.settings.payroll
@@ -74,13 +80,16 @@ class Batch:
         self.world = self.world._replace(**self.settings.shelves)
         self.observation = task.observation(self.game_options)
         space = self.observation.space
+        check_memory(what, records + self.lanes * space.low.nbytes)
         self._buffers = Buffers((self.lanes, *space.shape), space.dtype)
         self.step_limit: int = self.options["step_limit"] or 0
         self.frame_skip: int = self.options.get("frame_skip", 1)
         self.action_sizes = [len(part) for part in task.parts]
         self.games = np.zeros(count, task.layout.dtype)
         self.started = False
-        self._threads, self._checked = threads, checked
+        self.closed = False  # until the next reset
+        self.draws_seeds = False  # at the next reset, as at the first
+        self.threads, self._checked = threads, checked
         self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
         self._no_actions = np.zeros((0, len(task.parts)), np.int64)
@@ -94,9 +103,25 @@ class Batch:
 
     def shorten(self, name: str, steps: Any) -> None:
         """Also truncate at another library's step limit, for which `None` and -1 mean none."""
+        self.warn_if_longer(name, steps)
         if steps is not None and steps != -1:
             limit = Integer(None, "", 1).check(name, steps) or 0
             self.step_limit = min(limit, self.step_limit or limit)
+
+    def warn_if_longer(self, name: str, steps: Any) -> None:
+        """Another library's limit cannot lift ours."""
+        lifts = steps == -1 and self.step_limit == self.task.options["step_limit"].default
+        longer = isinstance(steps, numbers.Integral) and int(steps) > self.step_limit
+        if self.step_limit and (lifts or longer):
+            logger.warn(
+                f"{name}={steps} cannot lengthen an episode of {self.task.id}, which ends after "
+                f"{self.step_limit} steps: pass step_limit={None if lifts else steps} instead"
+            )
+
+    def next_values(self, name: str) -> list[Any]:
+        """An option as each game's next episode will have it."""
+        changed = self.settings.changed.get(name, {})
+        return [changed.get(game, self.options[name]) for game in range(self.count)]
 
     def set_options(self, lanes: Any, given: Options) -> None:
         self.settings.change(lanes, given)
@@ -136,8 +161,8 @@ class Batch:
 
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
         """Run the main kernel on checked actions; return how many lanes ended."""
-        if not self.started:
-            raise ResetNeeded("call reset() before the first step")
+        if self.closed or not self.started:
+            self.require_open()
         weighing = self._payroll.in_use and mode != Mode.LOOK
         if weighing:
             before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
@@ -170,9 +195,12 @@ class Batch:
             raise BadType(f"reset's options must be a dict, not {options!r}")
         if not options:
             return None
+        for name in options:
+            if name in self.settings.changeable and name not in self.task.scene_keys:
+                raise BadValue(f"unknown reset option {name!r}: call set_options({name}=...) first")
         refuse_unknown(options, self.task.scene_keys, "reset option")
         assert self.task.read_scene is not None
-        return self.task.read_scene(options, self.game_options)
+        return self.task.read_scene(plain(options), self.game_options)
 
     def reset(
         self,
@@ -186,14 +214,14 @@ class Batch:
         if chosen is None:
             chosen = np.ones(self.count, np.bool_)
         status = self.games["status"]
-        if not self.started:
+        if self.draws_seeds or not self.started:
             empty = status == Status.EMPTY
             if (empty & ~chosen).any():
                 raise ResetNeeded("the first reset must take in every lane")
-            if (missing := empty & ~seeded).any():
+            if (missing := (empty | self.draws_seeds) & chosen & ~seeded).any():
                 seeds[missing] = entropy().integers(2**64, size=missing.sum(), dtype=np.uint64)
                 seeded |= missing
-            self.started = True
+        self.started, self.closed, self.draws_seeds = True, False, False
         before: Any = None if scene is None else bytes_of(self.games).copy()
         seeded &= chosen
         status[chosen] = int(Status.DUE)
@@ -284,7 +312,7 @@ class Batch:
         if len(np.unique(chosen)) < self.count:
             self.require_started()
         bytes_of(self.games)[chosen] = rows
-        self.started = True
+        self.started, self.closed = True, False
         status, steps = self.games["status"], self.games["steps"]
         below_limit = steps < (self.step_limit or np.inf)  # another env's limit does not hold here
         status[(status == int(Status.TRUNCATED)) & below_limit] = int(Status.PLAYING)
@@ -293,6 +321,12 @@ class Batch:
             chance.seed_game(games, seeds[seeded])  # type: ignore[arg-type]
             self.games[chosen[seeded]] = games
         return self.look()
+
+    def require_open(self) -> None:
+        if self.closed:
+            raise ClosedEnvironmentError("the environment is closed, so it takes no step")
+        if not self.started:
+            raise ResetNeeded("call reset() before the first step")
 
     def require_started(self) -> None:
         if not self.started:
@@ -308,6 +342,6 @@ class Batch:
 
     def _runner(self, make: Callable[..., Kernel], *particulars: Any) -> Runner:
         if (key := (make, *particulars)) not in self._runners:
-            kernel, worlds = make(self.task, *particulars), thread_worlds(self.world, self._threads)
+            kernel, worlds = make(self.task, *particulars), thread_worlds(self.world, self.threads)
             self._runners[key] = Runner(kernel, self.count, worlds, self._checked)
         return self._runners[key]

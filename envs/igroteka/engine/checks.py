@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.chance import SEED_MASK
+from igroteka.engine.options import is_list
 from igroteka.mistakes import BadType, BadValue
+from igroteka.values import plain
 
 
 class ActionCheck:
@@ -41,7 +43,7 @@ class ActionCheck:
 
 
 def check_seed(seed: Any) -> int | None:
-    if seed is None:
+    if (seed := plain(seed)) is None:
         return None
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
         raise BadType(f"a seed is a whole number or None, not {seed!r}")
@@ -52,7 +54,7 @@ def check_seed(seed: Any) -> int | None:
 
 def spread_seeds(seed: Any, count: int) -> tuple[NDArray[np.uint64], NDArray[np.bool_]]:
     """A seed for each game, and whether it was given: `seed + i` from a number, or from a list."""
-    if isinstance(seed, list | tuple | np.ndarray):
+    if is_list(seed):
         if len(seed) != count:
             raise BadValue(f"a list of seeds must have {count} entries, not {len(seed)}")
         seeds = [check_seed(each) for each in seed]

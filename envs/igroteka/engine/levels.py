@@ -12,6 +12,7 @@ from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled
 from igroteka.engine.options import Integer, Option
 from igroteka.mistakes import BadType, BadValue, suggestion
+from igroteka.values import as_known
 
 ALL_LEVELS = 2**31 - 1
 FROM_MENU = -1  # a `Library` setting: any of the levels that the env was made with
@@ -87,6 +88,7 @@ class Library(Option):
             raise BadType(self.complaint(name, value))
         entry = str(os.fspath(value))
         looks_like_path = os.path.exists(entry) or any(mark in entry for mark in "./\\")
+        entry = entry if looks_like_path else as_known(entry, self.names)
         if entry not in self.loaded and (self.menu is not None or not looks_like_path):
             raise BadValue(self.complaint(name, value) + suggestion(entry, self.loaded))
         return entry

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.records import Shape
 from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
+from igroteka.values import as_known, plain
 
 Options = Mapping[str, Any]
 
@@ -86,9 +87,9 @@ class Choice(Option):
     def check(self, name: str, value: Any) -> str | None:
         if not isinstance(value, str | None):
             raise BadType(self.complaint(name, value))
-        if value not in self.names:
+        if (known := as_known(value, self.names)) not in self.names:
             raise BadValue(self.complaint(name, value))
-        return self.names[self.names.index(value)]
+        return self.names[self.names.index(known)]
 
     def encode(self, value: Any) -> int:
         return self.names.index(value)
@@ -164,8 +165,7 @@ class Numbers(Option):
 
     def check(self, name: str, value: Any) -> list[float]:
         if isinstance(value, Mapping):
-            spelled = {each.lower(): each for each in self.names}
-            table = {spelled.get(str(key).lower(), key): x for key, x in value.items()}
+            table = {as_known(key, self.names): x for key, x in value.items()}
             if len(table) < len(value) or not table.keys() <= set(self.names):
                 raise BadValue(self.complaint(name, value))
             given = [table.get(*usual) for usual in zip(self.names, self.default, strict=True)]
@@ -196,8 +196,8 @@ class Shelf(Option):
 
 
 def is_list(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.ndim > 0
+    if hasattr(value, "ndim"):
+        return bool(value.ndim)
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
 
 
@@ -205,7 +205,7 @@ def refuse_unknown(given: Options, known: Options | tuple[str, ...], what: str) 
     for name in given:
         if name not in known:
             raise BadValue(
-                f"unknown {what} {name!r}{suggestion(str(name), known)}; "
+                f"unknown {what} {_BRIEF.repr(name)}{suggestion(str(name), known)}; "
                 f"allowed: {', '.join(known) or 'none'}"
             )
 
@@ -214,6 +214,6 @@ def resolve(declared: Mapping[str, Option], given: Options) -> dict[str, Any]:
     """Every declared option, checked, with defaults for those not given."""
     refuse_unknown(given, declared, "option")
     return {
-        name: option.check(name, given.get(name, option.default))
+        name: option.check(name, plain(given[name]) if name in given else option.default)
         for name, option in declared.items()
     }

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.options import Choice, Number, refuse_unknown
 from igroteka.mistakes import BadValue
+from igroteka.values import with_known_keys
 
 _WEIGHT = Number(None, "", -1e12, 1e12)
 
@@ -28,6 +29,7 @@ class Reward(Choice):
         if not isinstance(value, Mapping):
             return super().check(name, value)
         try:
+            value = with_known_keys(value, self.stats)
             refuse_unknown(value, self.stats, "stat")
         except BadValue as error:
             raise BadValue(f"{name} must be {self.allowed}: {error}") from None

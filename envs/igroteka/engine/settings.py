@@ -3,6 +3,7 @@
 They belong to the lane, so they stay when a snapshot of another game is put there.
 """
 
+import itertools
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from igroteka.engine.options import Option, Options, Shelf, refuse_unknown
 from igroteka.engine.rewards import Payroll, Reward
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadValue
+from igroteka.values import plain
 
 
 class Settings:
@@ -24,7 +26,9 @@ class Settings:
         self.payroll = Payroll(reward, options["reward"], games, seats)
         self.shelves: dict[str, NDArray[Any]] = {}
         self._seats = seats
-        self._kinds = {name: kinds[name].given(options[name]) for name in kinds if name in options}
+        own = {name: kinds[name].given(options[name]) for name in kinds if name in options}
+        self.changeable: dict[str, Option] = {**own, "reward": self.payroll.kind}
+        self.changed: dict[str, dict[int, Any]] = {}  # by option and game
         for name, kind in kinds.items():
             value = options.get(name, kind.default)
             self._store(name, kind, np.arange(games), [kind.given(value).encode(value)])
@@ -32,10 +36,13 @@ class Settings:
     def change(self, lanes: Any, given: Options) -> None:
         """Set options, each to one value or to one for each of `lanes`; or raise and set none."""
         games = check_lanes(lanes, len(self.records) * self._seats) // self._seats
-        kinds: dict[str, Option] = {**self._kinds, "reward": self.payroll.kind}
+        kinds = self.changeable
         refuse_unknown(given, kinds, "per-episode option")
-        codes = {name: _encode(name, kinds[name], value, games) for name, value in given.items()}
+        values = {name: _check(name, kinds[name], plain(x), games) for name, x in given.items()}
+        codes = {name: list(map(kinds[name].encode, values[name])) for name in given}
         for name in given if len(games) else ():
+            by_game = zip(games.tolist(), itertools.cycle(values[name]))
+            self.changed.setdefault(name, {}).update(by_game)
             if name == "reward":
                 self.payroll.change(games, codes[name])
             else:
@@ -61,9 +68,9 @@ def _places(first: int, counts: Any) -> NDArray[np.int64]:
     return np.column_stack([first + np.cumsum(counts) - counts, counts])
 
 
-def _encode(name: str, kind: Option, value: Any, games: NDArray[np.intp]) -> list[Any]:
+def _check(name: str, kind: Option, value: Any, games: NDArray[np.intp]) -> list[Any]:
     if kind.is_one(value):
-        return [kind.encode(kind.check(name, value))]
+        return [kind.check(name, value)]
     if len(value) != len(games):
         raise BadValue(
             f"{name} needs one value, or one for each of {len(games)} lanes, not {len(value)}"
@@ -72,4 +79,4 @@ def _encode(name: str, kind: Option, value: Any, games: NDArray[np.intp]) -> lis
     last = dict(zip(games.tolist(), checked, strict=True))
     if [last[game] for game in games.tolist()] != checked:
         raise BadValue(f"{name} is given two different values for one game")
-    return list(map(kind.encode, checked))
+    return checked

@@ -4,13 +4,13 @@ Compiled code trusts a record, so bytes from another task, or damaged ones, must
 """
 
 import hashlib
+import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import igroteka
-from igroteka.engine.chance import mix
 from igroteka.engine.options import Options, Shelf
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadType, BadValue
@@ -30,14 +30,12 @@ class SnapshotCodec:
         self._task = task.id
         self._fingerprint = np.frombuffer(digest.digest(), np.uint64)[0]
         self._size = layout.itemsize + 8 * _HEADER
-        # Odd weights, so that a change in any one word changes the sum.
-        self._weights = mix(self._fingerprint, np.arange(layout.itemsize // 8, dtype=np.uint64)) | 1
 
     def pack(self, games: NDArray[np.uint8]) -> NDArray[np.uint8]:
         words = np.empty((len(games), self._size // 8), np.uint64)
         words[:, _HEADER:] = games.view(np.uint64)
         words[:, 0] = self._fingerprint
-        words[:, 1] = words[:, _HEADER:] @ self._weights
+        words[:, 1] = _checksums(words)
         return words.view(np.uint8)
 
     def unpack(self, snapshots: Any) -> NDArray[np.uint8]:
@@ -59,6 +57,10 @@ class SnapshotCodec:
                 f"the snapshot's fingerprint does not match this {self._task}: it is from another "
                 "task or release, or was made with other tables or dimensions"
             )
-        if (words[:, 1] != words[:, _HEADER:] @ self._weights).any():
+        if (words[:, 1] != _checksums(words)).any():
             raise BadValue("the snapshot is damaged: its checksum does not match")
         return words.view(np.uint8)[:, 8 * _HEADER :]
+
+
+def _checksums(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    return np.fromiter(map(zlib.crc32, words[:, _HEADER:]), np.uint64, len(words))

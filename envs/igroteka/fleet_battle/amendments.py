@@ -32,7 +32,7 @@ class Units(Option):
             isinstance(table, Mapping) for table in value.values()
         ):
             raise BadType(self.complaint(name, value))
-        tables = by_name(_plain(value), CATALOGUE, name)
+        tables = by_name(dict(value), CATALOGUE, name)
         if (count := len(_changes(tables)[0])) > MOST_CHANGES:
             raise BadValue(f"{name} changes {count} numbers, and the limit is {MOST_CHANGES}")
         return tables
@@ -45,14 +45,6 @@ class Units(Option):
 
 
 UNITS = Units({}, "amendments to the catalogue", per_episode=True)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mapping):
-        return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
 
 
 def _changes(tables: Mapping[str, Any]) -> tuple[Any, Any]:

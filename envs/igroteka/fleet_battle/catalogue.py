@@ -7,11 +7,12 @@ from typing import Annotated, Any, Self
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, model_validator
 
-from igroteka.documents import Typed, listed, one_of, tidy, validate
+from igroteka.documents import Typed, listed, one_of, validate
 from igroteka.fleet_battle.state import MAX_ABILITIES, POINT, ROLL_BITS, Kind, Mission
 from igroteka.kit import blank_array
 from igroteka.mistakes import BadValue, suggestion
 from igroteka.textfiles import read_toml
+from igroteka.values import tidy
 
 MAX_STAT = 10**12
 MAX_PRICE = 10**11  # of a unit, or its cargo: times the most units, it still fits 64 bits

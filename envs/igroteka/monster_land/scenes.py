@@ -73,7 +73,7 @@ def _check_position(game: Game, has_boat: bool) -> None:
 
 
 def _read_place(name: str, given: Any) -> tuple[int, int]:
-    if not isinstance(given, list | tuple | np.ndarray) or np.shape(given) != (2,):
+    if not isinstance(given, list) or len(given) != 2:
         raise BadType(f"{name} must be (row, column), not {given!r}")
     row, column = (
         Integer(None, "", 0, SIDE - 1).check(f"{name}'s row or column", n) for n in given
@@ -89,7 +89,7 @@ def _read_gate(given: Any) -> tuple[int, int]:
 
 
 def _read_items(given: Any) -> NDArray[np.int64]:
-    if not isinstance(given, list | tuple):
+    if not isinstance(given, list):
         raise BadType(f"items must be a list of names, not {given!r}")
     if len(given) > CARRIED:
         raise BadValue(f"items can hold at most {CARRIED} items, not {len(given)}")

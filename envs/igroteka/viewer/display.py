@@ -24,11 +24,19 @@ class Display:
         self._batch = batch
         self._mode = batch.options["render_mode"]
         self._window: Window | None = None
-        fps = batch.task.fps / batch.frame_skip
-        self.fps = int(fps) if fps.is_integer() else fps
+        self._real_fps = fps = batch.task.fps / batch.frame_skip
+        self.metadata: dict[str, Any] = {  # the env's, in which users set the window's pace
+            "render_modes": list(batch.task.render_modes),
+            "render_fps": int(fps) if fps.is_integer() else fps,
+        }
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Display, (self._batch,)  # a copy opens a window of its own
+        """A copy opens a window of its own."""
+        return Display, (self._batch,), {"metadata": self.metadata}
+
+    @property
+    def fps(self) -> float:
+        return float(self.metadata["render_fps"])
 
     @cached_property
     def screen(self) -> Screen:
@@ -39,7 +47,7 @@ class Display:
 
     @property
     def film_fps(self) -> float:
-        return max(self.screen.film_fps or 0, self.fps)
+        return max(self.screen.film_fps or 0, self._real_fps) * (self.fps / self._real_fps)
 
     def render(self) -> tuple[Any, ...]:
         """A frame, a text or `None` for each game."""
@@ -63,6 +71,7 @@ class Display:
             return
         games = self._batch.games[:MOST_GAMES_IN_WINDOW]
         if len(games) > 1:
+            self._window.fps = self.fps
             self._window.show(_tile([self.screen.draw(game) for game in games]))
             return
         self._window.fps = self.film_fps

@@ -1,18 +1,26 @@
 """The algorithm: collect a rollout, estimate advantages, and descend the clipped loss."""
 
-import json
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from pydantic import NonNegativeInt
+from pydantic import Field, NonNegativeInt
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadType, BadValue, Document, Envs, action_sizes, validate
+from igroteka_agents.envs import (
+    MOST_THREADS,
+    BadType,
+    BadValue,
+    Document,
+    Envs,
+    Typed,
+    action_sizes,
+    validate,
+)
 from igroteka_agents.evaluation.seeds import stream_seed
 from igroteka_agents.learners.devices import torch_device
 from igroteka_agents.learners.fast_ppo import export, loss
@@ -23,26 +31,27 @@ from igroteka_agents.learners.fast_ppo.rollout import Rollout
 from igroteka_agents.learners.fast_ppo.sampling import draw
 from igroteka_agents.learners.fast_ppo.view import Scaling, View
 from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update, diverged
-from igroteka_agents.learners.settings import SB3_NAMES, Device, Fast
+from igroteka_agents.learners.settings import SB3_NAMES, CountOrZero, Device, Fast
 from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.limits import MOST_CHECKPOINT_BYTES, check_weights
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layers import floats_of
 from igroteka_agents.policies.network import Network
 from igroteka_agents.storage.archives import read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
-CHECKPOINT_FORMAT = Format("checkpoint")
+CHECKPOINT_FORMAT = Format("checkpoint", most_bytes=MOST_CHECKPOINT_BYTES)
 SCALER_STEPS = 2  # of a rollout, from which the observations' mean and spread are learned
 
 
-class _Arguments(Document):
+class _Arguments(Typed):
     seed: NonNegativeInt
     device: Device
 
 
-def _plain(given: dict[str, Any]) -> Any:
-    """As a config would hold it: lists for tuples, and Python's numbers for NumPy's."""
-    return json.loads(json.dumps(given, default=lambda x: getattr(x, "tolist", x.__repr__)()))
+class _Budget(Document):
+    steps: CountOrZero
+    threads: Annotated[int, Field(ge=1, le=MOST_THREADS)]
 
 
 class FastPPO:
@@ -62,24 +71,31 @@ class FastPPO:
     ) -> None:
         if not hasattr(envs, "single_observation_space"):
             raise BadType(f"FastPPO needs a Gymnasium vector env, as from gym.make_vec, not {envs}")
-        seed = validate(_Arguments, _plain({"seed": seed, "device": device}), "FastPPO").seed
-        self.settings = validate(Fast, _plain(settings), "FastPPO")
+        given = validate(_Arguments, {"seed": seed, "device": device}, "FastPPO")
+        seed, device = given.seed, given.device
+        self.settings = validate(Fast, settings, "FastPPO")
         self.steps = 0
         self._envs, self._seed, self._stat = envs, seed, stat
         self._device = torch_device(device)
         self._sizes = action_sizes(envs.single_action_space)
         self._view = View.of(envs, self.settings)
+        with torch.device("meta"):  # it takes no memory
+            sketch = Model(self._view, sum(self._sizes), self.settings)
+        check_weights(sum(weights.numel() for weights in sketch.parameters()))
         self._rollout = Rollout(self._view, self.settings.n_steps, envs.num_envs, self._sizes)
         random = torch.Generator().manual_seed(stream_seed(seed, 0))
-        self.model = Model(self._view, sum(self._sizes), self.settings, random).to(self._device)
+        self.model = Model(self._view, sum(self._sizes), self.settings)
+        self.model.initialise(random)
+        self.model.to(self._device)
         matrices = self.model.hidden_matrices()
         self._optimiser = Optimiser(self.model, matrices, self.settings.muon_factor)
         self._lanes: Lanes | None = None
 
     def learn(self, steps: int, threads: int = 1) -> Self:
         """Train for so many more steps, over which the learning rate takes its whole course."""
-        end = self.steps + steps
-        with limited_threads(threads):
+        budget = validate(_Budget, {"steps": steps, "threads": threads}, "learn")
+        steps, end = budget.steps, self.steps + budget.steps
+        with limited_threads(budget.threads):
             while self.steps < end:
                 self.update(lambda done: (end - done) / steps)
         return self

@@ -120,7 +120,7 @@ class Recurrence(nn.Module):
 
 
 class Model(nn.Module):
-    def __init__(self, view: View, choices: int, settings: Fast, random: torch.Generator) -> None:
+    def __init__(self, view: View, choices: int, settings: Fast) -> None:
         super().__init__()
         self.rows = view.rows
         self.gain = AFTERSTATE_GAIN if view.rows > 1 else 1.0
@@ -140,7 +140,6 @@ class Model(nn.Module):
         self.memory = (
             Recurrence(features, settings.memory, choices + 1) if settings.memory else None
         )
-        self._initialise(random)
 
     def forward(
         self, numbers: Tensor, pixels: Tensor, starts: Tensor, masks: Tensor, state: Tensor
@@ -176,7 +175,7 @@ class Model(nn.Module):
     def _heads(self) -> tuple[nn.Module | None, ...]:
         return self.head, self.value_head, self.memory and self.memory.recall
 
-    def _initialise(self, random: torch.Generator) -> None:
+    def initialise(self, random: torch.Generator) -> None:
         gates = (self.memory.seen, self.memory.held) if self.memory else ()
         for layer in self._layers():
             gain = HEAD_GAIN if layer in self._heads() else 1 if layer in gates else HIDDEN_GAIN

@@ -45,8 +45,9 @@ class View:
             if (~outside).sum() < picture.size:
                 raise BadValue("the cnn network cannot ignore its map")
             return cls(architecture, space, places[outside], picture=picture)
-        if settings.window:
-            raise BadValue(f"a window needs the cnn network, not {architecture}")
+        if settings.window or settings.convolutions:
+            wanted = "a window needs" if settings.window else "convolutions need"
+            raise BadValue(f"{wanted} the cnn network, not {architecture}")
         if architecture == "mlp":
             return cls(architecture, space, places)
         actions, *more_parts = action_sizes(envs.single_action_space)

@@ -1,1 +1,1 @@
-"""Models of Stable-Baselines3 as policies, and our networks as its models. These import torch."""
+"""Models of Stable-Baselines3 as policies, and our networks as its models."""

@@ -1,10 +1,18 @@
 """Playing a Stable-Baselines3 `.zip`."""
 
+import importlib
+import sys
+import textwrap
+import warnings
+import zipfile
+import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import Box
 from numpy.typing import NDArray
+from sb3_contrib.ars.policies import ARSPolicy
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.preprocessing import is_image_space
@@ -13,44 +21,101 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, spaces_of
+from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.sb3.export import ACTIVATIONS, LABEL, export_network
+from igroteka_agents.policies.sb3.habits import habits_of
+from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.inputs import ChosenInputs
 
 _PLAIN_POLICIES = (ActorCriticPolicy, MaskableActorCriticPolicy, AfterstatePolicy, DQNPolicy)
+_NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space")
+# Playing needs no schedule, and a pickled function seldom loads under another Python.
+_UNUSED = dict.fromkeys(
+    ("learning_rate", "lr_schedule", "clip_range", "clip_range_vf", "exploration_schedule")
+)
 
 
 def zip_policy(path: Path, envs: Env | Envs) -> Policy:
     """The policy in a `.zip`, which is unpickled. One that we did not train plays greedily."""
-    try:
-        with path.open("rb") as file:
-            saved: Any = load_from_zip_file(file, device="cpu")
-        data, parameters, _ = saved
-        spaces = data["observation_space"], data["action_space"]
-        policy = data["policy_class"](*spaces, lambda _: 0.0, **data["policy_kwargs"])
-        policy.load_state_dict(parameters["policy"])
-    except Exception as error:  # unpickling a damaged file can raise anything
-        raise BadValue(
-            f"{path}: is not a Stable-Baselines3 model, or is damaged or cut off"
-        ) from error
+    saved, policy = _load(path)
     if not all(weights.isfinite().all() for weights in policy.parameters()):
         raise BadValue(f"{path}: has weights that are not finite")
-    label = data.get(LABEL) or {"fit": _apparent_fit(policy, envs), "samples": False}
+    trained, label = saved["observation_space"], saved.get(LABEL)
+    if label and saved.get("_last_obs") is None:  # ours, and not trained further by someone else
+        return _play(policy, label, envs, path)
+    given = spaces_of(envs)[0]
+    if not (isinstance(trained, Box) and isinstance(given, Box)):
+        raise BadValue(f"{path}: is for observations of {trained}, but this task has {given}")
+    apparent = Fit.of(envs).model_copy(update={"action_sizes": action_sizes(policy.action_space)})
+    label = label or {"fit": apparent.model_dump(), "samples": False}
+    Fit.model_validate(label["fit"]).check(envs, path)
+    habits = habits_of(path, saved, given)
+    return habits.around(
+        _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
+    )
+
+
+def _load(path: Path) -> tuple[dict[str, Any], Any]:
+    """What was saved, and its policy."""
+    saved, parameters = _unpickle(path)
+    try:
+        kind, settings = saved["policy_class"], dict(saved["policy_kwargs"])
+        settings.pop("device", None)
+        if issubclass(kind, ARSPolicy):  # it alone takes no learning rate
+            policy = kind(saved["observation_space"], saved["action_space"], **settings)
+        else:
+            policy = kind(saved["observation_space"], saved["action_space"], _no_rate, **settings)
+        policy.load_state_dict(parameters["policy"])
+    except Exception as error:  # this runs the model's own code
+        raise BadValue(f"{path}: its policy cannot be rebuilt: {_cause(error)}") from error
+    return saved, policy
+
+
+def _unpickle(path: Path) -> tuple[dict[str, Any], Any]:
+    """A model's own classes may lie in the current folder, or beside it."""
+    foreign = f"{path}: is not a Stable-Baselines3 model, or is damaged or cut off"
+    folders = (str(folder.absolute()) for folder in (Path(), path.parent))
+    sys.path += [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
+    importlib.invalidate_caches()
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(record=True) as skipped:
+            warnings.simplefilter("always")
+            check_unpacked(file, MOST_CHECKPOINT_BYTES, path)
+            loaded: Any = load_from_zip_file(file, custom_objects=_UNUSED, device="cpu")
+    except BadValue:
+        raise
+    except (zipfile.BadZipFile, zlib.error) as error:
+        raise BadValue(foreign) from error
+    except Exception as error:  # unpickling can raise anything
+        if isinstance(error.__cause__, zipfile.BadZipFile):
+            raise BadValue(foreign) from error
+        hint = "; run this where that module can be imported" * isinstance(error, ImportError)
+        raise BadValue(f"{path}: cannot be loaded: {_cause(error)}{hint}") from error
+    saved, parameters, _ = loaded
+    for name in _NEEDED:
+        if name not in (saved or {}):
+            said = next((str(x.message) for x in skipped if f" {name}." in str(x.message)), "")
+            cause = said.rpartition("Exception: ")[2]
+            raise BadValue(f"{path}: its {name} cannot be loaded: {cause}" if said else foreign)
+    return saved, parameters
+
+
+def _no_rate(_: float) -> float:
+    return 0.0
+
+
+def _cause(error: Exception) -> str:
+    return f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}"
+
+
+def _play(policy: Any, label: dict[str, Any], envs: Env | Envs, path: Path) -> Policy:
     if _is_plain(policy):
         return export_network(policy, label)(envs, path)
     Fit.model_validate(label["fit"]).check(envs, path)
     return _torch_policy(policy)
-
-
-def _apparent_fit(policy: Any, envs: Env | Envs) -> Fit:
-    """An unlabelled model tells only its shapes."""
-    shape = list(policy.observation_space.shape or ())
-    if is_image_space(spaces_of(envs)[0]):  # Stable-Baselines3 has put the channels first
-        shape = shape[1:] + shape[:1]
-    shapes = {"observation_shape": shape, "action_sizes": action_sizes(policy.action_space)}
-    return Fit.of(envs).model_copy(update=shapes)
 
 
 def _is_plain(policy: Any) -> bool:

@@ -1,6 +1,5 @@
 """Fighting a scenario many times, on all cores, and summing up."""
 
-import math
 import os
 import queue
 from collections.abc import Callable, Iterator, Mapping
@@ -16,8 +15,10 @@ from igroteka.fleet_battle.simulator.report import report_of
 from igroteka.fleet_battle.simulator.scenario import Scenario, read_scenario
 from igroteka.fleet_battle.state import SIDES, Mission
 from igroteka.kit import Flag, Integer
+from igroteka.limits import check_memory
 
 MAX_RUNS = 10**9
+MAX_THREADS = 4096
 MEMORY = 160 * 2**20  # bytes: beyond it no further thread gets an arena, unless asked for
 CHUNK_SHOTS = 2 * 10**7  # a share of the work, and so about how long Ctrl-C waits
 MOST_IN_CHUNK = 4096
@@ -44,7 +45,7 @@ def simulate(
     """
     runs = Integer(None, "", 1, MAX_RUNS).check("runs", runs) or 0
     seed = Integer(None, "", 0, SEED_MASK).check("seed", seed) or 0
-    threads = Integer(None, "", 1, 4096, optional=True).check("threads", threads)
+    threads = Integer(None, "", 1, MAX_THREADS, optional=True).check("threads", threads)
     report = Flag(None, "").check("report", report)
     battle = read_scenario(scenario)
     arena, sums = Arena(battle), dict[str, Any]()
@@ -69,6 +70,7 @@ def _chunks(
     size = int(min(max(CHUNK_SHOTS // work, 1), MOST_IN_CHUNK))
     starts = range(0, runs, size)
     workers = min(threads or min(core_count(), max(MEMORY // first.bytes, 1)), len(starts))
+    check_memory(f"{workers} threads of this battle", workers * first.bytes)
     arenas: queue.SimpleQueue[Arena] = queue.SimpleQueue()
     for worker in range(workers):
         arenas.put(Arena(battle) if worker else first)
@@ -123,16 +125,15 @@ def _summary(battle: Scenario, sums: Sums, runs: int) -> dict[str, Any]:
         "mission": Mission(battle.mission).name.lower(),
         "mission_done": float(sums["mission"] / runs),
         "ci95": {
-            **{name: _wilson(share, runs) for name, share in odds.items()},
+            **{name: _interval(sums["results"][i], runs) for i, name in enumerate(RESULTS)},
             "plunder": plunder,
             "lost_value": dict(zip(SIDES, lost, strict=True)),
         },
     }
 
 
-def _wilson(share: float, runs: int) -> list[float]:
-    """An interval that stays honest at 0 and at 1."""
-    weight = Z * Z / runs
-    middle = (share + weight / 2) / (1 + weight)
-    half = math.sqrt(weight * (share * (1 - share) + weight / 4)) / (1 + weight)
-    return [max(min(middle - half, share), 0.0), min(max(middle + half, share), 1.0)]
+def _interval(count: int, runs: int) -> list[float]:
+    """Wilson's, which stays honest at 0 and at 1."""
+    from scipy.stats import binomtest  # takes a second
+
+    return list(map(float, binomtest(int(count), runs).proportion_ci(method="wilson")))

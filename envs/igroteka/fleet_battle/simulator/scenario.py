@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka.documents import Typed, Versioned, listed, tidy, validate
+from igroteka.documents import Typed, Versioned, listed, validate
 from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit, amend, by_name
 from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES
 from igroteka.mistakes import BadType, BadValue, suggestion
 from igroteka.textfiles import read_toml
+from igroteka.values import tidy
 
 MAX_UNITS = 10_000_000  # a side
 MAX_SHOTS = 10**10  # expected, in a battle

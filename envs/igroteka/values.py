@@ -1,0 +1,54 @@
+"""Callers' values as plain Python holds them, and their names as we spell them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from igroteka.limits import MOST_NESTED
+from igroteka.mistakes import BadValue
+
+_ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A dict for any mapping, a list for any sequence or array, and a number for NumPy's."""
+    if type(value) in _ATOMS:
+        return value
+    if depth > MOST_NESTED:
+        raise BadValue(f"lists and tables are nested deeper than the limit of {MOST_NESTED}")
+    if isinstance(value, Mapping):
+        return {_key(key): plain(each, depth + 1) for key, each in value.items()}
+    if hasattr(value, "tolist") and not isinstance(value, type):
+        listed = value.tolist()
+        return plain(listed, depth + 1) if getattr(value, "dtype", None) == "O" else listed
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return [each if type(each) in _ATOMS else plain(each, depth + 1) for each in value]
+    return value
+
+
+def _key(key: Any) -> Any:
+    return key.tolist() if hasattr(key, "tolist") else key
+
+
+def tidy(name: str) -> str:
+    """A name in lower case, with underscores for spaces and dashes."""
+    return re.sub(r"[\s_-]+", "_", name.strip().lower())
+
+
+def as_known(name: Any, known: Iterable[Any]) -> Any:
+    """The one of `known` that `name` is, however it was typed; else `name` itself."""
+    names = [each for each in known if isinstance(each, str)]
+    if not isinstance(name, str) or name in names:
+        return name
+    typed = tidy(name)
+    alike = [each for each in names if tidy(each) == typed]
+    return alike[0] if len(alike) == 1 else name
+
+
+def with_known_keys(table: Mapping[str, Any], known: Iterable[str]) -> dict[str, Any]:
+    names, spelled = list(known), {}
+    for key, value in table.items():
+        if (name := as_known(key, names)) in spelled:
+            raise BadValue(f"`{name}` is given twice")
+        spelled[name] = value
+    return spelled

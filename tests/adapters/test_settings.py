@@ -1,0 +1,168 @@
+"""However the ecosystem sets something, it takes effect or is refused with the right way named."""
+
+import copy
+import gc
+import warnings
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.error import ClosedEnvironmentError
+from stable_baselines3.common.env_util import make_vec_env
+
+import igroteka
+
+TETRIS, LAND, DUEL = "igroteka/Tetris-v0", "igroteka/MonsterLand-v0", "igroteka/FleetDuel-v0"
+
+
+def levels(venv):
+    venv.reset()
+    return [stats["level"] for stats in venv.env_method("episode_stats")]
+
+
+def test_a_curriculum_of_stable_baselines_takes_effect():
+    venv = igroteka.sb3_vec_env("tetris", 3)
+    assert venv.get_attr("level") == [0, 0, 0]
+    venv.set_attr("level", 9)
+    venv.set_attr("level", np.int64(4), indices=[1])
+    venv.env_method("set_wrapper_attr", "level", 2, indices=-1)
+    assert levels(venv) == venv.get_attr("level") == [9, 4, 2]
+    assert venv.env_method("get_wrapper_attr", "level", indices=1) == [4]
+    venv.set_attr("piece_weights", [1, 0, 0, 0, 0, 0, 0])
+    assert venv.get_attr("piece_weights") == [[1, 0, 0, 0, 0, 0, 0]] * 3
+
+    theirs = make_vec_env(lambda: gym.make(TETRIS), 2)
+    theirs.env_method("set_wrapper_attr", "level", 7, indices=0)
+    assert levels(theirs) == [7, 0]
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_a_curriculum_of_gymnasium_takes_effect(mode):
+    envs = gym.make_vec(TETRIS, 2, vectorization_mode=mode)
+    for given, played in ((9, (9, 9)), ([3, 5], (3, 5))):
+        envs.set_attr("level", given)
+        envs.reset(seed=0)
+        assert tuple(stats["level"] for stats in envs.call("episode_stats")) == played
+        assert envs.get_attr("level") == played
+
+
+def test_an_option_is_an_attribute_of_every_kind_of_env():
+    env = gym.make(TETRIS).unwrapped
+    env.level += 6
+    env.note = "mine"
+    env = copy.deepcopy(env)
+    env.reset(seed=0)
+    assert (env.episode_stats()["level"], env.level, env.note) == (6, 6, "mine")
+    assert env.options["level"] == 0
+
+    table, duels = {"outcome": 2.0}, igroteka.two_player_vec(DUEL, 2)
+    usual, side = duels.reward, igroteka.versus(duels, lambda *_: duels.expert_action())
+    side.set_attr("reward", [usual, table])
+    assert duels.reward == [usual, usual, table, table]
+    duel = igroteka.parallel_env(DUEL)
+    duel.reward = table
+    assert duel.reward == table
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "way"),
+    [
+        ("obs_type", "board", "make one with obs_type="),
+        ("render_mode", "human", "make one with render_mode="),
+        ("step_limit", 5, "make one with step_limit="),
+        ("_max_episode_steps", 5, "with step_limit="),
+        ("autoreset_mode", "Disabled", "make one with autoreset_mode="),
+        ("num_threads", 2, "make one with num_threads="),
+        ("pieces", "T", r"reset\(options="),
+        ("level", 99, "level must be"),
+    ],
+)
+def test_what_cannot_take_effect_is_refused(name, value, way):
+    venv = igroteka.sb3_vec_env("tetris", 2)
+    with pytest.raises(ValueError, match=way):
+        venv.set_attr(name, value)
+    with pytest.raises(ValueError, match=way):
+        setattr(venv.unwrapped.envs, name, value)
+
+
+def test_a_setting_that_nothing_would_read_is_not_dropped_in_silence():
+    venv = igroteka.sb3_vec_env("tetris", 2)
+    with pytest.raises(ValueError, match="did you mean 'level'"):
+        venv.set_attr("levle", 9)
+    with pytest.raises(ValueError, match="indices="):
+        venv.env_method("set_options", [0], level=9)
+    with pytest.raises(ValueError, match=r"set_options\(level="):
+        gym.make(TETRIS).reset(options={"level": 9})
+    with pytest.warns(UserWarning, match="reset ignores units.*set_options"):
+        igroteka.parallel_env(DUEL).reset(options={"units": {}})
+
+
+def test_a_new_generator_seeds_the_next_reset():
+    env, seeds = gym.make(TETRIS), []
+    for first in (1, 2):
+        env.reset(seed=first)
+        env.np_random = np.random.default_rng(5)
+        env.reset()
+        seeds.append(env.unwrapped.episode_seeds())
+    assert seeds[0] == seeds[1]
+
+
+def test_the_windows_pace_and_copying_follow_their_attributes():
+    envs = gym.make_vec(TETRIS, 2, copy=False)
+    envs.metadata["render_fps"] = 3
+    assert envs.film_fps == 3
+    envs.reset(seed=0)
+    envs.step([0, 0])
+    envs.copy = True
+    assert not np.shares_memory(envs.step([0, 0])[0], envs.step([0, 0])[0])
+
+
+@pytest.mark.parametrize("make", [gym.make, gym.make_vec, igroteka.sb3_vec_env])
+def test_a_longer_limit_than_the_games_own_is_warned_of(make):
+    with pytest.warns(UserWarning, match="after 2000 steps: pass step_limit=3000"):
+        make(LAND, max_episode_steps=3000)
+    with pytest.warns(UserWarning, match="pass step_limit=None"):
+        make(LAND, max_episode_steps=-1)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        make(LAND, max_episode_steps=2000)
+        make(LAND, max_episode_steps=3000, step_limit=None)
+
+
+def test_so_is_a_variants_and_pettingzoos(own_folder):
+    kwargs = {"task": LAND}
+    gym.register("mine/Long-v0", gym.spec(LAND).entry_point, max_episode_steps=9000, kwargs=kwargs)
+    with pytest.warns(UserWarning, match="pass step_limit=9000"):
+        assert gym.make("mine/Long-v0").get_wrapper_attr("step_limit") == 2000
+    with pytest.warns(UserWarning, match="max_cycles=9 .*step_limit=9"):
+        igroteka.parallel_env(DUEL, max_cycles=9, step_limit=3)
+
+
+def against_itself():
+    duels = igroteka.two_player_vec(DUEL, 1)
+    return igroteka.versus(duels, lambda *_: duels.expert_action())
+
+
+@pytest.mark.parametrize(
+    ("name", "make"),
+    [
+        ("tetris", lambda: gym.make(TETRIS).unwrapped),
+        ("tetris", lambda: gym.make_vec(TETRIS, 2)),
+        ("fleet-duel", lambda: igroteka.parallel_env(DUEL)),
+        ("fleet-duel", against_itself),
+    ],
+)
+def test_a_closed_env_takes_no_step_until_it_is_reset(name, make):
+    env = make()
+    for _ in range(2):
+        env.reset(seed=0)
+        env.step(actions := env.expert_action())
+        env.close()
+        with pytest.raises(ClosedEnvironmentError, match="closed"):
+            env.step(actions)
+
+
+def test_dropping_a_wrapper_closes_nothing():
+    envs = gym.make_vec(TETRIS, 2)
+    gym.wrappers.vector.RecordEpisodeStatistics(envs).reset(seed=0)
+    gc.collect()
+    assert len(envs.step([0, 0])[0]) == 2
