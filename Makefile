@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint format boundscheck installs baselines
+.PHONY: run test lint format boundscheck boundscheck-short fuzz installs baselines
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
@@ -25,10 +25,18 @@ format: .venv/dev-ready
 baselines: .venv/run-ready
 	$(BIN)/python scripts/baselines.py run $(NAMES)
 
-# Play every task with every array index checked. A warm cache would skip the checks.
+# Play every task with every array index checked.
 boundscheck: .venv/dev-ready
-	cache=$$(mktemp -d) && trap 'rm -r "$$cache"' EXIT && \
-	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR="$$cache" $(BIN)/python scripts/play_everything.py $(TASKS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python scripts/play_everything.py $(TASKS)
+
+# So few steps would not repay the compiler's optimising.
+boundscheck-short: .venv/dev-ready
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/python scripts/play_everything.py --short
+
+# Damage every kind of file at length, and play what loads with every array index checked.
+fuzz: .venv/dev-ready
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/fuzz --hypothesis-profile fuzz \
+		--hypothesis-show-statistics -k "$(ONLY)"
 
 # Install from a wheel and from git into clean environments, and try the other Pythons and libraries.
 installs: .venv/dev-ready

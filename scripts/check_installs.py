@@ -5,23 +5,27 @@
 
 import contextlib
 import os
+import re
+import secrets
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import tomllib
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TORCH = "torch==2.13.0"
-OLDEST_GYMNASIUM = "gymnasium==1.2.2"
+EXTRAS = ("render", "train", "data", "ray")
 # Ray probes the addresses of cloud services, so it runs where there is nothing but loopback.
 ISOLATED = (
     "unshare",
     "--map-root-user",
     "--net",
+    *("--pid", "--mount-proc", "--kill-child"),  # no process of a cluster outlives the command
     "sh",
     "-c",
     'ip link set lo up && exec "$@"',
@@ -45,6 +49,45 @@ import gymnasium, igroteka
 envs = gymnasium.make_vec("igroteka/Tetris-v0", 8)
 envs.reset(seed=0)
 print(sum(envs.step(envs.expert_action())[0].sum() for _ in range(50)))
+"""
+SHOW_ALL = """
+import gymnasium, igroteka
+for entry in igroteka.registry.TASKS.values():
+    env = gymnasium.make(entry.id, render_mode="human")
+    env.reset(seed=0)
+    env.step(env.action_space.sample())
+    env.close()
+"""
+READ_VIDEOS = """
+import av
+from PIL import Image
+assert Image.open("watch.gif").n_frames > 1
+assert len(list(av.open("watch.mp4").decode(video=0))) > 1
+"""
+READ_DATASET = """
+import minari, numpy as np
+dataset = minari.load_dataset("mine/pixels-v0")
+env = dataset.recover_environment()
+assert np.array_equal(dataset[1].observations[0], env.reset(seed=1)[0])
+"""
+READ_BOARDS = """
+from pathlib import Path
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+boards = [EventAccumulator(str(file)).Reload() for file in Path("runs").rglob("*tfevents*")]
+assert boards and all(board.Tags()["scalars"] for board in boards)
+"""
+READ_TEXTS = """
+from pathlib import Path
+from igroteka.textfiles import read_text
+for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp437"):
+    Path("text").write_text("a \\u2588", encoding)
+    assert read_text("text", "cp437") == "a \\u2588"
+"""
+ON_RAY = """
+export PATH="$PWD/.venv/bin:$PATH"
+ray start --head --node-ip-address=127.0.0.1 --port=6390 --num-cpus=1 --temp-dir="$0" \\
+    --include-dashboard=false --object-store-memory=100000000 &&
+igroteka tournament fleet-duel random random --matches 2 --ray 127.0.0.1:6390
 """
 
 
@@ -80,8 +123,8 @@ class Project:
     def install(self, *requirements: object) -> None:
         self.run(self.python, "-m", "pip", "install", "--quiet", "--no-compile", *requirements)
 
-    def igroteka(self, line: str) -> None:
-        self.run(self.python.with_name("igroteka"), *line.split())
+    def igroteka(self, line: str, **variables: str) -> None:
+        self.run(self.python.with_name("igroteka"), *line.split(), **variables)
 
     def use_base(self, compiled: bool = True) -> None:
         self.run(self.python, "-c", STEP_ALL, "base", NUMBA_DISABLE_JIT=str(int(not compiled)))
@@ -131,6 +174,23 @@ def build_wheel(folder: Path) -> Path:
     return wheel
 
 
+def lowest_versions() -> dict[str, str]:
+    """For each dependency of the base and the users' extras, a pin at its lower bound."""
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    pins = {}
+    for line in project["dependencies"] + [line for extra in EXTRAS for line in extras[extra]]:
+        if not (bound := re.match(r"([\w.-]+)(?:\[.*\])?>=([\w.]+)", line)):
+            raise RuntimeError(f"{line} has no lower bound")
+        pins[bound[1]] = f"{bound[1]}=={bound[2]}"
+    return pins
+
+
+def require_isolation() -> None:
+    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
+        raise Skipped("no network namespace can be made")
+
+
 def quick(folder: Path, built: Path) -> None:
     """The wheel, with only Tetris compiled, and the extras borrowed from this environment."""
     project = Project(folder)
@@ -148,6 +208,40 @@ def wheel(folder: Path, built: Path) -> None:
     project.use_base()
     project.install(f"{built}[render,train]", TORCH)
     project.use_extras()
+
+
+def lowest(folder: Path, built: Path) -> None:
+    """With the oldest of all that it names, but torch. What those need in turn is the newest."""
+    project = Project(folder)
+    pins = lowest_versions() | {"torch": TORCH}
+    project.install("--only-binary=:all:", f"{built}[{','.join(EXTRAS)}]", *pins.values())
+    use_everything(project)
+
+
+def use_everything(project: Project) -> None:
+    """Only Tetris and the battles are compiled."""
+    plain = {"NUMBA_DISABLE_JIT": "1"}
+    project.run(project.python, "-c", STEP_ALL, **plain)
+    project.run(project.python, "-c", SHOW_ALL, SDL_VIDEODRIVER="dummy", **plain)
+    project.run(project.python, ROOT / "examples" / "pettingzoo_loop.py", **plain)
+    project.run(project.python, "-c", READ_TEXTS)
+    project.use_extras()
+    project.run(project.python, "-c", READ_BOARDS)
+    project.igroteka("watch tetris-small --steps 5 --out watch.mp4")
+    project.run(project.python, "-c", READ_VIDEOS)
+    project.igroteka(
+        "dataset tetris-small --policy random --episodes 2 --option obs_type=pixels "
+        "--id mine/pixels-v0 --out datasets"
+    )
+    project.run(project.python, "-c", READ_DATASET, MINARI_DATASETS_PATH="datasets")
+    project.igroteka("battle skirmish --runs 10 --report")
+    project.igroteka("tournament fleet-duel random random --matches 2 --out matrix.png", **plain)
+    require_isolation()
+    token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
+    with tempfile.TemporaryDirectory(prefix="ray") as scratch:  # sockets need short paths
+        project.run(
+            *ISOLATED, "sh", "-c", ON_RAY, scratch, RAY_USAGE_STATS_ENABLED="0", **token, **plain
+        )
 
 
 def git(folder: Path, built: Path) -> None:
@@ -227,10 +321,9 @@ def own_game(folder: Path, built: Path) -> None:
 
 def rllib(folder: Path, built: Path) -> None:
     """Also the oldest Gymnasium, which RLlib pins."""
-    if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"]).returncode:
-        raise Skipped("no network namespace can be made")
+    require_isolation()
     project = Project(folder)
-    project.install(built, "ray[rllib]", TORCH, OLDEST_GYMNASIUM)
+    project.install(built, "ray[rllib]", TORCH, lowest_versions()["gymnasium"])
     project.run(project.python, "-c", STEP_ALL, NUMBA_DISABLE_JIT="1")
     for name in ("gymnasium_loop", "pettingzoo_loop", "rllib_one_player", "rllib_two_players"):
         project.example(name, *ISOLATED)
@@ -244,7 +337,7 @@ def torchrl(folder: Path, built: Path) -> None:
 
 CHECKS: dict[str, Callable[[Path, Path], None]] = {
     check.__name__: check
-    for check in (quick, wheel, git, read_only, race, own_game, rllib, torchrl)
+    for check in (quick, wheel, lowest, git, read_only, race, own_game, rllib, torchrl)
 }
 CHECKS |= {version: _other_python(version) for version in ("3.12", "3.13")}
 

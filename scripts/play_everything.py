@@ -1,8 +1,8 @@
 """Play tasks at random and with their experts, in every observation type: `make boundscheck`."""
 
-import sys
 from typing import Any
 
+import click
 import gymnasium as gym
 import numpy as np
 
@@ -11,7 +11,8 @@ from igroteka.bullet_hell.names import STAGE_NAMES
 from igroteka.bullet_hell.pilots import CREW_NAMES
 
 LANES = 32
-STEPS = 3_000
+STEPS, FEW_STEPS = 3_000, 300
+FULLEST = "tetris", "kombat", "monster-land", "bullet-hell", "fleet-duel"  # a task of each game
 VARIED: dict[str, dict[str, tuple[str, ...]]] = {  # options that reach other code
     "bullet-hell-dodge": {"difficulty": ("normal", "lunatic")},
     "bullet-hell": {
@@ -23,7 +24,7 @@ VARIED: dict[str, dict[str, tuple[str, ...]]] = {  # options that reach other co
 }
 
 
-def play(task: str, obs_type: str) -> int:
+def play(task: str, obs_type: str, steps: int) -> int:
     """Half of the lanes follow the expert, which reaches states that random play does not."""
     envs: Any = gym.make_vec(
         registry.resolve_id(task), LANES, obs_type=obs_type, autoreset_mode="SameStep"
@@ -33,7 +34,7 @@ def play(task: str, obs_type: str) -> int:
     envs.reset(seed=0)
     envs.action_space.seed(0)
     endings = 0
-    for _ in range(STEPS):
+    for _ in range(steps):
         actions = envs.action_space.sample()
         actions[::2] = envs.expert_action()[::2]
         _, _, terminated, truncated, _ = envs.step(actions)
@@ -43,7 +44,15 @@ def play(task: str, obs_type: str) -> int:
     return endings
 
 
+@click.command(help=__doc__)
+@click.argument("tasks", nargs=-1)
+@click.option("--short", is_flag=True, help="One task of each game, briefly, as vectors.")
+def main(tasks: tuple[str, ...], short: bool) -> None:
+    steps = FEW_STEPS if short else STEPS
+    for name in tasks or (FULLEST if short else registry.TASKS):
+        for kind in ["vector"] if short else registry.load_task(name).observers:
+            print(f"{name}, {kind}: {LANES * steps} steps, {play(name, kind, steps)} episodes ended")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or registry.TASKS:
-        for kind in registry.load_task(name).observers:
-            print(f"{name}, {kind}: {LANES * STEPS} steps, {play(name, kind)} episodes ended")
+    main()

@@ -3,7 +3,7 @@ import sys
 
 import gymnasium as gym
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from igroteka import registry
 
@@ -12,6 +12,15 @@ os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves are spread over the cores
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "fuzz",  # for `make fuzz`: other examples every time, and a slow one counts as a hang
+    derandomize=False,
+    max_examples=10_000,
+    deadline=20_000,
+    database=None,
+    print_blob=True,
+    suppress_health_check=[HealthCheck.too_slow],
+)
 settings.load_profile("seeded")
 
 GAMES = {entry.game for entry in registry.TASKS.values()}

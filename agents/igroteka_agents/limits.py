@@ -9,6 +9,7 @@ MOST_EPISODES = 10**7  # of one evaluation or dataset
 MOST_CONFIG_LANES = 2**16
 MOST_LAYERS = 64
 MOST_WEIGHTS = 10**8
+MOST_NUMBERS = 2**24  # that a network holds at once for one observation
 MOST_UNPACKED_BYTES = 2**29  # of a policy file, a replay or a search
 MOST_CHECKPOINT_BYTES = 2**31  # unpacked; with the weights come the optimiser's two moments
 MOST_HEADER_CHARACTERS = 2**25
@@ -22,6 +23,13 @@ MOST_WORKERS = 4096
 def weights_of(widths: Sequence[int]) -> int:
     """Those of dense layers from each width to the next."""
     return sum((inputs + 1) * outputs for inputs, outputs in itertools.pairwise(widths))
+
+
+def check_numbers(what: str, count: int) -> None:
+    if count > MOST_NUMBERS:
+        raise BadValue(
+            f"{what} needs {count:,} numbers for one observation, and the limit is {MOST_NUMBERS:,}"
+        )
 
 
 def check_weights(count: int) -> None:

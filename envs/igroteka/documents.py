@@ -130,6 +130,6 @@ def _key(location: tuple[Any, ...], fields: Any) -> str:
         if isinstance(fields, dict) and step not in fields:
             step = next((key for key in fields if respell(key) == step), step)
         if isinstance(fields, list) or (isinstance(fields, dict) and step in fields):
-            steps.append(str(step))
+            steps.append(repr(str(step))[1:-1])
             fields = fields[step]
     return ".".join(steps)

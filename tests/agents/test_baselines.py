@@ -3,12 +3,10 @@ import math
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
+from igroteka.adapters.vector import GameVectorEnv
 from igroteka.registry import TASKS
 from igroteka_agents import evaluate
-from igroteka_agents.evaluation.seeds import held_out_seeds, stream_seed
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.policies import loading
 from igroteka_agents.runs.config import Config
@@ -52,9 +50,28 @@ def test_the_raw_figures_follow_the_protocol():
         assert {run.score.episodes for run in runs} == {entry.episodes}
 
 
-@given(st.integers(0, 2**63 - 1), st.integers(0, 2**40))
-def test_training_keeps_off_the_evaluations_seeds(seed, steps):
-    assert min(stream_seed(seed, steps), held_out_seeds(seed, 100).start) > 10**9
+@pytest.mark.usefixtures("own_folder")
+@pytest.mark.parametrize("name", ["tetris-small"])
+@pytest.mark.parametrize("learner", ["FastPPO", "PPO"])
+def test_training_and_its_curve_keep_off_the_evaluations_seeds(name, learner, command, monkeypatch):
+    firsts, reset = [], GameVectorEnv.reset
+
+    def noting(envs, **arguments):
+        result = reset(envs, **arguments)
+        firsts.append({*envs.episode_seeds().tolist()})
+        return result
+
+    monkeypatch.setattr(GameVectorEnv, "reset", noting)
+    Path("short.toml").write_text(
+        f'steps = 64\nnum_envs = 4\n[algorithm]\nname = "{learner}"\nn_steps = 16\n'
+        "[evaluation]\nepisodes = 3\ncurve_points = 1\ncurve_episodes = 2\n"
+        "options = { step_limit = 20 }\n"
+    )
+    command.json("train", name, "--config", "short.toml", "--seed", 0)
+    training, curve, final = ([x for x in firsts if len(x) == count] for count in (4, 2, 3))
+    assert final == [{0, 1, 2}]
+    assert min(min(seeds) for seeds in (training[-1], curve[-1])) > 10**9
+    assert not training[-1] & curve[-1]
 
 
 def test_the_interval_over_runs_is_students():

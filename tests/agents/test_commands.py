@@ -163,17 +163,26 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(measures, "start_seconds", lambda _: (25.0, 1.5))
 
 
+@pytest.fixture
+def known_rates(monkeypatch):
+    """The works run, but the reference always makes 100 steps a second, and the rest 50 and 70."""
+    rates = measures.rates
+    monkeypatch.setattr(measures, "rates", lambda *given: [100, 50, 70][: len(rates(*given))])
+
+
 def judged_speeds(*words):
     result = CliRunner().invoke(speed_goals.main, [*words, "--seconds", "0.001", "--json"])
     return json.loads(result.stdout)["results"]
 
 
 @pytest.mark.usefixtures("small_batches")
+@pytest.mark.usefixtures("known_rates")
 def test_speed_gives_each_result_over_its_reference(command):
     rows = command.json("speed", "tetris", "--seconds", 0.001)["results"]
     assert [row["unit"] for row in rows] == ["Y", "Y", "Y", "x CartPole", "x one thread"]
-    for row in rows:
-        assert row["value"] == pytest.approx(row["steps_per_second"] / row["reference"])
+    assert [row["value"] for row in rows] == [0.7, 0.7, 0.7, 0.5, 0.5]
+    assert [row["steps_per_second"] for row in rows] == [70, 70, 70, 50, 50]
+    assert {row["reference"] for row in rows} == {100}
     changed = command.text("bench", "tetris", "--seconds", 0.001, "--option", "obs_type=board")
     assert "batched board" in changed
     assert "vector" not in changed
@@ -181,12 +190,12 @@ def test_speed_gives_each_result_over_its_reference(command):
 
 
 @pytest.mark.usefixtures("small_batches")
+@pytest.mark.usefixtures("known_rates")
 def test_the_script_sets_each_speed_beside_its_goal():
     rows = judged_speeds("tetris", "--startup")
     assert "floor" not in rows.pop(2)
     assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
-    assert [row["meets_floor"] for row in rows[4:]] == [False, True]
-    assert all(row["meets_floor"] == (row["value"] >= row["floor"]) for row in rows[:4])
+    assert [row["meets_floor"] for row in rows] == [True, False, False, False, False, True]
 
 
 @pytest.mark.usefixtures("small_batches")

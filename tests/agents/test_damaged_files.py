@@ -131,10 +131,12 @@ def test_a_replay_cannot_import_a_module_or_unpickle(command, data):
         "module.npz",
         **arrays | {"header": np.array(json.dumps(header | {"id": f"trap:{header['id']}"}))},
     )
+    options = {"options": {"task": f"trap:{header['id']}"}}
+    np.savez("option.npz", **arrays | {"header": np.array(json.dumps(header | options))})
     np.savez("pickled.npz", **arrays | {"actions": np.array([Trap()])})
     sys.path.append(".")
     try:
-        for file in ("module.npz", "pickled.npz"):
+        for file in ("module.npz", "option.npz", "pickled.npz"):
             assert file in command.mistake("replay", file, "--check")
     finally:
         sys.path.remove(".")

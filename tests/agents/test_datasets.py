@@ -40,6 +40,14 @@ def test_minari_loads_the_episodes_exactly_and_recovers_their_env(command, name,
             assert np.array_equal(episode.infos["action_mask"], masks)
 
 
+def test_minari_knows_a_datasets_namespaces_and_keeps_their_descriptions(command):
+    minari.namespace.create_namespace("lab", description="ours")
+    words = "dataset", "tetris-small", "--policy", "random", "--episodes", 1
+    command.json(*words, "--id", "lab/small/random-v0")
+    assert minari.namespace.list_local_namespaces() == ["lab", "lab/small"]
+    assert minari.namespace.get_namespace_metadata("lab") == {"description": "ours"}
+
+
 def test_a_dataset_is_never_overwritten_or_left_half_made(command, tmp_path):
     words = ["dataset", "tetris-small", "--episodes", 2, "--id", "mine-v0", "--policy"]
     (tmp_path / "wrong.py").write_text("def make(envs): return lambda o, m, s: s + 99")

@@ -100,7 +100,7 @@ def test_a_command(words, command):
 
 def test_a_call():
     with capped():
-        with pytest.raises(ValueError, match="num_envs must be .* to 16777216"):
+        with pytest.raises(ValueError, match=r"num_envs must be .* to 16777216"):
             gym.make_vec("igroteka/Tetris-v0", 10**9)
         with pytest.raises(ValueError, match="GB, and the limit is"):
             igroteka.two_player_vec("kombat", 8_000_000)

@@ -15,7 +15,9 @@ from igroteka_agents import load_policy
 from igroteka_agents.envs import make_envs
 from igroteka_agents.policies import loading
 from igroteka_agents.policies.choosing import best, masked, sample
-from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.layers import Layer
+from igroteka_agents.policies.network import Header, Network
 
 
 @pytest.fixture(scope="module")
@@ -176,6 +178,50 @@ def test_a_file_cannot_run_code(envs, random_network):
         with pytest.raises(ValueError, match="not an Igroteka policy file"):
             load_policy(file, envs)
     assert not Path("ran").exists()
+
+
+def looking(envs, side, filters, stride):
+    """A network that puts one convolution over a window of this side."""
+    picture = {"start": 0, "rows": 18, "columns": 20, "channels": 1}
+    header = {"fit": Fit.of(envs), "architecture": "cnn", "activation": "relu"}
+    header |= {"masks": True, "samples": False, "strides": [stride]}
+    header |= {"picture": picture | {"window": {"channel": 0, "side": side}}}
+    features = ((side - filters[0]) // stride + 1) ** 2 * filters[-1]
+    convolution, *layers = (
+        Layer(np.zeros(shape, np.float32), np.zeros(shape[-1], np.float32))
+        for shape in (filters, (features, 1), (1, 40))
+    )
+    return Network(Header.model_validate(header), tuple(layers), (convolution,))
+
+
+def test_a_small_file_cannot_ask_for_gigabytes(envs):
+    assert looking(envs, 1024, (8, 8, 1, 1), 4).scores(np.zeros((1, 360))).shape == (1, 40)
+    with pytest.raises(ValueError, match="needs 68,988,174,336 numbers for one observation"):
+        looking(envs, 1024, (512, 512, 1, 1), 1)
+
+
+def test_a_convolution_without_filters_is_refused(envs):
+    with pytest.raises(ValueError, match="convolution 0 does not fit"):
+        looking(envs, 8, (3, 3, 1, 0), 1)
+
+
+@pytest.mark.parametrize("key", ["observation_shape", "action_sizes"])
+def test_an_endless_size_is_refused(envs, random_network, key):
+    random_network(envs, "afterstate").save(Path("p.npz"))
+    rewrite("p.npz", {"fit": Fit.of(envs).model_dump() | {key: [10**400]}})
+    with pytest.raises(ValueError, match=f"p.npz: fit.{key}.0: input should be less than"):
+        Network.load(Path("p.npz"))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("samples", [False, True])
+def test_scores_that_overflow_keep_to_the_mask(envs, random_network, samples):
+    random_network(envs, hidden=(), samples=samples).save(Path("p.npz"))
+    rewrite("p.npz", weight_0=np.full((360, 40), -3e38, np.float32))
+    envs.reset(seed=0)
+    masks = np.tile(np.arange(40) == 7, (8, 1))
+    policy = Network.load(Path("p.npz"))(envs)
+    assert policy(np.ones((8, 360)), masks, np.ones(8, bool)).tolist() == [7] * 8
 
 
 def test_a_cut_off_or_altered_file_is_refused_or_unharmed(data):

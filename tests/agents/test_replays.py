@@ -84,6 +84,8 @@ def test_a_broken_replay_is_refused(replay, command, data):
         (dataclasses.replace(replay, actions=replay.actions * 1.0), "not an Igroteka replay"),
         (with_header(replay, id="this:igroteka/Tetris-v0"), "which this release lacks"),
         (with_header(replay, options={"level": 12}), "level must be"),
+        (with_header(replay, options={"id": 1}), "unknown option 'id'"),
+        (with_header(replay, options={"max_episode_steps": 0}), "unknown option 'max_episode_"),
         (with_header(replay, scene={"pieces": "Q"}), "'Q'"),
     ]:
         broken.save(Path("broken.npz"))

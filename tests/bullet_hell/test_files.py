@@ -6,11 +6,10 @@ from pathlib import Path
 import gymnasium as gym
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from tests.bullet_hell.field import card_file, emitter
 
 from igroteka.bullet_hell.patterns import library, schema
+from igroteka.bullet_hell.patterns.rows import title_of
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_LASERS
 
 DATA = Path(__file__).with_name("data")
@@ -120,38 +119,27 @@ def test_at_a_full_pool_the_newcomers_are_dropped(tmp_path):
     assert game.refused > 0
 
 
-NUMBERS = st.sampled_from([0, 1, -1, 2, 20, -20, 256, 360, 1000, 0.001, 1e300, "nan", "true", "[]"])
-MOTION = [
-    "speed",
-    "end_speed",
-    "acceleration",
-    "curve",
-    "fall",
-    "after",
-    "turn",
-    "bounce",
-    "repeat",
-]
+def test_a_short_stage_cannot_ask_for_millions_of_rows(tmp_path):
+    then = ", ".join(["{after = 1}"] * 8)
+    emitters = ", ".join([f'{{shape = "ring", then = [{then}]}}'] * 16)
+    names = [f"a{i}" for i in range(9)]
+    text = "".join(f"[attack.{name}]\nemitter = [{emitters}]\n" for name in names)
+    text += f"[[part]]\nattacks = {names}\n" * 16
+    with pytest.raises(ValueError, match=r"has 20,880 shooters, .* and the limit is 20,000"):
+        library.read_stage(card_file(tmp_path, text))
 
 
-@settings(max_examples=150)
-@given(
-    shape=st.sampled_from(schema.SHAPES),
-    keys=st.dictionaries(st.sampled_from([*schema.Emitter.model_fields][5:]), NUMBERS, max_size=3),
-    change=st.dictionaries(st.sampled_from(MOTION), NUMBERS, max_size=2),
-)
-def test_any_card_is_read_or_refused_in_words(tmp_path_factory, shape, keys, change):
-    keys.pop("then", None)
-    then = "".join(f"{key} = {value}\n" for key, value in {"after": 1, **change}.items())
-    text = emitter(shape, **{"every": 1, **keys}) + ("[[emitter.then]]\n" + then) * bool(change)
-    file = card_file(tmp_path_factory.mktemp("card"), text)
-    try:
-        library.read_card(file)
-    except ValueError as error:
-        complaint = str(error)
-    else:
-        complaint = file if run_unhurt(file, 15).bullets.count <= MAX_BULLETS else ""
-    assert complaint.startswith(file)
+def test_nor_can_a_card(tmp_path, monkeypatch):
+    monkeypatch.setattr(schema, "MOST_PIECES", 8)
+    assert library.read_card(card_file(tmp_path, nested(3))).pieces == 8
+    with pytest.raises(ValueError, match="has 9 shooters, "):
+        library.read_card(card_file(tmp_path, nested(3) + "[[familiars]]\ncount = 1\n"))
+
+
+def test_a_file_name_that_is_not_unicode_makes_a_title():
+    packer = library.StagePacker()
+    packer.card("caf\udce9.toml", schema.Card.model_validate({"emitter": {"shape": "ring"}}))
+    assert title_of(packer.attacks.array()[-1]) == "caf?"
 
 
 def test_the_manual_describes_every_key():

@@ -108,13 +108,15 @@ def test_a_step_after_the_end_warns_and_changes_nothing(name):
 
 @every_task
 def test_rewards_do_not_change_the_game(name):
-    outcomes = []
-    for reward in registry.load_task(name).rewards:
+    task, outcomes, paid = registry.load_task(name), [], []
+    for reward in [*task.rewards, {stat: i + 1 for i, stat in enumerate(task.stats)}]:
         env = make(name, reward=reward, step_limit=40)
         env.reset(seed=1)
         results = play(env, random_actions(env, 90))
         outcomes.append([(result[0], *result[2:]) for result in results])
-    for outcome in outcomes:
+        paid.append([result[1] for result in results if len(result) == 5])
+    assert paid[-1] != paid[0]
+    for outcome in outcomes[1:]:
         assert_same(outcome, outcomes[0])
 
 

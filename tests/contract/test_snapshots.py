@@ -1,4 +1,5 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
@@ -81,6 +82,17 @@ def test_a_foreign_or_damaged_snapshot_is_refused(name):
         with pytest.raises((ValueError, TypeError), match=cause):
             envs.set_state(bad)
     assert_same(envs.get_state(), before)
+
+
+@pytest.mark.parametrize("name", ["tetris-small"])
+def test_no_two_flipped_top_bits_cancel(name):
+    env = in_mid_episode(make(name)).unwrapped
+    whole = env.get_state()
+    for pair in [(231, 239), *itertools.combinations(range(7, len(whole), 8), 2)]:
+        state = whole.copy()
+        state[list(pair)] ^= 128
+        with pytest.raises(ValueError, match=r"damaged|another"):
+            env.set_state(state)
 
 
 @every_observation

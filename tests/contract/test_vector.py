@@ -180,15 +180,20 @@ def test_batched_questions_equal_the_single_ones(name):
 
 @every_task
 def test_options_are_set_for_each_lane_from_its_next_reset(name):
-    for key, value in per_episode_changes(name).items():
-        default = registry.load_task(name).options[key].default
+    options, changes = registry.load_task(name).options, per_episode_changes(name)
+    assert changes
+    assert changes.keys() == {key for key, option in options.items() if option.per_episode}
+    for key, value in changes.items():
+        default = options[key].default
         envs, untouched = (in_mid_episode(make_vec(name, 3, step_limit=12)) for _ in range(2))
         envs.set_options(**{key: [default, value, default]})
         envs.set_options(lanes=[2], **{key: value})
         assert np.array_equal(envs.get_state(), untouched.get_state())
 
         play(envs, random_actions(envs, 10))  # through an autoreset
-        assert envs.batch.games["settings"][1] != envs.batch.games["settings"][0]
+        usual, listed, named = envs.batch.games["settings"][key]
+        assert not np.array_equal(listed, usual)
+        assert np.array_equal(listed, named)
         envs.reset(seed=4)
         for lane, setting in enumerate([default, value, value]):
             env = make(name, **{key: setting})

@@ -23,19 +23,20 @@ def test_imports_stay_light():
     assert python(f"import sys, gymnasium; {make}; {heavy}") == "numba"
 
 
-def test_rules_run_the_same_without_the_compiler():
-    program = """
+@pytest.mark.parametrize("name", registry.TASKS)
+def test_rules_run_the_same_without_the_compiler(name, capsys):
+    program = f"""
 import gymnasium as gym, hashlib, igroteka
-for entry in igroteka.registry.TASKS.values():
-    env = gym.make(entry.id, step_limit=4).unwrapped
-    digest = hashlib.sha256(env.reset(seed=2**63 + 1)[0].tobytes())
-    env.action_space.seed(0)
-    for step in range(4):
-        result = env.step(env.action_space.sample() if step % 2 else env.expert_action())
-        digest.update(result[0].tobytes() + repr(result[1:]).encode())
-    print(digest.hexdigest())
+env = gym.make({registry.resolve_id(name)!r}, step_limit=4).unwrapped
+digest = hashlib.sha256(env.reset(seed=2**63 + 1)[0].tobytes())
+env.action_space.seed(0)
+for step in range(4):
+    result = env.step(env.action_space.sample() if step % 2 else env.expert_action())
+    digest.update(result[0].tobytes() + repr(result[1:]).encode())
+print(digest.hexdigest())
 """
-    assert python(program, NUMBA_DISABLE_JIT="1") == python(program)
+    exec(program, {})
+    assert python(program, NUMBA_DISABLE_JIT="1") == capsys.readouterr().out.strip()
 
 
 def test_tasks_are_found_by_any_of_their_names():

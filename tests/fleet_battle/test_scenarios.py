@@ -2,12 +2,11 @@ import json
 import re
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import igroteka
 from igroteka.fleet_battle import simulate
@@ -114,29 +113,29 @@ def test_so_is_one_whose_volleys_grow_long_later(priority):
         read_scenario({"units": units, **sides})
 
 
-VALUES = st.recursive(
-    st.sampled_from([0, 1, -1, 2.5, 10**30, float("inf"), "dart", "", True]),
-    lambda inner: (
-        st.lists(inner, max_size=2)
-        | st.dictionaries(
-            st.sampled_from(["dart", "units", "attack", "abilities", "", "x"]), inner, max_size=2
-        )
-    ),
-    max_leaves=5,
-)
+def test_so_is_one_whose_guns_the_enemy_loads():
+    units = {
+        "gun": {"attack": 0, "shield": 0, "armour": 1, "rapid_fire": {"rock": 10_000}},
+        "rock": {"attack": 0, "shield": 10**12, "armour": 1, "abilities": {"attack": 1}},
+    }
+    tables = {"units": units, "attacker": {"units": {"gun": 10**6}}}
+    with pytest.raises(ValueError, match=r"about 8.0e\+10 shots"):
+        read_scenario(tables | {"defender": {"units": {"rock": 10**6}}})
+    few = read_scenario(tables | {"defender": {"units": {"rock": 1}}})
+    assert few.expected_shots() == pytest.approx(8 * 8 * 10_000)  # it loads a gun in each round
 
 
-@settings(max_examples=300)
-@given(
-    st.dictionaries(st.sampled_from(["units", "attacker", "defender", "planet", "version"]), VALUES)
-)
-def test_any_tables_are_fought_or_refused_in_words(tables):
-    fleets = {"attacker": {"units": {"dart": 2}}, "defender": {"units": {"dart": 1}}}
-    try:
-        answer = f"scenario: {simulate(fleets | tables, 2)['rounds']}"
-    except ValueError as error:
-        answer = str(error)
-    assert answer.startswith("scenario: ")
+def test_thousands_of_units_are_read_without_a_hang():
+    units = {f"u{i}": {"attack": i, "shield": 0, "armour": 1} for i in range(10_000)}
+    fleet, began = {"units": {"U 9999": 1}}, time.process_time()
+    scenario = read_scenario({"units": units, "attacker": fleet, "defender": fleet})
+    assert scenario.units["u9999"].attack == 9999
+    assert time.process_time() - began < 5  # a twentieth of that is usual
+
+
+def test_a_line_break_in_a_name_does_not_break_the_complaint():
+    with pytest.raises(ValueError, match=re.escape(r"attacker.units.a\nb: input should be")):
+        read_scenario({"attacker": {"units": {"a\nb": -1}}})
 
 
 def test_a_whole_unit_replaces_the_catalogues_and_a_part_amends_it():

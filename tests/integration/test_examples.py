@@ -41,12 +41,23 @@ def first_number(pattern, printed):
         ("fleet-duel", "pettingzoo_loop", "turn by turn: .*'lost': ", 1),
         ("bullet-hell-dodge", "own_policy", "'mean': ", 15),
         ("bullet-hell-dodge", "sb3_vectors", "zip: ", 3),
-        ("bullet-hell-dodge", "sb3_pixels", r"actions: \[\[", 0),
     ],
 )
 def test_an_example_runs(name, example, pattern, least, capsys):
     runpy.run_path(str(ROOT / "examples" / f"{example}.py"), run_name="__main__")
     assert first_number(pattern, capsys.readouterr().out) >= least
+
+
+@pytest.mark.parametrize("name", ["bullet-hell-dodge"])
+def test_the_pixel_example_trains_convolutions_on_stacked_frames(name, capsys):
+    names = runpy.run_path(str(ROOT / "examples" / "sb3_pixels.py"), run_name="__main__")
+    model, venv = names["model"], names["venv"]
+    untrained = type(model)("CnnPolicy", venv, seed=0).policy.features_extractor.cnn[0].weight
+    filters = model.policy.features_extractor.cnn[0].weight
+    assert filters.shape[1] == 2 * venv.venv.observation_space.shape[-1]
+    assert 0 < (filters - untrained).abs().max() < 0.1
+    actions = json.loads(capsys.readouterr().out.partition("actions:")[2])
+    assert [action in venv.action_space for action in actions] == [True] * 8
 
 
 def blocks(page, language):

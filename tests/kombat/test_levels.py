@@ -1,8 +1,6 @@
 import gymnasium as gym
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import ndimage
 
 import igroteka
@@ -80,19 +78,6 @@ def test_a_broken_level_is_refused_with_file_line_and_cause(tmp_path, number, li
     (tmp_path / "level.dat").write_text(edited(number, line), encoding="utf-8")
     with pytest.raises(ValueError, match=f"level.dat: {cause}"):
         gym.make("igroteka/Kombat-v0", level=tmp_path / "level.dat")
-
-
-@settings(max_examples=200)
-@given(st.integers(1, len(LINES)), st.text("0123456789 .-#\t\n\x1a", max_size=12))
-def test_any_edit_is_played_or_refused(number, line):
-    try:
-        arena = parse_level(edited(number, line), "level.dat")[0].arena
-    except ValueError as error:
-        complaint = str(error)
-    else:
-        complaint = None
-        assert not any(wall_at(arena, int(start.x), int(start.y)) for start in arena.starts)
-    assert complaint is None or complaint.startswith("level.dat: line ")
 
 
 def test_the_largest_level_plays_and_outside_the_grid_is_wall(tmp_path):

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from tests.monster_land.scene import Scene, land
 
+from igroteka.monster_land.maps import Maps
 from igroteka.monster_land.names import Phase
 
 ID = "igroteka/MonsterLand-v0"
@@ -72,3 +73,11 @@ def test_a_wrong_file_is_explained(tmp_path, rows, cause):
     np.savetxt(tmp_path / "maps.txt", rows, "%d")
     with pytest.raises(ValueError, match=f"maps.txt: .*{cause}"):
         gym.make(ID, maps=tmp_path / "maps.txt")
+
+
+def test_lists_nested_without_end_are_refused():
+    maps = []
+    for _ in range(2000):
+        maps = [maps]
+    with pytest.raises(ValueError, match="map 0 must be 20 rows"):
+        Maps(None, "").check("maps", maps)

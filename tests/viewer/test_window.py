@@ -5,6 +5,7 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pygame
+import pytest
 
 from igroteka.bullet_hell.names import DIRECTIONS
 from igroteka.viewer import play, text
@@ -59,6 +60,12 @@ def test_no_display_is_a_clear_error():
     program = "from igroteka.viewer.window import Window; Window('', 1)"
     run = subprocess.run([sys.executable, "-c", program], env=variables, capture_output=True)
     assert b"NoDisplay: cannot open a window" in run.stderr or sys.platform != "linux"
+
+
+def test_plain_pygame_is_a_clear_error(monkeypatch):
+    monkeypatch.delattr(pygame, "IS_CE")
+    with pytest.raises(ImportError, match="pip uninstall pygame pygame-ce, then"):
+        Window("", 1)
 
 
 def test_text_is_cut_off_at_the_edges():

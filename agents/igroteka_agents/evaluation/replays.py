@@ -18,10 +18,13 @@ from igroteka_agents.envs import (
     Document,
     Env,
     Envs,
+    declaration,
     first_stats,
     make_duels,
     make_env,
     native,
+    option_names,
+    refuse_unknown,
     spaces_of,
     user_files,
 )
@@ -68,6 +71,10 @@ class Replay:
                 f"{path}: is a replay of {header.id!r}, which this release lacks; "
                 "for a game of your own, name it with --task module:id"
             )
+        try:  # nor pass `gym.make` an argument of its own, such as another task
+            refuse_unknown(header.options, tuple(option_names(declaration(header.id))), "option")
+        except BadValue as error:
+            raise BadValue(f"{path}: {error}") from None
         return replay
 
     def make_env(self, render_mode: str | None = None) -> Env | Envs:

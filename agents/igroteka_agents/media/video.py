@@ -1,5 +1,6 @@
 """Writing frames to a GIF or an MP4 as they come, so that memory does not grow with length."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -36,12 +37,27 @@ def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1)
         write(file, iter(frames), fps)
 
 
+@contextlib.contextmanager
+def _container(file: BinaryIO, kind: str) -> Iterator[Any]:
+    """After a failed write, closing fails too, and its error would hide the cause."""
+    import av
+
+    container = av.open(file, "w", format=kind)
+    try:
+        yield container
+    except BaseException:
+        with contextlib.suppress(av.FFmpegError):
+            container.close()
+        raise
+    container.close()
+
+
 def _write_gif(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:
     """Pillow would hold every frame until the end."""
     import av
 
     first, now, alpha, shared = next(frames), 0, 255, None
-    with av.open(file, "w", format="gif") as container:
+    with _container(file, "gif") as container:
         stream: Any = container.add_stream("gif", rate=1 / _HUNDREDTH)
         stream.height, stream.width, stream.pix_fmt = *first.shape[:2], "pal8"
         for frame, delay in _held_frames(itertools.chain([first], frames), fps):
@@ -88,7 +104,7 @@ def _write_mp4(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:
     first = next(frames)
     height, width = first.shape[:2]
     padding = ((0, height % 2), (0, width % 2), (0, 0))  # yuv420p needs even sides
-    with av.open(file, "w", format="mp4") as container:
+    with _container(file, "mp4") as container:
         stream: Any = container.add_stream("h264", rate=Fraction(fps).limit_denominator(1000))
         stream.height, stream.width = height + height % 2, width + width % 2
         stream.pix_fmt = "yuv420p"  # the one that every player shows

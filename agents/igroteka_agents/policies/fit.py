@@ -1,19 +1,22 @@
 """Which environments a policy can play."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, action_sizes, game_in, spaces_of
+from igroteka_agents.limits import MOST_NUMBERS
 
 UNNAMED = "an environment without an id"
+
+Size = Annotated[int, Field(ge=1, le=MOST_NUMBERS)]
 
 
 class Fit(Document):
     task: str
     observation_options: dict[str, Any]
-    observation_shape: list[PositiveInt]
-    action_sizes: list[PositiveInt] = Field(min_length=1)
+    observation_shape: list[Size] = Field(max_length=8)
+    action_sizes: list[Size] = Field(min_length=1)
 
     @classmethod
     def of(cls, envs: Env | Envs) -> "Fit":

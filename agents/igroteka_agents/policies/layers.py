@@ -5,9 +5,10 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+from pydantic import Field, NonNegativeInt, model_validator
 
 from igroteka_agents.envs import BadValue, Document, Typed
+from igroteka_agents.policies.fit import Size
 
 Floats = NDArray[np.float32]
 Activation = Literal["tanh", "relu"]
@@ -93,9 +94,9 @@ class Picture(Document):
     """Where a flattened observation has an image, with its channels last."""
 
     start: NonNegativeInt
-    rows: PositiveInt
-    columns: PositiveInt
-    channels: PositiveInt
+    rows: Size
+    columns: Size
+    channels: Size
     codes: NonNegativeInt = 0  # if any, each number is one of so many codes for what a cell holds
     window: Window | None = None  # if any, all that is looked at
 

@@ -10,11 +10,12 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field, PositiveInt
+from pydantic import Field
 
 from igroteka_agents.envs import RELEASE, BadValue, Document, Env, Envs, game_in, spaces_of
+from igroteka_agents.limits import check_numbers
 from igroteka_agents.policies.choosing import best, in_space, masked, sample
-from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.fit import Fit, Size
 from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.layers import (
     Activation,
@@ -46,7 +47,7 @@ class Header(Document):
     masks: bool  # whether it keeps to the unmasked actions
     samples: bool  # whether it draws from the softmax of its scores, or takes the best
     picture: Picture | None = None  # what a `cnn` looks at
-    strides: list[PositiveInt] = Field(default=[])  # of its convolutions
+    strides: list[Size] = Field(default=[])  # of its convolutions
 
 
 @dataclass(frozen=True)
@@ -126,7 +127,9 @@ class Network:
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
             if self.memory is not None:
                 state[starts] = 0
-            return in_space(self.choose(self.scores(observations, state), masks, noise), space)
+            with np.errstate(over="ignore", invalid="ignore"):
+                scores = np.nan_to_num(self.scores(observations, state))
+                return in_space(self.choose(scores, masks, noise), space)
 
         return policy
 
@@ -188,12 +191,15 @@ class Network:
         if self.embedding is not None:
             table = Layer(self.embedding, np.zeros(self.embedding.shape[1:], np.float32))
             channels = table.check("the embedding", picture.codes)
+        check_numbers("the picture", rows * columns * channels)
         for index, layer in enumerate(self.convolutions):
             size, stride = len(np.atleast_1d(layer.weight)), header.strides[index]
+            patch = size * size * channels
             channels = layer.check(f"convolution {index}", size, size, channels)
             rows, columns = convolved(rows, size, stride), convolved(columns, size, stride)
-            if min(rows, columns, size) < 1:
+            if min(rows, columns, size, channels) < 1:
                 raise BadValue(f"convolution {index} does not fit its image")
+            check_numbers(f"convolution {index}", rows * columns * max(patch, channels))
         return rows * columns * channels + numbers - picture.size
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.documents import validate
-from igroteka.fleet_battle.catalogue import CATALOGUE, Unit, amend, by_name, pack
+from igroteka.fleet_battle.catalogue import CATALOGUE, SPELLINGS, Unit, amend, by_name, pack
 from igroteka.fleet_battle.games import MOST_CHANGES, Changes, World
 from igroteka.kit import Option, blank_array, compiled, inlined
 from igroteka.mistakes import BadType, BadValue
@@ -32,7 +32,7 @@ class Units(Option):
             isinstance(table, Mapping) for table in value.values()
         ):
             raise BadType(self.complaint(name, value))
-        tables = by_name(dict(value), CATALOGUE, name)
+        tables = by_name(dict(value), SPELLINGS, name)
         if (count := len(_changes(tables)[0])) > MOST_CHANGES:
             raise BadValue(f"{name} changes {count} numbers, and the limit is {MOST_CHANGES}")
         return tables
@@ -50,7 +50,7 @@ UNITS = Units({}, "amendments to the catalogue", per_episode=True)
 def _changes(tables: Mapping[str, Any]) -> tuple[Any, Any]:
     units = dict(CATALOGUE)
     for name, table in tables.items():
-        unit = validate(Unit, amend(name, Unit.prepared(table), CATALOGUE), f"units.{name}")
+        unit = validate(Unit, amend(name, Unit.prepared(table), SPELLINGS), f"units.{name}")
         if unit.defence != CATALOGUE[name].defence:
             raise BadValue(f"units.{name}: `defence` cannot change, as each ship has an action")
         if unit.cost < 1:

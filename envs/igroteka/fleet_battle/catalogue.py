@@ -1,6 +1,6 @@
 """Kinds of units: as files describe them, and as the battle takes them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -84,7 +84,7 @@ def pack(units: Mapping[str, Unit]) -> NDArray[Any]:
     return kinds
 
 
-def amend(name: str, fields: dict[str, Any], names: Mapping[str, Any]) -> dict[str, Any]:
+def amend(name: str, fields: dict[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
     """A unit of the catalogue with these fields changed; rapid fire, target by target."""
     base = CATALOGUE[name]
     missions = [Mission(mission).name for mission in base.missions]
@@ -94,13 +94,18 @@ def amend(name: str, fields: dict[str, Any], names: Mapping[str, Any]) -> dict[s
     return base.model_dump() | {"missions": missions} | fields
 
 
-def by_name(table: Mapping[str, Any], known: Mapping[str, Any], key: str) -> dict[str, Any]:
-    """The same table with its units' names as the catalogue has them."""
-    spellings = {name.replace("_", ""): name for name in known}
+def spellings(known: Iterable[str]) -> dict[str, str]:
+    """Units' names by their bare letters."""
+    return {name.replace("_", ""): name for name in known}
+
+
+def by_name(table: Mapping[str, Any], names: Mapping[str, str], key: str) -> dict[str, Any]:
+    """The same table with its units' names as the `spellings` of a catalogue have them."""
     result = {}
     for given, value in table.items():
-        name = spellings.get(tidy(str(given)).replace("_", ""))
+        name = names.get(tidy(str(given)).replace("_", ""))
         if name is None:
+            known = names.values()
             hint = suggestion(tidy(str(given)), known) or f"; the units are {', '.join(known)}"
             raise BadValue(f"{key}: unknown unit {given!r}{hint}")
         if name in result:
@@ -116,5 +121,6 @@ def _exact(points: float) -> float:
 _FILE = Path(__file__).parent / "data" / "units.toml"
 CATALOGUE = {name: validate(Unit, unit, _FILE) for name, unit in read_toml(_FILE).items()}
 NAMES = tuple(CATALOGUE)
+SPELLINGS = spellings(NAMES)
 SHIP_NAMES = tuple(name for name in NAMES if not CATALOGUE[name].defence)
 KINDS, SHIPS = len(NAMES), len(SHIP_NAMES)

@@ -55,8 +55,8 @@ def _is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def _depth(value: Any) -> int:
-    return 1 + _depth(value[0]) if is_list(value) and len(value) else 0
+def _depth(value: Any, most: int = 4) -> int:
+    return 1 + _depth(value[0], most - 1) if most and is_list(value) and len(value) else 0
 
 
 def _read_file(path: str) -> NDArray[np.float64]:

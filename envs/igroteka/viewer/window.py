@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.extras import require
+from igroteka.extras import MissingExtra, require
 from igroteka.mistakes import Mistake
 from igroteka.viewer.screen import Frame, Keys
 
@@ -95,6 +95,11 @@ class Window:
 
 def _start_pygame() -> Any:
     pygame = require("pygame", "render")
+    if not getattr(pygame, "IS_CE", False):
+        raise MissingExtra(
+            "plain pygame is installed over pygame-ce, which windows need: "
+            "pip uninstall pygame pygame-ce, then pip install pygame-ce"
+        )
     # Otherwise SDL turns Ctrl-C and SIGTERM into events, and the process outlives them.
     os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))

@@ -2,12 +2,13 @@ import itertools
 import json
 import shutil
 from pathlib import Path
+from signal import SIGTERM, raise_signal
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from stable_baselines3 import PPO
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from igroteka.engine.batch import Batch
 from igroteka_agents.league import measuring, selfplay
@@ -50,6 +51,22 @@ def test_a_league_fills_its_folder_and_is_a_player(command, config):
     assert (weights("run/policy.npz") != weights("run/snapshots/0.npz")).any()
     played = command.json("evaluate", "kombat", "--policy", "run", "--option", "step_limit=2")
     assert played["length"]["mean"] == 2
+
+
+@pytest.mark.usefixtures("no_pictures")
+def test_a_terminated_league_has_a_snapshot_and_a_finished_one_needs_no_checkpoint(
+    command, config, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        train = PPO.train
+        patch.setattr(PPO, "train", lambda model: (train(model), raise_signal(SIGTERM)))
+        assert command.run(*SELFPLAY, *config()).exit_code == 130
+    assert snapshot_steps()[-1] == Table.load(Path("run")).snapshots[1].steps > 0
+    report, learned = command.json(*SELFPLAY, "--resume"), weights("run/policy.npz")
+    shutil.rmtree("run/checkpoints")
+    assert command.json(*SELFPLAY, "--resume") == report
+    assert "lost its checkpoints" in command.mistake(*SELFPLAY, "--resume", "--steps", 1024)
+    assert (weights("run/policy.npz") == learned).all()
 
 
 @pytest.mark.usefixtures("no_pictures")
@@ -179,7 +196,8 @@ def test_opponents_are_computed_on_one_thread(command, config, monkeypatch):
         line_up(*arguments)
 
     monkeypatch.setattr(Pool, "line_up", counting)
-    command.json(*SELFPLAY, *config(), "--steps", 1, "--torch-threads", 2)
+    with threadpool_limits(2, "blas"):
+        command.json(*SELFPLAY, *config(), "--steps", 1, "--torch-threads", 2)
     assert threads == {1}
 
 

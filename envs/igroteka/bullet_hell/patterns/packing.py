@@ -90,9 +90,8 @@ class Table:
 
 
 def title_bytes(title: str) -> list[int]:
-    return list(
-        title.encode()[:TITLE_BYTES].decode(errors="ignore").encode().ljust(TITLE_BYTES, b"\0")
-    )
+    fitting = title.encode(errors="replace")[:TITLE_BYTES].decode(errors="ignore")
+    return list(fitting.encode().ljust(TITLE_BYTES, b"\0"))
 
 
 def _scaled(values: Sequence[float], column: int, factors: Sequence[float] = AS_IS) -> Any:

@@ -13,6 +13,7 @@ from igroteka.mistakes import BadValue
 
 FOR_EVER = 1_000_000  # frames
 MOST_SPLITS = 3  # one inside another
+MOST_PIECES = 20_000  # of a file: shooters, emitters and changes, each time that they are used
 SHAPES = ("ring", "fan", "spiral", "aimed", "random", "wall", "laser")
 SIDES = ("one", "other", "both", "alternate")
 
@@ -28,6 +29,13 @@ def _check_title(title: str) -> str:
     if len(title.encode()) > TITLE_BYTES or not title.isprintable():
         raise BadValue(f"must be printable, and at most {TITLE_BYTES} bytes")
     return title
+
+
+def _check_pieces(pieces: int) -> None:
+    if pieces > MOST_PIECES:
+        raise BadValue(
+            f"has {pieces:,} shooters, emitters and changes, and the limit is {MOST_PIECES:,}"
+        )
 
 
 _FOUR = AfterValidator(_check_four)
@@ -143,6 +151,10 @@ class Emitter(Motion):
     def depth(self) -> int:
         return max((change.split.depth + 1 for change in self.then if change.split), default=0)
 
+    @property
+    def pieces(self) -> int:
+        return 1 + sum(1 + (change.split.pieces if change.split else 0) for change in self.then)
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         laser, given = SHAPES[self.shape] == "laser", self.model_fields_set
@@ -199,6 +211,11 @@ class Shooter(Typed):
     familiars: Annotated[list[Familiars], listed, Field(max_length=8)] = Field([])
     drops: Drops | None = None
 
+    @property
+    def pieces(self) -> int:
+        groups: list[Shooter | Familiars] = [self, *self.familiars]
+        return sum(1 + sum(emitter.pieces for emitter in group.emitter) for group in groups)
+
 
 class Fairy(Shooter):
     look: Annotated[int, one_of(names.Fairy)] = 0
@@ -223,6 +240,7 @@ class Attack(Shooter):
     def _check(self) -> Self:
         if not self.emitter and not any(group.emitter for group in self.familiars):
             raise BadValue("there is no `emitter`, so nothing would be fired")
+        _check_pieces(self.pieces)
         return self
 
 
@@ -266,3 +284,9 @@ class StageFile(Versioned):
     fairy: dict[str, Fairy] = Field({})
     attack: dict[str, Attack] = Field({})
     part: Annotated[list[Part], Field(min_length=1, max_length=16)]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        used = [self.attack[x] for part in self.part for x in {*part.attacks} & {*self.attack}]
+        _check_pieces(sum(shooter.pieces for shooter in [*self.fairy.values(), *used]))
+        return self

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from igroteka.documents import Typed, Versioned, listed, validate
-from igroteka.fleet_battle.catalogue import CATALOGUE, WHOLE, MissionName, Unit, amend, by_name
+from igroteka.fleet_battle.catalogue import (
+    CATALOGUE,
+    WHOLE,
+    MissionName,
+    Unit,
+    amend,
+    by_name,
+    spellings,
+)
 from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES
 from igroteka.mistakes import BadType, BadValue, suggestion
 from igroteka.textfiles import read_toml
@@ -57,15 +65,17 @@ class Scenario:
     def expected_shots(self) -> float:
         """In eight rounds at full strength, at all of the enemy's units or at the worst one kind.
 
-        A kind can be the only target if it has priority, or may outlive the others.
+        A kind can be the only target if it has priority, or may outlive the others. A unit without
+        an attack fires once an enemy's ability has given it one.
         """
         units, totals, shots = list(self.units.values()), self.counts.sum(axis=1), 0.0
         rapid = np.array([[unit.rapid_fire.get(name, 1) for name in self.units] for unit in units])
         attacks, bulks, priority = np.array(
             [(unit.attack, unit.shield + unit.armour, unit.priority) for unit in units], float
         ).T
+        loaders = [sum(ability.attack > 0 for ability in unit.abilities) for unit in units]
         for own, foe in (totals, totals[::-1]):
-            armed = own * (attacks > 0)
+            armed = np.where(attacks > 0, own, np.minimum(own, ROUNDS * foe @ loaders))
             spread = armed / ((1 / rapid) @ foe / foe.sum())
             lasting = (foe > 0) & ((priority > 0) | (_LUCK * bulks > spread @ attacks / foe.sum()))
             shots += (armed @ rapid)[lasting].max(initial=spread.sum())
@@ -86,8 +96,9 @@ def read_scenario(given: str | os.PathLike[str] | Mapping[str, Any]) -> Scenario
 def _assemble(file: _File) -> Scenario:
     known = _catalogue(file.units)
     sides: tuple[list[Any], ...] = file.attacker, file.defender
+    spelled = spellings(known)
     fleets = [
-        [by_name(fleet.units, known, f"{side}.{i}.units") for i, fleet in enumerate(listing)]
+        [by_name(fleet.units, spelled, f"{side}.{i}.units") for i, fleet in enumerate(listing)]
         for side, listing in zip(SIDES, sides, strict=True)
     ]
     for side, listing in zip(SIDES, fleets, strict=True):
@@ -128,7 +139,7 @@ def _notes(file: _File) -> tuple[str, ...]:
 
 def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
     """A table with attack, shield and armour is a whole unit; one with fewer amends a known one."""
-    names = {tidy(name): None for name in tables} | dict.fromkeys(CATALOGUE)
+    names = spellings([*map(tidy, tables), *CATALOGUE])
     units = dict(CATALOGUE)
     for name, table in by_name(tables, names, "units").items():
         fields = Unit.prepared(table)
@@ -139,7 +150,7 @@ def _catalogue(tables: dict[str, dict[str, Any]]) -> dict[str, Unit]:
         units[name] = validate(Unit, fields, f"units.{name}")
     return {
         name: unit.model_copy(
-            update={"rapid_fire": by_name(unit.rapid_fire, units, f"units.{name}.rapid_fire")}
+            update={"rapid_fire": by_name(unit.rapid_fire, names, f"units.{name}.rapid_fire")}
         )
         for name, unit in units.items()
     }
