@@ -51,7 +51,9 @@ def main(tasks: tuple[str, ...], short: bool) -> None:
     steps = FEW_STEPS if short else STEPS
     for name in tasks or (FULLEST if short else registry.TASKS):
         for kind in ["vector"] if short else registry.load_task(name).observers:
-            print(f"{name}, {kind}: {LANES * steps} steps, {play(name, kind, steps)} episodes ended")
+            print(
+                f"{name}, {kind}: {LANES * steps} steps, {play(name, kind, steps)} episodes ended"
+            )
 
 
 if __name__ == "__main__":
