@@ -236,6 +236,7 @@ def use_everything(project: Project) -> None:
     project.run(project.python, "-c", READ_DATASET, MINARI_DATASETS_PATH="datasets")
     project.igroteka("battle skirmish --runs 10 --report")
     project.igroteka("tournament fleet-duel random random --matches 2 --out matrix.png", **plain)
+    project.run(project.python, "-c", "import igroteka_agents.league.selfplay")
     require_isolation()
     token = {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex(32)}
     with tempfile.TemporaryDirectory(prefix="ray") as scratch:  # sockets need short paths

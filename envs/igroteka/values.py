@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
-from igroteka.limits import MOST_NESTED
+from igroteka.limits import MOST_LANES, MOST_NESTED
 from igroteka.mistakes import BadValue
 
 _ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
@@ -22,8 +22,35 @@ def plain(value: Any, depth: int = 0) -> Any:
         listed = value.tolist()
         return plain(listed, depth + 1) if getattr(value, "dtype", None) == "O" else listed
     if isinstance(value, Sequence) and not isinstance(value, str):
+        if len(value) > MOST_LANES:
+            raise BadValue(f"a list is longer than the limit of {MOST_LANES:,}")
         return [each if type(each) in _ATOMS else plain(each, depth + 1) for each in value]
     return value
+
+
+def sealed(value: Any) -> Any:
+    """A copy of a setting that refuses to change, as a change would not reach the game."""
+    if isinstance(value, dict):
+        return _SealedDict({key: sealed(each) for key, each in value.items()})
+    return _SealedList(map(sealed, value)) if isinstance(value, list) else value
+
+
+def _refuse(*_: Any, **__: Any) -> NoReturn:
+    raise BadValue("a change inside an option would be ignored: assign the whole option anew")
+
+
+class _SealedDict(dict[Any, Any]):
+    __setitem__ = __delitem__ = update = pop = popitem = setdefault = clear = _refuse
+
+    def __reduce__(self) -> Any:
+        return dict, (dict(self),)
+
+
+class _SealedList(list[Any]):
+    __setitem__ = __delitem__ = append = extend = insert = pop = remove = clear = _refuse
+
+    def __reduce__(self) -> Any:
+        return list, (list(self),)
 
 
 def _key(key: Any) -> Any:

@@ -97,6 +97,47 @@ def test_a_setting_that_nothing_would_read_is_not_dropped_in_silence():
         igroteka.parallel_env(DUEL).reset(options={"units": {}})
 
 
+def test_other_ways_to_set_an_option_in_vain_are_refused():
+    venv, env = igroteka.sb3_vec_env("tetris", 2), gym.make(TETRIS, reward={"lines": 1})
+    for shell in venv, venv.unwrapped:
+        with pytest.raises(ValueError, match=r"use set_attr\('level'"):
+            shell.level = 8
+    with pytest.raises(ValueError, match="assign the whole option"):
+        env.unwrapped.reward["pieces"] = 3
+    with pytest.raises(ValueError, match="assign the whole option"):
+        venv.get_attr("piece_weights")[0][0] = 50
+    env.unwrapped.reward |= {"pieces": 3}
+    assert copy.deepcopy(env.unwrapped.reward) == {"lines": 1, "pieces": 3}
+    with pytest.raises(ValueError, match="with step_limit="):
+        env.set_wrapper_attr("max_episode_steps", 2)
+    with pytest.warns(UserWarning, match="did you mean 'level'"):
+        env.set_wrapper_attr("levle", 4)
+
+
+def test_a_vector_of_single_envs_serves_stable_baselines_too():
+    venv = igroteka.sb3_vec_env(gym.make_vec(TETRIS, 2, vectorization_mode="sync", step_limit=1))
+    venv.set_attr("level", 6)
+    assert levels(venv) == venv.get_attr("level") == [6, 6]
+    assert [info["stats"]["level"] for info in venv.step(np.zeros(2, int))[3]] == [6, 6]
+    with pytest.raises(ValueError, match="leave indices= out"):
+        venv.set_attr("level", 1, indices=0)
+
+
+def test_max_cycles_takes_effect_as_an_attribute():
+    duel = igroteka.parallel_env(DUEL)
+    for limit in (1, 2):
+        duel.max_cycles, steps = limit, 0
+        duel.reset(seed=0)
+        while duel.agents:
+            duel.step(duel.expert_action())
+            steps += 1
+        assert steps == limit
+
+
+def test_a_spec_holds_plain_values():
+    assert '"level": 6' in gym.make(TETRIS, level=np.int64(6)).spec.to_json()
+
+
 def test_a_new_generator_seeds_the_next_reset():
     env, seeds = gym.make(TETRIS), []
     for first in (1, 2):

@@ -69,7 +69,7 @@ def test_training_and_its_curve_keep_off_the_evaluations_seeds(name, learner, co
     )
     command.json("train", name, "--config", "short.toml", "--seed", 0)
     training, curve, final = ([x for x in firsts if len(x) == count] for count in (4, 2, 3))
-    assert final == [{0, 1, 2}]
+    assert final == [{0, 1, 2}] * 3  # the random player, the expert and the trained one
     assert min(min(seeds) for seeds in (training[-1], curve[-1])) > 10**9
     assert not training[-1] & curve[-1]
 

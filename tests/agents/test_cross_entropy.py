@@ -133,5 +133,5 @@ def test_a_search_of_another_shape_is_refused(data, command):
     record = json.loads(Path("old/run.json").read_text())
     record["config"]["algorithm"]["bends"] = []
     Path("old/run.json").write_text(json.dumps(record))
-    resume = "train", "tetris-small", "--out", "old", "--resume"
+    resume = "train", "tetris-small", "--out", "old", "--resume", "--steps", 4000
     assert "is not the search of this run's config" in command.mistake(*resume)

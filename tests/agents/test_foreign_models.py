@@ -66,9 +66,21 @@ def test_normalising_and_stacking_are_done_as_in_training(wrappers):
 
 
 @pytest.mark.filterwarnings("ignore:.*without VecNormalize")
-def test_gymnasiums_stack_too():
-    venv = DummyVecEnv([lambda: gym.wrappers.FrameStackObservation(gym.make(TASK), 2)] * 2)
-    assert_plays_alike(trained(venv), venv)
+@pytest.mark.parametrize("outer", [gym.Wrapper, gym.wrappers.FlattenObservation])
+def test_gymnasiums_stack_too(outer):
+    venv = DummyVecEnv([lambda: outer(gym.wrappers.FrameStackObservation(gym.make(TASK), 3))] * 2)
+    with pytest.warns(UserWarning, match="last 3 observations, padded .* with the first"):
+        assert_plays_alike(trained(venv), venv)
+
+
+def test_statistics_that_may_be_another_models_are_named():
+    trained(VecNormalize(igroteka.sb3_vec_env(TASK, 2)))
+    PPO("MlpPolicy", igroteka.sb3_vec_env(TASK, 2)).save("other.zip")
+    with pytest.warns(UserWarning, match=r"other\.zip is played with vecnormalize\.pkl"):
+        evaluate(TASK, "other.zip", 1)
+    Path("links").mkdir()
+    Path("links/latest.zip").symlink_to("../model.zip")
+    assert statistics_beside(Path("links/latest.zip")).samefile("vecnormalize.pkl")
 
 
 @pytest.mark.filterwarnings("ignore:.*without VecNormalize")
@@ -76,6 +88,10 @@ def test_gymnasiums_stack_too():
 def test_stacked_pixels_too(name):
     venv = stack(igroteka.sb3_vec_env(name, 2, obs_type="pixels", step_limit=9))
     model = trained(venv, "CnnPolicy")
+    seen = model.policy.obs_to_tensor(venv.reset())[0]
+    usual = model.policy.action_net(model.policy.extract_features(seen)).mean(dim=0)
+    model.policy.action_net.bias.data[:] = -usual.detach()  # all pictures are much alike
+    model.save("model.zip")
     assert_plays_alike(model, venv, "igroteka/Kombat-v0", obs_type="pixels", step_limit=9)
 
 
@@ -99,6 +115,7 @@ def test_a_model_without_statistics_says_so(command):
         ("Env.zip", ["Env/vecnormalize.pkl", "vecnormalize.pkl"]),
         ("best_model.zip", ["Env/vecnormalize.pkl", "rl_model_vecnormalize_50_steps.pkl"]),
         ("rl_model_50_steps.zip", ["rl_model_vecnormalize_50_steps.pkl", "vecnormalize.pkl"]),
+        ("model.zip", ["igroteka-Tetris-v0/vecnormalize.pkl", "other-run/vecnormalize.pkl"]),
         ("ppo.zip", ["vec_normalize.pkl", "a2c_vecnormalize.pkl", "ppo.pkl"]),
         ("ppo.zip", ["ppo_vec_normalize.pkl", "VecNormalize.pkl"]),
     ],
@@ -113,7 +130,8 @@ def test_the_statistics_are_found_where_they_are_usually_saved(model, files):
 def test_doubtful_or_damaged_statistics_are_refused(command):
     trained(VecNormalize(igroteka.sb3_vec_env(TASK, 2)))
     words = "evaluate", TASK, "--policy", "model.zip"
-    assert "statistics beside it" in command.mistake(*words, "--option", "obs_type=board")
+    VecNormalize(igroteka.sb3_vec_env(TASK, 2, obs_type="board")).save("vecnormalize.pkl")
+    assert "statistics beside it" in command.mistake(*words)
     Path("vec_normalize.pkl").write_text("no")
     assert "vec_normalize.pkl or vecnormalize.pkl" in command.mistake(*words)
     Path("vecnormalize.pkl").unlink()

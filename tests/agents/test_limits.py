@@ -106,6 +106,10 @@ def test_a_call():
             igroteka.two_player_vec("kombat", 8_000_000)
         with pytest.raises(ValueError, match="weights, and the limit is 100,000,000"):
             FastPPO(gym.make_vec("igroteka/Tetris-v0", 2), hidden=[10**6])
+        with pytest.raises(ValueError, match="a minibatch of 8,192 steps would take"):
+            FastPPO(gym.make_vec("igroteka/Tetris-v0", 256), hidden=[200_000], batch_size=8192)
+        with pytest.raises(ValueError, match="longer than the limit"):
+            gym.make("igroteka/Tetris-v0", piece_weights=range(10**9))
 
 
 def test_the_manual_states_every_limit():

@@ -7,6 +7,7 @@ from types import MappingProxyType
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from tests.contract.support import assert_same
@@ -130,3 +131,12 @@ def test_names_in_a_config_take_any_case():
     config = LEAGUE.plan("kombat", "c.toml").config
     assert (config.opponents.priority, list(config.options)) == (3, ["level"])
     assert igroteka.parallel_env("kombat", **config.options).level == "maze"
+
+
+def test_fast_ppo_takes_torchs_device_and_refuses_a_setting_that_it_would_not_read():
+    envs = gym.make_vec("igroteka/TetrisSmall-v0", 2)
+    envs.reset(seed=0)
+    envs.reset(options={"reset_mask": [True, False]})
+    learner = FastPPO(envs, device=torch.device("cpu"))
+    with pytest.raises(ValueError, match="pass ent_coef= to a new FastPPO"):
+        learner.ent_coef = 5.0

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from PIL import Image
+from sb3_contrib import MaskablePPO
 
 from igroteka_agents import evaluate
 from igroteka_agents.runs.folder import claim, fresh_folder, newest_folder
@@ -133,6 +134,31 @@ def test_divergence_is_named_and_leaves_no_policy(command, config):
     assert not Path("runs/tetris-small/policy.npz").exists()
 
 
+@both_learners
+def test_an_extension_keeps_the_result_until_it_saves_and_keeps_a_users_model(
+    command, train, monkeypatch
+):
+    command.json(*train)
+    folder, longer = Path("runs/tetris-small"), (*train, "--resume", "--steps", 1024)
+    report = (folder / "evaluation.json").read_text()
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "checkpoint", crash)
+        assert command.run(*longer).exit_code == 130
+    assert (folder / "evaluation.json").read_text() == report
+
+    MaskablePPO.load(folder / "model.zip").save(folder / "model.zip")
+    mine = (folder / "model.zip").read_bytes()
+    assert "is now runs/tetris-small/model-2.zip" in command.run(*longer).stderr
+    assert command.json(*train, "--resume", "--steps", 1536)["steps"] == 1536
+    assert [file.read_bytes() for file in folder.glob("model-*")] == [mine]
+    assert "has done 1,536 steps already" in command.run(*longer).stderr
+
+
+def test_a_sweep_refuses_a_value_that_is_given_twice(command):
+    for flags in ("--set options.height=5,6 --option height=8", "--set steps=8,9 --steps 7"):
+        assert "is given twice" in command.mistake("sweep", "tetris-small", *flags.split())
+
+
 def crash(*_):
     raise KeyboardInterrupt
 
@@ -145,7 +171,7 @@ def test_a_run_stopped_at_any_stage_resumes(command, train, monkeypatch, stage):
     with monkeypatch.context() as patch:
         patch.setattr(*stage, crash)
         assert command.run(*train).exit_code == 130
-    leftover = Path("runs/tetris-small/.1234.partial")
+    leftover = Path("runs/tetris-small/.0123456789abcdef.partial")
     leftover.write_text("half a file")
     report = command.json(*train, "--resume")
     assert (report["folder"], report["steps"]) == ("runs/tetris-small", 512)

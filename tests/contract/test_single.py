@@ -109,7 +109,7 @@ def test_a_step_after_the_end_warns_and_changes_nothing(name):
 @every_task
 def test_rewards_do_not_change_the_game(name):
     task, outcomes, paid = registry.load_task(name), [], []
-    for reward in [*task.rewards, {stat: i + 1 for i, stat in enumerate(task.stats)}]:
+    for reward in [*task.rewards, {stat: i + 1 for i, stat in enumerate(task.stat_names)}]:
         env = make(name, reward=reward, step_limit=40)
         env.reset(seed=1)
         results = play(env, random_actions(env, 90))

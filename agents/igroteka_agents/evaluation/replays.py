@@ -23,7 +23,6 @@ from igroteka_agents.envs import (
     make_duels,
     make_env,
     native,
-    option_names,
     refuse_unknown,
     spaces_of,
     user_files,
@@ -72,7 +71,7 @@ class Replay:
                 "for a game of your own, name it with --task module:id"
             )
         try:  # nor pass `gym.make` an argument of its own, such as another task
-            refuse_unknown(header.options, tuple(option_names(declaration(header.id))), "option")
+            refuse_unknown(header.options, declaration(header.id).options, "option")
         except BadValue as error:
             raise BadValue(f"{path}: {error}") from None
         return replay

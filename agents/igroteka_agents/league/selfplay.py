@@ -18,7 +18,6 @@ from igroteka_agents.league.pool import Pool
 from igroteka_agents.league.results import Table
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.learners.interface import Update
-from igroteka_agents.runs.folder import MODEL
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
 
@@ -82,10 +81,11 @@ class League(Run[LeagueConfig]):
     def checkpoint(self) -> None:
         if self.learner.steps > self.snapshots.newest.steps:
             self.snapshots.add(self.learner, self._seconds)
+            self.outdate_report()
 
     def finish(self) -> dict[str, Any]:
         table, newest = self.snapshots.table, self.snapshots.newest
-        self.learner.save_for_sb3(self.folder / MODEL)
+        self.save_model()
         quarter = table.nearest(newest.steps / QUARTERS)
         results = self._examiner.final(quarter, self.progress)
         return {

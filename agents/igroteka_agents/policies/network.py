@@ -151,7 +151,7 @@ class Network:
             embedding = arrays.pop("embedding", None)
             layers, convolutions, memory = (_take_layers(arrays, prefix) for prefix in _PREFIXES)
             if arrays or len(memory) not in (0, len(Memory._fields)):
-                names = ", ".join(arrays) or "a part of a memory"
+                names = ", ".join(map(repr, arrays)) or "a part of a memory"
                 raise BadValue(f"expected weight_N and bias_N for each layer, not {names}")
             return cls(header, layers, convolutions, embedding, Memory(*memory) if memory else None)
         except BadValue as error:

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -85,6 +86,15 @@ def read_report(folder: Path) -> dict[str, Any] | None:
         return None
     except (ValueError, LookupError, TypeError, RecursionError):
         raise BadValue(f"{path}: is empty or damaged; delete it to have it made again") from None
+
+
+def is_untouched(model: Path) -> bool:
+    """Stable-Baselines3 saves a model's last observations, which we leave out."""
+    try:
+        with zipfile.ZipFile(model) as archive:
+            return "_last_obs" not in json.loads(archive.read("data"))
+    except (zipfile.BadZipFile, LookupError, ValueError):
+        return False
 
 
 def versions() -> dict[str, str]:

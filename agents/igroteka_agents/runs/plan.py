@@ -1,5 +1,6 @@
 """Settling what a run is to do: which config, in which folder. Nothing is written here."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +19,7 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs.config import Config, RunConfig
-from igroteka_agents.runs.folder import RECORD, check_free, newest_folder
+from igroteka_agents.runs.folder import RECORD, check_free, newest_folder, read_report
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import file_or_shipped, shipped_file
 
@@ -71,7 +72,11 @@ class Kind(Generic[C]):
         task = resolve_id(task)
         declared = (make_duels if self.players == 2 else make_envs)(task, 1, {}).task
         name, options = declared.name, options or {}
-        changes = {key: x for key, x in flags.items() if x is not None} | (changes or {})
+        flags = {key: x for key, x in flags.items() if x is not None}
+        fixed = [*flags, *(respell(f"options.{option}") for option in options)]
+        if twice := [key for key in changes or {} if respell(key) in fixed]:
+            raise BadValue(f"{twice[0]} is given twice: by --set, and by a flag of its own")
+        changes = flags | (changes or {})
         folder = newest_folder(name + self.suffix) if resume and out is None else out
         record = folder and self._record_in(folder, resume)
         if config_file is not None:
@@ -81,6 +86,10 @@ class Kind(Generic[C]):
         config = config.overridden(options, changes, option_names(declared))
         if record:
             self._check_same_run(record, task, config, folder)
+        report = folder and record and config.steps < record.config.steps and read_report(folder)
+        if report and report["steps"] > config.steps:
+            done = f"{folder} has done {report['steps']:,} steps already"
+            warnings.warn(f"{done}, so that is the result shown", stacklevel=1)
         return Plan(self, task, name + self.suffix, config, folder, resume=record is not None)
 
     def _record_in(self, folder: Path, resume: bool) -> Record[C] | None:

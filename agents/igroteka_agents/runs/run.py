@@ -4,6 +4,7 @@ import abc
 import contextlib
 import math
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic
@@ -18,16 +19,18 @@ from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.checkpoints import Checkpoints
 from igroteka_agents.runs.folder import (
     LOGS,
+    MODEL,
     RECORD,
     REPORT,
     claim,
     fresh_folder,
+    is_untouched,
     read_report,
     versions,
 )
 from igroteka_agents.runs.log import opened_log
 from igroteka_agents.runs.plan import C, Plan, Record
-from igroteka_agents.storage.writing import write_json
+from igroteka_agents.storage.writing import numbered, write_json
 
 Drawing = Callable[[Path, dict[str, Any]], None]  # of a report, into a file
 
@@ -96,7 +99,20 @@ class Run(abc.ABC, Generic[C]):
     def checkpoint(self) -> None:
         network = self.learner.policy()  # refuses a diverged one before anything is lost
         self.checkpoints.save(self.learner, self.notes)
+        self.outdate_report()
         network.save(self.folder / POLICY_FILE)
+
+    def outdate_report(self) -> None:
+        """A finished run that is extended keeps its result until it has saved further work."""
+        self._remove(REPORT)
+
+    def save_model(self) -> None:
+        """One that a user has trained further and saved in its place is kept."""
+        path = self.folder / MODEL
+        if path.exists() and not is_untouched(path):
+            kept = path.rename(next(name for name in numbered(path) if not name.exists()))
+            warnings.warn(f"{path} was not this run's own, and is now {kept}", stacklevel=1)
+        self.learner.save_for_sb3(path)
 
     @abc.abstractmethod
     def finish(self) -> dict[str, Any]:
@@ -140,7 +156,6 @@ class Run(abc.ABC, Generic[C]):
             )
         if self.remaining(self.learner.steps) > 0:
             self.write_record()
-            self._remove(REPORT)
             self._train()
 
     def _remove(self, *names: str) -> None:

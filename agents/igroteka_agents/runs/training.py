@@ -12,7 +12,6 @@ from igroteka_agents.media.curves import plot_curve
 from igroteka_agents.media.watching import Performance, show
 from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.runs.config import Config
-from igroteka_agents.runs.folder import MODEL
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Drawing, Run
@@ -39,7 +38,7 @@ class Training(Run[Config]):
 
     def finish(self) -> dict[str, Any]:
         self.learner.policy().save(self.folder / POLICY_FILE)
-        self.learner.save_for_sb3(self.folder / MODEL)
+        self.save_model()
         baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))

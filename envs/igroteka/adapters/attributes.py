@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from igroteka.engine.batch import Batch
 from igroteka.engine.options import is_list
 from igroteka.mistakes import BadValue, suggestion
-from igroteka.values import plain
+from igroteka.values import plain, sealed
 
 _STEP_LIMITS = ("max_episode_steps", "_max_episode_steps", "max_cycles", "max_steps")
 _OF_VECTORS = ("num_envs", "num_threads", "autoreset_mode")
@@ -28,7 +28,7 @@ class OptionAttributes:
         if not (self._made and name in self.batch.options):
             raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
         values = self._option_by_lane(name)
-        return values[0] if all(each == values[0] for each in values) else values
+        return sealed(values[0] if all(each == values[0] for each in values) else values)
 
     def _option_by_lane(self, name: str) -> list[Any]:
         seats = getattr(self, "num_envs", 1) // self.batch.count
@@ -45,7 +45,9 @@ class OptionAttributes:
         batch = self.batch
         if name == "np_random":
             batch.draws_seeds = True
-        elif name in _STEP_LIMITS and name not in batch.options:
+        elif name == "spec" and value is not None:  # so that it can be stored as JSON
+            value.kwargs = plain(value.kwargs)
+        elif name in _STEP_LIMITS and not (name in batch.options or hasattr(type(self), name)):
             raise BadValue(f"{name} would be ignored: make the environment with step_limit=")
         elif name in batch.settings.changeable:
             return name in vars(self)
@@ -83,7 +85,7 @@ class LaneAttributes(OptionAttributes):
     def get_in_lanes(self, lanes: Sequence[int], name: str) -> list[Any]:
         if name in self.batch.settings.changeable:
             values = self._option_by_lane(name)
-            return [values[lane] for lane in lanes]
+            return [sealed(values[lane]) for lane in lanes]
         single = name in ("observation_space", "action_space")
         return [getattr(self, f"single_{name}" if single else name)] * len(lanes)
 

@@ -25,7 +25,7 @@ ByAgent = dict[str, Any]
 class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
     def __init__(self, task: Task, max_cycles: int | None = None, **options: Any) -> None:
         self.attach(Batch(task, 1, options, seats=2))
-        self.batch.shorten("max_cycles", max_cycles)
+        self.max_cycles = max_cycles
         self.metadata |= {"name": task.id, "is_parallelizable": True}
         self.possible_agents = list(SEATS)
         self.agents: list[str] = []
@@ -36,6 +36,15 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
         self.action_spaces = {agent: task.action_space() for agent in SEATS}
         self._check_action = ActionCheck(self.batch.action_sizes, ())
         self._made = True
+
+    @property
+    def max_cycles(self) -> int | None:
+        """PettingZoo's step limit, which its checkers set."""
+        return self.batch.step_limit or None
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self.batch.shorten("max_cycles", steps)
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]

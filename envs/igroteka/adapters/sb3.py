@@ -6,7 +6,7 @@ from typing import Any
 
 import gymnasium as gym
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv, VectorWrapper
+from gymnasium.vector import AsyncVectorEnv, AutoresetMode, SyncVectorEnv, VectorEnv, VectorWrapper
 from gymnasium.wrappers import vector as wrappers
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
@@ -21,15 +21,49 @@ from igroteka.values import plain
 _FOLLOW_RESET_MASKS = ("gymnasium.vector.", "gymnasium.wrappers.vector.common")
 
 
-class GameVecEnv(VecEnv):
+class _Singles:
+    """Gymnasium's vector of single envs, answering as ours do."""
+
+    def __init__(self, envs: SyncVectorEnv | AsyncVectorEnv) -> None:
+        self._envs = envs
+
+    def episode_seeds(self) -> list[int]:
+        return list(map(int, self._envs.call("episode_seeds")))
+
+    def get_in_lanes(self, lanes: Sequence[int], name: str) -> list[Any]:
+        values = self._envs.get_attr(name)
+        return [values[lane] for lane in lanes]
+
+    def set_in_lanes(self, lanes: Sequence[int], name: str, value: Any) -> None:
+        self.call_lanes(lanes, "set_wrapper_attr", name, value)
+
+    def call_lanes(self, lanes: Sequence[int], name: str, /, *args: Any, **kwargs: Any) -> Any:
+        if list(lanes) != list(range(self._envs.num_envs)):
+            raise BadValue(f"{self._envs} reaches all of its envs at once: leave indices= out")
+        return list(self._envs.call(name, *args, **kwargs))
+
+
+class _RefusingOptions:
+    """`venv.level = 9` would be stored and never read."""
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in vars(self).get("_refused", ()) and name not in vars(self):
+            raise BadValue(f"{name} would be ignored here: use set_attr({name!r}, ...)")
+        super().__setattr__(name, value)
+
+
+class GameVecEnv(_RefusingOptions, VecEnv):
     def __init__(self, envs: VectorEnv[Any, Any, Any]) -> None:
         self.envs = envs
-        self._native: Any = envs.unwrapped
+        native: Any = envs.unwrapped
+        ours = isinstance(native, LaneAttributes)
+        self._native: Any = native if ours else _Singles(native)
         self._same_step = envs.metadata["autoreset_mode"] == AutoresetMode.SAME_STEP
         self._must_copy = not getattr(envs.unwrapped, "copy", True)
         self._actions: NDArray[Any] = np.zeros(0)
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata = dict(envs.metadata)
+        self._refused = {*native.batch.task.options} if ours else set()
 
     def reset(self) -> NDArray[Any]:
         scenes = self._options
@@ -57,7 +91,7 @@ class GameVecEnv(VecEnv):
         infos: list[dict[str, Any]] = [{"TimeLimit.truncated": False} for _ in range(len(ended))]
         if ended.any():
             final = info["final_obs"] if self._same_step else observations
-            stats = (info["final_info"] if self._same_step else info)["stats"]
+            stats = (info.get("final_info", {}) if self._same_step else info).get("stats", {})
             names = [name for name in stats if not name.startswith("_")]
             lanes = np.flatnonzero(ended)
             columns = (stats[name][lanes].tolist() for name in names)
@@ -116,8 +150,12 @@ class GameVecEnv(VecEnv):
         return None if hasattr(self._native, name) else next(own, None)
 
 
-class Monitor(VecMonitor):
+class Monitor(_RefusingOptions, VecMonitor):
     """`VecMonitor`, visiting only the lanes that ended."""
+
+    def __init__(self, venv: GameVecEnv) -> None:
+        super().__init__(venv)
+        self._refused = venv._refused
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, ended, infos = self.venv.step_wait()
@@ -140,12 +178,9 @@ def make_vec_env(
         env = gym.make_vec(resolve_id(env), 1 if num_envs is None else num_envs, **given)
     elif not isinstance(env, VectorEnv):
         raise BadType(f"expected a task's name or a Gymnasium vector env, not {env!r}")
-    elif not isinstance(native := env.unwrapped, LaneAttributes):
-        raise BadType(
-            f"sb3_vec_env takes our own vector envs, not {native}: for single envs in wrappers, "
-            "use Stable-Baselines3's make_vec_env"
-        )
-    elif native.batch.count != env.num_envs:
+    elif not isinstance(native := env.unwrapped, LaneAttributes | SyncVectorEnv | AsyncVectorEnv):
+        raise BadType(f"sb3_vec_env takes our vector envs, or one of single envs, not {native}")
+    elif isinstance(native, LaneAttributes) and native.batch.count != env.num_envs:
         raise BadType("Stable-Baselines3 trains one side: pass igroteka.versus(duels, policy)")
     elif options or num_envs not in (None, env.num_envs):
         raise BadValue("num_envs and options go with an id; a vector env has its own already")
@@ -153,7 +188,7 @@ def make_vec_env(
     return Monitor(GameVecEnv(env))
 
 
-def _wrappers(envs: Any) -> Iterator[VectorWrapper[Any, Any, Any]]:
+def _wrappers(envs: Any) -> Iterator[Any]:
     while isinstance(envs, VectorWrapper):
         yield envs
         envs = envs.env

@@ -12,6 +12,7 @@ from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.task import Task
+from igroteka.mistakes import suggestion
 from igroteka.registry import load_task
 
 
@@ -33,6 +34,13 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_outputs": None}  # copying would part its views from their arrays
+
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """No wrapper has this name, and the outermost is about to keep it if the env has not."""
+        self._is_plain(name, value)
+        if not hasattr(self, name) and (hint := suggestion(name, self.batch.settings.changeable)):
+            gym.logger.warn("the game does not read %r%s", name, hint)
+        return super().set_wrapper_attr(name, value, force=force)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -146,10 +146,10 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         """Stop these games until their next reset: steps skip them, and they observe zeros."""
         self.batch.park(lanes)
 
-    def _check_reset_mask(self, mask: Any) -> NDArray[np.bool_]:
+    def _check_reset_mask(self, given: Any) -> NDArray[np.bool_]:
         """The games of which the mask names a lane."""
-        if not isinstance(mask, np.ndarray) or mask.dtype != np.bool_:
-            raise BadType(f"reset_mask must be a NumPy array of booleans, not {mask!r}")
+        if (mask := np.asarray(given)).dtype != np.bool_:
+            raise BadType(f"reset_mask must be an array of booleans, not {given!r}")
         if mask.shape != (self.num_envs,):
             raise BadValue(f"reset_mask must have shape ({self.num_envs},), not {mask.shape}")
         if not mask.any():

@@ -103,10 +103,12 @@ class Batch:
 
     def shorten(self, name: str, steps: Any) -> None:
         """Also truncate at another library's step limit, for which `None` and -1 mean none."""
+        limit = Integer(None, "", 1, optional=True).check(name, None if steps == -1 else steps)
+        self.step_limit = self.options["step_limit"] or 0
         self.warn_if_longer(name, steps)
-        if steps is not None and steps != -1:
-            limit = Integer(None, "", 1).check(name, steps) or 0
+        if limit:
             self.step_limit = min(limit, self.step_limit or limit)
+        self._forget_runners()
 
     def warn_if_longer(self, name: str, steps: Any) -> None:
         """Another library's limit cannot lift ours."""
@@ -127,8 +129,12 @@ class Batch:
         self.settings.change(lanes, given)
         if given.keys() & self.settings.shelves.keys():
             self.world = self.world._replace(**self.settings.shelves)
-            self._runners.clear()
-            vars(self).pop("_advance", None)
+            self._forget_runners()
+
+    def _forget_runners(self) -> None:
+        """They hold the world and the step limit."""
+        self._runners.clear()
+        vars(self).pop("_advance", None)
 
     # Stepping
 

@@ -113,6 +113,8 @@ class Integer(Option):
             return None
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             raise BadType(self.complaint(name, value))
+        if int(value) > self.high == Integer.high:
+            raise BadValue(f"{self.complaint(name, value)}: the limit is 2^62")
         if not self.low <= int(value) <= self.high:
             raise BadValue(self.complaint(name, value))
         return int(value)

@@ -11,7 +11,7 @@ from stable_baselines3 import PPO
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from igroteka.engine.batch import Batch
-from igroteka_agents.league import measuring, selfplay
+from igroteka_agents.league import selfplay
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.pool import Pool
 from igroteka_agents.league.results import Table
@@ -27,7 +27,7 @@ class Killed(BaseException):
 
 @pytest.fixture
 def no_pictures(monkeypatch):
-    monkeypatch.setattr(measuring, "plot_league", lambda *_: None)
+    monkeypatch.setattr(selfplay.League, "pictures", lambda _: {})
 
 
 def weights(path):
@@ -161,7 +161,7 @@ def test_a_league_is_never_overwritten(command):
     shutil.rmtree("run/checkpoints")
     assert "add --resume" in command.mistake(*SELFPLAY)
     assert "seed = 0, not 1" in command.mistake(*SELFPLAY, "--resume", "--seed", 1)
-    assert "lost its checkpoints" in command.mistake(*SELFPLAY, "--resume")
+    assert "lost its checkpoints" in command.mistake(*SELFPLAY, "--resume", "--steps", 384)
     assert "already holds" in command.mistake("exploit", *SELFPLAY[1:], "--policy", "run")
     assert snapshot_steps() == [0, 128, 256]
 

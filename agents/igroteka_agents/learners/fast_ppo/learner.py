@@ -19,6 +19,7 @@ from igroteka_agents.envs import (
     Envs,
     Typed,
     action_sizes,
+    check_memory,
     validate,
 )
 from igroteka_agents.evaluation.seeds import stream_seed
@@ -65,23 +66,24 @@ class FastPPO:
         self,
         envs: Envs,
         seed: int = 0,
-        device: Device = "cpu",
+        device: Device | torch.device = "cpu",
         stat: str | None = None,
         **settings: Any,
     ) -> None:
         if not hasattr(envs, "single_observation_space"):
             raise BadType(f"FastPPO needs a Gymnasium vector env, as from gym.make_vec, not {envs}")
-        given = validate(_Arguments, {"seed": seed, "device": device}, "FastPPO")
-        seed, device = given.seed, given.device
+        given = validate(_Arguments, {"seed": seed, "device": str(device)}, "FastPPO")
+        seed = given.seed
         self.settings = validate(Fast, settings, "FastPPO")
         self.steps = 0
         self._envs, self._seed, self._stat = envs, seed, stat
-        self._device = torch_device(device)
+        self._device = torch_device(given.device)
         self._sizes = action_sizes(envs.single_action_space)
         self._view = View.of(envs, self.settings)
         with torch.device("meta"):  # it takes no memory
             sketch = Model(self._view, sum(self._sizes), self.settings)
         check_weights(sum(weights.numel() for weights in sketch.parameters()))
+        self._check_minibatch(sketch, envs.num_envs)
         self._rollout = Rollout(self._view, self.settings.n_steps, envs.num_envs, self._sizes)
         random = torch.Generator().manual_seed(stream_seed(seed, 0))
         self.model = Model(self._view, sum(self._sizes), self.settings)
@@ -90,6 +92,17 @@ class FastPPO:
         matrices = self.model.hidden_matrices()
         self._optimiser = Optimiser(self.model, matrices, self.settings.muon_factor)
         self._lanes: Lanes | None = None
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name in Fast.model_fields or name in _Arguments.model_fields:
+            raise BadValue(f"{name} would be ignored here: pass {name}= to a new FastPPO")
+        super().__setattr__(name, value)
+
+    def _check_minibatch(self, model: Model, lanes: int) -> None:
+        """Each layer's float32 outputs are held, and so are their gradients."""
+        size = min(self.settings.batch_size, self.settings.n_steps * lanes)
+        width = sum(x.out_features for x in model.modules() if isinstance(x, nn.Linear))
+        check_memory(f"a minibatch of {size:,} steps", 8 * size * model.rows * width)
 
     def learn(self, steps: int, threads: int = 1) -> Self:
         """Train for so many more steps, over which the learning rate takes its whole course."""

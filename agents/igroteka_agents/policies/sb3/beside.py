@@ -15,14 +15,20 @@ def statistics_beside(model: Path) -> Path | None:
     own = [file for file in here if _rest(file) == _letters(model.stem)]
     own += [file for file in below if file.parent.name == model.stem and not _rest(file)]
     common = [file for file in here if not _rest(file)]
-    zoo = [file for file in below if _ZOO_MODEL.fullmatch(model.stem) and not _rest(file)]
+    zoo = [file for file in below if _is_zoos(model, file.parent) and not _rest(file)]
     files = own or common or zoo
     if len(files) > 1:
         raise BadValue(
             f"{model}: its statistics could be {' or '.join(map(str, files))}: "
             f"keep only the right one, or name it {model.stem}_vecnormalize.pkl"
         )
+    if not files and model.is_symlink():
+        return statistics_beside(model.resolve())
     return files[0] if files else None
+
+
+def _is_zoos(model: Path, folder: Path) -> bool:
+    return bool(_ZOO_MODEL.fullmatch(model.stem)) or folder.name.startswith("igroteka-")
 
 
 def _named_so(folder: Path, pattern: str) -> list[Path]:

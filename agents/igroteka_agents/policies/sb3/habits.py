@@ -23,6 +23,7 @@ class Stack(NamedTuple):
 
     frames: int
     axis: int | None  # along which `VecFrameStack` joins them; Gymnasium's wrapper adds one
+    pads_with_first: bool  # observation of an episode, as Gymnasium does; else with zeros
 
     def around(self, policy: Policy) -> Policy:
         held: list[NDArray[Any]] = []
@@ -31,7 +32,7 @@ class Stack(NamedTuple):
             newest, fresh = np.array(observations), np.asarray(starts, np.bool_) | (not held)
             held[:] = *(held[1:] or [newest.copy() for _ in range(self.frames - 1)]), newest
             for frame in held[:-1]:
-                frame[fresh] = newest[fresh] if self.axis is None else 0
+                frame[fresh] = newest[fresh] if self.pads_with_first else 0
             if self.axis is None:
                 return policy(np.stack(held, axis=1), masks, starts)
             return policy(np.concatenate(held, self.axis + 1), masks, starts)
@@ -75,7 +76,7 @@ def habits_of(path: Path, saved: dict[str, Any], given: Box) -> Habits:
     stack = next(filter(None, (_stack(shape, given.shape) for shape in shapes)), None)
     rescaled = normaliser and is_image_space(given)  # which changes an image's bounds
     if stack and (rescaled or _bounds(trained, 1) == _bounds(given, stack.frames)):
-        return Habits(given.shape, stack, normaliser)
+        return Habits(given.shape, _padded(stack, trained, given, path), normaliser)
     raise BadValue(
         f"{path}: is for observations of shape {list(shapes[0])}, but this task has "
         f"{list(given.shape)}: give the options that it was trained with, or apply its "
@@ -85,12 +86,31 @@ def habits_of(path: Path, saved: dict[str, Any], given: Box) -> Habits:
 
 def _stack(whole: Shape, one: Shape) -> Stack | None:
     if whole[1:] == one:
-        return Stack(whole[0], None)
+        return Stack(whole[0], None, True)
     for axis in {0, len(one) - 1} if len(whole) == len(one) else ():
         frames = whole[axis] // one[axis]
         if whole == (*one[:axis], frames * one[axis], *one[axis + 1 :]):
-            return Stack(frames, axis)
+            return Stack(frames, axis, False)
     return None
+
+
+def _padded(stack: Stack, trained: Box, given: Box, path: Path) -> Stack:
+    """`VecFrameStack` repeats each bound; Gymnasium's stack, flattened, repeats them all."""
+    if len(trained.shape) == 1:
+        ends, whole = np.stack([given.low, given.high]), [trained.low, trained.high]
+        repeated = np.array_equal(ends.repeat(stack.frames, axis=1), whole)
+        stack = stack._replace(pads_with_first=not repeated)
+        doubtful = np.array_equal(np.tile(ends, stack.frames), whole)
+    else:
+        doubtful = stack.axis is None
+    if doubtful:
+        warnings.warn(
+            f"{path} is shown its last {stack.frames} observations, padded at an episode's start "
+            f"with {'the first' if stack.pads_with_first else 'zeros'}. "
+            "If it was trained otherwise, apply its wrappers in a module:factory",
+            stacklevel=1,
+        )
+    return stack
 
 
 def _bounds(space: Box, repeats: int) -> list[list[float]]:
@@ -102,8 +122,8 @@ def _normaliser(path: Path, saved: dict[str, Any]) -> Any:
     seen, raw = saved.get("_last_obs"), saved.get("_last_original_obs")
     # An on-policy model keeps its last raw observations only under `VecNormalize`.
     file = None if seen is not None and raw is None else statistics_beside(path)
+    known = raw is not None and "buffer_size" not in saved
     if file is None:
-        known = raw is not None and "buffer_size" not in saved
         warnings.warn(
             f"{path} is played without VecNormalize statistics"
             + (", though it was trained under it" if known else "")
@@ -112,6 +132,8 @@ def _normaliser(path: Path, saved: dict[str, Any]) -> Any:
             stacklevel=1,
         )
         return None
+    if not known and len([*path.parent.glob("*.zip")]) > 1:
+        warnings.warn(f"{path} is played with {file}, which may be another model's", stacklevel=1)
     try:
         with file.open("rb") as stream:
             normaliser = pickle.load(stream)
