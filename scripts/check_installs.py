@@ -230,10 +230,11 @@ def use_everything(project: Project) -> None:
     project.igroteka("watch tetris-small --steps 5 --out watch.mp4")
     project.run(project.python, "-c", READ_VIDEOS)
     project.igroteka(
-        "dataset tetris-small --policy random --episodes 2 --option obs_type=pixels "
-        "--id mine/pixels-v0 --out datasets"
+        "dataset kombat --policy random --episodes 2 --option obs_type=pixels "
+        "--option step_limit=2 --id mine/pixels-v0 --out datasets",
+        **plain,
     )
-    project.run(project.python, "-c", READ_DATASET, MINARI_DATASETS_PATH="datasets")
+    project.run(project.python, "-c", READ_DATASET, MINARI_DATASETS_PATH="datasets", **plain)
     project.igroteka("battle skirmish --runs 10 --report")
     project.igroteka("tournament fleet-duel random random --matches 2 --out matrix.png", **plain)
     project.run(project.python, "-c", "import igroteka_agents.league.selfplay")

@@ -12,7 +12,7 @@ from igroteka.bullet_hell.pilots import CREW_NAMES
 
 LANES = 32
 STEPS, FEW_STEPS = 3_000, 300
-FULLEST = "tetris", "kombat", "monster-land", "bullet-hell", "fleet-duel"  # a task of each game
+FULLEST = "tetris", "kombat", "monster-land", "bullet-hell", "fleet-battle"  # a task of each game
 VARIED: dict[str, dict[str, tuple[str, ...]]] = {  # options that reach other code
     "bullet-hell-dodge": {"difficulty": ("normal", "lunatic")},
     "bullet-hell": {
@@ -24,8 +24,8 @@ VARIED: dict[str, dict[str, tuple[str, ...]]] = {  # options that reach other co
 }
 
 
-def play(task: str, obs_type: str, steps: int) -> int:
-    """Half of the lanes follow the expert, which reaches states that random play does not."""
+def play(task: str, obs_type: str, steps: int, experts: bool) -> int:
+    """With `experts` half of the lanes follow one, and reach states that random play does not."""
     envs: Any = gym.make_vec(
         registry.resolve_id(task), LANES, obs_type=obs_type, autoreset_mode="SameStep"
     )
@@ -36,7 +36,8 @@ def play(task: str, obs_type: str, steps: int) -> int:
     endings = 0
     for _ in range(steps):
         actions = envs.action_space.sample()
-        actions[::2] = envs.expert_action()[::2]
+        if experts:
+            actions[::2] = envs.expert_action()[::2]
         _, _, terminated, truncated, _ = envs.step(actions)
         endings += int(np.sum(terminated | truncated))
     envs.action_masks()
@@ -46,14 +47,13 @@ def play(task: str, obs_type: str, steps: int) -> int:
 
 @click.command(help=__doc__)
 @click.argument("tasks", nargs=-1)
-@click.option("--short", is_flag=True, help="One task of each game, briefly, as vectors.")
+@click.option("--short", is_flag=True, help="One task of each game, briefly and at random.")
 def main(tasks: tuple[str, ...], short: bool) -> None:
     steps = FEW_STEPS if short else STEPS
     for name in tasks or (FULLEST if short else registry.TASKS):
         for kind in ["vector"] if short else registry.load_task(name).observers:
-            print(
-                f"{name}, {kind}: {LANES * steps} steps, {play(name, kind, steps)} episodes ended"
-            )
+            endings = play(name, kind, steps, experts=not short)
+            print(f"{name}, {kind}: {LANES * steps} steps, {endings} episodes ended")
 
 
 if __name__ == "__main__":

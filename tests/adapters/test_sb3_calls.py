@@ -82,5 +82,5 @@ def test_an_unknown_wrapper_with_a_reset_is_warned_of():
 
     with pytest.warns(UserWarning, match="Counting must keep to the reset_mask"):
         igroteka.sb3_vec_env(Counting(small("NextStep")))
-    with pytest.raises(TypeError, match="make_vec_env"):
+    with pytest.raises(TypeError, match="or one of single envs"):
         igroteka.sb3_vec_env(gym.make_vec("CartPole-v1", 2))

@@ -1,5 +1,6 @@
 """Turning checked cards into rows, once for each difficulty."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
@@ -90,6 +91,7 @@ class Table:
 
 
 def title_bytes(title: str) -> list[int]:
+    title = unicodedata.normalize("NFC", title)  # a font draws a separate accent badly
     fitting = title.encode(errors="replace")[:TITLE_BYTES].decode(errors="ignore")
     return list(fitting.encode().ljust(TITLE_BYTES, b"\0"))
 
