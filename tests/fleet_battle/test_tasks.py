@@ -9,7 +9,6 @@ from igroteka.fleet_battle import tasks
 from igroteka.fleet_battle.catalogue import CATALOGUE, KINDS, NAMES, SHIP_NAMES, SHIPS
 from igroteka.fleet_battle.games import Order
 from igroteka.fleet_battle.rules.skirmish import buy
-from igroteka.viewer.screen import Keys
 from igroteka_agents import evaluate
 from igroteka_agents.league.tournament import tournament
 
@@ -177,48 +176,6 @@ def test_the_duel_spends_all_income_and_shows_the_last_purchase():
     assert seen["left"][layout["other_bought"]].tolist() == shares(corvette=1)
     assert seen["left"][layout["other_ships"]].tolist() == shares(corvette=1)
     assert rewards == {"left": -1, "right": 1}
-
-
-def test_a_person_makes_up_an_action_and_sees_the_battle_round_by_round():
-    env, game = raid(defenders={"dart": 30})
-    screen = env.display.screen
-    assert screen.act(game, Keys(["right", "down", "3", "up", "up", "left", "right"])) is None
-    action = screen.act(game, Keys(["space"]))
-    assert action.tolist() == act(Order.ATTACK, dart=1, hauler=3)
-    env.step(action)
-    frames = list(screen.film(game))
-    assert len({frame.tobytes() for frame in frames}) > 6 * env.render().count("Round")
-    assert np.array_equal(frames[-1], screen.draw(game))
-
-
-def test_two_people_buy_in_turn_and_the_second_sees_nothing_of_the_first():
-    frames = []
-    for key in ("1", "4"):
-        duels = igroteka.two_player_vec(DUEL, 1)
-        duels.reset(seed=0)
-        screen, game = duels.display.screen, duels.batch.games[0]
-        assert screen.act(game, Keys([key, "down", "2", "space"])) is None
-        frames.append(screen.draw(game))
-    assert np.array_equal(*frames)
-    assert screen.act(game, Keys(["3", "space"])).tolist() == [
-        shares(dart=4, hauler=2),
-        shares(dart=3),
-    ]
-
-
-@pytest.mark.parametrize(
-    "scene",
-    [
-        {},
-        {"ships": {"worldbreaker": 180}, "defenders": {"dome": 200}},
-        {"ships": {"worldbreaker": 56}},
-    ],
-)
-def test_any_fleets_can_be_drawn(scene):
-    env, game = raid(**scene)
-    for _ in range(3):
-        env.step(act(Order.ATTACK, dart=1))
-        assert {frame.shape for frame in env.display.screen.film(game)} == {(520, 640, 3)}
 
 
 def test_a_bad_scene_is_refused():

@@ -7,7 +7,8 @@ from igroteka.fleet_battle import expert, observe, scenes
 from igroteka.fleet_battle.amendments import UNITS, amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, SHIP_NAMES, pack
 from igroteka.fleet_battle.games import SHARES, Duel, Order, Raid, Scratch, World
-from igroteka.fleet_battle.render.screens import DuelScreen, RaidScreen
+from igroteka.fleet_battle.render.duel import DuelScreen
+from igroteka.fleet_battle.render.raid import RaidScreen
 from igroteka.fleet_battle.rules import duel, raid
 from igroteka.fleet_battle.state import Log
 from igroteka.kit import Options, Record, Task, blank_array, compiled, inlined

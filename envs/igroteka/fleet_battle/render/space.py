@@ -1,147 +1,136 @@
-"""The upper part of the window: two sides facing each other, and their battle round by round."""
+"""The upper part of the window: two sides facing each other, with the defences on their planet."""
 
 import functools
 import math
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from igroteka.fleet_battle.catalogue import SHIPS
+from igroteka.fleet_battle.render import planet
 from igroteka.fleet_battle.render.icons import stamp
-from igroteka.fleet_battle.simulator.report import Report
-from igroteka.fleet_battle.state import SIDES
+from igroteka.fleet_battle.render.layout import (
+    BAND,
+    FLEET_COLOURS,
+    FOOT_TOP,
+    GOLD,
+    GREY,
+    HEIGHT,
+    LINE,
+    MARGIN,
+    PANEL,
+    PANEL_TOP,
+    SKY_TOP,
+    WIDTH,
+    fill,
+)
+from igroteka.fleet_battle.render.lettering import CENTRE, RIGHT, Piece, write, write_pieces
+from igroteka.fleet_battle.render.planet import Globe
+from igroteka.fleet_battle.state import Counts
 from igroteka.kit import Frame
-from igroteka.viewer.text import CELL_WIDTH, Colour, write, write_centred
+from igroteka.viewer.text import Colour
 
-WIDTH, HEIGHT = 640, 290
-COLOURS = ((110, 190, 255), (255, 120, 110))  # by side
-WHITE, GREY, GOLD, SHIELD = (235, 235, 245), (140, 145, 165), (255, 215, 110), (90, 235, 220)
+_TOP, _BOTTOM = SKY_TOP + 6, PANEL_TOP - 2 * LINE - 8  # of the ships; captions are below
+_GAP = 100  # from the middle to a side's front
+_LARGEST_SHIP, _LARGEST_DEFENCE = 62, 40
 
-TOP, BOTTOM, MARGIN, DEPTH = 34, HEIGHT - 44, 24, 220  # where a side stands
-VOLLEY_FRAMES, LOSS_FRAMES = 5, 3
-MOST_BOLTS = 60  # drawn of a side's shots in a round
+Caption = Sequence[Sequence[Piece]]  # up to two lines
 
-Units = Mapping[str, int]
-Places = dict[str, list[tuple[int, int]]]
+
+class Place(NamedTuple):
+    side: int
+    fleet: int
+    kind: int
+    rank: int  # among its fleet's units of its kind
+    x: int
+    y: int
+    size: int
 
 
 @functools.cache
-def _sky() -> Frame:
-    sky = np.zeros((HEIGHT, WIDTH, 3), np.uint8)
-    sky[:] = np.linspace((6, 8, 22), (18, 14, 40), 8).repeat(-(-HEIGHT // 8), 0)[:HEIGHT, None]
-    random = np.random.default_rng(8)
-    shades = random.choice([70, 110, 170], (170, 1))
-    sky[random.integers(HEIGHT, size=170), random.integers(WIDTH, size=170)] = shades
-    return sky
-
-
-class Formation:
-    """A place for each unit of a side, in columns; the dead leave gaps."""
-
-    def __init__(self, units: Units, side: int) -> None:
-        self.side, total = side, max(sum(units.values()), 1)
-        self.scale = 2 if total <= 56 else 1
-        rows = min(math.ceil(math.sqrt(1.2 * total)), 7 * (3 - self.scale) + (total > 56))
-        spacing = min(DEPTH / math.ceil(total / rows), 40)
-        height = min((BOTTOM - TOP) / rows, 40)
-        self.places: Places = {}
-        number = 0
-        for name, count in units.items():
-            self.places[name] = []
-            for column, row in (divmod(n, rows) for n in range(number, number + count)):
-                x = int(MARGIN + DEPTH - (column + 0.5) * spacing)
-                y = int((TOP + BOTTOM) / 2 + (row - (rows - 1) / 2) * height)
-                self.places[name].append((WIDTH - x if side else x, y))
-            number += count
-
-    def standing(self, units: Units) -> list[tuple[int, int]]:
-        return [place for name, count in units.items() for place in self.places[name][:count]]
-
-    def draw(self, frame: Frame, units: Units) -> None:
-        for name, count in units.items():
-            for x, y in self.places[name][:count]:
-                stamp(frame, name, x, y, COLOURS[self.side], self.scale, self.side == 1)
-
-
-def standoff(sides: tuple[Units, Units], title: str, captions: tuple[str, str]) -> Frame:
-    return _scene(
-        [Formation(units, side) for side, units in enumerate(sides)], sides, title, captions
-    )
-
-
-def _scene(formations: list[Formation], sides: Any, title: str, captions: Any) -> Frame:
-    frame = _sky().copy()
-    write_centred(frame, title, WIDTH // 2, 8, WHITE, 2)
-    for formation, units, caption in zip(formations, sides, captions, strict=True):
-        formation.draw(frame, units)
-        for i, line in enumerate(caption.split("\n")):
-            x = WIDTH - 10 - CELL_WIDTH * len(line) if formation.side else 10
-            write(frame, line, x, BOTTOM + 8 + 11 * i, COLOURS[formation.side])
+def _backdrop() -> Frame:
+    frame, random = np.empty((HEIGHT, WIDTH, 3), np.uint8), np.random.default_rng(8)
+    fill(frame, 0, 0, WIDTH, HEIGHT, BAND)
+    fill(frame, 0, SKY_TOP, WIDTH, PANEL_TOP - SKY_TOP, (6, 7, 18))
+    fill(frame, 0, PANEL_TOP, WIDTH, FOOT_TOP - PANEL_TOP, PANEL)
+    stars = random.integers(SKY_TOP, _BOTTOM, 260), random.integers(WIDTH, size=260)
+    frame[stars] = random.choice([70, 110, 190], (260, 1))
     return frame
 
 
-def battle_frames(report: Report, verdict: str) -> Iterator[Frame]:
-    """The counts are the battle's own; which unit fires at which is only an illustration."""
-    sides: list[dict[str, int]] = [{}, {}]
-    for units, side in zip(sides, SIDES, strict=True):
-        for fleet in report["fleets"][side]:
-            for name, count in fleet["units"].items():
-                units[name] = units.get(name, 0) + count
-    formations = [Formation(units, side) for side, units in enumerate(sides)]
-    random, captions = np.random.default_rng(0), ["", ""]
-    for number, totals in enumerate(report["rounds"], 1):
-        turns = [totals[side] for side in SIDES]
-        captions = [_caption(own, foe) for own, foe in (turns, turns[::-1])]
-        still = _scene(formations, sides, f"round {number}", captions)
-        places = [np.array(formations[s].standing(sides[s])) for s in range(2)]
-        bolts = [_bolts(random, places[s], places[1 - s], turns[s]) for s in range(2)]
-        for step in range(1, VOLLEY_FRAMES + 1):
-            frame = still.copy()
-            for (starts, ends, stopped), colour in zip(bolts, COLOURS, strict=True):
-                _volley(frame, starts, ends, stopped, step / VOLLEY_FRAMES, colour)
-            yield frame
-        sides = [turn["left"] for turn in turns]
-        still = _scene(formations, sides, f"round {number}", captions)
-        alive = {place for s in range(2) for place in formations[s].standing(sides[s])}
-        wrecks = [(x, y) for x, y in np.vstack(places).tolist() if (x, y) not in alive]
-        for step in range(LOSS_FRAMES):
-            frame = still.copy()
-            for x, y in wrecks:
-                _ring(frame, x, y, 3 + 3 * step, (255, 230 - 70 * step, 140 - 60 * step))
-                _ring(frame, x, y, 1 + 2 * step, GOLD)
-            yield frame
-    yield _scene(formations, sides, verdict, captions)
+def blank_window(title: str, figures: Sequence[tuple[str, str]], keys: str) -> Frame:
+    """Empty space and an empty panel, between a heading and a line about the keys."""
+    frame = _backdrop().copy()
+    write(frame, title, MARGIN, 8, GOLD)
+    pieces = [piece for name, value in figures for piece in ((f"   {name}", GREY), (value, GOLD))]
+    write_pieces(frame, pieces, WIDTH - MARGIN, 8, RIGHT)
+    write(frame, keys, MARGIN, FOOT_TOP + 4, GREY)
+    return frame
 
 
-def _caption(own: dict[str, Any], foe: dict[str, Any]) -> str:
-    return (
-        f"{own['shots']:,} shots, {own['abilities']:,} abilities\n"
-        f"shields took {foe['absorbed']:,.0f}, armour {foe['damage']:,.0f}\n"
-        f"lost {sum(own['lost'].values())}, left {sum(own['left'].values())}"
-    )
+def draw_finale(frame: Frame, title: str, colour: Colour, lines: Sequence[str]) -> None:
+    """In place of the fleets, when the game is over."""
+    write(frame, title, WIDTH // 2, SKY_TOP + 60, colour, CENTRE, 6)
+    for i, line in enumerate(lines):
+        write(frame, line, WIDTH // 2, SKY_TOP + 140 + (LINE + 6) * i, align=CENTRE)
 
 
-def _bolts(random: np.random.Generator, own: Any, foes: Any, turn: dict[str, Any]) -> Any:
-    """Where each starts and ends, and whether a shield stops it: as often as shields did."""
-    count = min(turn["shots"] + turn["abilities"], MOST_BOLTS)
-    stopped = turn["absorbed"] / max(turn["absorbed"] + turn["damage"], 1)
-    return random.choice(own, count), random.choice(foes, count), random.random(count) < stopped
+class Formation:
+    """A place for each unit of `forces`, which are by side, fleet and kind. The dead leave gaps."""
+
+    def __init__(self, forces: Counts, globe: Globe | None) -> None:
+        self._globe = globe
+        self._right = planet.CENTRE[0] - planet.RADIUS - 24 if globe else WIDTH - MARGIN
+        self._places = [*self._ships(forces, 0), *self._ships(forces, 1), *_defences(forces)]
+
+    def standing(self, forces: Counts) -> list[Place]:
+        return [place for place in self._places if place.rank < forces[place[:3]]]
+
+    def draw(self, frame: Frame, forces: Counts, captions: Sequence[Caption] = ()) -> None:
+        if self._globe:
+            planet.draw_planet(frame, self._globe)
+        for side, fleet, kind, _, x, y, size in self.standing(forces):
+            stamp(frame, kind, x, y, FLEET_COLOURS[side][fleet], size, mirrored=side == 1)
+        for side, caption in enumerate(captions):
+            for i, line in enumerate(caption):
+                x, y = self._right if side else MARGIN, _BOTTOM + 5 + LINE * i
+                write_pieces(frame, line, x, y, RIGHT * side)
+
+    def _ships(self, forces: Counts, side: int) -> Iterator[Place]:
+        """In columns from the front, as large as they fit. Each fleet begins a column."""
+        fleets = [_ranked(fleet, range(SHIPS)) for fleet in forces[side]]
+        middle, total = (MARGIN + self._right) // 2, sum(map(len, fleets))
+        for size in range(_LARGEST_SHIP, 0, -1):
+            rows = min((_BOTTOM - _TOP) // size, math.isqrt(total) + 1)
+            if (
+                sum(math.ceil(len(units) / rows) for units in fleets) * size
+                <= middle - _GAP - MARGIN
+            ):
+                break
+        away = _GAP + size // 2
+        for fleet, units in enumerate(fleets):
+            for first in range(0, len(units), rows):
+                column = units[first : first + rows]
+                for row, unit in enumerate(column):
+                    y = (_TOP + _BOTTOM + (2 * row + 1 - len(column)) * size) // 2
+                    yield Place(side, fleet, *unit, middle + (away if side else -away), y, size)
+                away += size
 
 
-def _volley(
-    frame: Frame, starts: Any, ends: Any, stopped: Any, flown: float, colour: Colour
-) -> None:
-    shares = np.linspace(max(flown - 0.08, 0), flown, 32)[:, None, None]
-    points = (starts + (ends - starts) * shares).astype(int)
-    frame[points[..., 1], points[..., 0]] = colour
-    if flown == 1:
-        for (x, y), shielded in zip(ends.tolist(), stopped, strict=True):
-            _ring(frame, x, y, 12 if shielded else 2, SHIELD if shielded else GOLD)
+def _ranked(fleet: Counts, kinds: range) -> list[tuple[int, int]]:
+    return [(kind, rank) for kind in kinds for rank in range(fleet[kind])]
 
 
-def _ring(frame: Frame, x: int, y: int, radius: int, colour: Colour) -> None:
-    angles = np.linspace(0, 2 * np.pi, 8 * radius)
-    frame[
-        (y + radius * np.sin(angles)).round().astype(int),
-        (x + radius * np.cos(angles)).round().astype(int),
-    ] = colour
+def _defences(forces: Counts) -> Iterator[Place]:
+    """On the planet's face, from the side that looks at the raiders."""
+    units = _ranked(forces[1, 0], range(SHIPS, forces.shape[2]))
+    for size in range(_LARGEST_DEFENCE, 0, -1):
+        steps = range(-(planet.RADIUS // size) * size, planet.RADIUS, size)
+        reach = planet.RADIUS - size / 2
+        spots = [(x, y) for x in steps for y in steps if math.hypot(x, y) <= reach]
+        if len(spots) >= min(1.5 * len(units), len(units) + 20):  # some ground stays in sight
+            break
+    spots.sort(key=lambda spot: math.hypot(spot[0] + planet.RADIUS / 2, spot[1]))
+    for unit, (x, y) in zip(units, spots, strict=False):
+        yield Place(1, 0, *unit, planet.CENTRE[0] + x, planet.CENTRE[1] + y, size)
