@@ -39,6 +39,11 @@ def test_bad_declarations_are_refused():
     class Shapeless(Record):
         cells: NDArray[np.uint8]
 
+    class Flags(Record):
+        seen: Annotated[NDArray[np.bool_], Shape(3)]
+
+    with pytest.raises(TypeError, match=r"Flags\.seen.*use np\.uint8"):
+        dtype_of(Flags)
     with pytest.raises(TypeError, match="has that name itself"):
         dtype_of(Shadowing)
     with pytest.raises(TypeError, match="Shape"):

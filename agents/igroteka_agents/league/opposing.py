@@ -17,7 +17,7 @@ def opposed_envs(task: str, config: LeagueConfig, opponent: Factory) -> Versus:
     return versus(duels, opponent(duels), "random")
 
 
-class Reporting(VectorWrapper):  # type: ignore[type-arg]  # generic only in a later Gymnasium
+class Reporting(VectorWrapper):
     """Calls `note(match, score)` for every match that ends."""
 
     def __init__(self, envs: Envs, note: Callable[[int, float], None]) -> None:

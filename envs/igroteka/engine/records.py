@@ -76,6 +76,11 @@ def fields_of(declaration: type[Record]) -> Iterator[Field]:
             )
         while typing.get_args(kind):  # from NDArray[x] or Records[x] to x
             kind = typing.get_args(kind)[-1]
+        if shape and kind in (bool, np.bool_):
+            raise BadType(
+                f"{declaration.__name__}.{name}: numba cannot keep an array of bool in a record; "
+                "use np.uint8"
+            )
         yield Field(name, kind, shape, tuple(marks))
 
 
