@@ -36,6 +36,7 @@ def test_a_version_1_run_goes_on(data, command):
 def test_a_version_2_policy_plays_as_it_did(data):
     recorded = json.loads((data / "fast-1/evaluation.json").read_text())["players"]["trained"]
     result = evaluate("monster-land", data / "fast-1", 3, obs_type="grid", step_limit=20)
+    assert [game["stats"].pop("gold_out") for game in result["per_episode"]] == [0, 0, 0]
     assert result["per_episode"] == recorded["per_episode"]
 
 

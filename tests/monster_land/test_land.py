@@ -1,8 +1,13 @@
+import zlib
+
 import gymnasium as gym
 import numpy as np
 import pytest
+from scipy.ndimage import label
 from scipy.stats import chisquare
 from tests.monster_land.scene import Scene, assert_share, drawn_shares
+
+WALLED_WHEN_DRAWN = [998, 1362, 1624, 2032, 2049, 2268, 2499, 2726, 2924]
 
 
 def assert_drawn(numbers, shares):
@@ -37,6 +42,29 @@ def test_the_land_gate_is_on_the_top_or_bottom_with_dry_land_inside(games):
     assert (set(gates["row"]), set(gates["column"])) == ({0, 19}, set(range(1, 19)))
     inside = games["cells"][np.arange(len(games)), np.clip(gates["row"], 1, 18), gates["column"]]
     assert (inside < 179).all()
+
+
+@pytest.fixture(scope="module")
+def first_maps():
+    envs = gym.make_vec("igroteka/MonsterLand-v0", 3_000, obs_type="grid")
+    envs.reset(seed=list(range(3_000)))
+    return envs.batch.games
+
+
+def rows_in_reach(game, barrier):
+    regions, _ = label(game.cells < barrier, np.ones((3, 3)))
+    start = regions[np.clip(game.land_gate.row, 1, 18), game.land_gate.column]
+    return set(np.nonzero(regions == start)[0])
+
+
+def test_rock_never_walls_the_land_gate_in(first_maps):
+    assert all(10 in rows_in_reach(game, 182) for game in first_maps)
+    assert all(rows_in_reach(game, 179) & {9, 11} for game in first_maps[WALLED_WHEN_DRAWN])
+
+
+def test_no_other_map_is_touched(first_maps):
+    """The checksum is of the maps that the first release made."""
+    assert zlib.crc32(np.delete(first_maps["cells"], WALLED_WHEN_DRAWN, 0).tobytes()) == 0xFC67FB93
 
 
 def test_an_emptied_cell_is_drawn_again_without_water_or_rock():

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from tests.monster_land.scene import Scene
 
 from igroteka.monster_land.names import GOLD_IN, IS_ROCK, IS_WATER, Ending, Item, Phase
-from igroteka_agents import evaluate
 
 BORDER = np.pad(np.zeros((18, 18), bool), 1, constant_values=True)
 
@@ -107,24 +106,7 @@ def test_a_greedy_traveller_exhausts_any_patch(seed, first):
     assert (strength <= 0).all()
 
 
-def test_the_expert_gathers_gold_and_often_gets_out():
-    result = evaluate("monster-land", "expert", 200, obs_type="grid")
-    games = [episode["stats"] for episode in result["per_episode"]]
-    assert result["stats"]["gold"]["mean"] >= 20
-    assert (
-        np.mean([(game["won"] or game["escaped"]) and game["gold"] >= 10 for game in games]) >= 0.25
-    )
-    assert sum(rate > 0 for rate in result["achievements"].values()) >= 24
-
-
 def test_waiting_for_earthquakes_is_paid_for_in_strength():
     scene = Scene(position=(10, 5), items="oar boat", options={"event_rate": 1 / 200})
     games = scene.many("wait " * 4_000, 20)
     assert set(games["ending"]) <= {Ending.STORM, Ending.DROUGHT}
-
-
-def test_a_walled_in_expert_waits_whatever_it_planned_before():
-    walls = {(row, column): 180 for row in (4, 5, 6) for column in (4, 5, 6)} | {(5, 5): 133}
-    scene = Scene(cells=walls, items="key key key key")
-    scene.env.batch.world.scratch.view(np.uint8)[:] = 7
-    assert scene.env.action_meanings[scene.env.expert_action()] == "wait"

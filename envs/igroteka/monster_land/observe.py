@@ -40,6 +40,7 @@ from igroteka.monster_land.names import (
     Phase,
 )
 from igroteka.monster_land.rules.choices import open_actions
+from igroteka.monster_land.rules.daylight import is_night, moves_until_change
 from igroteka.monster_land.rules.encounters import DIE, MONSTERS_PURSE, advantage, monster_strength
 from igroteka.monster_land.rules.events import LARGEST_SHIFT, QUAKE_STEPS
 from igroteka.monster_land.rules.land import is_gate_open
@@ -162,6 +163,19 @@ class Grid(Situation):
     map: Annotated[Floats, Shape(SIDE, SIDE), Bounds(0, Cell.LAST_ROCK), Cells()]
 
 
+class Clock(Record):
+    night: float
+    left: float  # the share of a day until dusk or dawn
+
+
+class VectorWithClock(Vector):
+    time_of_day: Clock
+
+
+class GridWithClock(Grid):
+    time_of_day: Clock
+
+
 @compiled
 def take_stock(game: Game, world: World) -> None:
     """Bring the outlook up to date. It is due after every change, and an action that is not open
@@ -254,9 +268,30 @@ def _write_situation(game: Game, out: Situation) -> None:
     _write_sighting(game, game.serpent, out.serpent)
 
 
+@inlined
+def _write_clock(game: Game, out: Clock) -> None:
+    out.night, out.left = is_night(game), moves_until_change(game) / game.day_length
+
+
+@compiled
+def write_vector_with_clock(game: Game, world: World, seat: int, out: VectorWithClock) -> None:
+    write_vector(game, world, seat, out)
+    _write_clock(game, out.time_of_day)
+
+
+@compiled
+def write_grid_with_clock(game: Game, world: World, seat: int, out: GridWithClock) -> None:
+    write_grid(game, world, seat, out)
+    _write_clock(game, out.time_of_day)
+
+
 def vector(options: Options) -> Observation:
+    if options["day_length"]:
+        return Observation.of_record(write_vector_with_clock, VectorWithClock)
     return Observation.of_record(write_vector, Vector)
 
 
 def grid(options: Options) -> Observation:
+    if options["day_length"]:
+        return Observation.of_record(write_grid_with_clock, GridWithClock)
     return Observation.of_record(write_grid, Grid)

@@ -47,6 +47,7 @@ def read_scene(scene: Options, options: Options) -> Scene:
         game.phase = Phase.WALKING
         clear(game.wanderer)
         clear(game.serpent)
+        game.serpent_is_not = 0
         sight.survey(game)
         sight.look_around(game)
         take_stock(game, world)

@@ -9,6 +9,7 @@ from igroteka.kit import GameState, Record, Shape
 from igroteka.monster_land.names import ITEMS, SIDE
 
 Map = Annotated[NDArray[np.uint8], Shape(SIDE, SIDE)]
+Rows = Annotated[NDArray[np.int32], Shape(SIDE)]  # a bit for each column
 Counts = Annotated[NDArray[np.int8], Shape(ITEMS)]
 
 
@@ -74,16 +75,20 @@ class Game(GameState):
     serpent: Roamer
     serpent_heading: int  # along the row, 1 or -1
     serpent_away: int  # moves until it attacks again
+    serpent_is_not: int  # the places of its lap that what was seen rules out; see `patrol`
+    day_length: int  # in moves; 0 is a day without end
     settings: Settings
     level_index: int
 
     outlook: Outlook
     known: Map  # what the traveller sees or remembers
+    trodden: Rows  # cells that were entered since they were drawn, and so hide no trap
     cells: Map
     beneath: Map  # the earlier number under the base or an item that was put down; else 0
 
 
 class World(NamedTuple):
     pays_achievements: bool
+    day_length: int
     maps: NDArray[np.uint8]  # the user's
     scratch: NDArray[Any]

@@ -20,8 +20,7 @@ from igroteka.kit import (
     inlined,
 )
 from igroteka.monster_land import maps, observe, scenes
-from igroteka.monster_land.expert.player import choose_action
-from igroteka.monster_land.expert.routes import Routes
+from igroteka.monster_land.expert.player import Plan, choose_action
 from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
 from igroteka.monster_land.render.screen import LandScreen
 from igroteka.monster_land.rules import turn
@@ -36,11 +35,12 @@ Flags = NDArray[np.int64]
 
 class Scratch(Record):
     nearest: observe.Nearest
-    routes: Routes
+    plan: Plan
 
 
 class Stats(Record):
     gold: int
+    gold_out: int
     strength: float
     moves: int
     won: int
@@ -51,11 +51,13 @@ class Stats(Record):
 
 
 def make_world(options: Options) -> World:
-    return World(options["reward"] == "achievements", maps.NONE, blank_array(Scratch, 1))
+    pays_achievements, day_length = options["reward"] == "achievements", options["day_length"] or 0
+    return World(pays_achievements, day_length, maps.NONE, blank_array(Scratch, 1))
 
 
 @compiled
 def reset(game: Game, world: World) -> None:
+    game.day_length = world.day_length
     turn.start(game, world.maps)
     observe.take_stock(game, world)
 
@@ -83,6 +85,7 @@ def earnings(game: Game, world: World) -> int:
 def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
     out.gold, out.strength, out.moves = game.gold, game.strength / POINT, game.moves
     out.won, out.escaped = game.ending == Ending.WON, game.ending == Ending.ESCAPED
+    out.gold_out = game.gold * (out.won + out.escaped)
     for cause in range(len(out.death)):
         out.death[cause] = game.ending == FIRST_DEATH + cause
     for deed in range(len(out.achievement)):
@@ -113,6 +116,9 @@ TASKS = (
             "event_rate": Number(1 / 200, "each event's chance a move", 0, 1, per_episode=True),
             "strength": scenes.STRENGTH,
             "monster_strength": Number(1.0, "times every monster's", 0.01, 100, per_episode=True),
+            "day_length": Integer(
+                None, "moves in a day and its night", 0, 10**6, True, observed=True, structural=True
+            ),
             "maps": maps.Maps(None, "your own, in place of generated ones", per_episode=True),
             **NUMBERING,
         },

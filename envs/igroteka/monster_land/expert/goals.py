@@ -1,15 +1,29 @@
-"""Where the expert goes. Each goal has a worth, and the best is worth most above its cost."""
+"""What draws the expert: each goal has a lure, and a limit to what the way there may cost.
 
-from enum import IntEnum
+It strips the bank of the land gate, then the river and the other bank. Lakes come last, as the boat
+must be dragged to them, and those by the land gate last of all, as it need not be dragged back.
+No lure depends on where the traveller stands, or he would walk to and fro between two goals.
+"""
 
-from igroteka.kit import compiled, inlined, wide
-from igroteka.monster_land.expert.routes import UNREACHABLE, Routes
-from igroteka.monster_land.expert.values import FIT, GOLD_WORTH, fight_worth, least_useful, worth
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
+from igroteka.monster_land.expert.tolls import UNREACHABLE
+from igroteka.monster_land.expert.values import (
+    NEEDED,
+    can_make_room,
+    fight_worth,
+    price_of_room,
+    worth,
+)
 from igroteka.monster_land.names import (
+    GOLD_IN,
+    IS_BARE,
     IS_ITEM,
-    IS_MONSTER,
     IS_SPRING,
-    ITEMS,
     MIDSTREAM,
     POINT,
     SIDE,
@@ -17,121 +31,147 @@ from igroteka.monster_land.names import (
     Item,
     Mark,
 )
-from igroteka.monster_land.rules.encounters import EVASION_COST
-from igroteka.monster_land.rules.travel import DRAGGING_COST
+from igroteka.monster_land.rules.events import LARGEST_SHIFT
+from igroteka.monster_land.rules.land import is_gate_open
+from igroteka.monster_land.rules.travel import FARE
 from igroteka.monster_land.rules.traveller import has
 from igroteka.monster_land.state import Game
 
-CERTAIN = 100 * POINT  # above any cost
-SIP_WORTH = 115
-UNSEEN_WORTH = 90
-CROSSING_STRENGTH = 6 * POINT  # with this much, the other bank is worth a landing,
-CROSSING_GOLD = 6  # if it has this much gold
+HOME_BANK, RIVER, FAR_BANK, FAR_LAKE, HOME_LAKE = 2500, 2300, 2100, 1300, 900  # lures of gold
+SCOUTING = POINT  # a lake is looked at before it is sailed
+LEAVING = 10 * POINT
+WEAK, SATED = 350, 25 * POINT  # Strength below which a spring comes first, and is wanted at all
+THIRST, PATIENCE = POINT, 15  # a spring's lure above gold's for the weak, and below it for others
+SIP_SHARE, ITEM_SHARE = 60, 40  # percent of their worth that the way to them may cost
+HASTE = 30  # percent of an item's worth by which it outranks gold
+FELLS_BELOW, ANCHAR_DETOUR = 6 * POINT, 40  # when a spare axe is turned into Strength
+FLEES_BELOW = 3 * POINT
+
+ByCell = Annotated[NDArray[np.int32], Shape(SIDE, SIDE)]
 
 
-class Errand(IntEnum):
-    GATHER = 0  # on foot
-    GET_BOAT = 1
-    SAIL = 2
-    LAST_RESORT = 3  # anything that is left, at any cost
-
-
-@compiled
-def best_goal(game: Game, routes: Routes, errand: Errand) -> tuple[int, int]:
-    """Its row and column; -1 if nothing is worth its cost."""
-    has_boat = owns_boat(game)
-    spare = least_useful(game, has_boat)[1]
-    north, south = _gold_on_banks(game) if errand == Errand.SAIL else (0, 0)
-    best_row, best_column, best = -1, -1, 0
-    for row in range(SIDE):
-        for column in range(SIDE):
-            cost, number = wide(routes.cost[row, column]), wide(game.known[row, column])
-            if cost >= UNREACHABLE:
-                continue
-            if number == Mark.LAND_GATE:
-                value = 2 * CERTAIN
-            elif errand == Errand.GET_BOAT:
-                value = _boat_worth(game, number, row)
-            elif errand == Errand.SAIL:
-                value = _sailing_worth(game, number, north if row < MIDSTREAM else south)
-            else:
-                value = _gathering_worth(game, number, has_boat, spare, errand)
-            if value - cost > best:
-                best_row, best_column, best = row, column, value - cost
-    return best_row, best_column
+class Goals(Record):
+    lure: ByCell
+    limit: ByCell  # 0 where there is no goal
+    is_supply: Annotated[NDArray[np.uint8], Shape(SIDE, SIDE)]  # to be drunk or picked up
+    highest_lure: int
 
 
 @compiled
-def owns_boat(game: Game) -> bool:
-    found = has(game, Item.BOAT) or game.stock[Item.BOAT] > 0
-    for row in range(SIDE):
-        for column in range(SIDE):
-            found |= game.known[row, column] == Cell.ITEM + Item.BOAT
-    return found
+def mark_goals(game: Game, has_boat: bool, goals: Goals) -> None:
+    clear(goals)
+    if is_gate_open(game):
+        _mark(goals, game.land_gate.row, game.land_gate.column, LEAVING, UNREACHABLE)
+    else:
+        _mark_gold(game, has_boat, goals)
+    _mark_supplies(game, has_boat, goals)
 
 
 @compiled
-def wanted_item(game: Game, number: int, has_boat: bool) -> tuple[int, int]:
-    """The best item that a cell or the base offers, and its worth."""
-    best, highest = -1, 0
-    for item in range(ITEMS):
-        if number == Cell.ITEM + item or (number == Cell.BASE and game.stock[item] > 0):
-            value = worth(game, item, wide(game.pack[item]), has_boat)
-            if value > highest:
-                best, highest = item, value
-    return best, highest
+def _mark_gold(game: Game, has_boat: bool, goals: Goals) -> None:
+    for row in range(1, SIDE - 1):
+        at_home = (row < MIDSTREAM) == (game.land_gate.row == 0)
+        on_land, in_lake = (HOME_BANK, HOME_LAKE) if at_home else (FAR_BANK, FAR_LAKE)
+        sunken, unseen = in_lake, in_lake + SCOUTING
+        if abs(row - MIDSTREAM) <= 1:
+            sunken = unseen = RIVER
+        for column in range(1, SIDE - 1):
+            number = wide(game.known[row, column])
+            if number == Cell.GOLD:
+                _mark(goals, row, column, on_land, UNREACHABLE)
+            elif number == Cell.SUNKEN_GOLD:
+                _mark(goals, row, column, sunken, UNREACHABLE)
+            elif number == Mark.UNSEEN_LAND:
+                _mark_lookouts(game, goals, row, column, on_land)
+            elif number == Mark.UNSEEN_WATER:
+                _mark_lookouts(game, goals, row, column, unseen)
+            elif GOLD_IN[number] and fight_worth(game, number, has_boat) > NEEDED // 4:
+                _mark(goals, row, column, HOME_LAKE, UNREACHABLE)
 
 
 @compiled
-def _gathering_worth(game: Game, number: int, has_boat: bool, spare: int, errand: Errand) -> int:
-    eager = CERTAIN if errand == Errand.LAST_RESORT else 0
-    fit = game.strength >= FIT or errand == Errand.LAST_RESORT
-    if number == Cell.GOLD:
-        return eager + GOLD_WORTH if fit else 0
-    if number == Mark.UNSEEN_LAND:
-        return eager + UNSEEN_WORTH if fit else 0
-    if IS_SPRING[number]:
-        return SIP_WORTH
-    if IS_ITEM[number] or number == Cell.BASE:
-        return wanted_item(game, number, has_boat)[1] - spare
-    if IS_MONSTER[number] and not has(game, Item.HELMET):
-        gain = fight_worth(game, number, has_boat) + EVASION_COST
-        return gain + eager if gain > 0 else 0  # a new cell may bring what is lacking
-    if number == Cell.ANCHAR and game.pack[Item.AXE] + has_boat > 1:
-        return POINT + GOLD_WORTH
-    return GOLD_WORTH if number == Cell.TRAP and has(game, Item.KEY) else 0
+def _mark_lookouts(game: Game, goals: Goals, row: int, column: int, lure: int) -> None:
+    sight = min(game.settings.sight, 2)
+    for near_row in range(max(row - sight, 1), min(row + sight + 1, SIDE - 1)):
+        for near_column in range(max(column - sight, 1), min(column + sight + 1, SIDE - 1)):
+            _mark(goals, near_row, near_column, lure, UNREACHABLE)
+
+
+@compiled
+def _mark_supplies(game: Game, has_boat: bool, goals: Goals) -> None:
+    """They rank with the most urgent gold, and are worth a detour of a share of their value."""
+    rank, price = goals.highest_lure, price_of_room(game, has_boat)
+    thirst = THIRST if game.strength < WEAK else -PATIENCE
+    may_fell = has_boat and has(game, Item.AXE) and game.strength < FELLS_BELOW
+    for row in range(1, SIDE - 1):
+        for column in range(1, SIDE - 1):
+            number = wide(game.known[row, column])
+            if IS_SPRING[number] and game.strength < SATED:
+                gain = (number - Cell.ANCHAR) * POINT
+                _mark_supply(goals, row, column, rank + thirst, gain * SIP_SHARE // 100)
+            elif number == Cell.ANCHAR and may_fell:
+                _mark(goals, row, column, rank + POINT + THIRST, POINT + ANCHAR_DETOUR)
+            elif IS_ITEM[number] and can_make_room(game):
+                gain = _item_worth(game, row, column, has_boat) - price
+                if gain > 0:
+                    lure = rank + gain * HASTE // 100
+                    _mark_supply(goals, row, column, lure, gain * ITEM_SHARE // 100)
 
 
 @inlined
-def _boat_worth(game: Game, number: int, row: int) -> int:
-    """The farther from the river, the longer the dragging."""
-    stored = number == Cell.BASE and game.stock[Item.BOAT] > 0
-    if stored or number == Cell.ITEM + Item.BOAT or (number == Cell.ANCHAR and has(game, Item.AXE)):
-        return CERTAIN - DRAGGING_COST * abs(row - MIDSTREAM)
-    return 0
+def _item_worth(game: Game, row: int, column: int, has_boat: bool) -> int:
+    """What he has put down himself, he takes again only in need."""
+    item = wide(game.known[row, column]) - Cell.ITEM
+    value = worth(game, item, wide(game.pack[item]), has_boat)
+    return 0 if game.beneath[row, column] and value < NEEDED else value
+
+
+@compiled
+def mark_last_resorts(game: Game, has_boat: bool, goals: Goals) -> None:
+    """With no gold in reach: a bomb for rock, an axe for a new boat, the ferry, the river gate."""
+    clear(goals)
+    for row in range(1, SIDE - 1):
+        for column in range(1, SIDE - 1):
+            item = wide(game.known[row, column]) - Cell.ITEM
+            is_tool = item == Item.BOMB or item == Item.AXE
+            lacks = (is_tool or item == Item.SPEAR) and not has(game, item)
+            if lacks and not game.beneath[row, column] and can_make_room(game):
+                _mark_supply(goals, row, column, (3 if is_tool else 1) * NEEDED, UNREACHABLE)
+    seen = game.wanderer.last_seen
+    if seen.exists and wants_ferry(game, has_boat):
+        _mark(goals, seen.row, seen.column, 2 * NEEDED, UNREACHABLE)
+    if has(game, Item.SPEAR) and game.strength < FLEES_BELOW:
+        _mark(goals, MIDSTREAM, 0, 1, UNREACHABLE)
 
 
 @inlined
-def _sailing_worth(game: Game, number: int, gold_on_bank: int) -> int:
-    """The gate counts only with a spear; with one to spare, the river is searched first."""
-    spears = wide(game.pack[Item.SPEAR])
-    bold = spears != 1 and (game.strength >= FIT or spears == 0)
-    if number == Mark.RIVER_GATE:
-        return CERTAIN if spears else 0
-    if number == Cell.ITEM + Item.SPEAR and spears == 0:
-        return 2 * CERTAIN
-    if number == Cell.GOLD and game.strength >= CROSSING_STRENGTH and gold_on_bank >= CROSSING_GOLD:
-        return CERTAIN + 2 * POINT
-    if number == Cell.SUNKEN_GOLD or number == Mark.UNSEEN_WATER:
-        return CERTAIN + (GOLD_WORTH if bold else 0)
-    return 0
+def wants_ferry(game: Game, has_boat: bool) -> bool:
+    return game.gold >= FARE and (is_gate_open(game) or not has_boat)
+
+
+@compiled
+def mark_firm_ground(game: Game, goals: Goals) -> None:
+    clear(goals)
+    for row in range(1, SIDE - 1):
+        for column in range(1, SIDE - 1):
+            if is_firm(game.known[row, column]):
+                _mark(goals, row, column, 1, UNREACHABLE)
 
 
 @inlined
-def _gold_on_banks(game: Game) -> tuple[int, int]:
-    north = south = 0
-    for row in range(SIDE):
-        for column in range(SIDE):
-            if game.known[row, column] == Cell.GOLD:
-                north, south = north + (row < MIDSTREAM), south + (row > MIDSTREAM)
-    return north, south
+def is_firm(number: int) -> bool:
+    """Bare ground that no one storm or earthquake puts under water."""
+    return bool(IS_BARE[number]) and number < Cell.SHALLOWS - LARGEST_SHIFT
+
+
+@inlined
+def _mark_supply(goals: Goals, row: int, column: int, lure: int, limit: int) -> None:
+    _mark(goals, row, column, lure, limit)
+    goals.is_supply[row, column] = True
+
+
+@inlined
+def _mark(goals: Goals, row: int, column: int, lure: int, limit: int) -> None:
+    if not goals.limit[row, column] or lure > goals.lure[row, column]:
+        goals.lure[row, column], goals.limit[row, column] = lure, limit
+        goals.highest_lure = max(goals.highest_lure, lure)

@@ -1,185 +1,130 @@
-"""The expert's choice in each phase.
-
-It enters by land with the makings of a voyage and a map, strips its bank of gold, builds a boat
-near the river, takes what the river and the far bank offer, and leaves past the serpent.
-"""
+"""The expert's choice in each phase. It plays for the win: every ingot, then the land gate."""
 
 from typing import Any
 
 import numpy as np
 
-from igroteka.kit import compiled, inlined, wide
-from igroteka.monster_land.expert.goals import Errand, best_goal, owns_boat, wanted_item
-from igroteka.monster_land.expert.routes import UNREACHABLE, Routes, find_routes
-from igroteka.monster_land.expert.values import FIT, fight_odds, fight_worth, least_useful
+from igroteka.kit import Record, compiled, inlined, wide
+from igroteka.monster_land.expert.earthquakes import should_stop
+from igroteka.monster_land.expert.goals import (
+    Goals,
+    is_firm,
+    mark_firm_ground,
+    mark_goals,
+    mark_last_resorts,
+    wants_ferry,
+)
+from igroteka.monster_land.expert.routes import CELLS, NOWHERE, Routes, search, search_from_anchar
+from igroteka.monster_land.expert.tolls import weigh_hazards
+from igroteka.monster_land.expert.values import (
+    fight_worth,
+    least_useful,
+    owns_boat,
+    room,
+)
 from igroteka.monster_land.names import (
     CARRIED,
     IS_BARE,
     IS_ITEM,
-    IS_ROCK,
+    POINT,
     PUT_DOWN,
     SIDE,
-    STEPS,
     TAKE,
     Action,
-    Cell,
     Item,
     Phase,
 )
 from igroteka.monster_land.rules.choices import is_open, open_actions
 from igroteka.monster_land.rules.encounters import EVASION_COST
-from igroteka.monster_land.rules.land import is_inner
-from igroteka.monster_land.rules.travel import FARE
-from igroteka.monster_land.rules.traveller import has, is_afloat, total
+from igroteka.monster_land.rules.traveller import has, total
 from igroteka.monster_land.state import Game, World
 
-KIT = np.array([Item.AXE, Item.SPEAR, Item.SPEAR, Item.MAP])
-FAIR_ODDS = 0.4
 NO_ACTION = -1
+KIT = np.array([Item.AXE, Item.OAR, Item.KEY, Item.MAP])
+
+
+class Plan(Record):
+    goals: Goals
+    routes: Routes
 
 
 @compiled
 def choose_action(game: Game, world: World, seat: int, bot: int, out: Any) -> None:
-    routes, here = world.scratch[0].routes, wide(game.known[game.row, game.column])
+    plan, actions, has_boat = world.scratch[0].plan, open_actions(game), owns_boat(game)
     if game.phase == Phase.WALKING:
-        out[0] = _move(game, routes, here)
+        out[0] = _move(game, plan, actions, has_boat)
     elif game.phase == Phase.CHOOSING_GATE:
         out[0] = Action.ENTER_BY_LAND
     elif game.phase == Phase.PACKING:
         out[0] = TAKE + KIT[total(game.pack)]
     elif game.phase == Phase.MONSTER:
-        out[0] = (
-            Action.FIGHT
-            if fight_worth(game, here, owns_boat(game)) > -EVASION_COST
-            else Action.EVADE
-        )
-    elif game.phase == Phase.BEATEN:
-        worth_paying = game.strength < FIT or fight_odds(game, here) > FAIR_ODDS  # to win it back
-        out[0] = (
-            Action.PAY
-            if worth_paying and is_open(open_actions(game), Action.PAY)
-            else Action.REFUSE
-        )
+        gain = fight_worth(game, wide(game.known[game.row, game.column]), has_boat)
+        evades = gain <= -EVASION_COST and is_open(actions, Action.EVADE)
+        out[0] = Action.EVADE if evades else Action.FIGHT
+    elif game.phase == Phase.BEATEN:  # gold that a monster holds keeps the gate shut
+        pays = game.strength <= POINT and is_open(actions, Action.PAY)
+        out[0] = Action.PAY if pays else Action.REFUSE
     elif game.phase == Phase.VICTORIOUS:
         out[0] = Action.RANSOM
     elif game.phase == Phase.ANCHAR:
-        out[0] = _at_anchar(game, routes)
+        out[0] = _at_anchar(game, plan, has_boat)
     elif game.phase == Phase.DUEL:
-        throws = has(game, Item.SPEAR) and (
-            game.surfaced or game.countdown <= game.pack[Item.SPEAR]
-        )
-        out[0] = Action.THROW if throws else Action.WAIT
+        is_time = game.surfaced or game.countdown <= game.pack[Item.SPEAR]
+        out[0] = Action.THROW if is_time and has(game, Item.SPEAR) else Action.WAIT
     else:
-        calm = game.shift == 0 or (game.countdown == 1 and game.shift < 0)
-        out[0] = Action.STOP if calm else Action.WAIT
-
-
-@compiled
-def _at_anchar(game: Game, routes: Routes) -> Action:
-    if owns_boat(game) and not _is_boat_lost(game, routes):
-        return Action.FELL_FOR_STRENGTH
-    if game.pack[Item.AXE] > 1:
-        return Action.FELL_FOR_STRENGTH
-    find_routes(game, routes, False)
-    return Action.LEAVE if best_goal(game, routes, Errand.GATHER)[0] >= 0 else Action.FELL_FOR_BOAT
+        out[0] = Action.STOP if should_stop(game) else Action.WAIT
 
 
 @inlined
-def _is_boat_lost(game: Game, routes: Routes) -> bool:
-    """The boat was left where there is no way back to."""
-    find_routes(game, routes, False)
-    lost = not has(game, Item.BOAT)
-    for row in range(SIDE):
-        for column in range(SIDE):
-            number = game.known[row, column]
-            stored = number == Cell.BASE and game.stock[Item.BOAT] > 0
-            if stored or number == Cell.ITEM + Item.BOAT:
-                lost &= routes.cost[row, column] >= UNREACHABLE
-    return lost
-
-
-@compiled
-def _move(game: Game, routes: Routes, here: int) -> int:
-    actions = open_actions(game)
-    action = _on_the_spot(game, actions)
-    if action != NO_ACTION:
-        return action
-    if not is_afloat(game):
-        find_routes(game, routes, False)
-        row, column = best_goal(game, routes, Errand.GATHER)
-        if row >= 0 and not has(game, Item.BOAT):
-            return _approach(game, routes, actions, row, column)
-        if row >= 0 and IS_BARE[here]:
-            return _set_aside(game, actions, wide(Item.BOAT))
+def _at_anchar(game: Game, plan: Plan, has_boat: bool) -> int:
+    has_spare = game.pack[Item.AXE] + has_boat > 1
+    instead = wide(Action.FELL_FOR_STRENGTH if has_spare else Action.LEAVE)
     if has(game, Item.BOAT):
-        find_routes(game, routes, True)
-        row, column = best_goal(game, routes, Errand.SAIL)
-        if row >= 0:
-            return _approach(game, routes, actions, row, column)
-        return _last_resort(game, routes, actions)
-    return _seek_boat(game, routes, actions)
+        return instead
+    weigh_hazards(game, has_boat, plan.routes.hazards)
+    mark_goals(game, has_boat, plan.goals)
+    goal = search_from_anchar(game, plan.routes, plan.goals, instead)
+    return instead if goal == NOWHERE else wide(plan.routes.first_action[goal])
 
 
 @inlined
-def _on_the_spot(game: Game, actions: int) -> int:
+def _move(game: Game, plan: Plan, actions: int, has_boat: bool) -> int:
     if is_open(actions, Action.READ_MAP):
         return wide(Action.READ_MAP)
-    if is_open(actions, Action.DRINK):
-        return wide(Action.DRINK)
-    if has(game, Item.BOMB):  # spent at once, before it goes off
-        for way in range(len(STEPS)):
-            row, column = game.row + wide(STEPS[way, 0]), game.column + wide(STEPS[way, 1])
-            if IS_ROCK[game.known[row, column]] and is_inner(row, column):
-                return way
-    return NO_ACTION
+    weigh_hazards(game, has_boat, plan.routes.hazards)
+    action = NO_ACTION
+    if room(game, has_boat) < 0:
+        if IS_BARE[game.known[game.row, game.column]]:
+            return PUT_DOWN + least_useful(game, has_boat)[0]
+        mark_firm_ground(game, plan.goals)
+        action = _pursue(game, plan, actions, has_boat)
+    if action == NO_ACTION:
+        mark_goals(game, has_boat, plan.goals)
+        action = _pursue(game, plan, actions, has_boat)
+    if action == NO_ACTION:
+        if wants_ferry(game, has_boat) and is_open(actions, Action.FERRY):
+            return wide(Action.FERRY)
+        mark_last_resorts(game, has_boat, plan.goals)
+        action = _pursue(game, plan, actions, has_boat)
+    if action == NO_ACTION and not is_firm(game.known[game.row, game.column]):
+        mark_firm_ground(game, plan.goals)
+        action = _pursue(game, plan, actions, has_boat)
+    return action if action != NO_ACTION and is_open(actions, action) else wide(Action.WAIT)
 
 
 @compiled
-def _seek_boat(game: Game, routes: Routes, actions: int) -> int:
-    """The bank has no more to give. The ferry opens the other one, and a boat the way out."""
-    if is_open(actions, Action.FERRY) and _is_worth_ferrying(game):
-        return wide(Action.FERRY)
-    row, column = best_goal(game, routes, Errand.GET_BOAT)
-    if row >= 0:
-        return _approach(game, routes, actions, row, column)
-    return _last_resort(game, routes, actions)
-
-
-@inlined
-def _is_worth_ferrying(game: Game) -> bool:
-    return game.banks != 3 and game.strength >= FIT and not owns_boat(game)
-
-
-@compiled
-def _last_resort(game: Game, routes: Routes, actions: int) -> int:
-    row, column = best_goal(game, routes, Errand.LAST_RESORT)
-    seen = game.wanderer.last_seen
-    if row < 0 and seen.exists and game.gold >= FARE and _is_worth_ferrying(game):
-        row, column = seen.row, seen.column
-    if row < 0 or routes.cost[row, column] >= UNREACHABLE:
-        return wide(Action.WAIT)  # for an earthquake, a drought or the wanderer
-    return _approach(game, routes, actions, row, column)
-
-
-@compiled
-def _approach(game: Game, routes: Routes, actions: int, row: int, column: int) -> int:
-    """Step towards a goal, or take it. Room for an item is made before, on bare ground."""
-    number, has_boat = wide(game.known[row, column]), owns_boat(game)
-    steps = max(abs(row - game.row), abs(column - game.column))
-    if steps <= 2 and (IS_ITEM[number] or number == Cell.BASE):
-        item, value = wanted_item(game, number, has_boat)
-        spare, its_value = least_useful(game, has_boat)
-        if value <= its_value:  # then the goal is the boat
-            item, spare = wide(Item.BOAT), spare if total(game.pack) == CARRIED else -1
-        if spare >= 0 and is_open(actions, PUT_DOWN + spare):
-            return _set_aside(game, actions, spare)
-        taking = TAKE + item if number == Cell.BASE else wide(Action.PICK_UP)
-        if steps == 0 and is_open(actions, taking):
-            return taking
-    return wide(routes.first_step[row, column])
-
-
-@inlined
-def _set_aside(game: Game, actions: int, item: int) -> int:
-    """In a base if there is none yet: unlike the ground, it can hold more later."""
-    return wide(Action.BUILD_BASE) if is_open(actions, Action.BUILD_BASE) else PUT_DOWN + item
+def _pursue(game: Game, plan: Plan, actions: int, has_boat: bool) -> int:
+    """The first action towards the best of the marked goals, if any is in reach."""
+    if plan.goals.is_supply[game.row, game.column]:
+        if is_open(actions, Action.DRINK):
+            return wide(Action.DRINK)
+        if is_open(actions, Action.PICK_UP):
+            return wide(Action.PICK_UP)
+    goal = search(game, plan.routes, plan.goals)
+    if goal == NOWHERE:
+        return NO_ACTION
+    row, column = divmod(goal % CELLS, SIDE)
+    is_item = plan.goals.is_supply[row, column] and IS_ITEM[game.known[row, column]]
+    if is_item and total(game.pack) == CARRIED:
+        return PUT_DOWN + least_useful(game, has_boat)[0]
+    return wide(plan.routes.first_action[goal])

@@ -1,115 +1,158 @@
-"""The cheapest way to every cell of the remembered map. Costs are in hundredths of Strength."""
+"""The search for the goal whose lure is highest above its cost, in hundredths of Strength.
+
+A node is a cell, on foot or with a boat. A route may put a boat down, pick one up or build one.
+"""
 
 from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
+from igroteka.kit import Record, Shape, compiled, inlined, wide
+from igroteka.monster_land.expert.goals import Goals
+from igroteka.monster_land.expert.river import REACH, River, find_safety, is_unsafe
+from igroteka.monster_land.expert.tolls import MOVE_COST, UNREACHABLE, Hazards, toll
 from igroteka.monster_land.names import (
-    IS_ITEM,
-    IS_MONSTER,
-    IS_ROCK,
-    IS_WATER,
+    IS_BARE,
     MIDSTREAM,
     POINT,
+    PUT_DOWN,
     SIDE,
     STEPS,
     Action,
     Cell,
     Item,
-    Mark,
 )
-from igroteka.monster_land.rules.encounters import EVASION_COST
-from igroteka.monster_land.rules.land import is_gate_open, is_inner
-from igroteka.monster_land.rules.travel import DRAGGING_COST
+from igroteka.monster_land.rules.land import is_inner
 from igroteka.monster_land.rules.traveller import has
 from igroteka.monster_land.state import Game
 
-UNREACHABLE = 1_000_000
-MOVE_COST = 2  # walking, and the weather that a move risks
-FLOOD_RISK = 5  # of standing where the next storm drowns one
-STREAM_RISK = 15
-SERPENT_RISK = 300
-_QUEUE = 512  # more than there are cells
+CELLS = SIDE * SIDE
+ON_FOOT, WITH_BOAT = 0, CELLS  # a node is one of these plus a cell
+NODES = 2 * CELLS
+NOWHERE = -1
+DUEL_RISK = 5 * POINT
+BUILDING_COST = 2 * POINT  # of the axe, which could have been spent on Strength or a trap
 
-Table = Annotated[NDArray[np.int32], Shape(SIDE, SIDE)]
+ByNode = Annotated[NDArray[np.int32], Shape(NODES)]
 
 
 class Routes(Record):
-    toll: Table  # for entering a cell
-    cost: Table
-    first_step: Table
-    queued: Annotated[NDArray[np.uint8], Shape(SIDE, SIDE)]
-    queue: Annotated[NDArray[np.int16], Shape(_QUEUE)]
+    cost: ByNode
+    first_action: ByNode
+    stepped_to: Annotated[NDArray[np.uint8], Shape(NODES)]
+    heap: Annotated[NDArray[np.int32], Shape(3 * NODES)]  # cost * NODES + node
+    waiting: int
+    hazards: Hazards
+    river: River
 
 
 @compiled
-def find_routes(game: Game, routes: Routes, by_boat: bool) -> None:
-    for row in range(SIDE):
-        for column in range(SIDE):
-            routes.toll[row, column] = _toll(game, row, column, by_boat)
-            routes.cost[row, column] = UNREACHABLE
-    clear(routes.queued)
-    routes.cost[game.row, game.column] = 0
-    routes.queue[0] = game.row * SIDE + game.column
-    head, tail = 0, 1
-    while head < tail:
-        row, column = divmod(wide(routes.queue[head % _QUEUE]), SIDE)
-        routes.queued[row, column] = False
-        for way in range(len(STEPS)):
-            to_row, to_column = row + wide(STEPS[way, 0]), column + wide(STEPS[way, 1])
-            cost = wide(routes.cost[row, column]) + wide(routes.toll[to_row, to_column])
-            if cost < routes.cost[to_row, to_column]:
-                routes.cost[to_row, to_column] = cost
-                routes.first_step[to_row, to_column] = (
-                    routes.first_step[row, column] if head else way
-                )
-                if is_inner(to_row, to_column) and not routes.queued[to_row, to_column]:
-                    routes.queued[to_row, to_column] = True
-                    routes.queue[tail % _QUEUE] = to_row * SIDE + to_column
-                    tail += 1
-        head += 1
-    _price_return(game, routes)
-
-
-@inlined
-def _price_return(game: Game, routes: Routes) -> None:
-    """A cell acts only when it is entered, so the way to the one underfoot leads off it."""
-    here, cheapest = (game.row, game.column), UNREACHABLE
-    routes.first_step[here] = Action.WAIT
+def search(game: Game, routes: Routes, goals: Goals) -> int:
+    """The best goal's node, or `NOWHERE`. The way to the cell underfoot leads off it and back."""
+    _begin(routes)
+    layer = WITH_BOAT * has(game, Item.BOAT)
+    near_river = has(game, Item.BOAT) and abs(game.row - MIDSTREAM) <= REACH + 1
+    if near_river:
+        find_safety(game, routes.river)
+    may_wait = near_river and not is_unsafe(routes.river, game.row, game.column)
     for way in range(len(STEPS)):
         row, column = game.row + wide(STEPS[way, 0]), game.column + wide(STEPS[way, 1])
-        if is_inner(row, column) and routes.toll[row, column] < cheapest:
-            routes.first_step[here], cheapest = way, wide(routes.toll[row, column])
-    at_hand = not game.fresh and (IS_ITEM[game.known[here]] or game.known[here] == Cell.BASE)
-    routes.cost[here] = 0 if at_hand else cheapest + wide(routes.toll[here])
+        if not (near_river and is_unsafe(routes.river, row, column)):
+            _step(game, routes, layer, row, column, 0, way)
+        elif may_wait:
+            _step(game, routes, layer, row, column, MOVE_COST, wide(Action.WAIT))
+        else:
+            _step(game, routes, layer, row, column, DUEL_RISK, way)
+    change = PUT_DOWN + Item.BOAT if layer else wide(Action.PICK_UP)
+    _change(game, routes, layer, game.row, game.column, 0, change)
+    return _spread(game, routes, goals)
+
+
+@compiled
+def search_from_anchar(game: Game, routes: Routes, goals: Goals, instead: int) -> int:
+    """Routes begin with building a boat, or with doing that `instead`."""
+    _begin(routes)
+    here = game.row * SIDE + game.column
+    _offer(routes, WITH_BOAT + here, BUILDING_COST, wide(Action.FELL_FOR_BOAT))
+    _offer(routes, ON_FOOT + here, POINT, instead)
+    return _spread(game, routes, goals)
 
 
 @inlined
-def _toll(game: Game, row: int, column: int, by_boat: bool) -> int:
-    number = wide(game.known[row, column])
-    if number == Mark.LAND_GATE:
-        return MOVE_COST if is_gate_open(game) else UNREACHABLE
-    if IS_WATER[number] or number == Mark.UNSEEN_WATER or number == Mark.RIVER_GATE:
-        return MOVE_COST + _river_risk(game, row, column) if by_boat else UNREACHABLE
-    toll = MOVE_COST + DRAGGING_COST * by_boat
-    if IS_ROCK[number]:
-        return toll + MOVE_COST if has(game, Item.BOMB) and is_inner(row, column) else UNREACHABLE
-    if number == Cell.TRAP and not has(game, Item.KEY):
-        return toll + game.strength // 2 + POINT
-    if number == Cell.ANCHAR:
-        return toll + POINT
-    if IS_MONSTER[number] and not has(game, Item.HELMET):
-        return toll + EVASION_COST
-    return toll + FLOOD_RISK if number == Cell.SHALLOWS - 1 and not by_boat else toll
+def _begin(routes: Routes) -> None:
+    for node in range(NODES):
+        routes.cost[node], routes.stepped_to[node] = UNREACHABLE, False
+    routes.waiting = 0
+
+
+@compiled
+def _spread(game: Game, routes: Routes, goals: Goals) -> int:
+    """Dijkstra's search, until no goal could repay its cost better than the best so far.
+
+    A toll is the same from every side, so only the first step to a node is tried.
+    """
+    best, highest = NOWHERE, -UNREACHABLE
+    while routes.waiting:
+        cost, node = divmod(_pop(routes), NODES)
+        if goals.highest_lure - cost <= highest:
+            break
+        if cost > routes.cost[node]:
+            continue
+        layer, action = WITH_BOAT * (node >= WITH_BOAT), wide(routes.first_action[node])
+        row, column = divmod(node - layer, SIDE)
+        if cost < goals.limit[row, column] and goals.lure[row, column] - cost > highest:
+            best, highest = node, goals.lure[row, column] - cost
+        if is_inner(row, column):
+            for way in range(len(STEPS)):
+                to_row, to_column = row + wide(STEPS[way, 0]), column + wide(STEPS[way, 1])
+                if not routes.stepped_to[layer + to_row * SIDE + to_column]:
+                    routes.stepped_to[layer + to_row * SIDE + to_column] = True
+                    _step(game, routes, layer, to_row, to_column, cost, action)
+            _change(game, routes, layer, row, column, cost, action)
+    return best
+
+
+@compiled
+def _step(
+    game: Game, routes: Routes, layer: int, row: int, column: int, cost: int, action: int
+) -> None:
+    cell = row * SIDE + column
+    _offer(routes, layer + cell, cost + toll(game, routes.hazards, row, column, layer > 0), action)
+    if layer == ON_FOOT and game.known[row, column] == Cell.ANCHAR and has(game, Item.AXE):
+        _offer(routes, WITH_BOAT + cell, cost + MOVE_COST + BUILDING_COST, action)
 
 
 @inlined
-def _river_risk(game: Game, row: int, column: int) -> int:
-    risk = STREAM_RISK if row == MIDSTREAM and not has(game, Item.OAR) else 0
-    serpent = game.serpent
-    near = serpent.in_sight and abs(column - serpent.last_seen.column) <= 2
-    if near and abs(row - MIDSTREAM) <= 1 and game.pack[Item.SPEAR] < 2:
-        risk += SERPENT_RISK
-    return risk
+def _change(
+    game: Game, routes: Routes, layer: int, row: int, column: int, cost: int, action: int
+) -> None:
+    """Put the boat down, or take one up."""
+    number = game.known[row, column]
+    if IS_BARE[number] if layer == WITH_BOAT else number == Cell.ITEM + Item.BOAT:
+        _offer(routes, WITH_BOAT - layer + row * SIDE + column, cost + MOVE_COST, action)
+
+
+@compiled
+def _offer(routes: Routes, node: int, cost: int, action: int) -> None:
+    if cost < routes.cost[node]:
+        routes.cost[node], routes.first_action[node] = cost, action
+        place, entry = routes.waiting, cost * NODES + node
+        routes.waiting += 1
+        while place and routes.heap[(place - 1) >> 1] > entry:
+            routes.heap[place], place = routes.heap[(place - 1) >> 1], (place - 1) >> 1
+        routes.heap[place] = entry
+
+
+@inlined
+def _pop(routes: Routes) -> int:
+    routes.waiting -= 1
+    least, last = wide(routes.heap[0]), routes.heap[routes.waiting]
+    place, child = 0, 1
+    while child < routes.waiting:
+        child += routes.heap[child + 1] < routes.heap[child]
+        if routes.heap[child] >= last:
+            break
+        routes.heap[place], place, child = routes.heap[child], child, 2 * child + 1
+    routes.heap[place] = last
+    return least

@@ -1,57 +1,91 @@
 """What the expert thinks things are worth, in hundredths of Strength."""
 
-import numpy as np
-
 from igroteka.kit import compiled, inlined, wide
-from igroteka.monster_land.names import CARRIED, GOLD_IN, ITEMS, POINT, Achievement, Item
+from igroteka.monster_land.names import (
+    CARRIED,
+    GOLD_IN,
+    IS_BARE,
+    ITEMS,
+    POINT,
+    SIDE,
+    Cell,
+    Item,
+    Mark,
+)
 from igroteka.monster_land.rules.encounters import DIE, advantage, best_weapon
 from igroteka.monster_land.rules.traveller import has, total
 from igroteka.monster_land.state import Game
 
-GOLD_WORTH = 110
-FIT = 4 * POINT  # with less than this it makes for the way out
+NO_ITEM = -1
+NEEDED = 20 * POINT  # the worth of what there is no winning without
+FIRST_KEY, SECOND_KEY = 8 * POINT, 60
+SPARE_AXE = 150  # a boat beside a lake, or a point of Strength
+SPEAR_WORTH, JACKET_WORTH, MAP_WORTH = 20, 90, 60
+HELD_BOMB = 4 * POINT  # it is taken up only to open a way, and then kept
 
-# By item: the first of its kind, the second, and any more.
-ITEM_WORTH = np.array(
-    [
-        (300, 20, 0),  # axe
-        (8, 0, 0),  # sword
-        (400, 150, 60),  # spear
-        (6, 0, 0),  # helmet
-        (40, 0, 0),  # jacket
-        (30, 0, 0),  # boots
-        (50, 0, 0),  # key
-        (0, 0, 0),  # map
-        (5, 0, 0),  # bomb
-        (200, 0, 0),  # oar
-        (0, 0, 0),  # boat: fetched only to sail
-    ]
-)
-MAP_WORTH = 100
+
+@compiled
+def owns_boat(game: Game) -> bool:
+    return has(game, Item.BOAT) or _is_on_map(game, Cell.ITEM + Item.BOAT)
 
 
 @inlined
+def _is_on_map(game: Game, number: int) -> bool:
+    found = False
+    for row in range(SIDE):
+        for column in range(SIDE):
+            found |= game.known[row, column] == number
+    return found
+
+
+@compiled
 def worth(game: Game, item: int, held: int, has_boat: bool) -> int:
     """Of one more such item to a traveller who holds this many, and has a boat somewhere or not."""
-    if item == Item.AXE and has_boat:
-        held += 1
+    if item == Item.AXE:
+        return SPARE_AXE if held or has_boat else NEEDED
+    if item == Item.KEY:
+        return FIRST_KEY if held == 0 else SECOND_KEY // held
+    if held:
+        return 0
+    if item == Item.OAR:
+        return NEEDED
+    if item == Item.SPEAR:
+        return SPEAR_WORTH
+    if item == Item.JACKET:
+        return JACKET_WORTH
     if item == Item.MAP:
-        return 0 if game.achievements >> wide(Achievement.READ_MAP) & 1 else MAP_WORTH
-    return wide(ITEM_WORTH[item, min(held, 2)])
+        return MAP_WORTH * _is_on_map(game, wide(Mark.UNSEEN_WATER))
+    return 0
+
+
+@inlined
+def room(game: Game, has_boat: bool) -> int:
+    """Free places in the pack. One is kept for the boat, or for the axe that is to build it."""
+    holds_it = has(game, Item.BOAT) or (has(game, Item.AXE) and not has_boat)
+    return CARRIED - total(game.pack) - (not holds_it)
 
 
 @compiled
 def least_useful(game: Game, has_boat: bool) -> tuple[int, int]:
-    """The item that would be given up for room, and its worth; -1 and 0 while there is room."""
-    kept_for_boat = has_boat and not has(game, Item.BOAT)
-    if total(game.pack) + kept_for_boat < CARRIED:
-        return -1, 0
-    least, lowest = -1, 100 * POINT
+    """The item that would be given up for room, and its worth."""
+    least, lowest = NO_ITEM, 2 * NEEDED
     for item in range(ITEMS):
-        value = worth(game, item, max(wide(game.pack[item]) - 1, 0), has_boat)
-        if has(game, item) and item != Item.BOAT and value < lowest:
-            least, lowest = item, value
+        if has(game, item) and item != Item.BOAT:
+            value = worth(game, item, wide(game.pack[item]) - 1, has_boat)
+            value += HELD_BOMB * (item == Item.BOMB)
+            if value < lowest:
+                least, lowest = item, value
     return least, lowest
+
+
+@inlined
+def can_make_room(game: Game) -> bool:
+    return total(game.pack) < CARRIED or bool(IS_BARE[game.known[game.row, game.column]])
+
+
+@inlined
+def price_of_room(game: Game, has_boat: bool) -> int:
+    return 0 if room(game, has_boat) > 0 else least_useful(game, has_boat)[1]
 
 
 @compiled
@@ -65,8 +99,8 @@ def fight_odds(game: Game, number: int) -> float:
 
 @compiled
 def fight_worth(game: Game, number: int, has_boat: bool) -> int:
-    """A win brings the monster's gold, or a new cell; any fight uses up the best weapon."""
+    """A win may bring the monster's gold; any fight uses up the best weapon."""
     odds, weapon = fight_odds(game, number), best_weapon(game)
-    prize = GOLD_WORTH * (GOLD_IN[number] if GOLD_IN[number] else 1 / 6)
+    prize = NEEDED if GOLD_IN[number] else 0
     price = worth(game, weapon, wide(game.pack[weapon]) - 1, has_boat) if weapon >= 0 else 0
     return int(odds * prize - (1 - odds) * POINT) - price

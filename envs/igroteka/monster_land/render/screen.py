@@ -19,6 +19,7 @@ from igroteka.monster_land.names import (
 from igroteka.monster_land.render import words
 from igroteka.monster_land.render.tiles import TILE, stamp, tile
 from igroteka.monster_land.rules.choices import is_open, open_actions
+from igroteka.monster_land.rules.daylight import is_night
 from igroteka.monster_land.rules.encounters import monster_strength
 from igroteka.monster_land.rules.land import is_gate_open
 from igroteka.monster_land.state import Game, World
@@ -30,6 +31,7 @@ WIDTH, HEIGHT = MAP_SIDE + 272, MAP_SIDE + 48
 LINE = 2 * CELL_HEIGHT
 SLOT = TILE + 4
 DIMMED = 0.62  # the brightness of what is only remembered
+MOONLIGHT = np.array([0.66, 0.7, 1.0])  # what night leaves of red, green and blue
 
 BACKGROUND, SLOT_GROUND = (24, 22, 28), (96, 104, 96)
 INK, FAINT, GOLDEN, ALARM = (236, 232, 220), (140, 136, 140), (255, 216, 48), (255, 96, 80)
@@ -82,6 +84,8 @@ class LandScreen(Screen):
 
 def _draw_map(game: Game) -> Frame:
     tiles = np.array([[tile(name) for name in row] for row in words.names_on_map(game)])
+    if is_night(game):
+        tiles = (tiles * MOONLIGHT).astype(np.uint8)
     for row, column in np.argwhere(IS_MONSTER[game.known]):
         label = str(round(monster_strength(game, int(game.known[row, column])) / POINT))
         tiles[row, column, -CELL_HEIGHT - 1 :, : CELL_WIDTH * len(label) + 1] = BACKGROUND
@@ -101,6 +105,8 @@ def _draw_panel(frame: Frame, game: Game) -> None:
     write(frame, f"GOLD     {game.gold}", PANEL_LEFT, 8 + LINE + 2, GOLDEN, 2)
     gate = "OPEN" if is_gate_open(game) else "SHUT"
     write(frame, f"MOVE {game.moves}   THE LAND GATE IS {gate}", PANEL_LEFT, 48, FAINT)
+    if game.day_length:
+        write(frame, words.time_of_day(game).upper(), PANEL_LEFT, 144, INK)
     _draw_slots(frame, "PACK", words.listed(game.pack), CARRIED, 64)
     if game.base_place.exists:
         stock = words.listed(game.stock)

@@ -17,6 +17,7 @@ from igroteka.monster_land.names import (
     News,
     Phase,
 )
+from igroteka.monster_land.rules.daylight import is_night, moves_until_change
 from igroteka.monster_land.rules.encounters import monster_strength
 from igroteka.monster_land.rules.land import is_gate_open
 from igroteka.monster_land.rules.traveller import is_afloat
@@ -145,13 +146,19 @@ def _prompt(game: Game) -> str:
     if game.phase == Phase.MONSTER:
         number = int(game.known[game.row, game.column])
         strength = monster_strength(game, number) / POINT
-        return f"A monster of Strength {strength:g}, with {GOLD_IN[number]} gold."
+        cornered = " By night there is no evading it." if is_night(game) else ""
+        return f"A monster of Strength {strength:g}, with {GOLD_IN[number]} gold.{cornered}"
     if game.phase == Phase.DUEL:
         where = "on the surface" if game.surfaced else "under water"
         return f"The serpent is {where}, and arrives in {game.countdown}."
     if game.phase == Phase.EARTHQUAKE:
         return f"An earthquake! The shift is {game.shift:+}."
     return PROMPTS.get(Phase(game.phase), "")
+
+
+def time_of_day(game: Game) -> str:
+    now, next_change = ("Night", "dawn") if is_night(game) else ("Day", "dusk")
+    return f"{now}: {next_change} in {moves_until_change(game)}"
 
 
 def listed(counts: Counts) -> list[str]:
@@ -164,6 +171,8 @@ def as_text(game: Game) -> str:
         names[row][column] = name
     lines = [" ".join(SYMBOLS[names[row][column]] for column in range(SIDE)) for row in range(SIDE)]
     lines.append(f"Strength {game.strength / POINT:.2f}  Gold {game.gold}  Moves {game.moves}")
+    if game.day_length:
+        lines.append(time_of_day(game))
     lines.append(f"Pack: {', '.join(listed(game.pack)) or 'empty'}")
     if game.base_place.exists:
         lines.append(f"Base: {', '.join(listed(game.stock)) or 'empty'}")

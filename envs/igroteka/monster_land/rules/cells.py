@@ -34,6 +34,7 @@ _BOTH_BANKS = 3
 @compiled
 def enter(game: Game, row: int, column: int) -> None:
     game.row, game.column, game.fresh = row, column, False
+    game.trodden[row] |= 1 << column
     check_footing(game)
     if game.over:
         return

@@ -18,6 +18,7 @@ from igroteka.monster_land.names import (
     Item,
     Phase,
 )
+from igroteka.monster_land.rules.daylight import is_night
 from igroteka.monster_land.rules.encounters import MONSTERS_PURSE
 from igroteka.monster_land.rules.sight import is_within
 from igroteka.monster_land.rules.travel import FARE
@@ -28,7 +29,7 @@ _ALWAYS_OPEN = {
     Phase.WALKING: range(Action.WAIT + 1),
     Phase.CHOOSING_GATE: (Action.ENTER_BY_LAND, Action.ENTER_BY_RIVER),
     Phase.PACKING: range(TAKE, TAKE + Item.BOAT),
-    Phase.MONSTER: (Action.FIGHT, Action.EVADE),
+    Phase.MONSTER: (Action.FIGHT,),
     Phase.BEATEN: (Action.REFUSE,),
     Phase.VICTORIOUS: (Action.RANSOM, Action.KILL),
     Phase.ANCHAR: (Action.FELL_FOR_STRENGTH, Action.FELL_FOR_BOAT, Action.LEAVE),
@@ -44,6 +45,8 @@ def open_actions(game: Game) -> int:
     here, actions = game.known[game.row, game.column], wide(_BY_PHASE[game.phase])
     if game.phase == Phase.WALKING:
         actions |= _on_the_spot(game, wide(here))
+    elif game.phase == Phase.MONSTER:
+        actions |= _bit(Action.EVADE, not is_night(game))
     elif game.phase == Phase.BEATEN:
         actions |= _bit(Action.PAY, game.gold > 0 and GOLD_IN[here] < MONSTERS_PURSE)
     elif game.phase == Phase.DUEL:

@@ -3,6 +3,7 @@
 from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.monster_land.names import GOLD_IN, POINT, Achievement, Action, Ending, Item, Phase
 from igroteka.monster_land.rules.cells import suffer_anchar
+from igroteka.monster_land.rules.daylight import is_night
 from igroteka.monster_land.rules.land import redraw, set_cell
 from igroteka.monster_land.rules.traveller import achieve, gain_gold, has, lose_strength, use_up
 from igroteka.monster_land.state import Game
@@ -41,7 +42,9 @@ def choose(game: Game, action: int) -> None:
 
 @inlined
 def monster_strength(game: Game, number: int) -> int:
-    return int(number // 10 * 3 * POINT * game.settings.monster_strength + 0.5)
+    """By night it is as strong as the next kind is by day."""
+    kind = number // 10 + is_night(game)
+    return int(kind * 3 * POINT * game.settings.monster_strength + 0.5)
 
 
 @inlined

@@ -17,6 +17,7 @@ from igroteka.monster_land.names import (
 from igroteka.monster_land.rules.belongings import remove_base
 from igroteka.monster_land.rules.cells import check_footing
 from igroteka.monster_land.rules.land import is_dry, put, set_cell
+from igroteka.monster_land.rules.patrol import later
 from igroteka.monster_land.rules.traveller import achieve, has, lose_strength, report, ruin, use_up
 from igroteka.monster_land.state import Game
 
@@ -105,16 +106,27 @@ def _swing(game: Game) -> None:
 @inlined
 def _shift_land(game: Game) -> None:
     report(game, News.LAND_SHIFTED)
-    lowest, highest = wide(Cell.SWAMP), wide(Cell.LAST_ROCK)
     for row in range(1, SIDE - 1):
         for column in range(1, SIDE - 1):
             number = wide(game.cells[row, column])
-            if row != MIDSTREAM and lowest <= number <= highest:
-                set_cell(game, row, column, min(max(number + game.shift, lowest), highest))
+            if _shifts(row, number):
+                set_cell(game, row, column, shifted(row, number, game.shift))
     if game.base_place.exists and random_below(game, 2 * LARGEST_SHIFT) < abs(game.shift):
         remove_base(game)
         report(game, News.BASE_DESTROYED)
     check_footing(game)
+
+
+@inlined
+def _shifts(row: int, number: int) -> bool:
+    return row != MIDSTREAM and Cell.SWAMP <= number <= Cell.LAST_ROCK
+
+
+@inlined
+def shifted(row: int, number: int, shift: int) -> int:
+    """What an earthquake makes of a number."""
+    moved = min(max(number + shift, wide(Cell.SWAMP)), wide(Cell.LAST_ROCK))
+    return moved if _shifts(row, number) else number
 
 
 @inlined
@@ -129,7 +141,7 @@ def _move_wanderer(game: Game) -> None:
 
 @inlined
 def _move_serpent(game: Game) -> None:
-    place = game.serpent.place
+    place, game.serpent_is_not = game.serpent.place, later(game.serpent_is_not, 1)
     if place.exists:
         if not 0 < place.column + game.serpent_heading < SIDE - 1:
             game.serpent_heading = -game.serpent_heading

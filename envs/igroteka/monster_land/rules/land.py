@@ -40,8 +40,41 @@ def generate(game: Game, number: int) -> None:
     if not is_dry(game.cells[inside(gate), gate.column]):
         game.cells[inside(gate), gate.column] = _draw(game, inside(gate), LAST_DRY)
     _place_roamers(game)
+    if not _leads_to(game, MIDSTREAM, wide(Cell.ROCK)):
+        _open_way(game)
     count_gold(game)
     game.rng = own_rng
+
+
+@compiled
+def _leads_to(game: Game, goal: int, barrier: int) -> bool:
+    """Whether numbers below `barrier` lead from inside the land gate to the row `goal`."""
+    first = inside(game.land_gate)
+    way = 1 if first < goal else -1
+    reached, grows = game.trodden, True  # which is free until the traveller enters
+    reached[first] = 1 << game.land_gate.column
+    while grows and not reached[goal]:
+        grows = False
+        for row in range(first, goal + way, way):
+            near, passable = wide(reached[row - 1] | reached[row] | reached[row + 1]), 0
+            for column in range(SIDE):
+                passable |= wide(game.cells[row, column] < barrier) << column
+            near = (near | (near << 1) | (near >> 1)) & passable
+            grows, reached[row] = grows or near != reached[row], near
+    leads = reached[goal] != 0
+    clear(reached)
+    return bool(leads)
+
+
+@compiled
+def _open_way(game: Game) -> None:
+    """Make dry land straight ahead of a gate that rock walls in, until the shore is in reach."""
+    row, column = inside(game.land_gate), game.land_gate.column
+    way = 1 if row < MIDSTREAM else -1
+    while not _leads_to(game, MIDSTREAM - way, wide(Cell.SHALLOWS)):
+        row += way
+        if not is_dry(game.cells[row, column]):
+            game.cells[row, column] = _draw(game, row, LAST_DRY)
 
 
 @compiled
@@ -123,6 +156,7 @@ def set_cell(game: Game, row: int, column: int, number: int) -> None:
 def redraw(game: Game, row: int, column: int) -> None:
     """An emptied cell gets a new number, which is never water or rock."""
     renew(game, row, column, _draw(game, row, LAST_DRY))
+    game.trodden[row] &= ~(1 << column)
 
 
 @inlined

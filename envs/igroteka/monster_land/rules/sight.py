@@ -14,6 +14,7 @@ from igroteka.monster_land.names import (
     Cell,
     Mark,
 )
+from igroteka.monster_land.rules.patrol import WHOLE_LAP, places_within
 from igroteka.monster_land.rules.traveller import achieve
 from igroteka.monster_land.state import Game, Place, Roamer
 
@@ -54,6 +55,10 @@ def look_around(game: Game) -> None:
                 game.known[row, column] = NEAR_LOOK[game.cells[row, column]]
     _look_for(game, game.wanderer, True)
     _look_for(game, game.serpent, game.serpent_away == 0)
+    if game.serpent.in_sight:
+        game.serpent_is_not |= WHOLE_LAP & ~places_within(game.serpent.place.column, 0)
+    elif game.serpent_away == 0 and abs(game.row - MIDSTREAM) <= sight:
+        game.serpent_is_not |= places_within(game.column, sight)
 
 
 @inlined
