@@ -218,7 +218,7 @@ def test_yukaris_shikigami_goes_to_the_enemy():
 
 
 def ghost_halfs_course(scene):
-    shoot(scene.set(frame=0, shot_count=0).game)
+    shoot(scene.set(frame=0, focused_frames=0, shot_count=0).game)
     (shot,) = [shot for shot in shots(scene) if STREAMS[shot.stream]["source"] == Source.COMPANION]
     speed = math.hypot(shot.vx, shot.vy)
     return pytest.approx((shot.vx / speed, shot.vy / speed), abs=0.01)

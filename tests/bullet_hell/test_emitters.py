@@ -107,6 +107,18 @@ def test_an_emitter_may_answer_only_one_form(field):
     assert (field(text).run(1).count, field(text).run(1, focus=True).count) == (1, 3)
 
 
+def test_focus_changes_only_the_keys_that_it_names_and_tapping_skips_no_volley(field):
+    scene = field(emitter(count=2, spread=40, speed=3, every=2, focused="{spread = 10}"))
+    scene.run(2).run(1, focus=True).run(2)
+    assert scene.headings == approx([-20, 20, -5, 5, -20, 20])
+    assert scene.speeds == approx(3)
+
+
+def test_both_forms_meet_the_same_random_draws(field):
+    text = emitter(count=1, jitter=180, focused="{speed = 1}")
+    assert field(text).run(1).headings == approx(field(text).run(1, focus=True).headings, abs=0.01)
+
+
 def test_familiars_circle_and_fire_outwards(field):
     text = "[[familiars]]\ncount = 4\nradius = 50\n" + emitter(count=1, start=40, aim='"outward"')
     scene = field(text.replace("[[emitter]]", "[[familiars.emitter]]")).run(45)

@@ -1,5 +1,6 @@
 """Cards and stages that users write: good, bad and wild."""
 
+import hashlib
 import re
 from pathlib import Path
 
@@ -27,6 +28,29 @@ def test_a_card_and_a_stage_of_version_1_are_played():
     assert play_out(gym.make(GAME, mode="spell", card=DATA / "card-1.toml"))["captures"] == 1
     stats = play_out(gym.make(GAME, stage=DATA / "stage-1.toml"))
     assert (stats["cleared"], stats["captures"]) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("options", "focus", "digest"),
+    [
+        ({"stage": DATA / "chance-stage-1.toml"}, 0, "cd5abd0df9d6dfc8"),
+        (
+            {"mode": "spell", "card": DATA / "chance-card-1.toml", "difficulty": "hard"},
+            1,
+            "baa86b266999a99e",
+        ),
+    ],
+)
+def test_their_seeded_play_outlasts_changes_to_the_built_in_files(options, focus, digest):
+    envs, played = gym.make_vec(GAME, 4, frame_skip=20, **options), hashlib.sha256()
+    envs.reset(seed=0)
+    games = envs.batch.games
+    for _ in range(40):
+        games["player"]["invulnerable"] = 99
+        rewards = envs.step(np.tile([0, focus, 1, 0], (4, 1)))[1]
+        for array in (rewards, games["bullets"]["x"], games["bullets"]["y"]):
+            played.update(array.tobytes())
+    assert played.hexdigest()[:16] == digest
 
 
 def test_a_card_reads_the_same_however_it_was_saved(tmp_path):
@@ -65,6 +89,11 @@ def nested(depth):
         (emitter(curve=1, then="[{bounce = true}]"), "must fly straight"),
         (emitter(width=5), "emitter.0: `width` is only for a laser"),
         (emitter("laser", warning=0), "emitter.0.warning: input should be greater"),
+        (emitter(focused="{every = 5}"), "emitter.0.focused: unknown key 'every'"),
+        (emitter(focused="{speed = 99}"), "emitter.0.focused.speed: input should be less"),
+        (emitter(focused="{count = 2}", form='"human"'), "takes `form` or `focused`, not both"),
+        (emitter(then='[{after = 1, split = {shape = "ring", focused = {}}}]'), "no `focused`"),
+        ("patience = -1\n" + emitter(), "patience: input should be greater"),
         (nested(4), "emitter.0: splits may go 3 deep, not 4"),
         ("path = [[1, 2, 0]]\n" + emitter(), "path.0: a point's frames must be"),
         ("version = 2\n" + emitter(), "version: this release reads 1, not 2"),
@@ -145,5 +174,5 @@ def test_a_file_name_that_is_not_unicode_makes_a_title():
 def test_the_manual_describes_every_key():
     page = (Path(__file__).parents[2] / "docs" / "patterns.md").read_text()
     models = (schema.Emitter, schema.Change, schema.Familiars, schema.Fairy, schema.Card)
-    models += (schema.Wave, schema.Part, schema.StageFile)
+    models += (schema.Focused, schema.Wave, schema.Part, schema.StageFile)
     assert [key for model in models for key in model.model_fields if f"`{key}`" not in page] == []

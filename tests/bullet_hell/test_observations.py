@@ -25,9 +25,9 @@ def lone(x, y, **keys):
 
 
 def test_danger_is_the_time_to_the_first_hit_for_each_move(tmp_path):
-    seen = see(tmp_path, lone(192, 384 - 26.5, speed=2), 1)
+    seen = see(tmp_path, lone(192, 384 - 42.5, speed=2), 9)
     danger = dict(zip(DIRECTIONS, seen["danger"].reshape(2, -1).T, strict=True))
-    # 26.5 away, less half of each box and the margin: 20 to go.
+    # It has hatched, and is 26.5 away, less half of each box and the margin: 20 to go.
     assert danger["still"] == approx([1 - 10 / 20] * 2, abs=0.01)
     assert danger["up"] == approx([1 - 20 / 6 / 20, 1 - 20 / 4 / 20], abs=0.01)
     assert danger["left"].tolist() == danger["down"].tolist() == [0, 0]
@@ -46,6 +46,13 @@ def test_a_laser_is_a_danger_from_the_end_of_its_warning(tmp_path):
     text = emitter("laser", warning=40)
     assert see(tmp_path, text, 10)["danger"][0] == 0
     assert see(tmp_path, text, 35)["danger"][0] == approx(0.75)
+
+
+def test_danger_sees_a_fast_move_into_a_far_bullet(tmp_path):
+    seen = see(tmp_path, lone(192, 384 - 96, speed=0), 1, team="magic")
+    # Half of each box and the margin leave 89 to go, at 5 a frame.
+    assert seen["danger"][DIRECTIONS.index("up")] == approx(1 - 89 / 5 / 20, abs=0.001)
+    assert not seen["crowd"].any()
 
 
 def test_a_move_with_no_danger_is_safe_among_straight_bullets():

@@ -73,6 +73,7 @@ MODELS = {
     "emitter": schema.Emitter,
     "split": schema.Emitter,
     "then": schema.Change,
+    "focused": schema.Focused,
     "familiars": schema.Familiars,
     "part": schema.Part,
     "waves": schema.Wave,

@@ -12,13 +12,14 @@ from igroteka.bullet_hell.names import (
     Bullet,
     Colour,
     Difficulty,
+    Form,
     Role,
     Stage,
 )
 from igroteka.bullet_hell.patterns.rows import KEEP, Aim, Emitter, Leg, Origin
 from igroteka.bullet_hell.state import NEVER, Field
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, DODGE_FRAMES, WIDTH
-from igroteka.kit import compiled, inlined, random_below, random_fraction, wide
+from igroteka.kit import compiled, copy_record, inlined, random_below, random_fraction, wide
 
 RATES = np.array([0.3, 0.7, 1.8, 4.0])  # bullets a frame from each figure, by difficulty
 TEMPOS = np.array([0.9, 1.0, 1.05, 1.1])
@@ -26,8 +27,11 @@ BENDS = np.array([0.5, 1.0, 1.2, 1.4])  # how much of a curve or a turn is made
 AIMED_PAUSES = np.array([1.25, 1.0, 0.8, 0.6])
 
 HEALTH, BONUS = 3000.0, 10_000_000
+PATIENCE = 360  # frames
+FOCUSED_SPREAD = 0.7  # of the fan that is aimed at an unfocused player
 BOSS_ROW, FAMILIARS_ROW = 1, 2
 FIRST, SECOND, ACCENT, AIMED, SPLINTERS = 1, 2, 3, 4, 5  # the emitters' rows, and their first legs'
+FOCUSED = 6  # the row that stands in for `AIMED` against a focused player
 LATER_LEG = 5  # is added to a figure's row
 
 _SMALL = np.array(
@@ -58,6 +62,7 @@ def generate(game: Field) -> None:
     boss.path[0, 0], boss.path[0, 1] = BOSS_X, BOSS_Y + _between(game, -16, 32)
     boss.path[0, 2], boss.points = 120 + random_below(game, 120), 1
     boss.wander_x, boss.wander_y = _between(game, 8, 90), _between(game, 4, 24)
+    boss.patience = PATIENCE
 
     for row in range(FIRST, SPLINTERS + 1):
         _plain(game, row)
@@ -72,6 +77,7 @@ def generate(game: Field) -> None:
     _figure(game, SECOND, RATES[game.column] / shooters, random_below(game, 5))
     _accent(game, emitters[ACCENT])
     _aimed(game, emitters[AIMED])
+    _answer_focus(emitters[AIMED], emitters[FOCUSED])
 
 
 @inlined
@@ -90,6 +96,7 @@ def _plain(game: Field, row: int) -> None:
     emitter = game.own.emitters[row]
     emitter.stop, emitter.every, emitter.burst, emitter.swing_frames = NEVER, 1, 1, 1
     emitter.count, emitter.layers, emitter.spread, emitter.leg = 1, 1, 360.0, row
+    emitter.dice = row
     emitter.speed = _between(game, 1.4, 2.4) * TEMPOS[game.column]
     emitter.angle, emitter.start = _between(game, 0, 360), random_below(game, 30)
     emitter.bullet = _SMALL[random_below(game, len(_SMALL))]
@@ -184,9 +191,18 @@ def _accent(game: Field, emitter: Emitter) -> None:
 
 @inlined
 def _aimed(game: Field, emitter: Emitter) -> None:
-    """Shots at the player, so that no place is safe to stand in."""
+    """Shots at the player, which keep her moving."""
     emitter.aim, emitter.angle, emitter.spread = Aim.PLAYER, 0.0, _between(game, 20, 70)
     emitter.count = 1 + 2 * (random_below(game, 2) + game.column // 2)
     emitter.start = 100 + random_below(game, 120)
     emitter.every = int(_between(game, 70, 130) * AIMED_PAUSES[game.column])
     emitter.speed, emitter.bullet = emitter.speed + 1, Bullet.KNIFE
+
+
+@inlined
+def _answer_focus(aimed: Emitter, focused: Emitter) -> None:
+    """A focused player gets a tighter fan, of darts that are a little slower."""
+    copy_record(focused, aimed)
+    aimed.form, aimed.following, focused.form = Form.HUMAN, FOCUSED, Form.YOUKAI
+    focused.spread, focused.speed = aimed.spread * FOCUSED_SPREAD, aimed.speed - 0.3
+    focused.bullet = Bullet.DART

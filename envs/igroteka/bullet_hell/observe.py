@@ -9,8 +9,9 @@ from igroteka.bullet_hell import threats
 from igroteka.bullet_hell.names import DIRECTIONS, AttackKind, Fate, Item, Phase, Role
 from igroteka.bullet_hell.rules import scoring
 from igroteka.bullet_hell.rules.combat import vulnerable
+from igroteka.bullet_hell.rules.lasers import gap_to, seen_from_laser
 from igroteka.bullet_hell.rules.lives import can_bomb
-from igroteka.bullet_hell.rules.movement import velocity, within_walls
+from igroteka.bullet_hell.rules.movement import velocity
 from igroteka.bullet_hell.rules.space import outside
 from igroteka.bullet_hell.scratch import Near
 from igroteka.bullet_hell.state import BOSS, Dodge, Field, Game, World
@@ -37,15 +38,15 @@ from igroteka.kit import (
     compiled,
     double,
     inlined,
+    wide,
 )
 
-HORIZON = 20.0  # frames
-SIGHT = 64.0  # how near a bullet must pass to be seen
+HORIZON = 20  # frames
+SIGHT = 64.0  # how near a threat must pass to be counted in a sector
 MARGIN = 1.5  # added to every box
-WALL_FRAMES = 4  # a move counts with its mean velocity over these, so a wall stops it
 SECTORS = 8
 WAYS = len(DIRECTIONS)
-CROWD = 12  # bullets that fill a sector
+CROWD = 12  # threats that fill a sector
 ENEMIES = 3
 
 Signed = Annotated[float, Bounds(-1, 1)]
@@ -115,14 +116,17 @@ def _clipped(value: float) -> float:
 @compiled
 def _surroundings(game: Field, world: World, out: Surroundings) -> None:
     scratch, player, boss = world.scratch[0], game.player, game.enemies[BOSS]
-    threats.gather(game, scratch, HORIZON, SIGHT)
+    near, reach = scratch.near, game.crew.speed * HORIZON + game.crew.half + MARGIN
+    threats.gather(game, scratch, float(HORIZON), max(reach, SIGHT + game.crew.half))
     for focus in range(2):
+        threats.arm_bodies(game, near, focus == 1)
         for way in range(WAYS):
-            repeated = focus == 1 and way == 0
+            repeated = focus == 1 and way == 0 and near.count == near.bullets
             out.danger[focus, way] = (
-                out.danger[0, 0] if repeated else _danger(game, scratch.near, way, focus == 1)
+                out.danger[0, 0] if repeated else _danger(game, near, way, focus == 1)
             )
-    _sectors(scratch.near, out)
+    threats.arm_bodies(game, near, player.focused)
+    _sectors(game, near, out)
     out.position[0], out.position[1] = 2 * player.x / WIDTH - 1, 2 * player.y / HEIGHT - 1
     out.walls[0], out.walls[1] = _closeness(player.x), _closeness(WIDTH - player.x)
     out.walls[2], out.walls[3] = _closeness(player.y), _closeness(HEIGHT - player.y)
@@ -140,38 +144,64 @@ def _closeness(distance: float) -> float:
 @inlined
 def _danger(game: Field, near: Near, way: int, focused: bool) -> float:
     """1 for a hit at once, falling to 0 for none within the horizon."""
-    player = game.player
     vx, vy = velocity(game, way, focused)
-    x, y = within_walls(player.x + vx * WALL_FRAMES, player.y + vy * WALL_FRAMES)
-    vx, vy = (x - player.x) / WALL_FRAMES, (y - player.y) / WALL_FRAMES
-    frames = threats.first_touch(near, np.float32(vx), np.float32(vy), np.float32(MARGIN))
+    frames = threats.first_hit(game, near, vx, vy, MARGIN, HORIZON)
     if near.laser_count:
-        frames = min(frames, threats.first_burn(game, near, vx, vy, MARGIN))
+        frames = min(frames, threats.first_burn(game, near, vx, vy, MARGIN, wide(HORIZON)))
     return max(1 - frames / HORIZON, 0.0)
 
 
 _SLANT = np.float32(0.41421356)  # the tangent of half a sector
-_SECTOR_AT = np.array([0, 0, 0, 0, 4, 4, 0, 0, 2, 6, 2, 6, 3, 5, 1, 7])  # by `_classify`'s bits
+_SECTOR_AT = np.array([0, 0, 0, 0, 4, 4, 0, 0, 2, 6, 2, 6, 3, 5, 1, 7])  # by `_bearing`
+_UNSEEN = -1  # as a bearing
+
+
+@inlined
+def _bearing(x: np.float32, y: np.float32) -> int:
+    sideways, upright = abs(x) > abs(y) * _SLANT, abs(y) > abs(x) * _SLANT
+    return int(sideways * 8 | upright * 4 | (y < 0) * 2 | (x < 0))
 
 
 @compiled
 def _classify(near: Near) -> None:
+    sight, horizon, far = np.float32(SIGHT), np.float32(HORIZON), np.float32(threats.FAR)
     for i in range(threats.padded(near)):
         x, y = near.x[i], near.y[i]
-        sideways, upright = abs(x) > abs(y) * _SLANT, abs(y) > abs(x) * _SLANT
-        near.sector[i] = sideways * 8 | upright * 4 | (y < 0) * 2 | (x < 0)
+        seen = threats.passes_within(near, i, sight, horizon) & (near.harmless[i] < far)
+        near.sector[i] = _bearing(x, y) if seen else _UNSEEN
         near.distance[i] = (abs(x) if abs(x) > abs(y) else abs(y)) - near.half[i]
 
 
 @inlined
-def _sectors(near: Near, out: Surroundings) -> None:
+def _count(out: Surroundings, bearing: int, distance: np.float32) -> None:
+    sector = _SECTOR_AT[bearing]
+    out.nearest[sector] = min(out.nearest[sector], distance)
+    out.crowd[sector] += np.float32(1)
+
+
+@compiled
+def _count_laser(game: Field, i: int, out: Surroundings) -> None:
+    """From the start of its warning, it counts once, in the sector of its nearest point."""
+    if threats.meets_laser(game, i, 0.0, 0.0, SIGHT, wide(0), wide(HORIZON)) < HORIZON:
+        lasers, player = game.lasers, game.player
+        ahead, _ = seen_from_laser(lasers, i, player.x, player.y)
+        along = np.float32(min(max(ahead, 0.0), double(lasers.length[i])))
+        x, y = np.float32(player.x) - lasers.x[i], np.float32(player.y) - lasers.y[i]
+        dx, dy = lasers.dx[i], lasers.dy[i]
+        gap = gap_to(lasers, i, x, y, dx, dy, np.float32(game.crew.half))
+        _count(out, _bearing(dx * along - x, dy * along - y), gap)
+
+
+@inlined
+def _sectors(game: Field, near: Near, out: Surroundings) -> None:
     _classify(near)
     for sector in range(SECTORS):
         out.nearest[sector], out.crowd[sector] = SIGHT, 0.0
     for i in range(near.count):
-        sector = _SECTOR_AT[near.sector[i]]
-        out.nearest[sector] = min(out.nearest[sector], near.distance[i])
-        out.crowd[sector] += np.float32(1)
+        if near.sector[i] != _UNSEEN:
+            _count(out, near.sector[i], near.distance[i])
+    for k in range(near.laser_count):
+        _count_laser(game, wide(near.lasers[k]), out)
     for sector in range(SECTORS):
         out.nearest[sector] = _closeness(double(out.nearest[sector]))
         out.crowd[sector] = min(double(out.crowd[sector]) / CROWD, 1.0)

@@ -17,6 +17,14 @@ Floats = Annotated[NDArray[np.float32], Shape(MOST_NEAR)]
 Grid = Annotated[NDArray[np.uint64], Shape(GRID + 2)]  # with an empty row at each end
 
 
+class Stretch(Record):
+    """A straight part of the player's way: where its line is at frame 0, and when it begins."""
+
+    x: float
+    y: float
+    since: float
+
+
 class Near(Record):
     """The bullets and bodies that may soon reach the player, from where the player is."""
 
@@ -25,13 +33,15 @@ class Near(Record):
     vx: Floats
     vy: Floats
     half: Floats  # of its box and the player's together
+    harmless: Floats  # for so many frames more
     sector: Annotated[NDArray[np.int32], Shape(MOST_NEAR)]
     distance: Floats
-    place: Annotated[NDArray[np.int32], Shape(MOST_NEAR)]  # in the bullets' pool
+    place: Annotated[NDArray[np.int32], Shape(MOST_NEAR)]  # in its pool
     bullets: int  # they come first
     count: int
     lasers: Annotated[NDArray[np.int32], Shape(MAX_LASERS)]
     laser_count: int
+    stretch: Stretch
 
 
 class Maps(Record):

@@ -98,6 +98,9 @@ class Player(Record):
     timer: int  # frames in that fate
     window: int  # how long a bomb can save this hit
     invulnerable: int  # frames left
+    post_x: float  # where she has stayed, as the boss sees it
+    post_y: float
+    stayed: int  # for so many frames
     companion_x: float
     companion_y: float
     companion_angle: float  # where it shoots: degrees from straight up, towards the right
@@ -252,6 +255,7 @@ class Game(Field):
     sparks: Annotated[Records[Spark], Shape(MAX_SPARKS)]
 
     bomb: Bomb
+    focused_frames: int
     shot_count: int
     shots: Annotated[Records[Shot], Shape(MAX_SHOTS)]
     item_count: int

@@ -29,6 +29,8 @@ TARGET_SIDES = np.array([0, 28, 22, 48], np.float64)  # and what a shot hits
 HATCHING = 8  # a new bullet is harmless for so long
 LASER_GRAZE_PERIOD = 6
 
+STAYING = 16.0  # a player who goes no further from a place, across or down, stays there
+
 DODGE_FRAMES = 30 * SECOND
 
 # Power, lives and bombs

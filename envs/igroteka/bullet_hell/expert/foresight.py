@@ -182,6 +182,5 @@ def clearance(game: Field, near: Near, vx: float, vy: float, frames: int) -> flo
                     else HATCHING
                 )
                 least = gap if age + frame > HATCHING else min(least, max(gap, 0.5))
-    if player.invulnerable < frames and threats.first_burn(game, near, vx, vy, 0.5) <= frames:
-        return -1.0
-    return least
+    burnt = threats.first_burn(game, near, vx, vy, 0.5, frames) < frames
+    return -1.0 if burnt and player.invulnerable < frames else least

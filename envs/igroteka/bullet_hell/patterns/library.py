@@ -1,6 +1,9 @@
 """The built-in cards and stages and a user's own, read and packed into a world's tables."""
 
 import functools
+import itertools
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -25,6 +28,8 @@ _STAGE_FILES = {name: _DATA / "stages" / f"{name}.toml" for name in STAGE_NAMES}
 
 CARDS = tuple(_CARD_FILES)
 CLOSING_FRAMES = 150  # between a stage's last part and its tally
+# The first `dice` of users' emitters. They belong to the format: others would change seeded play.
+USER_CARD_DICE, USER_STAGE_DICE = 744, 1108
 
 D = TypeVar("D", bound=Document)
 Texts = tuple[tuple[str, str], ...]  # each file's name and text
@@ -74,14 +79,23 @@ class StagePacker(Packer):
         self.cues = Table(rows.Cue)
         self.scripts = Table(rows.Script)
         self._cards: dict[str, tuple[schema.Attack, int]] = {}
+        self._user_emitters = itertools.count()
+
+    def _dice_of(self, name: str, built_in: bool, first: int) -> Iterator[int]:
+        """An edit to a built-in file changes the random draws of no other file."""
+        if built_in:
+            return itertools.count(zlib.crc32(name.encode()))
+        return (first + number for number in self._user_emitters)
 
     def card(self, name: str, card: schema.Card) -> None:
+        self.dice = self._dice_of(name, name in CARDS, USER_CARD_DICE)
         row = self.attack(card, card.boss, card.stage, Path(name).stem)
         if name in CARDS:
             self._cards[name] = card, row
 
     def stage(self, source: str, stage: schema.StageFile) -> None:
         _check_names(source, stage)
+        self.dice = self._dice_of(source, source in STAGE_NAMES, USER_STAGE_DICE)
         fights = [
             {name: self._fight(stage, part, name) for name in part.attacks} for part in stage.part
         ]

@@ -1,15 +1,32 @@
 """Turning checked cards into rows, once for each difficulty."""
 
+import itertools
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.bullet_hell.names import DIFFICULTIES, AttackKind, Colour, Item, Role
+from igroteka.bullet_hell.names import (
+    DIFFICULTIES,
+    AttackKind,
+    Colour,
+    Difficulty,
+    Form,
+    Item,
+    Role,
+)
 from igroteka.bullet_hell.patterns import rows, schema
-from igroteka.bullet_hell.patterns.rows import KEEP, MAX_POINTS, NONE, OWN_ROWS, TITLE_BYTES, Aim
+from igroteka.bullet_hell.patterns.rows import (
+    KEEP,
+    MAX_POINTS,
+    NONE,
+    OWN_ROWS,
+    PROD,
+    TITLE_BYTES,
+    Aim,
+)
 from igroteka.bullet_hell.tables import SECOND, WIDTH
 from igroteka.kit import Record, blank_array
 
@@ -67,6 +84,9 @@ _DROPS = {
     Role.FAIRY: {Item.POWER: 1},
     Role.BOSS: {Item.POWER: 5, Item.POINT: 6},
 }
+_PROD = schema.Emitter.model_validate(
+    {"shape": "laser", "aim": "player", "warning": SECOND, "duration": 20, "colour": "pink"}
+)
 
 Row = dict[str, Any]
 
@@ -106,6 +126,9 @@ class Packer:
         self.emitters = Table(rows.Emitter, OWN_ROWS)
         self.legs = Table(rows.Leg, OWN_ROWS)
         self.attacks = Table(rows.Attack, 1)  # the generated card's place
+        self.dice: Iterator[int] = itertools.count(PROD)  # for each emitter, as it is packed
+        prod = self._chain([_PROD], Difficulty.NORMAL)
+        assert prod == PROD
 
     def attack(self, attack: schema.Attack, boss: int, stage: int, fallback_name: str) -> int:
         troops = [
@@ -117,6 +140,7 @@ class Packer:
                 wander_x=attack.wander[0],
                 wander_y=attack.wander[1],
                 chase=attack.chase,
+                patience=attack.patience * SECOND,
             )
             for column in range(DIFFICULTIES)
         ]
@@ -171,6 +195,10 @@ class Packer:
         first = NONE
         for emitter in reversed(emitters):
             first = self._emitter(emitter, column, first, Aim.DOWN)
+            if emitter.focused:
+                plain = self.emitters.rows[first]
+                first = self._emitter(emitter.against_focus, column, first, Aim.DOWN)
+                plain["form"], self.emitters.rows[first]["dice"] = Form.HUMAN, plain["dice"]
         return first
 
     def _emitter(self, emitter: schema.Emitter, column: int, following: int, aim: Aim) -> int:
@@ -198,6 +226,7 @@ class Packer:
             colours=emitter.colour + [0] * (len(Colour) - len(emitter.colour)),
             colour_count=len(emitter.colour),
             dye=emitter.colour_by,
+            dice=next(self.dice),
         )
 
     def _legs(self, emitter: schema.Emitter, column: int) -> int:

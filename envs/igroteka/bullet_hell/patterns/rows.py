@@ -14,6 +14,7 @@ from igroteka.kit import Record, Records, Shape
 
 NONE = 0  # as a row's number
 OWN_ROWS = 8  # rows below this number are a game's own: its generated pattern
+PROD = OWN_ROWS  # the emitter of the laser that a boss aims at a player who stays in one place
 MAX_POINTS = 12
 TITLE_BYTES = 48
 KEEP = -1  # as a leg's speed, bullet or colour
@@ -60,6 +61,7 @@ class Leg(Record):
 
 class Emitter(Record):
     following: int  # the shooter's next emitter
+    dice: int  # tells its random draws from those of the others
     form: int
     start: int
     stop: int
@@ -132,6 +134,7 @@ class Troop(Record):
     wander_x: float
     wander_y: float
     chase: float
+    patience: int  # frames for which a boss lets the player stay in one place; 0 is for ever
 
     following: int  # from here on, for familiars: the master's next group
     count: int

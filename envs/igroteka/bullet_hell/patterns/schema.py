@@ -62,6 +62,8 @@ Pushes = Annotated[list[Annotated[float, Field(ge=-2, le=2)]], listed, _FOUR]
 Lengths = Annotated[list[Pixels], listed, _FOUR]
 Extents = Annotated[list[Extent], listed, _FOUR]
 
+Colours = Annotated[list[ColourName], listed, Field(min_length=1, max_length=10)]
+
 
 class Motion(Typed):
     end_speed: Speeds | None = None
@@ -90,15 +92,28 @@ class Change(Motion):
     def _check(self) -> Self:
         if (self.after is None) != self.bounce:
             raise BadValue("needs either `after` or `bounce = true`")
-        timing = {"start", "stop", "every", "burst", "rest", "form"}
+        timing = {"start", "stop", "every", "burst", "rest", "form", "focused"}
         if self.split and (given := sorted(timing & self.split.model_fields_set)):
             raise BadValue(f"a split fires once, so it takes no `{given[0]}`")
         return self
 
 
+class Focused(Typed):
+    """What an emitter does otherwise against a focused player. Its timing stays."""
+
+    count: Counts | None = None
+    spread: Spreads | None = None
+    angle: Angles | None = None
+    spin: Angles | None = None
+    layers: FewCounts | None = None
+    speed: Speeds | None = None
+    colour: Colours | None = None
+
+
 class Emitter(Motion):
     shape: Annotated[int, one_of(SHAPES)]
     form: Annotated[int, one_of(names.Form)] = 0
+    focused: Focused | None = None
     start: Times = Field([0])
     stop: Times = Field([FOR_EVER])
     every: Periods | None = None
@@ -137,7 +152,7 @@ class Emitter(Motion):
     speed_step: Pushes = Field([0.0])
     speed_jitter: Speeds = Field([0.0])
     bullet: BulletName = int(names.Bullet.BALL)
-    colour: Annotated[list[ColourName], listed, Field(min_length=1, max_length=10)] = Field([0])
+    colour: Colours = Field([0])
     colour_by: Annotated[int, one_of(Dye)] = 0
     then: Annotated[list[Change], listed, Field(max_length=8)] = Field([])
 
@@ -153,7 +168,14 @@ class Emitter(Motion):
 
     @property
     def pieces(self) -> int:
-        return 1 + sum(1 + (change.split.pieces if change.split else 0) for change in self.then)
+        changes = sum(1 + (change.split.pieces if change.split else 0) for change in self.then)
+        return (1 + changes) * (2 if self.focused else 1)
+
+    @property
+    def against_focus(self) -> Self:
+        """The emitter that stands in for this one while the player is focused."""
+        changed = self.focused.model_dump(exclude_none=True) if self.focused else {}
+        return self.model_copy(update=changed | {"form": names.Form.YOUKAI})
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -162,6 +184,8 @@ class Emitter(Motion):
         of_bullets = {"then", "bullet", *Motion.model_fields}
         if misplaced := sorted(given & (of_bullets if laser else of_lasers)):
             raise BadValue(f"`{misplaced[0]}` is {'not' if laser else 'only'} for a laser")
+        if self.focused and self.form:
+            raise BadValue("takes `form` or `focused`, not both")
         if self.sides and self.petals:
             raise BadValue("takes `sides` or `petals`, not both")
         if self.depth > MOST_SPLITS:
@@ -235,6 +259,7 @@ class Attack(Shooter):
     path: Path = Field([[BOSS_X, BOSS_Y]])
     wander: Annotated[list[Extent], _PAIR] = Field([0.0, 0.0])
     chase: Annotated[float, Field(ge=0, le=1)] = 0.0
+    patience: Annotated[int, Field(ge=0, le=600)] = 0
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -57,7 +57,7 @@ def fire(
     step = age % cycle // emitter.every
     volley = age // cycle * emitter.burst + step
     # A burst keeps its draws, and shooters that fire together share them: so patterns keep shape.
-    dice = noise(game.noise_key, row, game.frame + cycle - lag)
+    dice = noise(game.noise_key, emitter.dice, game.frame + cycle - lag)
     turn = emitter.angle + emitter.spin * age + emitter.angle_step * step
     turn += emitter.swing * along(RING * age / emitter.swing_frames)[0]
     turn += emitter.jitter * _thrown(dice, 0)

@@ -1,13 +1,13 @@
 """How fairies, bosses and familiars come, move, fire and go."""
 
 from igroteka.bullet_hell.names import Character, Phase, Role
-from igroteka.bullet_hell.patterns.rows import NONE, Troop
-from igroteka.bullet_hell.rules.emitters import RING, run_emitters
-from igroteka.bullet_hell.rules.movement import character, exposed
+from igroteka.bullet_hell.patterns.rows import NONE, PROD, Troop
+from igroteka.bullet_hell.rules.emitters import RING, fire, run_emitters
+from igroteka.bullet_hell.rules.movement import character_when, exposed
 from igroteka.bullet_hell.rules.space import CENTRE, along, either_way, outside, troop_at
-from igroteka.bullet_hell.state import BOSS, Enemy, Field, World
-from igroteka.bullet_hell.tables import BODY_SIDES, MAX_ENEMIES, WIDTH
-from igroteka.kit import clear, compiled, inlined
+from igroteka.bullet_hell.state import BOSS, NEVER, Enemy, Field, World
+from igroteka.bullet_hell.tables import BODY_SIDES, ENTRANCE_FRAMES, MAX_ENEMIES, STAYING, WIDTH
+from igroteka.kit import clear, compiled, inlined, wide
 
 FAIRY_EASE, BOSS_EASE = 0.1, 0.05  # the share of the way to its guide that it goes in a frame
 UNFOLDING = 30  # frames in which a familiar reaches its radius; it is harmless until then
@@ -51,11 +51,14 @@ def serves(enemy: Enemy, master: int) -> bool:
 
 
 @inlined
-def hurts(game: Field, enemy: Enemy) -> bool:
-    """Whether touching an enemy is a hit."""
+def harmless_for(game: Field, enemy: Enemy, focused: bool) -> int:
+    """Frames until touching an enemy is a hit, for a player who keeps this focus."""
     if enemy.role == Role.FAMILIAR:
-        return enemy.age >= UNFOLDING and character(game) != Character.REIMU
-    return enemy.role == Role.FAIRY or (enemy.role == Role.BOSS and game.phase == Phase.ATTACK)
+        spared = character_when(game, focused) == Character.REIMU
+        return NEVER if spared else max(UNFOLDING - enemy.age, 0)
+    if enemy.role == Role.BOSS and game.phase != Phase.ATTACK:
+        return ENTRANCE_FRAMES - game.timer
+    return 0
 
 
 @compiled
@@ -74,14 +77,31 @@ def run_enemies(game: Field, world: World) -> None:
             continue
         if not outside(enemy.x, enemy.y, 0.0):
             run_emitters(game, world, enemy, troop.emitter)
+        if troop.patience:
+            _watch(game, world, enemy, troop.patience)
         if troop.escort != NONE:
             _summon(game, world, place, troop.escort)
         reach = BODY_SIDES[enemy.role] / 2 + game.crew.half
         if max(abs(enemy.x - game.player.x), abs(enemy.y - game.player.y)) < reach:
-            game.struck |= exposed(game) and hurts(game, enemy)
+            game.struck |= exposed(game) and harmless_for(game, enemy, game.player.focused) == 0
         enemy.age += 1
     while game.enemy_top and game.enemies[game.enemy_top - 1].role == Role.NONE:
         game.enemy_top -= 1
+
+
+@inlined
+def _watch(game: Field, world: World, boss: Enemy, patience: int) -> None:
+    """Prod a player who stays in one place.
+
+    Aimed bullets cannot do that everywhere: close to their shooter they pass before they hatch.
+    """
+    player = game.player
+    if boss.age == 0 or max(abs(player.x - player.post_x), abs(player.y - player.post_y)) > STAYING:
+        player.post_x, player.post_y, player.stayed = player.x, player.y, 0
+    player.stayed += 1
+    if player.stayed >= patience:
+        player.stayed = 0
+        fire(game, world, wide(PROD), boss.x, boss.y, boss.angle, boss.sense, wide(0), wide(0))
 
 
 @inlined

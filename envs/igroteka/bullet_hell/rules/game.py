@@ -57,6 +57,7 @@ def tick(game: Game, world: World, direction: int, focus: bool, fire: bool, bomb
     if not game.over:
         run_phase(game, world)
     game.frame += 1
+    game.focused_frames += game.player.focused
 
 
 @inlined

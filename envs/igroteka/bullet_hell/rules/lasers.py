@@ -10,6 +10,8 @@ from igroteka.bullet_hell.state import Field, Lasers
 from igroteka.bullet_hell.tables import LASER_GRAZE_PERIOD, MAX_LASERS
 from igroteka.kit import compiled, double, inlined, wide
 
+Single = np.float32
+
 _HALF = np.float32(0.5)
 
 
@@ -57,19 +59,32 @@ def burn_lasers(game: Field, gaps: NDArray[np.float32]) -> None:
 
 
 @inlined
-def _move(
-    lasers: Lasers, px: np.float32, py: np.float32, half: float, gaps: NDArray[np.float32]
-) -> None:
+def _move(lasers: Lasers, px: Single, py: Single, half: float, gaps: NDArray[np.float32]) -> None:
     for i in range(lasers.count):
-        dx = lasers.dx[i] * lasers.cos[i] + lasers.dy[i] * lasers.sin[i]
-        dy = lasers.dy[i] * lasers.cos[i] - lasers.dx[i] * lasers.sin[i]
-        x, y = lasers.x[i] + dx * lasers.speed[i], lasers.y[i] + dy * lasers.speed[i]
+        x, y, dx, dy = moved(lasers, i, lasers.x[i], lasers.y[i], lasers.dx[i], lasers.dy[i])
         lasers.x[i], lasers.y[i], lasers.dx[i], lasers.dy[i] = x, y, dx, dy
-        middle = lasers.length[i] * _HALF
-        past_ends = abs((px - x) * dx + (py - y) * dy - middle) - middle
-        aside = abs((px - x) * dy - (py - y) * dx) - lasers.half[i]
-        box = np.float32(half) * (abs(dx) + abs(dy))  # the player's, along the laser's axes
-        gaps[i] = (past_ends if past_ends > aside else aside) - box
+        gaps[i] = gap_to(lasers, i, px - x, py - y, dx, dy, np.float32(half))
+
+
+@inlined
+def moved(
+    lasers: Lasers, i: int, x: Single, y: Single, dx: Single, dy: Single
+) -> tuple[Single, Single, Single, Single]:
+    """A laser's start and direction, a frame after they were these."""
+    dx, dy = dx * lasers.cos[i] + dy * lasers.sin[i], dy * lasers.cos[i] - dx * lasers.sin[i]
+    return x + dx * lasers.speed[i], y + dy * lasers.speed[i], dx, dy
+
+
+@inlined
+def gap_to(
+    lasers: Lasers, i: int, x: Single, y: Single, dx: Single, dy: Single, half: Single
+) -> Single:
+    """From a laser that points along (dx, dy) to a box at (x, y) from its start."""
+    middle = lasers.length[i] * _HALF
+    past_ends: Single = abs(x * dx + y * dy - middle) - middle
+    aside: Single = abs(x * dy - y * dx) - lasers.half[i]
+    box = half * (abs(dx) + abs(dy))  # along the laser's axes
+    return (past_ends if past_ends > aside else aside) - box
 
 
 @inlined

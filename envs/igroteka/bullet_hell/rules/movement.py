@@ -31,7 +31,12 @@ def go_to_start(game: Field) -> None:
 
 @inlined
 def character(game: Field) -> int:
-    return game.crew.focused if game.player.focused else game.crew.unfocused
+    return character_when(game, game.player.focused)
+
+
+@inlined
+def character_when(game: Field, focused: bool) -> int:
+    return game.crew.focused if focused else game.crew.unfocused
 
 
 @inlined

@@ -48,11 +48,13 @@ def move_companion(game: Game, was_focused: bool) -> None:
 
 @compiled
 def shoot(game: Game) -> None:
+    """A form reloads only while it is in play, so tapping focus mixes two shots and adds none."""
     player, who, level = game.player, character(game), power_level(game.power)
     narrowing = LONE_FOCUS if player.focused and game.crew.lineup != Lineup.PAIR else 1.0
+    clock = game.focused_frames if player.focused else game.frame - game.focused_frames
     for row in range(len(STREAMS)):
         stream = STREAMS[row]
-        if stream["character"] != who or level < stream["level"] or game.frame % stream["every"]:
+        if stream["character"] != who or level < stream["level"] or clock % stream["every"]:
             continue
         x, y, ahead = player.x, player.y, 0.0
         if stream["source"] == Source.COMPANION:
