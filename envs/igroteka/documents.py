@@ -116,6 +116,8 @@ def _complaint(error: Any, fields: Any) -> str:
             message = f"{message}, not {reprlib.repr(error['input'])}: that is the limit"
         case "too_long":
             message = f"{message}: that is the limit"
+        case "model_type":
+            message = f"input should be a table, not {reprlib.repr(error['input'])}"
         case "value_error":
             message = str(error["ctx"]["error"])
         case _:
