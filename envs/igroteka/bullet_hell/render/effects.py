@@ -93,19 +93,21 @@ def draw_companion(canvas: Picture, game: Game, character: int) -> None:
 
 @cache
 def _sphere(colour: Colour) -> Picture:
-    s = Sketch(_BLAST_RADIUS + 4)
+    """It may shine throughout: no bullet lasts inside a blast."""
+    s, light = Sketch(_BLAST_RADIUS + 4), mix(colour, WHITE, 0.7)
     shape = s.disc(_BLAST_RADIUS)
     rim = np.clip(1 + shape / _BLAST_RADIUS, 0, 1) ** 4
-    s.wash(s.cover(shape, 4) * (0.12 + 0.45 * rim), colour, solid=0.7)
-    s.fill(edge(s.star(58, 34, 8), 0.8), mix(colour, WHITE, 0.5), 0.35, soft=1)
-    s.glow(edge(shape + 1, 0.6), mix(colour, WHITE, 0.6), 3, 0.7)
+    s.wash(s.cover(shape, 4) * (0.5 + 0.35 * rim), colour, solid=0.9)
+    s.fill(s.star(58, 20, 8), light, 0.45, soft=3)
+    s.fill(s.disc(16), WHITE, 0.8, soft=28)
+    s.fill(edge(shape + 1.5, 1.5), light, 0.95, soft=2)
     return s.done()
 
 
 def _draw_slab(canvas: Picture, sides: tuple[int, ...], colour: Colour, opacity: float) -> None:
     """A veil with bright edges, through which bullets can still be seen."""
     left, top, width, height = sides
-    box(canvas, left, top, width, height, colour, 0.2 * opacity)
+    box(canvas, left, top, width, height, colour, 0.3 * opacity)
     for depth, alpha in ((14, 0.12), (9, 0.16), (5, 0.25), (2, 0.8)):
         light = mix(colour, WHITE, alpha)
         for x in (left, left + width - depth):

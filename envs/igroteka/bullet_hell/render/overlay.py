@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from igroteka.bullet_hell.names import STAGE_NAMES, Boss, Mode, Notice, Phase, Role, Stage
+from igroteka.bullet_hell.names import STAGE_NAMES, Mode, Notice, Phase, Role, Stage
 from igroteka.bullet_hell.patterns.rows import title_of
 from igroteka.bullet_hell.render.canvas import Picture, box
 from igroteka.bullet_hell.render.field import in_spell_card
@@ -114,7 +114,6 @@ def _draw_boss_bar(canvas: Picture, game: Game, world: World) -> None:
     box(canvas, _BAR_LEFT, 6, whole, 4, RED if in_spell_card(game) else WHITE)
     box(canvas, _BAR_LEFT, 6, later, 4, (190, 50, 70))
     write(canvas, str(bars), _BAR_LEFT - 2, 3, GOLD, 1.5, Align.RIGHT)
-    write(canvas, Boss(boss.look).name, 5, 17, SILVER, opacity=0.85)
 
 
 def _draw_timer_and_familiars(canvas: Picture, game: Game) -> None:
@@ -125,7 +124,7 @@ def _draw_timer_and_familiars(canvas: Picture, game: Game) -> None:
     live = ((enemies["role"] == Role.FAMILIAR) & (enemies["master"] == BOSS)).sum()
     spared = game.enemies[BOSS].spared
     if live or spared:
-        write(canvas, f"+{live}({spared})", 5, 28, (210, 180, 255))
+        write(canvas, f"+{live}({spared})", 5, 17, (210, 180, 255))
 
 
 def _draw_gauge(canvas: Picture, game: Game) -> None:

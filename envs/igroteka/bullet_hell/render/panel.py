@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from igroteka.bullet_hell.names import AttackKind, Character, Difficulty, Mode, Phase, Stage
+from igroteka.bullet_hell.names import AttackKind, Boss, Character, Difficulty, Mode, Phase, Stage
 from igroteka.bullet_hell.patterns.rows import title_of
 from igroteka.bullet_hell.render.backdrop import embroidery
 from igroteka.bullet_hell.render.canvas import (
@@ -134,6 +134,8 @@ def draw_game_panel(canvas: Picture, game: Game, world: World, high_score: int) 
     write(canvas, "<", FIELD_LEFT + WIDTH + 5, FIELD_TOP + game.crew.line - 5, HUMAN, 1.5)
     if has_boss(game):
         _draw_marker(canvas, game)
+        name = Boss(game.enemies[BOSS].look).name
+        write(canvas, name, FIELD_LEFT, 1, GOLD, 1.5)  # above the field, where no bullet flies
 
 
 def draw_dodge_panel(canvas: Picture, game: Dodge, title: str) -> None:
