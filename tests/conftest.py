@@ -1,3 +1,4 @@
+import hashlib
 import os
 import sys
 
@@ -24,6 +25,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 GAMES = {entry.game for entry in registry.TASKS.values()}
+
+
+@pytest.fixture(autouse=True)
+def user_folder(tmp_path_factory, monkeypatch, request):
+    """Where a test's scores and keys are kept. It does not exist until something is."""
+    name = hashlib.sha256(request.node.nodeid.encode()).hexdigest()[:16]
+    folder = tmp_path_factory.getbasetemp() / f"user-{name}"
+    monkeypatch.setenv("IGROTEKA_USER_FOLDER", str(folder))
+    return folder
 
 
 @pytest.fixture

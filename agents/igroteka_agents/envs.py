@@ -27,6 +27,7 @@ from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
 from igroteka.registry import GAMES, address, import_here, resolve_id
 from igroteka.textfiles import read_text, read_toml
 from igroteka.values import as_known, plain, with_known_keys
+from igroteka.viewer.memory import Kept, Memory
 from igroteka.viewer.play import play
 from igroteka.viewer.screen import Frame
 from igroteka.viewer.window import NoDisplay, Window
@@ -52,6 +53,8 @@ __all__ = [  # of what passes through unchanged
     "Frame",
     "GameEnv",
     "GameVectorEnv",
+    "Kept",
+    "Memory",
     "Mistake",
     "NoDisplay",
     "Typed",

@@ -8,6 +8,7 @@ from igroteka.engine.primitives import clear, copy_record, double, wide
 from igroteka.engine.records import Labels, Record, Records, Shape, blank_array
 from igroteka.engine.state import LEFT, RIGHT, DuelState, GameState
 from igroteka.engine.task import Scene, Task
+from igroteka.viewer.guide import Guide
 from igroteka.viewer.screen import Frame, Keys, Screen
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Flag",
     "Frame",
     "GameState",
+    "Guide",
     "Integer",
     "Keys",
     "Labels",

@@ -138,7 +138,7 @@ def test_without_a_display_a_replay_is_still_verified(command, data):
 
 
 def test_play_records_every_game(command, monkeypatch):
-    presses = iter(["space"] * 30 + ["return", "space", "space"])
+    presses = iter(["space"] * 30 + ["return", "return", "space", "space"])
 
     def read_keys(self):
         key = next(presses, None)

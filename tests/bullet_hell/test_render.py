@@ -4,13 +4,15 @@ import sys
 import gymnasium as gym
 import numpy as np
 import pytest
+from tests.viewer.player import board_of
 
 from igroteka.bullet_hell.names import DIRECTIONS, Boss, Bullet, Character, Colour, spelled
-from igroteka.bullet_hell.render import GameScreen, canvas, draw_field
+from igroteka.bullet_hell.render import GameScreen, canvas, draw_field, panel
 from igroteka.bullet_hell.render.bosses import boss_sketch
 from igroteka.bullet_hell.render.bullets import bullet_sketch
 from igroteka.bullet_hell.render.overlay import clock_text
 from igroteka.bullet_hell.tables import BULLET_SIDES, DAWN, HATCHING, MAX_BULLETS
+from igroteka.viewer.memory import Memory
 from igroteka.viewer.screen import Keys
 
 
@@ -50,7 +52,7 @@ def test_every_bomb_shows(team):
         env.step([0, 0, 1, 1])
     bombing = env.render()
     game.bomb.frames = 0
-    assert (bombing != env.render()).any(2).sum() > 2000
+    assert (np.abs(bombing.astype(int) - env.render()).max(2) > 80).sum() > 10_000
 
 
 def test_the_order_of_the_pool_does_not_show():
@@ -125,14 +127,33 @@ def test_keys(keys, direction, rest):
 def test_the_high_score_and_history_outlast_a_game():
     env, game = started(mode="spell")
     screen = GameScreen(env.batch.options, env.batch.world)
+    screen.remember(board_of(env))
     screen.follow(game)
     game.enemies[0].health = 0
     env.step([0, 0, 0, 0])
     screen.follow(game)
     env.reset(seed=1)
     screen.follow(game)
-    assert (screen.high_score > 0, screen.history(game)) == (True, (1, 2))
+    assert (screen.high_score > 0, screen.history()) == (True, (1, 2))
     assert not np.array_equal(screen.draw(game), fresh_frame(env))
+
+
+def test_a_cards_history_is_by_team_and_difficulty_whatever_the_lives():
+    memory, histories = Memory(), []
+    for options in ({}, {"lives": 1}, {"team": "magic"}, {"difficulty": "hard"}, {}):
+        env, game = started(mode="spell", card="spindle", **options)
+        screen = env.display.screen
+        screen.remember(board_of(env, memory))
+        screen.follow(game)
+        histories.append(screen.history()[1])
+    assert histories == [1, 2, 1, 1, 3]
+
+
+def test_the_bosss_name_is_clear_of_the_field():
+    env, game = started(mode="spell")
+    above = env.render()[: panel.FIELD_TOP]
+    game.enemies[0].look = (game.enemies[0].look + 1) % len(Boss)
+    assert not np.array_equal(above, env.render()[: panel.FIELD_TOP])
 
 
 def test_the_prompt_to_play_again_leaves_the_results_readable():

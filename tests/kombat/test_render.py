@@ -3,6 +3,7 @@ import sys
 
 import numpy as np
 import pytest
+from tests.viewer.player import board_of
 
 import igroteka
 from igroteka.kombat.render import layout
@@ -107,10 +108,29 @@ def test_rebinding_refuses_a_key_that_is_in_use(key, refusal):
     assert match.screen.speed == 1
 
 
-def test_rebinding_can_be_given_up():
+@pytest.mark.parametrize("key", ["f1", "escape"])
+def test_rebinding_can_be_given_up(key):
     match = Match()
-    match.press("f1", "w", "f1")
+    match.press("f1", "w", key)
     assert (match.press("y"), match.press("w")) == ([ACTIONS[0], IDLE], [IDLE, IDLE])
+
+
+def test_saved_keys_that_lack_a_command_are_not_used():
+    match = Match()
+    board = board_of(match.duel)
+    board.memory.set_keys(board.task.id, [{"w": "forward"}, match.screen.bindings[1]])
+    with pytest.warns(UserWarning, match="the saved keys of kombat are not used"):
+        match.screen.remember(board)
+    assert (match.press("y"), match.press("w")) == ([ACTIONS[0], IDLE], [IDLE, IDLE])
+
+
+def test_each_person_has_a_gamepad_and_its_shoulders_find_loaded_weapons():
+    match = Match()
+    pads = [Keys(held={"up", "right trigger"}), Keys(["right shoulder"], {"left", "b"})]
+    both = match.screen.act(match.game, Keys(pads=pads))
+    assert both.tolist() == [[1, 0, 0, 1, 0], [0, 1, 1, 0, 1]]  # only melee is beside the pistol
+    match.screen.people = (False, True)
+    assert match.screen.act(match.game, Keys(pads=pads)).tolist() == [IDLE, [1, 1, 1, 1, 1]]
 
 
 def test_plus_and_minus_set_the_speed_within_limits():

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 from tests.monster_land.scene import Scene, land
 
-from igroteka.monster_land.names import ACTION_NAMES
+from igroteka.monster_land.names import ACTION_NAMES, Action
+from igroteka.monster_land.render import keys
 from igroteka.viewer.screen import Keys
 
 
@@ -68,5 +69,34 @@ def test_a_person_steps_by_letters_and_chooses_by_digits():
     scene = Scene(50)
     screen = scene.env.display.screen
     assert screen.act(scene.game, Keys(["9", "y"])) is None
-    assert ACTION_NAMES[screen.act(scene.game, Keys(["d", "d", "2"]))] == "east"
+    assert ACTION_NAMES[screen.act(scene.game, Keys(["d", "d", "7"]))] == "east"
     assert ACTION_NAMES[screen.act(scene.do("east").game, Keys())] == "evade"
+
+
+def test_a_key_that_is_pressed_twice_does_not_remove_the_base():
+    scene = Scene(items="axe")
+    screen = scene.env.display.screen
+
+    def press(*pressed):
+        action = screen.act(scene.game, Keys(list(pressed)))
+        return None if action is None else ACTION_NAMES[action]
+
+    assert press("4") == "build_base"
+    scene.do("build_base")
+    assert (press("4"), press("r"), press("left shift", "r")) == (None, None, "put_down_axe")
+    scene.do("put_down_axe")
+    assert (press("r"), press("0")) == ("take_axe", "remove_base")
+
+
+def test_every_open_choice_has_a_key_of_its_own_that_never_changes():
+    env = gym.make("igroteka/MonsterLand-v0").unwrapped
+    game, rng, key_of = env.batch.games[0], np.random.default_rng(0), {}
+    env.reset(seed=0)
+    for _ in range(2000):
+        allowed = np.flatnonzero(env.action_masks())
+        menu = keys.menu(game)
+        assert sorted(menu.values()) == allowed[allowed > Action.WAIT].tolist()
+        assert all(key_of.setdefault(action, key) == key for key, action in menu.items())
+        if any(env.step(rng.choice(allowed))[2:4]):
+            env.reset()
+    assert len(key_of) > 30

@@ -1,6 +1,8 @@
 import gymnasium as gym
 from tests.tetris.reference import board_of
+from tests.viewer import player
 
+from igroteka.tetris.render.prompts import records_page
 from igroteka.tetris.state import Key
 from igroteka.viewer.screen import Keys
 
@@ -30,6 +32,7 @@ def test_the_preview_and_the_help_come_and_go():
     env, screen, game = start()
     assert "[][][][]" not in env.render()
     assert "7: LEFT" in env.render()
+    assert "ARROWS" in env.render()
     env.step(screen.act(game, Keys(["1", "0"])))
     assert "[][][][]" in env.render()
     assert "7: LEFT" not in env.render()
@@ -49,3 +52,15 @@ def test_a_person_aims_a_placement():
     _, screen, game = start("TetrisPlacement")
     assert screen.act(game, Keys(["up"] + ["right"] * 9)) is None
     assert screen.act(game, Keys(["up", "space"])) == 27
+
+
+def test_the_table_of_records_has_the_best_ten_and_marks_the_last_game():
+    board = player.board_of(start()[0])
+    for score in (*range(100, 1300, 100), 1150):
+        board.enter({"score": score, "level": 3, "lines": 7}, True, f"n{score}")
+    rows = [line.split() for line in records_page(board).lines[4:15]]
+    assert [row[1] for row in rows[:10]] == [
+        f"n{score}" for score in (1200, 1150, *range(1100, 300, -100))
+    ]
+    assert rows[1][:5] == ["2.", "n1150", "3", "7", "1150"]
+    assert ["**" in row for row in rows] == [False, True] + [False] * 9

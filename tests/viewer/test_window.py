@@ -27,7 +27,8 @@ class ScriptedWindow(Window):
 
 
 def test_a_person_plays_pauses_loses_starts_again_and_quits(monkeypatch):
-    keys = ["left", "p", "space", None, "p", "space", "space", "return", "up", "escape"]
+    keys = ["left", "p", "space", None, "p", "space", "space"]
+    keys += ["return", "return", "up", "escape"]  # the first Enter takes the name
     monkeypatch.setattr(ScriptedWindow, "script", iter(keys))
     monkeypatch.setattr(play, "Window", ScriptedWindow)
     log = []
@@ -73,4 +74,10 @@ def test_text_is_cut_off_at_the_edges():
     text.write(whole, "Hi ж", 0, 0, (9, 9, 9))
     text.write(cut, "Hi ж", -2, -1, (9, 9, 9))
     assert np.array_equal(cut, whole[1:6, 2:11])
-    assert np.array_equal(text.ink(["ж"]), text.ink(["?"]))
+    assert np.array_equal(text.ink(["λ"]), text.ink(["?"]))
+
+
+def test_every_russian_letter_has_a_shape_of_its_own_and_accents_are_dropped():
+    letters = "?ё" + "".join(map(chr, range(0x430, 0x450)))
+    assert len({text.ink([letter]).tobytes() for letter in letters}) == 34
+    assert np.array_equal(text.ink(["é"]), text.ink(["E"]))

@@ -11,8 +11,9 @@ from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, prints, stats_line
 from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
-from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.policies.loading import default_spec, load_policy
 from igroteka_agents.storage.archives import check_replaceable
+from igroteka_agents.storage.user_folder import SavedMemory, scores_file
 from igroteka_agents.storage.writing import numbered
 
 
@@ -40,7 +41,9 @@ def command(
     record: Path | None,
     options: Options,
 ) -> Result:
-    """Play TASK at the keyboard. P pauses and Esc quits.
+    """Play TASK at the keyboard or with a gamepad. P pauses and Esc quits.
+
+    A first screen offers the main options, unless --option, --policy, --versus or --seed is given.
 
     In the bullet hell Esc pauses too; then R restarts and Q quits.
 
@@ -48,39 +51,75 @@ def command(
     """
     if record is not None:
         check_replaceable(record, REPLAY_FORMAT)
-    specs = policy, versus
-    with contextlib.closing(_make(task, options, seated=specs != (None, None))) as env:
-        policies = [None if spec is None else load_policy(spec, env) for spec in specs]
-        games = _Games(env, record)
+    with contextlib.closing(_Host(task, options, policy, versus)) as host:
+        env, policies = host.remake({}, host.opponent)
+        games = _Games(host, record)
         try:
-            stats = play(env, seed, scale, games.on_reset, games.on_step, policies)
+            stats = play(
+                *(env, seed, scale, games.on_reset, games.on_step, policies),
+                memory=SavedMemory(scores_file()),
+                host=host,
+                first_screen=not options and (policy, versus, seed) == (None, None, None),
+            )
         finally:
             games.save()
     return {"stats": stats, "replays": list(map(str, games.saved))}
 
 
-def _make(task: str, options: Options, seated: bool) -> Env | Envs:
-    declared = declaration(task)
-    options = {**declared.play_options, **options}
-    if declared.players == 1 and not seated:
-        return make_env(task, options, render_mode="rgb_array")
-    return make_duels(task, 1, options, render_mode="rgb_array", autoreset_mode="Disabled")
+class _Host:
+    """Holds the env in play. Each choice gets a new one, as a replay keeps its env's options."""
+
+    env: Env | Envs
+
+    def __init__(self, task: str, options: Options, left: str | None, right: str | None) -> None:
+        self._name, self._task = task, declaration(task)
+        self._options = {**self._task.play_options, **options}
+        self._specs = [left, right]
+        self._closing = contextlib.ExitStack()
+        self._seat = int(left is None)  # the opponent's
+
+    @property
+    def opponents(self) -> list[str]:
+        if self._task.players == 1 or None not in self._specs:
+            return []
+        bots = self._task.bots if self._task.expert else ("random",)
+        return [*bots, *["pretrained"] * (default_spec(self.env) == "pretrained")]
+
+    @property
+    def opponent(self) -> str | None:
+        return self._specs[self._seat] if None in self._specs else None
+
+    def remake(self, chosen: Options, opponent: str | None) -> tuple[Env | Envs, list[Any]]:
+        if None in self._specs:
+            self._specs[self._seat] = opponent
+        options = {**self._options, **chosen}
+        if self._task.players == 1 and self._specs == [None, None]:
+            self.env = make_env(self._name, options, render_mode="rgb_array")
+        else:
+            fixed = {"render_mode": "rgb_array", "autoreset_mode": "Disabled"}
+            self.env = make_duels(self._name, 1, options, **fixed)
+        self._closing.callback(self.env.close)
+        policies = [None if spec is None else load_policy(spec, self.env) for spec in self._specs]
+        return self.env, policies
+
+    def close(self) -> None:
+        self._closing.close()
 
 
 class _Games:
     """Saves the first game under the given name, and later ones under free numbered names."""
 
-    def __init__(self, env: Env | Envs, path: Path | None) -> None:
+    def __init__(self, host: _Host, path: Path | None) -> None:
         self.saved: list[Path] = []
-        self._env = env
+        self._host = host
         self._path = path
         self._recorder: Recorder | None = None
 
     def on_reset(self, seed: int, observation: Any) -> None:
         self.save()
         if self._path is not None:
-            match = isinstance(self._env, VectorEnv)
-            self._recorder = Recorder(self._env, seed, observation, seats=2 if match else 1)
+            match = isinstance(env := self._host.env, VectorEnv)
+            self._recorder = Recorder(env, seed, observation, seats=2 if match else 1)
 
     def on_step(self, action: Any, *results: Any) -> None:
         if self._recorder is not None:

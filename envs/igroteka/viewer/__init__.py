@@ -1,1 +1,1 @@
-"""What all renderers share: the window, text and keys."""
+"""What all games share in a window: text, keys, the first screen and high scores."""

@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from igroteka.mistakes import BadType, BadValue
+from igroteka.viewer.guide import Guide, spoken
 from igroteka.viewer.screen import Frame, Keys, Screen
 
 if TYPE_CHECKING:
     from igroteka.engine.task import Task
 
 _LEFT_HAND = {"w": "up", "a": "left", "s": "down", "d": "right"}  # when two people play
+_DIGITS = 9
+_NAMED_KEYS = {"up", "down", "left", "right", "space", "tab", "backspace", "return", "home", "end"}
 
 
 class PlainScreen(Screen):
@@ -31,6 +34,16 @@ class PlainScreen(Screen):
         self._keys |= {name.lower(): place for name, *place in choices}
         self._moves = np.zeros((task.players, len(task.parts)), np.int64)
         self._chosen: set[int] = set()  # the seats that have
+
+    def guide(self) -> Guide:
+        rows = []
+        for number, name in enumerate((name for part in self._task.parts for name in part), 1):
+            named = len(name) == 1 or name.lower() in _NAMED_KEYS
+            if keys := [name] * named + [str(number)] * (number <= _DIGITS):
+                rows.append((", ".join(keys), spoken(name)))
+        if self._task.players == 2 and self._keys.keys() & _LEFT_HAND.values():
+            rows.append(("W A S D", "the left of two"))
+        return Guide(keys=rows)
 
     def draw(self, game: Any) -> Frame:
         frame = self._draw(game)

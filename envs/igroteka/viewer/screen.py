@@ -1,34 +1,39 @@
 """What a game gives to be seen and played."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.viewer.guide import Guide
+from igroteka.viewer.keys import ARROWS
+from igroteka.viewer.keys import Keys as Keys
+
+if TYPE_CHECKING:
+    from igroteka.viewer.menu import Menu
+    from igroteka.viewer.scoreboard import Scoreboard
+
 Frame = NDArray[np.uint8]  # height x width x RGB
-
-
-@dataclass
-class Keys:
-    """The keyboard, by pygame's names for keys: "a", "left", "space", "[7]" on the keypad."""
-
-    pressed: list[str] = field(default_factory=list)  # since the last frame, in order
-    held: set[str] = field(default_factory=set)
 
 
 class Screen:
     """Draws a task's games and reads a person's keys. It never writes to a game."""
 
     people: tuple[bool, ...] = (True, True)  # whether a person sits in each seat
-    takes_every_key = False  # true while even the pause key must reach `act`
+    board: Scoreboard | None = None  # while a person plays
+    takes_every_key = False  # true while even Esc and the pause key must reach the screen
     speed = 1.0  # how fast a person's game runs; `act` may change it
     film_fps: float | None = None  # for a game whose step takes many frames to show
 
     pause_keys = frozenset({"p", "pause"})  # Esc closes the window, unless it is one of them
     restart_keys: frozenset[str] = frozenset()  # these two work in a pause and after the end
     quit_keys: frozenset[str] = frozenset()
+    # The key that `act` is given for each button of a gamepad.
+    pad_keys: Mapping[str, str] = MappingProxyType({**ARROWS, "a": "space"})
 
     def __init__(self, options: Mapping[str, Any], world: Any) -> None:
         self.options, self.world = options, world
@@ -51,13 +56,32 @@ class Screen:
         """
         raise NotImplementedError
 
+    def guide(self) -> Guide:
+        """The goal, the keys and the choices of the first screen, and the score."""
+        return Guide()
+
+    def remember(self, board: Scoreboard) -> None:
+        """Told of what is kept, before each game of a person's and before the first screen."""
+        self.board = board
+
     def follow(self, game: Any) -> None:
         """Told of a person's game after its reset and after each step."""
 
+    def rest(self, keys: Keys) -> None:
+        """Told of the keys in place of `act`, during a pause and after the end."""
+
+    def first(self, menu: Menu, board: Scoreboard) -> Frame | None:
+        """The first screen, or `None` for the usual one. `board` is that of the menu's choices."""
+        return None
+
     def paused(self, frame: Frame) -> Frame | None:
-        """What a person sees of a frame during a pause, or `None` for the usual banner."""
+        """What a person sees of a frame during a pause, or `None` for the usual card."""
         return None
 
     def ended(self, frame: Frame) -> Frame | None:
         """The same for a game's last frame."""
+        return None
+
+    def asking_name(self, game: Any, name: str) -> Frame | None:
+        """The prompt for a name to go with a high score, or `None` if scores have no names."""
         return None

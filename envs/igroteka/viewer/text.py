@@ -1,6 +1,8 @@
 """Text in a 5x7 capitals font of our own, so that frames are the same on every machine."""
 
+import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,23 +32,41 @@ _GLYPH_BYTES = (
     "11110A040A1111 11110A04040404 1F01020408101F 1F18181818181F "  # X Y Z [
     "10100804020101 1F03030303031F 040A1100000000 0000000000001F "  # \ ] ^ _
 )
+# For names, the Russian capitals: those with a shape of their own, then those with a Latin twin.
+_RUSSIAN = "БГДЁЖЗИЙЛПУФЦЧШЩЪЫЬЭЮЯ"
+_RUSSIAN_BYTES = (
+    "1F10101E11111E 1F101010101010 060A0A0A0A1F11 0A001F101E101F 1515150E151515 0E11010601110E "
+    "11111315191111 0A041113151911 07090909090911 1F111111111111 1111110F01110E 040E1515150E04 "
+    "12121212121F01 1111110F010101 1515151515151F 15151515151F01 1808080E09090E 11111119151519 "
+    "1010101E11111E 0E11010701110E 1215151D151512 0F11110F050911"
+)
+_TWINS = dict(zip("АВЕКМНОРСТХ", "ABEKMHOPCTX", strict=True))  # noqa: RUF001
+_CHARACTERS = "".join(map(chr, range(32, 96))) + _RUSSIAN
 
 
 def _load_glyphs() -> NDArray[np.bool_]:
-    rows = np.frombuffer(bytes.fromhex(_GLYPH_BYTES), np.uint8).reshape(-1, 7, 1)
+    rows = np.frombuffer(bytes.fromhex(_GLYPH_BYTES + _RUSSIAN_BYTES), np.uint8)
+    rows = rows.reshape(-1, 7, 1)
     return np.pad(np.unpackbits(rows, axis=2)[:, :, 3:], ((0, 0), (0, 1), (0, 1))).astype(np.bool_)
 
 
 _GLYPHS = _load_glyphs()
 
 
+@lru_cache(maxsize=1024)
+def _glyph_of(character: str) -> int:
+    """A letter with an accent that the font lacks is shown without it."""
+    capital = character.upper()[0]
+    bare = unicodedata.normalize("NFD", capital)[0]
+    places = (_CHARACTERS.find(_TWINS.get(each, each)) for each in (capital, bare, "?"))
+    return next(place for place in places if place >= 0)
+
+
 def ink(lines: Sequence[str]) -> NDArray[np.bool_]:
     """The lit pixels of some lines of text. A character that the font lacks shows as "?"."""
-    lines = [line.upper() for line in lines]
     width = max(map(len, lines))
-    text = "".join(line.ljust(width) for line in lines).encode("ascii", "replace")
-    codes = np.frombuffer(text, np.uint8).reshape(len(lines), width).astype(np.intp) - ord(" ")
-    codes[(codes < 0) | (codes >= len(_GLYPHS))] = ord("?") - ord(" ")
+    text = "".join(line.ljust(width) for line in lines)
+    codes = np.array(list(map(_glyph_of, text)), np.intp).reshape(len(lines), width)
     cells = _GLYPHS[codes].transpose(0, 2, 1, 3)
     return cells.reshape(len(lines) * CELL_HEIGHT, width * CELL_WIDTH)
 
@@ -62,12 +82,3 @@ def write(frame: Frame, text: str, x: int, y: int, colour: Colour, scale: int = 
 def write_centred(frame: Frame, text: str, x: int, y: int, colour: Colour, scale: int = 1) -> None:
     """Draw one line with the middle of its top edge at (x, y)."""
     write(frame, text, x - len(text) * CELL_WIDTH * scale // 2, y, colour, scale)
-
-
-def with_banner(frame: Frame, text: str) -> Frame:
-    """A copy of a frame with a message on a dark band across it."""
-    frame = frame.copy()
-    middle = frame.shape[0] // 2
-    frame[middle - 2 * CELL_HEIGHT : middle + 2 * CELL_HEIGHT] //= 6
-    write_centred(frame, text, frame.shape[1] // 2, middle - CELL_HEIGHT, (255, 255, 255), 2)
-    return frame

@@ -10,7 +10,9 @@ import numpy as np
 
 from igroteka.extras import MissingExtra, require
 from igroteka.mistakes import Mistake
-from igroteka.viewer.screen import Frame, Keys
+from igroteka.viewer.gamepads import Gamepads
+from igroteka.viewer.keys import NAME_AT, RUB_OUT, Keys
+from igroteka.viewer.screen import Frame
 
 _open_windows: "weakref.WeakSet[Window]" = weakref.WeakSet()  # pygame has one queue for them all
 
@@ -20,14 +22,16 @@ class NoDisplay(Mistake, RuntimeError):
 
 
 class Window:
-    def __init__(self, title: str, fps: float, scale: int = 1) -> None:
-        self.fps = fps
+    def __init__(self, title: str, fps: float, scale: int = 1, for_play: bool = False) -> None:
+        """A window `for_play` hears gamepads, and leaves Esc to its caller."""
+        self.fps, self.scale = fps, scale
         self.closed = False
-        self.escape_closes = True
         self._pygame = _start_pygame()
+        self._escape_closes = not for_play
+        self._gamepads = Gamepads(self._pygame) if for_play else None
         self._title = title
-        self._scale = scale
         self._handle: Any = None
+        self._size = (0, 0)  # the last that was asked for
         self._keys = Keys()
         self._due = 0.0
 
@@ -37,10 +41,7 @@ class Window:
             return
         pygame = self._pygame
         height, width = frame.shape[:2]
-        if self._handle is None:
-            size = (width * self._scale, height * self._scale)
-            self._handle = pygame.Window(self._title, size, resizable=True)
-            _open_windows.add(self)
+        self._fit((width * self.scale, height * self.scale))
         picture = pygame.image.frombuffer(np.ascontiguousarray(frame), (width, height), "RGB")
         surface = self._handle.get_surface()
         place = picture.get_rect().fit(surface.get_rect())
@@ -56,10 +57,13 @@ class Window:
             for window in list(_open_windows):
                 if event.type == pygame.QUIT or getattr(event, "window", None) is window._handle:
                     window._take(event)
+                elif window._gamepads is not None:
+                    window._gamepads.take(event)
 
     def read_keys(self) -> Keys:
         """The keys pressed since the last call, and those held now."""
         keys, self._keys = self._keys, Keys(held=set(self._keys.held))
+        keys.pads = self._gamepads.read() if self._gamepads else []
         return keys
 
     def close(self) -> None:
@@ -68,6 +72,15 @@ class Window:
         if self._handle is not None:
             self._handle.destroy()
             self._handle = None
+
+    def _fit(self, size: tuple[int, int]) -> None:
+        """Open at this size or change to it, unless the person has given the window another."""
+        if self._handle is None:
+            self._handle = self._pygame.Window(self._title, size, resizable=True)
+            _open_windows.add(self)
+        elif size != self._size == tuple(self._handle.size):
+            self._handle.size = size
+        self._size = size
 
     def _wait(self) -> None:
         """Keep to a schedule, so that short delays do not add up; start anew after a long one."""
@@ -81,16 +94,17 @@ class Window:
             self.close()
         elif event.type == pygame.KEYUP:
             self._keys.held.discard(self._key_name(event))
+        elif event.type == pygame.TEXTINPUT:
+            self._keys.typed += event.text
         elif event.type == pygame.KEYDOWN:
             name = self._key_name(event)
-            if name == "escape" and self.escape_closes:
+            if name == "escape" and self._escape_closes:
                 self.close()
-            elif name not in self._keys.held:
-                self._keys.pressed.append(name)
-                self._keys.held.add(name)
+            self._keys.press(name)
+            self._keys.typed += RUB_OUT * (name == "backspace")
 
     def _key_name(self, event: Any) -> str:
-        return str(self._pygame.key.name(event.key))
+        return NAME_AT.get(getattr(event, "scancode", 0)) or str(self._pygame.key.name(event.key))
 
 
 def _start_pygame() -> Any:

@@ -1,6 +1,5 @@
 """The two tasks' screens and keys."""
 
-from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -8,17 +7,22 @@ from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import DIRECTIONS, Ending, Mode
 from igroteka.bullet_hell.patterns.rows import title_of
-from igroteka.bullet_hell.render import overlay, panel
+from igroteka.bullet_hell.render import guides, overlay, panel
 from igroteka.bullet_hell.render.canvas import Picture, box, frame_of, picture_of
 from igroteka.bullet_hell.render.field import paint_field, sketch_ahead
 from igroteka.bullet_hell.render.lettering import Align, write
 from igroteka.bullet_hell.render.palette import GOLD, INK, RED, WHITE
 from igroteka.bullet_hell.state import Dodge, Game, World
 from igroteka.bullet_hell.tables import HEIGHT, SECOND, WIDTH
-from igroteka.kit import Frame, Keys, Screen
+from igroteka.kit import Frame, Guide, Keys, Screen
+from igroteka.viewer.keys import ARROWS, SHIFT_KEYS
+from igroteka.viewer.scoreboard import Scoreboard
 
-_SHIFTS = {"left shift", "right shift"}
-_MENU = [("Esc", "go on"), ("R", "restart"), ("Q", "quit")]
+_MENU = [("Esc", "go on"), ("R", "restart"), ("M", "first screen"), ("Q", "quit")]
+_FOCUS_BUTTONS = ("x", "left shoulder", "right shoulder", "left trigger", "right trigger")
+_PAD_KEYS = {**ARROWS, "a": "z", "b": "x", **dict.fromkeys(_FOCUS_BUTTONS, "left shift")}
+# A card is the same card wherever it is met, and however many lives are left.
+_BESIDE_A_CARD = ("mode", "stage", "final", "lives", "continues", "seed", "step_limit")
 
 
 def _controls(keys: Keys) -> NDArray[np.int64]:
@@ -27,13 +31,14 @@ def _controls(keys: Keys) -> NDArray[np.int64]:
     vertical = ("up", "", "down")[1 + ("down" in down) - ("up" in down)]
     horizontal = ("left", "", "right")[1 + ("right" in down) - ("left" in down)]
     direction = DIRECTIONS.index(f"{vertical}-{horizontal}".strip("-") or "still")
-    return np.array([direction, bool(down & _SHIFTS), "z" in down, "x" in down], np.int64)
+    return np.array([direction, bool(down & SHIFT_KEYS), "z" in down, "x" in down], np.int64)
 
 
 class _FieldScreen(Screen):
     pause_keys = Screen.pause_keys | {"escape"}
     restart_keys = frozenset({"r"})
     quit_keys = frozenset({"q"})
+    pad_keys = _PAD_KEYS
 
     def __init__(self, options: Any, world: World) -> None:
         self._world = world
@@ -49,8 +54,12 @@ class _FieldScreen(Screen):
 
     def ended(self, frame: Frame) -> Frame:
         field = _field_in(frame)
-        box(field, 32, 364, WIDTH - 64, 25, INK, 0.8)
-        write(field, "Enter: play again   Q: quit", WIDTH / 2, 371, WHITE, 1.5, Align.CENTRE)
+        lines = [("Enter: play again", WHITE), ("M: first screen   Q: quit", WHITE)]
+        if self.board is not None and (news := self.board.verdict()):
+            lines.insert(0, (news[-1], GOLD))
+        box(field, 32, 352, WIDTH - 64, 10 + 18 * len(lines), INK, 0.85)
+        for place, (text, colour) in enumerate(lines):
+            write(field, text, WIDTH / 2, 360 + 18 * place, colour, 1.5, Align.CENTRE)
         return _with_field(frame, field)
 
 
@@ -70,6 +79,9 @@ def _with_field(frame: Frame, field: Picture) -> Frame:
 
 
 class DodgeScreen(_FieldScreen):
+    def guide(self) -> Guide:
+        return guides.DODGE
+
     def draw(self, game: Dodge) -> Frame:
         field = paint_field(game)
         if game.over:
@@ -89,36 +101,46 @@ class DodgeScreen(_FieldScreen):
 
 
 class GameScreen(_FieldScreen):
-    """The high score and the cards' history are those of a person's games in this window."""
+    """The high score and the cards' history are those that are kept of a person's games."""
 
     def __init__(self, options: Any, world: World) -> None:
         super().__init__(options, world)
-        self.high_score = 0
-        self._seen: Counter[str] = Counter()
-        self._captured: Counter[str] = Counter()
-        self._card = ""
+        self._card = ("", "")  # the table and the name under which the last card is counted
         self._cards = self._captures = 0  # of the game in play, that are counted already
+
+    def guide(self) -> Guide:
+        return guides.GAME
 
     def follow(self, game: Game) -> None:
         super().follow(game)
+        if (board := self.board) is None:
+            return
         if game.steps == 0:
             self._cards = self._captures = 0
-        self.high_score = max(self.high_score, int(game.score))
+        board.peak = max(board.peak, int(game.score))  # a continue takes the score away
         if game.captures > self._captures:
-            self._captured[self._card] += 1
+            board.memory.count(*self._card, won=1)
         if game.cards > self._cards:
-            self._card = title_of(game.attack)
-            self._seen[self._card] += 1
+            self._card = _history_of(board, game)
+            board.memory.count(*self._card, tried=1)
         self._cards, self._captures = int(game.cards), int(game.captures)
 
-    def history(self, game: Game) -> tuple[int, int]:
+    @property
+    def high_score(self) -> int:
+        if (board := self.board) is None:
+            return 0
+        return int(max(0, board.peak, *(each.score for each in board.best[:1])))
+
+    def history(self) -> tuple[int, int]:
         """How often the card in play was captured, and how often seen."""
-        title = title_of(game.attack)
-        return self._captured[title], max(self._seen[title], 1)
+        if self.board is None:
+            return 0, 1
+        tally = self.board.memory.tally(*self._card)
+        return tally.won, max(tally.tried, 1)
 
     def draw(self, game: Game) -> Frame:
         field = paint_field(game)
-        overlay.draw_overlay(field, game, self._world, self.history(game))
+        overlay.draw_overlay(field, game, self._world, self.history())
         if game.over:
             _draw_results(field, game)
         canvas = panel.framed(field)
@@ -127,6 +149,13 @@ class GameScreen(_FieldScreen):
 
     def act(self, game: Game, keys: Keys) -> NDArray[np.int64]:
         return _controls(keys)
+
+
+def _history_of(board: Scoreboard, game: Game) -> tuple[str, str]:
+    """Practice is counted apart, as it has full power. Generated patterns share one history."""
+    table = board.table_without((*_BESIDE_A_CARD, *["card"] * (not board.files)))
+    practice = " (practice)" if game.settings.mode == Mode.SPELL else ""
+    return table, (title_of(game.attack) or "Generated patterns") + practice
 
 
 def _draw_results(field: Picture, game: Game) -> None:

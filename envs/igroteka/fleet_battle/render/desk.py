@@ -7,8 +7,9 @@ import numpy as np
 from igroteka.fleet_battle.catalogue import SHIPS
 from igroteka.fleet_battle.state import Counts
 from igroteka.kit import Keys
+from igroteka.viewer.keys import ENTER_KEYS, digit_of
 
-GO_KEYS = {"space", "return", "enter"}
+GO_KEYS = {"space", *ENTER_KEYS}
 FOE_KEY, RESULT_KEY, HELP_KEY = "tab", "b", "h"
 
 
@@ -49,5 +50,6 @@ class Desk:
             self.action[:SHIPS] = 0
         else:
             value = self.action[self.row] + (key == "right") - (key == "left")
-            value = int(key) if key.isdecimal() else value
+            digit = digit_of(key)
+            value = value if digit is None else digit
             self.action[self.row] = min(max(value, 0), self._sizes[self.row] - 1)

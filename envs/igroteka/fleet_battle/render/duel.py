@@ -8,6 +8,7 @@ from igroteka.engine.records import blank
 from igroteka.engine.state import SEATS
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import MAIN, SHARES, Battle, Duel
+from igroteka.fleet_battle.render import guides
 from igroteka.fleet_battle.render.layout import FLEET_COLOURS, GOLD, GREY, WHITE
 from igroteka.fleet_battle.render.ledger import Verdict
 from igroteka.fleet_battle.render.lettering import counted, figure
@@ -18,7 +19,7 @@ from igroteka.fleet_battle.rules import duel
 from igroteka.fleet_battle.rules.skirmish import value_of
 from igroteka.fleet_battle.simulator.report import report_text
 from igroteka.fleet_battle.state import Counts
-from igroteka.kit import Frame, Keys
+from igroteka.kit import Frame, Guide, Keys
 from igroteka.viewer.text import Colour
 
 _TITLES = tuple(seat.capitalize() for seat in SEATS)
@@ -29,6 +30,9 @@ class DuelScreen(FleetScreen):
     names = tuple((seat,) for seat in SEATS)
     _seat = 0  # of the person who is buying
     _actions: Any = None
+
+    def guide(self) -> Guide:
+        return guides.DUEL
 
     def follow(self, game: Duel) -> None:
         self._seat = 0 if self.people[0] else 1

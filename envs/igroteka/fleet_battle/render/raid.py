@@ -7,7 +7,7 @@ import numpy as np
 from igroteka.engine.records import blank
 from igroteka.fleet_battle.catalogue import KINDS
 from igroteka.fleet_battle.games import ALLY, MAIN, ORDER, SAVING, SHARES, Order, Purse, Raid
-from igroteka.fleet_battle.render import card, orders
+from igroteka.fleet_battle.render import card, guides, orders
 from igroteka.fleet_battle.render.desk import Desk
 from igroteka.fleet_battle.render.layout import DIM, FLEET_COLOURS, GOLD, GREY, PANEL, WHITE, fill
 from igroteka.fleet_battle.render.ledger import Verdict, colour_of
@@ -29,13 +29,16 @@ from igroteka.fleet_battle.rules.planets import SCOUTING_ERROR, TURNS
 from igroteka.fleet_battle.rules.skirmish import value_of
 from igroteka.fleet_battle.simulator.report import report_text
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Counts, Mission, Result
-from igroteka.kit import Frame, Keys
+from igroteka.kit import Frame, Guide, Keys
 
 (_OWN, _ALLY), (_FOE, _ORBIT) = FLEET_COLOURS
 
 
 class RaidScreen(FleetScreen):
     names = ("raider", "ally"), ("planet", "orbit")
+
+    def guide(self) -> Guide:
+        return guides.RAID
 
     def follow(self, game: Raid) -> None:
         order = self._desk.action[ORDER] if self._desk else Order.ATTACK

@@ -17,11 +17,12 @@ from igroteka.fleet_battle.render.layout import (
     GOLD,
     HEIGHT,
     MARGIN,
+    WHITE,
     WIDTH,
     fill,
 )
 from igroteka.fleet_battle.render.ledger import Verdict, draw_ledger, draw_verdict
-from igroteka.fleet_battle.render.lettering import write
+from igroteka.fleet_battle.render.lettering import RIGHT, write
 from igroteka.fleet_battle.render.planet import Globe
 from igroteka.fleet_battle.render.space import Formation, blank_window
 from igroteka.fleet_battle.render.table import Table
@@ -62,7 +63,11 @@ class FleetScreen(Screen):
     def ended(self, frame: Frame) -> Frame:
         frame = frame.copy()
         fill(frame, 0, FOOT_TOP, WIDTH, HEIGHT - FOOT_TOP, BAND)
-        write(frame, "Enter: play again", MARGIN, FOOT_TOP + 4, GOLD)
+        keys = "Enter: play again     M: first screen     Esc: quit"
+        write(frame, keys, MARGIN, FOOT_TOP + 4, GOLD)
+        if self.board is not None and (news := self.board.verdict()[-2:]):
+            text = "     ".join(line[0].upper() + line[1:] for line in news)
+            write(frame, text, WIDTH - MARGIN, FOOT_TOP + 4, WHITE, RIGHT)
         return frame
 
     def _new_desk(self, game: Any, sizes: Sequence[int]) -> Desk:

@@ -1,10 +1,10 @@
 """Two people's keys on one keyboard, and rebinding them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from igroteka.kit import LEFT, RIGHT, Keys
+from igroteka.kit import LEFT, RIGHT, Keys, Screen
 from igroteka.kombat.tables import BACK, FORWARD, TO_LEFT, TO_RIGHT, Control, Weapon
-from igroteka.viewer.play import AGAIN_KEYS, PAUSE_KEYS
+from igroteka.viewer.keys import ENTER_KEYS, MENU_KEY
 
 WEAPON_COMMANDS = tuple(weapon.name.lower().replace("_", " ") for weapon in Weapon)
 COMMANDS = ("forward", "back", "left", "right", "strafe", "fire", *WEAPON_COMMANDS)
@@ -31,9 +31,11 @@ _RIGHT_TWINS = {  # other keys with the same label, as on the keypad
     "page down": ("[3]",),
 }
 
+RESTORE_KEY = "f5"
 REBIND_KEYS = {"f1": LEFT, "f2": RIGHT}
 SPEED_KEYS = {"+": 1, "=": 1, "[+]": 1, "-": -1, "[-]": -1}
-WINDOW_KEYS = {"escape", *PAUSE_KEYS, *AGAIN_KEYS, *REBIND_KEYS, *SPEED_KEYS}
+WINDOW_KEYS = {"escape", MENU_KEY, *Screen.pause_keys, *ENTER_KEYS}
+WINDOW_KEYS |= {RESTORE_KEY, *REBIND_KEYS, *SPEED_KEYS}
 
 
 def original_bindings() -> list[Bindings]:
@@ -45,9 +47,20 @@ def key_for(bindings: Bindings, command: str) -> str:
     return next(key for key, bound in bindings.items() if bound == command)
 
 
-def action_of(bindings: Bindings, keys: Keys) -> list[int]:
-    """A key counts even if it is already up again. Of several weapons, the last pressed wins."""
-    wishes = [bindings[key] for key in (*sorted(keys.held), *keys.pressed) if key in bindings]
+def are_sound(seats: Sequence[Bindings]) -> bool:
+    """Whether each of two players has a key for every command, and no key has two uses."""
+    whole = len(seats) == 2 and all(set(own.values()) == set(COMMANDS) for own in seats)
+    keys = [*WINDOW_KEYS, *(key for own in seats for key in own)]
+    return whole and len(set(keys)) == len(keys)
+
+
+def wishes_of(bindings: Bindings, keys: Keys) -> list[str]:
+    """A key counts even if it is already up again."""
+    return [bindings[key] for key in (*sorted(keys.held), *keys.pressed) if key in bindings]
+
+
+def action_of(wishes: list[str]) -> list[int]:
+    """Of several weapons, the last wins."""
     action = [0] * len(Control)
     action[Control.MOVE] = _one_of(wishes, forward=FORWARD, back=BACK)
     action[Control.TURN] = _one_of(wishes, left=TO_LEFT, right=TO_RIGHT)

@@ -1,20 +1,28 @@
 """The whole window: the picture, the words over it, and what the keys do."""
 
+from __future__ import annotations
+
 import math
-from typing import Protocol
+import warnings
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.state import SEATS
-from igroteka.kit import LEFT, RIGHT, Frame, Keys, Options, Screen
-from igroteka.kombat.render import keyboard, layout, status
-from igroteka.kombat.render.keyboard import REBIND_KEYS, SPEED_KEYS, Rebinding
+from igroteka.kit import LEFT, RIGHT, Frame, Guide, Keys, Options, Screen
+from igroteka.kombat.render import gamepad, keyboard, layout, status
+from igroteka.kombat.render.guide import guide_of
+from igroteka.kombat.render.keyboard import REBIND_KEYS, RESTORE_KEY, SPEED_KEYS, Rebinding
 from igroteka.kombat.render.layout import HALF_LEFTS, HALF_MIDDLES, HALF_WIDTH, WIDTH, announce
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.state import Game, Player, World
-from igroteka.kombat.tables import SECOND, Stun
+from igroteka.kombat.tables import SECOND, Control, Stun
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, write, write_centred
+
+if TYPE_CHECKING:
+    from igroteka.viewer.scoreboard import Scoreboard
 
 SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0, 3.0)
 
@@ -39,6 +47,8 @@ def _make_picture(view: str, world: World) -> Picture:
 
 
 class SplitScreen(Screen):
+    pad_keys = MappingProxyType({})  # each pad has a seat, so `act` reads them itself
+
     def __init__(self, options: Options, world: World) -> None:
         self.bindings = keyboard.original_bindings()
         self._picture = _make_picture(options["render_view"], world)
@@ -55,42 +65,76 @@ class SplitScreen(Screen):
             frame[bar_top:footer_top, left : left + HALF_WIDTH] = status.draw_bar(game, seat)
             _write_notices(picture, game.players[seat], HALF_MIDDLES[seat])
         _write_clock(picture, game)
-        if game.over:
-            _write_result(picture, game)
         if self._rebinding is not None:
             _write_prompt(picture, self._rebinding)
+        elif game.over:
+            _write_result(picture, game)
         self._write_footer(frame[footer_top:])
         return frame
 
+    def guide(self) -> Guide:
+        return guide_of(self.bindings)
+
+    def remember(self, board: Scoreboard) -> None:
+        super().remember(board)
+        if (kept := board.memory.kept.keys.get(board.task.id)) is None:
+            return
+        if keyboard.are_sound(kept):
+            self.bindings = list(map(dict, kept))
+        else:
+            warnings.warn(
+                "the saved keys of kombat are not used: a command has none, or a key has two uses. "
+                "F1 or F2 sets them anew",
+                stacklevel=1,
+            )
+
     def act(self, game: Game, keys: Keys) -> NDArray[np.int64] | None:
         self._played = True
-        waiting = self._rebinding is not None
-        for key in keys.pressed:
-            self._press(key)
-        self.takes_every_key = self._rebinding is not None
+        waiting = self.takes_every_key
+        self.rest(keys)
         if waiting or self.takes_every_key:
             return None
-        action = np.array([keyboard.action_of(own, keys) for own in self.bindings], np.int64)
-        if sum(self.people) == 1:
-            both = self.bindings[LEFT] | self.bindings[RIGHT]
-            action[self.people.index(True)] = keyboard.action_of(both, keys)
-        action[~np.array(self.people)] = 0
+        seats = [seat for seat in (LEFT, RIGHT) if self.people[seat]]
+        action = np.zeros((2, len(Control)), np.int64)
+        for place, seat in enumerate(seats):  # a lone person has all keys and all gamepads
+            own = self.bindings[seat] if seats[1:] else self.bindings[LEFT] | self.bindings[RIGHT]
+            wishes = keyboard.wishes_of(own, keys)
+            for pad in keys.pads[place :: len(seats)]:
+                wishes += gamepad.wishes_of(pad, game.players[seat])
+            action[seat] = keyboard.action_of(wishes)
         return action
 
+    def rest(self, keys: Keys) -> None:
+        for key in keys.pressed:
+            if self._rebinding is None:
+                self._press(key)
+            else:
+                self._rebind(self._rebinding, key)
+        self.takes_every_key = self._rebinding is not None
+
     def _press(self, key: str) -> None:
-        rebinding = self._rebinding
-        if rebinding is None:
-            if key in REBIND_KEYS:
-                self._rebinding = Rebinding(REBIND_KEYS[key], self.bindings[1 - REBIND_KEYS[key]])
-            elif key in SPEED_KEYS:
-                nearest = int(np.abs(np.array(SPEEDS) - self.speed).argmin())
-                self.speed = SPEEDS[min(max(nearest + SPEED_KEYS[key], 0), len(SPEEDS) - 1)]
-        elif REBIND_KEYS.get(key) == rebinding.seat:
+        if key in REBIND_KEYS:
+            self._rebinding = Rebinding(REBIND_KEYS[key], self.bindings[1 - REBIND_KEYS[key]])
+        elif key in SPEED_KEYS:
+            nearest = int(np.abs(np.array(SPEEDS) - self.speed).argmin())
+            self.speed = SPEEDS[min(max(nearest + SPEED_KEYS[key], 0), len(SPEEDS) - 1)]
+
+    def _rebind(self, rebinding: Rebinding, key: str) -> None:
+        if key == "escape" or REBIND_KEYS.get(key) == rebinding.seat:
             self._rebinding = None
+        elif key == RESTORE_KEY:
+            self._adopt(keyboard.original_bindings())
         else:
             rebinding.offer(key)
             if rebinding.done:
-                self.bindings[rebinding.seat], self._rebinding = rebinding.chosen, None
+                self.bindings[rebinding.seat] = rebinding.chosen
+                self._adopt(self.bindings)
+
+    def _adopt(self, bindings: list[keyboard.Bindings]) -> None:
+        self.bindings, self._rebinding = bindings, None
+        if self.board is not None:
+            self.board.memory.set_keys(self.board.task.id, bindings)
+            self.board.memory.save()
 
     def _write_footer(self, footer: Frame) -> None:
         write_centred(footer, f"speed {self.speed:.0%}", WIDTH // 2, _MARGIN, layout.GREY)
@@ -134,12 +178,12 @@ def _write_clock(picture: Frame, game: Game) -> None:
 
 
 def _write_result(picture: Frame, game: Game) -> None:
-    """Above the middle, where the window puts its own banner."""
+    """Above the middle, where the window puts its card."""
     left, right = game.tallies[LEFT].frags, game.tallies[RIGHT].frags
     winner = int(right > left)
     text = "a draw" if left == right else f"{SEATS[winner]} wins"
     colour = layout.WHITE if left == right else layout.SEAT_COLOURS[winner]
-    top = len(picture) // 4
+    top = len(picture) // 7
     picture[top : top + 3 * _LINE] //= _DIMMING
     announce(picture, f"{text} {left}:{right}", WIDTH // 2, top + 2 * CELL_HEIGHT, colour, 6)
 
@@ -153,9 +197,10 @@ def _write_prompt(picture: Frame, rebinding: Rebinding) -> None:
         ("press the key for", layout.WHITE, 2),
         (rebinding.command, layout.YELLOW, 3),
         (rebinding.refusal, layout.RED, 2),
-        (f"{list(REBIND_KEYS)[seat]}: keep the old keys", layout.GREY, 2),
+        ("esc: keep the old keys", layout.GREY, 2),
+        (f"{RESTORE_KEY}: the original keys of both", layout.GREY, 2),
     )
     for line, (text, colour, scale) in enumerate(lines):
         if text:
-            y = len(picture) // 4 + line * (_LINE + 3 * _MARGIN)
+            y = len(picture) // 5 + line * (_LINE + 3 * _MARGIN)
             announce(picture, text, HALF_MIDDLES[seat], y, colour, scale)

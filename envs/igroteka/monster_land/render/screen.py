@@ -1,14 +1,13 @@
-"""The window: the remembered map, a panel with the pack and the choices, and the narration."""
+"""The window: the remembered map, a panel with the pack and choices, the narration, a legend."""
 
 import textwrap
 from collections import deque
 
 import numpy as np
 
-from igroteka.kit import Frame, Keys, Options, Screen
+from igroteka.kit import Frame, Guide, Keys, Options, Screen
 from igroteka.monster_land.names import (
     ACTION_NAMES,
-    ACTIONS,
     CARRIED,
     IS_MONSTER,
     POINT,
@@ -16,13 +15,15 @@ from igroteka.monster_land.names import (
     Action,
     Phase,
 )
-from igroteka.monster_land.render import words
-from igroteka.monster_land.render.tiles import TILE, stamp, tile
+from igroteka.monster_land.render import legend, words
+from igroteka.monster_land.render.keys import SHIFTED, action_of, menu
+from igroteka.monster_land.render.tiles import ALARM, FAINT, GOLDEN, INK, TILE, stamp, tile
 from igroteka.monster_land.rules.choices import is_open, open_actions
 from igroteka.monster_land.rules.daylight import is_night
 from igroteka.monster_land.rules.encounters import monster_strength
 from igroteka.monster_land.rules.land import is_gate_open
 from igroteka.monster_land.state import Game, World
+from igroteka.viewer.keys import SHIFT_KEYS
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, write
 
 MAP_SIDE = SIDE * TILE
@@ -34,33 +35,21 @@ DIMMED = 0.62  # the brightness of what is only remembered
 MOONLIGHT = np.array([0.66, 0.7, 1.0])  # what night leaves of red, green and blue
 
 BACKGROUND, SLOT_GROUND = (24, 22, 28), (96, 104, 96)
-INK, FAINT, GOLDEN, ALARM = (236, 232, 220), (140, 136, 140), (255, 216, 48), (255, 96, 80)
-
-_STEP_KEYS = (
-    ("w", "up", "[8]"),
-    ("e", "page up", "[9]"),
-    ("d", "right", "[6]"),
-    ("c", "page down", "[3]"),
-    ("x", "down", "[2]"),
-    ("z", "end", "[1]"),
-    ("a", "left", "[4]"),
-    ("q", "home", "[7]"),
-    ("s", "space", "[5]"),
-)
-STEP_OF = {key: action for action, keys in enumerate(_STEP_KEYS) for key in keys}
-MENU_KEYS = "1234567890fghjklvb"  # as many as there can be choices
-
-
-def menu(game: Game) -> dict[str, int]:
-    """A key for each open action but steps and waiting."""
-    actions = open_actions(game)
-    choices = [action for action in range(Action.WAIT + 1, ACTIONS) if is_open(actions, action)]
-    return dict(zip(MENU_KEYS, choices, strict=False))
 
 
 class LandScreen(Screen):
     def __init__(self, options: Options, world: World) -> None:
-        self._waiting: deque[str] = deque(maxlen=4)
+        self._waiting: deque[tuple[str, bool]] = deque(maxlen=4)  # with Shift or not
+        self._shift_was_down = False
+        self._other_legend = False
+
+    def guide(self) -> Guide:
+        return legend.GUIDE
+
+    def follow(self, game: Game) -> None:
+        if game.steps == 0:
+            self._waiting.clear()
+            self._other_legend = False
 
     def text(self, game: Game) -> str:
         return words.as_text(game)
@@ -71,13 +60,20 @@ class LandScreen(Screen):
         _draw_panel(frame, game)
         told = textwrap.wrap(words.narration(game), WIDTH // (2 * CELL_WIDTH) - 1)[-2:]
         write(frame, "\n".join(told) or " ", 8, MAP_SIDE + 8, INK, 2)
-        return frame
+        of_items = bool(game.phase == Phase.PACKING) != self._other_legend
+        return np.hstack([frame, legend.column(HEIGHT, of_items)])
+
+    def rest(self, keys: Keys) -> None:
+        self._other_legend ^= legend.LEGEND_KEY in keys.pressed
 
     def act(self, game: Game, keys: Keys) -> int | None:
-        self._waiting.extend(keys.pressed)
+        self.rest(keys)
+        # Shift may have gone down, or come up, within the same frame as its letter.
+        shifted = self._shift_was_down or not SHIFT_KEYS.isdisjoint((*keys.held, *keys.pressed))
+        self._shift_was_down = not SHIFT_KEYS.isdisjoint(keys.held)
+        self._waiting.extend((key, shifted) for key in keys.pressed)
         while self._waiting:
-            action = (STEP_OF | menu(game)).get(self._waiting.popleft())
-            if action is not None and is_open(open_actions(game), action):
+            if (action := action_of(game, *self._waiting.popleft())) is not None:
                 return action
         return None
 
@@ -111,8 +107,13 @@ def _draw_panel(frame: Frame, game: Game) -> None:
     if game.base_place.exists:
         stock = words.listed(game.stock)
         _draw_slots(frame, "BASE", stock, len(stock), 106)
-    choices = [f"{key} {ACTION_NAMES[action]}" for key, action in menu(game).items()]
-    write(frame, "\n".join(choices).replace("_", " ") or " ", PANEL_LEFT, 156, INK, 2)
+    choices = {} if game.over else menu(game)
+    for row, (key, action) in enumerate(choices.items()):
+        y = 156 + row * (LINE + 2)
+        write(frame, key.rjust(2), PANEL_LEFT, y, GOLDEN, 2)
+        write(frame, ACTION_NAMES[action].replace("_", " "), PANEL_LEFT + 36, y, INK, 2)
+    if any(key.startswith(SHIFTED) for key in choices):
+        write(frame, f"{SHIFTED} IS SHIFT", PANEL_LEFT, MAP_SIDE - 24, FAINT)
     if not game.over:
         steps = "QWE A D ZXC OR ARROWS: STEP   " if game.phase == Phase.WALKING else ""
         waits = is_open(open_actions(game), Action.WAIT)

@@ -12,6 +12,7 @@ from igroteka.viewer.text import Colour
 ZOOM = 2
 TILE = 12 * ZOOM  # pixels
 
+INK, FAINT, GOLDEN, ALARM = (236, 232, 220), (168, 164, 170), (255, 216, 48), (255, 96, 80)
 PALETTE: dict[str, Colour] = {
     "k": (28, 24, 30),
     "d": (92, 92, 104),

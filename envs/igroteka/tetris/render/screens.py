@@ -1,28 +1,33 @@
-"""The terminal of the original, as text and as a green screen, and a person's keys."""
+"""The screens of the keyboard game and of the placement game, and a person's keys."""
+
+from __future__ import annotations
 
 from collections import deque
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from igroteka.kit import Frame, Keys, Options, Screen
+from igroteka.kit import Frame, Guide, Keys, Options, Screen
 from igroteka.tetris.pieces import FIRST_SHAPE, HOME_COLUMN, PICTURES, ROTATIONS, SPAN, WIDTH
+from igroteka.tetris.render import prompts
+from igroteka.tetris.render.terminal import CELLS_LEFT, WELL_LEFT, Page
 from igroteka.tetris.rules.keyboard import TOP_ROW
 from igroteka.tetris.rules.placement import nearest_placement, shape_of
-from igroteka.tetris.state import Key, KeyboardGame, PlacementGame, Well, World
-from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, ink
+from igroteka.tetris.state import TOP_LEVEL, Key, KeyboardGame, PlacementGame, World
+from igroteka.viewer.guide import Pick
 
-COLUMNS = 74
-WELL_LEFT = 24  # the terminal column where the left wall begins
-CELLS_LEFT = WELL_LEFT + 2
+if TYPE_CHECKING:
+    from igroteka.viewer.menu import Menu
+    from igroteka.viewer.scoreboard import Scoreboard
+
 HELP_LEFT = 51
 MARKS_A_LINE = 20
 MARK_LINES = 4
 
-PALETTE = np.array([(6, 12, 8), (58, 190, 96), (110, 255, 150)], np.uint8)  # dark, glow, beam
-
 HELP = ("7: LEFT      9: RIGHT", "      8: ROTATE", "4: SPEED UP  5: DROP", "1: SHOW THE NEXT")
-HELP_END = ("0: ERASE THIS TEXT", "   SPACE - DROP")
+HELP_END = (
+    *("0: ERASE THIS TEXT", "   SPACE - DROP", ""),
+    *("ARROWS: LEFT, RIGHT,", "UP ROTATES, DOWN DROPS"),
+)
 
 _KEYS_FOR = {
     Key.LEFT: ("7", "[7]", "left"),
@@ -35,35 +40,42 @@ _KEYS_FOR = {
 KEY_OF = {name: key for key, names in _KEYS_FOR.items() for name in names}
 HELP_KEYS = ("0", "[0]")
 REPEAT_DELAY = 4  # frames until a held left or right key repeats
+# The cross does not drop: a thumb that slides sideways would throw a piece away.
+PAD_KEYS = {"left": "7", "right": "9", "a": "8", "b": "5", "x": "4", "y": "1"}
 
-
-class Page:
-    """A terminal's characters."""
-
-    def __init__(self, rows: int) -> None:
-        self.lines = [" " * COLUMNS] * rows
-
-    def put(self, row: int, column: int, *lines: str) -> None:
-        for at, text in enumerate(lines, row):
-            old = self.lines[at]
-            self.lines[at] = old[:column] + text + old[column + len(text) :]
-
-    def put_well(self, row: int, well: Well) -> None:
-        rows = [
-            "".join("[]" if cells >> column & 1 else " ." for column in range(WIDTH))
-            for cells in well.rows[: well.height][::-1].tolist()
-        ]
-        self.put(row, WELL_LEFT, *(f"<!{cells}!>" for cells in [*rows, "==" * WIDTH]))
-        self.put(row + well.height + 1, CELLS_LEFT, "\\/" * WIDTH)
-
-    def put_shape(self, row: int, column: int, shape: int) -> None:
-        for down, cells in enumerate(PICTURES[shape]):
-            for across, cell in enumerate(cells):
-                if cell == "#":
-                    self.put(row + down, column + 2 * across, "[]")
+_MOVES = (
+    ("7, LEFT", "move left"),
+    ("9, RIGHT", "move right"),
+    ("8, UP", "rotate"),
+    ("5, SPACE, DOWN", "drop"),
+)
+PLACEMENT_GUIDE = Guide(
+    goal="Aim each piece and drop it. A full line vanishes. Clear as many as you can.",
+    keys=(*_MOVES, ("0", "hide the help")),
+    pad="stick moves, A rotates, B drops",
+    picks=(),
+    colour=(110, 255, 150),
+    running=True,
+    details=("pieces",),
+)
+KEYBOARD_GUIDE = replace(
+    PLACEMENT_GUIDE,
+    goal=(
+        "Fill lines to clear them. A piece scores more when it is dropped early, "
+        "at a high level, and with the next one hidden."
+    ),
+    keys=(*_MOVES, ("4", "speed up"), ("1", "show the next"), ("0", "hide the help")),
+    pad=f"{PLACEMENT_GUIDE.pad}, X speeds up, Y shows the next",
+    picks=(Pick("level", range(TOP_LEVEL + 1)),),
+    score="score",
+    details=("level", "lines"),
+    unranked=frozenset({"level", "preview"}),  # keys change both, and the score allows for them
+)
 
 
 class TerminalScreen(Screen):
+    pad_keys = PAD_KEYS
+
     def __init__(self, options: Options, world: World) -> None:
         self._help_shown = True
 
@@ -74,12 +86,18 @@ class TerminalScreen(Screen):
         return "".join(line.rstrip() + "\n" for line in self.page(game).lines)
 
     def draw(self, game: Any) -> Frame:
-        """Characters in cells of 8x16, each row of dots a bright scan line and a dimmer one."""
-        lines = self.page(game).lines
-        cells = ink(lines).reshape(len(lines) * CELL_HEIGHT, COLUMNS, CELL_WIDTH)
-        dots = cells[:, :, [0, 0, 1, 2, 3, 4, 4, 5]].reshape(len(cells), -1).view(np.uint8)
-        shades = np.stack([2 * dots, dots], axis=1).reshape(2 * len(dots), -1)
-        return PALETTE.take(np.pad(shades, 16), axis=0)
+        return self.page(game).picture()
+
+    def first(self, menu: Menu, board: Scoreboard) -> Frame:
+        return prompts.title_page(menu, board).picture()
+
+    def asking_name(self, game: Any, name: str) -> Frame:
+        page = self.page(game)
+        page.put(len(page.lines) - 6, 0, "YOUR NAME?", f"{name}_")
+        return page.picture()
+
+    def ended(self, frame: Frame) -> Frame | None:
+        return None if self.board is None else prompts.records_page(self.board).picture()
 
     def read_keys(self, keys: Keys) -> list[Key]:
         for name in keys.pressed:
@@ -98,6 +116,9 @@ class KeyboardScreen(TerminalScreen):
         super().__init__(options, world)
         self._waiting: deque[Key] = deque(maxlen=8)  # the game takes one key a step
         self._frames_held = 0
+
+    def guide(self) -> Guide:
+        return KEYBOARD_GUIDE
 
     def page(self, game: KeyboardGame) -> Page:
         page = Page(game.well.height + 2)
@@ -133,6 +154,14 @@ class PlacementScreen(TerminalScreen):
         super().__init__(options, world)
         self._aim: int | None = None
         self._waiting: deque[Key] = deque()
+
+    def guide(self) -> Guide:
+        return PLACEMENT_GUIDE
+
+    def follow(self, game: PlacementGame) -> None:
+        if game.steps == 0:
+            self._aim = None
+            self._waiting.clear()
 
     def page(self, game: PlacementGame) -> Page:
         page = Page(SPAN + game.well.height + 2)
