@@ -25,13 +25,14 @@ def test_imports_stay_light():
 
 @pytest.mark.parametrize("name", registry.TASKS)
 def test_rules_run_the_same_without_the_compiler(name, capsys):
+    bot = "medium" if name == "fleet-duel" else None  # the expert's code, in a 20th of its battles
     program = f"""
 import gymnasium as gym, hashlib, igroteka
 env = gym.make({registry.resolve_id(name)!r}, step_limit=4).unwrapped
 digest = hashlib.sha256(env.reset(seed=2**63 + 1)[0].tobytes())
 env.action_space.seed(0)
 for step in range(4):
-    result = env.step(env.action_space.sample() if step % 2 else env.expert_action())
+    result = env.step(env.action_space.sample() if step % 2 else env.expert_action({bot!r}))
     digest.update(result[0].tobytes() + repr(result[1:]).encode())
 print(digest.hexdigest())
 """

@@ -98,7 +98,7 @@ def test_a_greedy_traveller_exhausts_any_patch(seed, first):
     for _ in range(600):
         scene.game.pack[:] = 0
         scene.game.pack[[Item.AXE, Item.KEY, Item.BOAT]] = 1
-        wanted = [name for name in greed if name in scene.open]
+        wanted = sorted(scene.open.intersection(greed), key=greed.index)
         scene.do(wanted[0] if wanted else "east" if scene.game.column == 5 else "west")
         history.append((scene.game.gold, scene.game.strength))
     gold, strength = np.diff(history[100:], axis=0).T
