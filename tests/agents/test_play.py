@@ -4,14 +4,20 @@ import json
 import shutil
 from pathlib import Path
 
+import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.utils import seeding
-from tests.viewer.player import script
+from tests.viewer.player import board_of, script, written
 
-from igroteka.registry import TASKS
+from igroteka.bullet_hell.render import overlay, screens
+from igroteka.kombat.render import screen as split_screen
+from igroteka.registry import TASKS, load_task
+from igroteka.viewer import cards
 from igroteka.viewer.memory import Score
+from igroteka.viewer.menu import Menu
 from igroteka.viewer.naming import DEAF_FRAMES
+from igroteka.viewer.scoreboard import SLOWED
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.storage.user_folder import FOLDER_VARIABLE, SavedMemory, scores_file
 
@@ -46,7 +52,9 @@ def kept():
 
 @pytest.mark.parametrize("name", TASKS)
 def test_a_first_screen_comes_first_and_a_pause_leads_back_to_it(name, play):
-    first, game, paused, again = play([name], "return", "p", "m").frames
+    seating = [""] * (load_task(name).players - 1)  # a frame while the bot gets ready
+    frames = play([name], "return", *seating, "p", "m").frames
+    first, game, paused, again = frames[0], *frames[1 + len(seating) :]
     assert first.shape == again.shape
     assert not np.array_equal(first, game)
     assert not np.array_equal(game, paused)
@@ -79,10 +87,52 @@ def test_the_game_and_its_replay_have_the_chosen_options(name, keys, chosen, pla
 
 @pytest.mark.parametrize("name", ["fleet-duel"])
 def test_a_chosen_opponent_plays_and_the_match_is_counted(name, play):
-    stats = play([name], "right", "right", "return", "", *["space", "x", "x"] * 5).stats
+    stats = play([name], "left", "return", "", *["space", "x", "x"] * 5).stats
     ((table, tallies),) = kept().tallies.items()
     assert (table, stats["lost"] > 0) == ("igroteka/FleetDuel-v0 versus=easy", True)
     assert (tallies["matches"].won, tallies["matches"].tried) == (stats["outcome"] > 0, 1)
+
+
+@pytest.mark.parametrize("name", ["fleet-duel"])
+def test_only_the_opening_screen_preselects_a_bot(name, play, monkeypatch):
+    words = written(monkeypatch, cards)
+    play([name], "return", "", "p", "m")  # it shows the opponent that was seated
+    assert (words.count("medium"), words.count("most value destroyed")) == (2, 2)
+    words.clear()
+    play([name, "--seed", 0], "p", "m")
+    assert "a person" in words
+
+
+@pytest.mark.parametrize("name", ["kombat", "fleet-duel"])
+def test_every_opponent_has_a_note_of_its_own(name):
+    task = load_task(name)
+    env = gym.make(task.id, render_mode="rgb_array").unwrapped
+    menu = Menu(board_of(env).guide, env.batch.options, [*task.bots, "pretrained"], "mine.npz")
+    notes = menu.rows[0].values
+    assert len(set(notes.values()) - {""}) == len(task.bots) + 3
+
+
+def test_an_interrupted_game_is_saved_and_named(command, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    script(monkeypatch, "", interrupt)
+    result = command.run("play", "tetris", "--seed", 0, "--record", "a.npz")
+    assert result.stderr.splitlines()[-2:] == ["saved a.npz", "igroteka: interrupted"]
+    assert len(Replay.load(Path("a.npz")).actions) == 1
+
+
+@pytest.mark.parametrize("name", ["bullet-hell"])
+def test_the_bullet_hells_screens_name_the_keys_and_give_each_result_once(name, play, monkeypatch):
+    words = written(monkeypatch, cards, overlay, screens)
+    assert len(play([name], "q", "").frames) == 1
+    assert words[-1].endswith("q: quit")
+    words.clear()
+    practice = "mode=spell", "card=spindle", "frame_skip=60"
+    play([name, *(f"--option={each}" for each in practice)], *[""] * 8)
+    assert {word for word in words if word.lower().startswith("score")} == {"Score"}
+    assert not {"Stages", "Clock"} & set(words)
+    assert words[-1].endswith("Q, Esc: quit")
 
 
 @pytest.mark.parametrize("flags", ["--seed 0", "--option level=0"])
@@ -118,6 +168,14 @@ def test_keys_are_rebound_in_a_pause_kept_and_restored(name, play):
     assert moved("p", "f1", *"wsadqebcfghij", "p", "y", "w") == [0, 1]
     assert moved("y", "w", "f2", "f5", "y", "w") == [0, 1, 1, 0]
     assert moved("y", "w") == [1, 0]
+
+
+@pytest.mark.parametrize("name", ["kombat"])
+def test_a_match_slowed_for_a_while_says_that_it_is_not_counted(name, play, monkeypatch):
+    words = written(monkeypatch, cards, split_screen)
+    play([name, "--versus", "idle", "--option", "step_limit=2"], "-", "=", "return", "", "")
+    assert (words.count(SLOWED), words.count("won 0 of 1 against idle")) == (1, 1)
+    assert "up down left right: move   r.alt: strafe   r.ctrl: fire   f2: rebind" in words
 
 
 @pytest.mark.parametrize("name", ["kombat"])

@@ -17,6 +17,23 @@ def board_of(env, memory=None, **more):
     )
 
 
+def written(monkeypatch, *modules):
+    """A list that gathers the texts which these modules draw."""
+    texts = []
+
+    def noting(write):
+        def note(frame, text, *more, **named):
+            texts.append(text.strip())
+            write(frame, text, *more, **named)
+
+        return note
+
+    for module in modules:
+        for name in {"write", "write_centred"} & vars(module).keys():
+            monkeypatch.setattr(module, name, noting(getattr(module, name)))
+    return texts
+
+
 def script(monkeypatch, *steps):
     """One step after each frame, and then the window is closed. Returns the frames shown.
 

@@ -55,6 +55,26 @@ def test_escape_opens_the_bullet_hells_menu(monkeypatch):
     assert log == ["reset", "still", "up", "still", "still", "reset", "left"]
 
 
+@pytest.mark.parametrize(
+    ("position", "size", "expected"),
+    [
+        ((300, 300), (400, 200), (200, 250, 400, 200)),
+        ((600, 40), (400, 200), (400, 32, 400, 200)),
+        ((300, 300), (1600, 400), (0, 216, 800, 200)),
+    ],
+)
+def test_a_resized_window_stays_on_the_display(position, size, expected, monkeypatch):
+    monkeypatch.setattr(pygame.display, "get_desktop_sizes", lambda: [(800, 600)])
+    window, small = Window("", 1e6), np.zeros((100, 200, 3), np.uint8)
+    window.show(small)
+    window._handle.position = position
+    window.show(np.zeros((*size[::-1], 3), np.uint8))
+    assert (*window._handle.position, *window._handle.size) == expected
+    window.show(small)
+    assert window._handle.size == (200, 100)
+    window.close()
+
+
 def test_no_display_is_a_clear_error():
     hidden = ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")
     variables = {name: value for name, value in os.environ.items() if name not in hidden}

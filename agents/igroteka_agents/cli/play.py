@@ -12,6 +12,7 @@ from igroteka_agents.cli.output import Result, prints, stats_line
 from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
 from igroteka_agents.policies.loading import default_spec, load_policy
+from igroteka_agents.printable import printable
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.user_folder import SavedMemory, scores_file
 from igroteka_agents.storage.writing import numbered
@@ -45,9 +46,10 @@ def command(
 
     A first screen offers the main options, unless --option, --policy, --versus or --seed is given.
 
-    In the bullet hell Esc pauses too; then R restarts and Q quits.
+    During a game of the bullet hell Esc pauses; then R restarts and Q quits.
 
-    In a two-player task, a seat with no policy is a person's.
+    In a two-player task the first screen begins with a bot as the opponent. When a flag skips it,
+    a seat with no policy is a person's.
     """
     if record is not None:
         check_replaceable(record, REPLAY_FORMAT)
@@ -61,6 +63,11 @@ def command(
                 host=host,
                 first_screen=not options and (policy, versus, seed) == (None, None, None),
             )
+        except KeyboardInterrupt:
+            games.save()
+            for file in games.saved:  # click ends the line
+                click.echo(f"\nsaved {printable(str(file))}", err=True, nl=False)
+            raise
         finally:
             games.save()
     return {"stats": stats, "replays": list(map(str, games.saved))}

@@ -38,7 +38,7 @@ def backdrop_of(frame: Frame) -> Frame:
     return dimmed.repeat(_MOSAIC, 0).repeat(_MOSAIC, 1)
 
 
-def first_screen(backdrop: Frame, menu: Menu, board: Scoreboard) -> Frame:
+def first_screen(backdrop: Frame, menu: Menu, board: Scoreboard, quit_key: str) -> Frame:
     frame, guide = backdrop.copy(), board.guide
     write(frame, guide.title, _MARGIN + 3, 25, (0, 0, 0), 5)
     write(frame, guide.title, _MARGIN, 22, guide.colour, 5)
@@ -50,14 +50,15 @@ def first_screen(backdrop: Frame, menu: Menu, board: Scoreboard) -> Frame:
         height = _HEADING + _LINE * (len(menu.rows) + 2) + 6
         _draw_choices(_panel(left[:height], "choose", guide.colour), menu, guide.colour)
         left = left[height + _GAP :]
-    heading = f"best {spoken(guide.score)}" if guide.score else "your matches"
-    _draw_scores(_panel(left, heading, guide.colour), board)
+    _draw_scores(_panel(left, guide.heading, guide.colour), board)
     if guide.keys:
         _draw_keys(_panel(right, "keys", guide.colour), guide.keys)
 
     if guide.pad:
         write_centred(frame, f"gamepad: {guide.pad}", WIDTH // 2, 483, _GREY, 2)
-    hint = "arrows: choose     " * bool(menu.rows) + "enter: play     p: pause     esc: quit"
+    hint = (
+        "arrows: choose     " * bool(menu.rows) + f"enter: play     p: pause     {quit_key}: quit"
+    )
     write_centred(frame, hint, WIDTH // 2, 511, guide.colour, 2)
     return frame
 

@@ -33,9 +33,11 @@ class Guide:
     keys: Sequence[Sequence[str]] = ()  # the rows of a table, such as ("Z", "shoot")
     pad: str = ""  # a gamepad's buttons, in a line
     picks: Sequence[Pick] | None = None  # by default the options that are a `Choice` or a `Flag`
+    bots: Mapping[str, str] = field(default_factory=dict)  # a note on each, as an opponent
     colour: tuple[int, int, int] = (255, 208, 100)
 
     score: str = ""  # the stat that is ranked; by default the main one, in a game for one
+    heading: str = ""  # over the best scores; by default "best" and the stat
     points: Callable[[Stats], float | None] | None = None  # in its place; `None` does not count
     running: bool = False  # the score of a game that is left unfinished counts too
     details: Sequence[str] = ()  # the stats that are kept beside it
@@ -55,6 +57,7 @@ class Guide:
                 for pick in (picks if self.picks is None else self.picks)
             ],
             score=score,
+            heading=self.heading or (f"best {spoken(score)}" if score else "your matches"),
         )
 
     def idle(self, options: Options) -> set[str]:

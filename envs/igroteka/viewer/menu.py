@@ -12,6 +12,11 @@ FPS = 30
 MOST_ROWS = 6
 
 _OPPONENT = "versus"
+_NOTES = {
+    None: "Two people share this window.",
+    "random": "A bot that acts at random.",
+    "pretrained": "A trained network that comes with the game.",
+}
 _PAD = {**ARROWS, "a": "return", "start": "return"}
 _REPEAT_DELAY, _REPEAT_EVERY = 12, 3  # frames
 
@@ -23,8 +28,7 @@ class Menu:
         """`options` and `opponent` are the present ones; `None` is another person."""
         self._guide = guide
         self._values = {**options, _OPPONENT: opponent}
-        notes: dict[str | None, str] = {None: "Two people share this window."}
-        notes |= dict.fromkeys(opponents, "")
+        notes = {name: _note_on(name, guide, opponents) for name in (None, *opponents, opponent)}
         picks = [Pick(_OPPONENT, notes, "opponent")] if opponents else []
         self._picks = [self._with_present(pick) for pick in (*picks, *(guide.picks or ()))]
         self._frames_held = 0
@@ -89,3 +93,8 @@ class Menu:
         return (
             pick if present in list(pick.values) else replace(pick, values=[*pick.values, present])
         )
+
+
+def _note_on(opponent: str | None, guide: Guide, offered: Sequence[str]) -> str:
+    other = "One of the game's bots." if opponent in offered else "The policy that you named."
+    return guide.bots.get(opponent or "") or _NOTES.get(opponent, other)

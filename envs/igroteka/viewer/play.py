@@ -95,7 +95,7 @@ class _Sitting:
         self._window, self._host, self._scale = window, host, window.scale
         self._on_reset, self._on_step = on_reset, on_step
         self._observation: Any = None
-        self._slowed = False  # whether any step of this game was
+        self._played = False
 
     def seat(self, env: Any, policies: Sequence[Policy | None]) -> None:
         self._env, self._policies = env, policies
@@ -120,8 +120,13 @@ class _Sitting:
         self.memory.save()
         board = self._new_board(None)
         guide = board.guide if host else replace(board.guide, picks=())
-        choices = menu.Menu(guide, batch.options, host.opponents if host else (), board.opponent)
-        before = choices.chosen, choices.opponent
+        opponents, opponent = host.opponents if host else (), board.opponent
+        if opponent is None and not self._played and batch.task.opponent in opponents:
+            opponent = batch.task.opponent  # someone who is alone need only press Enter
+        choices = menu.Menu(guide, batch.options, opponents, opponent)
+        before = choices.chosen, board.opponent
+        quit_keys = self._screen.quit_keys
+        quit_key = min(quit_keys, default="esc")  # Esc may have another use during the game
         window.fps = menu.FPS
         # About as wide as the game, which may be tiny and much enlarged.
         usual_scale = max(round(self._scale * picture.shape[1] / cards.WIDTH), 1)
@@ -130,11 +135,11 @@ class _Sitting:
                 board, options=batch.options | choices.chosen, opponent=choices.opponent
             )
             own = self._screen.first(choices, board)
-            frame = cards.first_screen(backdrop, choices, board) if own is None else own
+            frame = cards.first_screen(backdrop, choices, board, quit_key) if own is None else own
             window.scale = usual_scale if own is None else self._scale
             window.show(frame)
             keys = window.read_keys()
-            if window.closed or "escape" in keys.pressed:
+            if window.closed or {"escape", *quit_keys}.intersection(keys.pressed):
                 return _Wish.QUIT
             if choices.take(keys):
                 break
@@ -147,7 +152,7 @@ class _Sitting:
         """One game, until the person wishes for something else."""
         board = self._new_board(seed)
         self._begin(seed)
-        self._slowed = False
+        self._played = True
         try:
             wish = self._run(board)
         except KeyboardInterrupt:
@@ -199,6 +204,7 @@ class _Sitting:
             elif paused:
                 screen.rest(keys)
             elif (action := screen.act(self._game, keys.with_pads(screen.pad_keys))) is not None:
+                board.slowed |= screen.speed < 1
                 self._step(action)
         return None
 
@@ -244,7 +250,6 @@ class _Sitting:
                 action[seat] = policy(self._observation, self._batch.masks(), starts)[seat]
         results = self._env.step(action)
         self._observation = results[0]
-        self._slowed |= screen.speed < 1
         screen.follow(game)
         if self._on_step is not None:
             self._on_step(action, *results)
@@ -256,7 +261,7 @@ class _Sitting:
                 break
 
     def _enter(self, board: Scoreboard, finished: bool) -> None:
-        """Keep the game's score, unless it was played slowed down."""
+        """Keep the game's score, under a name if it is a high one."""
         screen, task = self._screen, self._batch.task
         stats = self.stats(screen.people.index(True) if board.opponent else 0)
         name, score = self.memory.kept.names.get(task.id, ""), board.score_of(stats, finished)
@@ -266,8 +271,7 @@ class _Sitting:
                 if typed != name:
                     self.memory.set_name(task.id, name := typed)
         finally:
-            if not self._slowed:
-                board.enter(stats, finished, name)
+            board.enter(stats, finished, name)
             self.memory.save()
 
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from igroteka.engine.task import Task
 
 UNSAVED = "not being saved: see the terminal"
+SLOWED = "slowed down: not counted"
 
 _LONGEST_VALUE = 80  # characters, in a table's name
 _LONGEST_OPPONENT = 16  # on the screen, where a path keeps its end
@@ -36,6 +37,7 @@ class Scoreboard:
     seed: int | None = None  # one that was asked for, and so can be rehearsed
     latest: Score | None = None  # of the game that has just ended
     peak: float = -math.inf  # a screen sets it, if its game can take the score away
+    slowed: bool = False  # whether any step of this game was; then it does not count
 
     @cached_property
     def table(self) -> str:
@@ -92,6 +94,8 @@ class Scoreboard:
 
     def enter(self, stats: Stats, finished: bool, name: str = "") -> None:
         """Record a game by the stats of the person's seat."""
+        if self.slowed:
+            return
         if finished and self.opponent is not None:
             self.memory.count(self.table, _MATCHES, won=int(stats["outcome"] > 0), tried=1)
         if (score := self.score_of(stats, finished)) is not None:
@@ -102,9 +106,13 @@ class Scoreboard:
 
     def verdict(self) -> list[str]:
         """How the game that has just ended stands, in a few lines."""
-        lines, best = [], self.best
-        if self.latest is not None:
-            lines.append(f"{spoken(self.guide.score)} {figure(self.latest.score)}")
+        if self.latest is None:
+            return self.remarks()
+        return [f"{spoken(self.guide.score)} {figure(self.latest.score)}", *self.remarks()]
+
+    def remarks(self) -> list[str]:
+        """The verdict without the score, for a screen that shows it already."""
+        lines, best = [SLOWED] * (self.slowed and self.ranks), self.best
         if best and self.place != 0:
             lines.append(f"best {figure(best[0].score)}")
         elif len(best) > 1:

@@ -31,7 +31,7 @@ class Screen:
 
     pause_keys = frozenset({"p", "pause"})  # Esc closes the window, unless it is one of them
     restart_keys: frozenset[str] = frozenset()  # these two work in a pause and after the end
-    quit_keys: frozenset[str] = frozenset()
+    quit_keys: frozenset[str] = frozenset()  # and these on the first screen too
     # The key that `act` is given for each button of a gamepad.
     pad_keys: Mapping[str, str] = MappingProxyType({**ARROWS, "a": "space"})
 

@@ -14,6 +14,8 @@ from igroteka.viewer.gamepads import Gamepads
 from igroteka.viewer.keys import NAME_AT, RUB_OUT, Keys
 from igroteka.viewer.screen import Frame
 
+_TITLE_BAR = 32  # pixels; a window's position is that of its picture
+
 _open_windows: "weakref.WeakSet[Window]" = weakref.WeakSet()  # pygame has one queue for them all
 
 
@@ -31,7 +33,7 @@ class Window:
         self._gamepads = Gamepads(self._pygame) if for_play else None
         self._title = title
         self._handle: Any = None
-        self._size = (0, 0)  # the last that was asked for
+        self._size = self._given = (0, 0)  # the last that was asked for, and what fitted of it
         self._keys = Keys()
         self._due = 0.0
 
@@ -77,10 +79,27 @@ class Window:
         """Open at this size or change to it, unless the person has given the window another."""
         if self._handle is None:
             self._handle = self._pygame.Window(self._title, size, resizable=True)
+            self._given = size
             _open_windows.add(self)
-        elif size != self._size == tuple(self._handle.size):
-            self._handle.size = size
+        elif size != self._size and self._given == tuple(self._handle.size):
+            self._resize(size)
         self._size = size
+
+    def _resize(self, size: tuple[int, int]) -> None:
+        """About the window's centre, and within the first display if it is on that one.
+
+        pygame does not tell where the other displays lie.
+        """
+        pygame, handle = self._pygame, self._handle
+        place = pygame.Rect((0, 0), size)
+        place.center = pygame.Rect(handle.position, handle.size).center
+        (width, height), *others = pygame.display.get_desktop_sizes()
+        room = pygame.Rect(0, _TITLE_BAR, width, height - _TITLE_BAR)
+        if not others or room.collidepoint(place.center):
+            fits = place.width <= room.width and place.height <= room.height
+            place = place.clamp(room) if fits else place.fit(room)
+        handle.size = self._given = place.size
+        handle.position = place.topleft
 
     def _wait(self) -> None:
         """Keep to a schedule, so that short delays do not add up; start anew after a long one."""

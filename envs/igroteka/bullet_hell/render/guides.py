@@ -25,7 +25,7 @@ _MODES = {
 _TEAM = Pick("team", {name: _TEAMS.get(name, "One character alone.") for name in CREW_NAMES})
 _CARDS = {GENERATED: "A new pattern every time.", **dict.fromkeys(CARDS, "")}
 _MOVES = (("arrows", "move"), ("shift", "focus: go slowly"))
-_MENU = ("esc", "in a game: pause")
+_MENU = (("P, esc", "pause"), ("R", "in a pause: restart"), ("Q", "in a pause: quit"))
 _COLOUR = (255, 208, 100)
 
 
@@ -39,7 +39,7 @@ DODGE = Guide(
         f"Stay alive for {DODGE_FRAMES // SECOND} seconds, with one life and no weapon. Only the "
         "dot at your centre can be hit: hold Shift to see it."
     ),
-    keys=(*_MOVES, _MENU),
+    keys=(*_MOVES, *_MENU),
     pad="stick moves, X or a shoulder focuses, start pauses",
     picks=(Pick("difficulty"), Pick("team", CREW_NAMES), Pick("card", _CARDS)),
     colour=_COLOUR,
@@ -50,7 +50,7 @@ GAME = Guide(
         "Shoot your way to the boss and break her spell cards. Only the dot at your centre can be "
         "hit: hold Shift to see it. Win a card with no death and no bomb to capture its bonus."
     ),
-    keys=(*_MOVES, ("Z", "shoot"), ("X", "bomb"), _MENU),
+    keys=(*_MOVES, ("Z", "shoot"), ("X", "bomb"), *_MENU),
     pad="stick moves, A shoots, B bombs, X or a shoulder focuses",
     picks=(
         Pick("mode", _MODES),

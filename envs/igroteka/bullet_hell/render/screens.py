@@ -18,7 +18,7 @@ from igroteka.kit import Frame, Guide, Keys, Screen
 from igroteka.viewer.keys import ARROWS, SHIFT_KEYS
 from igroteka.viewer.scoreboard import Scoreboard
 
-_MENU = [("Esc", "go on"), ("R", "restart"), ("M", "first screen"), ("Q", "quit")]
+_MENU = [("P, Esc", "go on"), ("R", "restart"), ("M", "first screen"), ("Q", "quit")]
 _FOCUS_BUTTONS = ("x", "left shoulder", "right shoulder", "left trigger", "right trigger")
 _PAD_KEYS = {**ARROWS, "a": "z", "b": "x", **dict.fromkeys(_FOCUS_BUTTONS, "left shift")}
 # A card is the same card wherever it is met, and however many lives are left.
@@ -54,8 +54,8 @@ class _FieldScreen(Screen):
 
     def ended(self, frame: Frame) -> Frame:
         field = _field_in(frame)
-        lines = [("Enter: play again", WHITE), ("M: first screen   Q: quit", WHITE)]
-        if self.board is not None and (news := self.board.verdict()):
+        lines = [("Enter: play again", WHITE), ("M: first screen   Q, Esc: quit", WHITE)]
+        if self.board is not None and (news := self.board.remarks()):
             lines.insert(0, (news[-1], GOLD))
         box(field, 32, 352, WIDTH - 64, 10 + 18 * len(lines), INK, 0.85)
         for place, (text, colour) in enumerate(lines):
@@ -159,9 +159,10 @@ def _history_of(board: Scoreboard, game: Game) -> tuple[str, str]:
 
 
 def _draw_results(field: Picture, game: Game) -> None:
+    practice = game.settings.mode == Mode.SPELL
     if game.ending != Ending.NONE:
         heading = f"{Ending(game.ending).name} ending"
-    elif game.settings.mode == Mode.SPELL:
+    elif practice:
         heading = "Captured" if game.captures else "Not captured"
     else:
         heading = "Cleared" if game.cleared else "Game over"
@@ -174,5 +175,7 @@ def _draw_results(field: Picture, game: Game) -> None:
         ("Graze", f"{game.graze:,}"),
         ("Clock", overlay.clock_text(int(game.clock))),
     ]
-    won = game.captures if game.settings.mode == Mode.SPELL else game.cleared
+    if practice:
+        rows = [row for row in rows if row[0] not in ("Stages", "Clock")]
+    won = game.captures if practice else game.cleared
     overlay.draw_summary(field, heading, GOLD if won else RED, rows)

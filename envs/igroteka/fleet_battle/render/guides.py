@@ -36,5 +36,12 @@ DUEL = Guide(
     ),
     keys=_KEYS,
     colour=_COLOUR,
+    bots={
+        "random": "A bot that buys any ships at random.",
+        "easy": "A bot that buys warships at random.",
+        "medium": "A bot that tries to counter your last purchase.",
+        "hard": "The best bot: it plans against several guesses at your purchase.",
+    },
     score="destroyed",
+    heading="most value destroyed",
 )

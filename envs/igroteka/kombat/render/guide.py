@@ -14,6 +14,13 @@ _LEVELS = {
     "ring": "An empty room.",
     "random": "A new level for every match.",
 }
+_BOTS = {
+    "idle": "A target for practice: it never moves or fires.",
+    "random": "A bot that presses keys at random.",
+    "easy": "A bot that is slow to react and aims badly.",
+    "medium": "A bot that is a little slow and a little shaky.",
+    "hard": "The best bot: it reacts at once and aims true.",
+}
 _SHORT = {
     "backspace": "bksp",
     "page down": "pg dn",
@@ -25,7 +32,7 @@ _SHORT = {
 
 def guide_of(bindings: Sequence[Bindings]) -> Guide:
     def row(label: str, command: str) -> tuple[str, ...]:
-        return label, *(_short(key_for(own, command)) for own in bindings)
+        return label, *(short_name(key_for(own, command)) for own in bindings)
 
     return Guide(
         title="kombat",
@@ -47,12 +54,13 @@ def guide_of(bindings: Sequence[Bindings]) -> Guide:
             Pick("frag_limit", (1, 3, 5, 10, 20), "frags to win"),
             Pick("match_seconds", (60, 120, 300, 600), "seconds"),
         ),
+        bots=_BOTS,
         colour=(255, 140, 60),
         unranked=frozenset({"render_view", "pixel_width", "pixel_height"}),
     )
 
 
-def _short(key: str) -> str:
+def short_name(key: str) -> str:
     for long, short in _SHORT.items():
         key = key.replace(long, short)
     return key[:8]

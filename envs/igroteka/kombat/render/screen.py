@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from igroteka.engine.state import SEATS
 from igroteka.kit import LEFT, RIGHT, Frame, Guide, Keys, Options, Screen
 from igroteka.kombat.render import gamepad, keyboard, layout, status
-from igroteka.kombat.render.guide import guide_of
+from igroteka.kombat.render.guide import guide_of, short_name
 from igroteka.kombat.render.keyboard import REBIND_KEYS, RESTORE_KEY, SPEED_KEYS, Rebinding
 from igroteka.kombat.render.layout import HALF_LEFTS, HALF_MIDDLES, HALF_WIDTH, WIDTH, announce
 from igroteka.kombat.rules.match import ticks_left
@@ -142,10 +142,10 @@ class SplitScreen(Screen):
             return
         for key, seat in REBIND_KEYS.items():
             *moves, strafe, fire = (
-                keyboard.key_for(self.bindings[seat], command)
+                short_name(keyboard.key_for(self.bindings[seat], command))
                 for command in keyboard.COMMANDS[: -len(keyboard.WEAPON_COMMANDS)]
             )
-            text = f"{key}: {' '.join(moves)}, strafe {strafe}, fire {fire}"
+            text = f"{' '.join(moves)}: move   {strafe}: strafe   {fire}: fire   {key}: rebind"
             text = text[: (WIDTH - _CLOCK_WIDTH) // 2 // CELL_WIDTH]
             x = _MARGIN if seat == LEFT else WIDTH - _MARGIN - len(text) * CELL_WIDTH
             write(footer, text, x, _MARGIN, layout.GREY)
