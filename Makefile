@@ -4,7 +4,7 @@ BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 
-.PHONY: run test lint format boundscheck boundscheck-short fuzz installs baselines
+.PHONY: run test lint format boundscheck boundscheck-short fuzz installs baselines references
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
@@ -26,6 +26,11 @@ format: .venv/dev-ready
 # Train and measure every published baseline, and remake their tables. It takes hours, and resumes.
 baselines: .venv/run-ready
 	$(BIN)/python scripts/baselines.py run $(NAMES)
+
+# Measure the benchmark's references, and remake their tables. It takes hours, and resumes.
+references: .venv/run-ready
+	$(BIN)/python scripts/benchmark.py run $(NAMES)
+	$(BIN)/python scripts/benchmark.py publish
 
 # Play every task with every array index checked.
 boundscheck: .venv/dev-ready

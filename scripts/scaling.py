@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import igroteka
-from igroteka.registry import TASKS
+from igroteka.entries import GAME_TASKS as TASKS
 from igroteka_agents.envs import make_envs
 from igroteka_agents.speed.timing import batched_work, rates
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 import numpy as np
 
-from igroteka.entries import TASKS
+from igroteka.entries import GAME_TASKS as TASKS
 from igroteka.fleet_battle import simulate
 from igroteka_agents.cli import speed
 from igroteka_agents.cli.output import Result, number, prints, table

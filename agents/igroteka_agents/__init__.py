@@ -2,13 +2,14 @@
 
 from typing import TYPE_CHECKING, Any
 
+from igroteka_agents.benchmarking.running import benchmark
 from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.policies.loading import load_policy
 
 if TYPE_CHECKING:
     from igroteka_agents.learners.fast_ppo.learner import FastPPO as FastPPO
 
-__all__ = ["evaluate", "load_policy"]
+__all__ = ["benchmark", "evaluate", "load_policy"]
 
 
 def __getattr__(name: str) -> Any:

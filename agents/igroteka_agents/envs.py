@@ -6,6 +6,7 @@ Importing this loads no compiler, so whatever needs one is imported where it is 
 from __future__ import annotations
 
 import contextlib
+import functools
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
@@ -33,6 +34,7 @@ from igroteka.viewer.screen import Frame
 from igroteka.viewer.window import NoDisplay, Window
 
 if TYPE_CHECKING:
+    from igroteka.adapters.metered import Meter
     from igroteka.adapters.single import GameEnv
     from igroteka.adapters.vector import GameVectorEnv
     from igroteka.adapters.versus import Versus
@@ -65,7 +67,6 @@ __all__ = [  # of what passes through unchanged
     "check_memory",
     "check_task",
     "hash_seed",
-    "import_here",
     "plain",
     "play",
     "read_text",
@@ -107,6 +108,30 @@ def make_envs(task: str, count: int, options: Options, **fixed: Any) -> GameVect
 def make_duels(task: str, matches: int, options: Options, **fixed: Any) -> GameVectorEnv:
     """A vector env with a lane for each seat of each match. `fixed` is as in `make_env`."""
     return two_player_vec(resolve_id(task), matches, **_merge(options, fixed))
+
+
+def meter(task: str, *terms: Any) -> Meter:
+    from igroteka.adapters.metered import Meter
+
+    return Meter(task, *terms)
+
+
+def reflex(envs: Env | Envs) -> Callable[..., NDArray[Any]]:
+    from igroteka.reflexes import reflex
+
+    return reflex(native(envs))
+
+
+def import_named(name: str, what: str) -> Any:
+    """What `module:attribute` stands for."""
+    module, _, attribute = name.partition(":")
+    imported = import_here(module, f"{what} {name}")
+    try:
+        return functools.reduce(getattr, attribute.split("."), imported)
+    except AttributeError:
+        raise BadValue(
+            f"the module {module} has no {attribute!r}{suggestion(attribute, dir(imported))}"
+        ) from None
 
 
 def declaration(task: str) -> Task:

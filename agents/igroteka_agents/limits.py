@@ -15,6 +15,7 @@ MOST_CHECKPOINT_BYTES = 2**31  # unpacked; with the weights come the optimiser's
 MOST_HEADER_CHARACTERS = 2**25
 MOST_ARRAYS = 10_000
 MOST_SWEEP_RUNS = 10_000
+MOST_BENCHMARK_SEEDS = 100
 MOST_PLAYERS = 256  # of a tournament
 MOST_MATCHES = 2**24  # of a pair
 MOST_WORKERS = 4096

@@ -53,7 +53,7 @@ class Workers:
 def attempt(work: Work, job: Any) -> Any:
     try:
         return work(job)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if not isinstance(error, WORDED):
             traceback.print_exc()
         return Failure.of(error)
@@ -69,7 +69,7 @@ def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
     idle: list[futures.Executor] = []
     context = multiprocessing.get_context("spawn")
     theirs, ours = context.Pipe(duplex=False)
-    with theirs, contextlib.ExitStack() as pools, ours:
+    with _one_thread_each(), theirs, contextlib.ExitStack() as pools, ours:
         while waiting or running:
             while waiting and len(running) < count:
                 place, job = waiting.pop()
@@ -86,6 +86,18 @@ def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
                 except BrokenProcessPool:
                     result = Failure("its process died")
                 yield place, result
+
+
+@contextlib.contextmanager
+def _one_thread_each() -> Iterator[None]:
+    """As Ray does: else the libraries of every worker would each take all cores."""
+    unset = "OMP_NUM_THREADS" not in os.environ
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    try:
+        yield
+    finally:
+        if unset:
+            del os.environ["OMP_NUM_THREADS"]
 
 
 def _settle(pipe: Any) -> None:

@@ -36,7 +36,7 @@ class Entry:
         return next(task for task in declared if task.id == self.id)
 
 
-TASKS = {
+GAME_TASKS = {
     entry.name: entry
     for entry in (
         Entry("igroteka/Tetris-v0", "tetris"),
@@ -50,3 +50,17 @@ TASKS = {
         Entry("igroteka/FleetDuel-v0", "fleet_battle", players=2),
     )
 }
+PROBLEMS = {  # the benchmark's: each is one of those with other defaults
+    entry.name: entry
+    for entry in (
+        Entry("igroteka/TetrisCells-v0", "tetris"),
+        Entry("igroteka/KombatArenas-v0", "kombat", players=2),
+        Entry("igroteka/KombatPixels-v0", "kombat", players=2),
+        Entry("igroteka/MonsterLandEscape-v0", "monster_land"),
+        Entry("igroteka/MonsterLandFog-v0", "monster_land"),
+        Entry("igroteka/BulletHellSwarm-v0", "bullet_hell"),
+        Entry("igroteka/BulletHellPixels-v0", "bullet_hell"),
+        Entry("igroteka/FleetMarket-v0", "fleet_battle"),
+    )
+}
+TASKS = GAME_TASKS | PROBLEMS

@@ -2,7 +2,7 @@
 
 from igroteka.engine.chance import below, fraction, noise, random_below, random_fraction
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Cells, Observation
+from igroteka.engine.observation import Bounds, Cells, Members, Observation
 from igroteka.engine.options import Choice, Flag, Integer, Number, Numbers, Option, Options
 from igroteka.engine.primitives import clear, copy_record, double, wide
 from igroteka.engine.records import Labels, Record, Records, Shape, blank_array
@@ -25,6 +25,7 @@ __all__ = [
     "Integer",
     "Keys",
     "Labels",
+    "Members",
     "Number",
     "Numbers",
     "Observation",

@@ -1,7 +1,8 @@
 """The manual's tables, made from the raw figures."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 from igroteka_agents.evaluation.statistics import Estimate, over_runs
 from published import protocol
@@ -14,8 +15,12 @@ _BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def fill_in(page: str, results: Results) -> str:
+    return with_tables(page, {name: partial(table, results) for name, table in TABLES.items()})
+
+
+def with_tables(page: str, tables: Mapping[str, Callable[[], Rows]]) -> str:
     """The page with each table that stands between `<!-- table: NAME -->` and `<!-- end -->`."""
-    return _BLOCK.sub(lambda mark: mark[1] + _markdown(TABLES[mark[2]](results)) + mark[3], page)
+    return _BLOCK.sub(lambda mark: mark[1] + _markdown(tables[mark[2]]()) + mark[3], page)
 
 
 def scores(results: Results) -> Rows:

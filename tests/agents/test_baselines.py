@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from igroteka.adapters.vector import GameVectorEnv
-from igroteka.registry import TASKS
+from igroteka.entries import GAME_TASKS
 from igroteka_agents import evaluate
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.policies import loading
@@ -22,7 +22,7 @@ SIGMAS = 3.5
 EPISODES = {"tetris-placement": 1, "tetris-small": 100, "kombat": 60, "bullet-hell": 24}
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", GAME_TASKS)
 def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name):
     assert loading.pretrained_file(name).stat().st_size <= 1_000_000
     figures, episodes = PUBLISHED.entries[name], EPISODES.get(name, 200)
@@ -40,7 +40,7 @@ def test_the_manuals_tables_follow_from_the_raw_figures(page):
 
 
 def test_the_raw_figures_follow_the_protocol():
-    assert [entry.task for entry in protocol.MAIN] == list(TASKS)
+    assert [entry.task for entry in protocol.MAIN] == list(GAME_TASKS)
     assert PUBLISHED.entries.keys() == protocol.ENTRIES.keys()
     for name, entry in protocol.ENTRIES.items():
         budget = entry.steps or Config.read(shipped_file(entry.config_name)).steps

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from igroteka.entries import TASKS
+from igroteka.entries import GAME_TASKS
 from igroteka.textfiles import read_text
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.runs.config import Config
@@ -20,7 +20,7 @@ def read(content):
     return Config.read(path)
 
 
-@pytest.mark.parametrize("name", TASKS)
+@pytest.mark.parametrize("name", GAME_TASKS)
 def test_every_task_ships_a_config_that_suits_it(name):
     plan = plan_training(name, seed=3)
     assert (plan.name, plan.config.seed, plan.config.algorithm.name) == (name, 3, "FastPPO")

@@ -49,7 +49,7 @@ _ATTACKS = ["opening", "card", "guarded", "survival", "final", "last"]
 
 _OPTIONS = tasks.TASKS[1].options | {"stage": tasks.STAGE.given("quiet.toml")}
 _SETTINGS = ("difficulty", "team", "card", "mode", "stage", "lives", "continues", "final")
-_SETTINGS += ("bullet_speed", "bullet_rate")
+_SETTINGS += ("bullet_speed", "bullet_rate", "fresh_bombs")
 
 
 @functools.cache

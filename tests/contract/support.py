@@ -1,4 +1,4 @@
-"""What the contract tests share. They run over the registry, so a new task gets them all."""
+"""What the contract tests share. They run over the registry, so a new game gets them all."""
 
 import gymnasium as gym
 import numpy as np
@@ -6,10 +6,11 @@ import pytest
 
 from igroteka import registry
 from igroteka.engine.options import Choice, Flag, Numbers
+from igroteka.entries import GAME_TASKS
 
-CASES = [(name, kind) for name in registry.TASKS for kind in registry.load_task(name).observations]
+CASES = [(name, kind) for name in GAME_TASKS for kind in registry.load_task(name).observations]
 
-every_task = pytest.mark.parametrize("name", list(registry.TASKS))
+every_task = pytest.mark.parametrize("name", list(GAME_TASKS))
 every_observation = pytest.mark.parametrize(("name", "obs_type"), CASES)
 
 

@@ -8,9 +8,11 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pytest
 from tests.contract.support import every_task, make_vec
 
 from igroteka import registry
+from igroteka.entries import PROBLEMS
 
 LANES = 8
 STEPS = 500
@@ -41,6 +43,16 @@ def test_play_is_as_recorded(name, request):
     task = registry.load_task(name)
     played = {f"obs_type={kind}": playthrough(name, obs_type=kind) for kind in task.observations}
     played |= {f"reward={kind}": playthrough(name, reward=kind) for kind in task.rewards[1:]}
+    assert_as_recorded(played, name, request)
+
+
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_problem_of_the_benchmark_is_frozen(name, request):
+    options = make_vec(name, 1).options
+    assert_as_recorded({"options": options, "play": playthrough(name)}, name, request)
+
+
+def assert_as_recorded(played, name, request):
     file = Path(__file__).with_name("playthroughs") / f"{name}.json"
     if request.config.getoption("--record"):
         file.write_text(json.dumps(played, indent=2) + "\n")

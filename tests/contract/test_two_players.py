@@ -22,8 +22,9 @@ from tests.contract.support import (
 import igroteka
 from igroteka import registry
 from igroteka.engine import threads
+from igroteka.entries import GAME_TASKS
 
-DUELS = [name for name, entry in registry.TASKS.items() if entry.players == 2]
+DUELS = [name for name, entry in GAME_TASKS.items() if entry.players == 2]
 SEATS = ("left", "right")
 
 every_duel = pytest.mark.parametrize("name", DUELS)

@@ -7,6 +7,7 @@ import gymnasium as gym
 import pytest
 
 from igroteka import extras, registry
+from igroteka.entries import GAME_TASKS
 
 ROOT = Path(__file__).parents[2]
 
@@ -23,7 +24,7 @@ def test_imports_stay_light():
     assert python(f"import sys, gymnasium; {make}; {heavy}") == "numba"
 
 
-@pytest.mark.parametrize("name", registry.TASKS)
+@pytest.mark.parametrize("name", GAME_TASKS)
 def test_rules_run_the_same_without_the_compiler(name, capsys):
     bot = "medium" if name == "fleet-duel" else None  # the expert's code, in a 20th of its battles
     program = f"""

@@ -68,8 +68,8 @@ def reshuffle_the_unseen(game, rng):
             roamer.place.column = column
 
 
-@settings(max_examples=15)
-@given(seed=st.integers(0, 2**32), obs_type=st.sampled_from(["vector", "grid"]))
+@settings(max_examples=24)
+@given(seed=st.integers(0, 2**32), obs_type=st.sampled_from(["vector", "grid", "map", "sight"]))
 def test_nothing_hidden_leaks(seed, obs_type):
     rng = np.random.default_rng(seed)
     envs, twins = (
@@ -84,6 +84,8 @@ def test_nothing_hidden_leaks(seed, obs_type):
         for game in twins.batch.games:
             if not game.over:
                 reshuffle_the_unseen(game, rng)
+                if game.serpent.in_sight and obs_type in ("map", "sight"):
+                    game.serpent_heading *= -1  # these show it
         assert np.array_equal(twins.set_state(twins.get_state()), observations)
         assert np.array_equal(twins.action_masks(), info["action_mask"])
         assert twins.render() == envs.render()

@@ -4,6 +4,7 @@ import click
 
 from igroteka_agents.cli import (
     battle,
+    benchmark,
     check,
     dataset,
     evaluate,
@@ -32,6 +33,6 @@ def main() -> None:
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
-for module in (*_MODULES, battle, dataset, sweep, speed, check):
+for module in (*_MODULES, battle, dataset, sweep, benchmark, speed, check):
     main.add_command(module.command)
 main.add_command(speed.former_name)

@@ -46,8 +46,8 @@ class Gradient(Typed):
             raise BadValue(f"the afterstate network needs FastPPO or MaskablePPO, not {self.name}")
         if self.network == "afterstate" and self.ignore:
             raise BadValue("the afterstate network can ignore nothing")
-        if self.network == "cnn" and self.name != "FastPPO":
-            raise BadValue(f"the cnn network needs FastPPO, not {self.name}")
+        if self.network in ("cnn", "set") and self.name != "FastPPO":
+            raise BadValue(f"the {self.network} network needs FastPPO, not {self.name}")
         return self
 
 
@@ -88,9 +88,10 @@ Convolutions = Annotated[list[Convolution], Field(max_length=MOST_LAYERS)]
 
 class Fast(Proximal):
     name: Literal["FastPPO"] = "FastPPO"
-    network: Architecture | None = None  # `cnn` for an image, else `mlp`
+    network: Architecture | None = None  # by default, the one that suits the observation
     convolutions: Convolutions | None = None  # by default they suit the picture's size
     window: Window | None = None  # the part of an image that `cnn` looks at
+    members: Annotated[Widths, Field(min_length=1)] | None = None  # layers of `set`, for each thing
     memory: CountOrZero = 0  # the width of a recurrent state
     least_variance: PositiveFloat = 0.01  # is added to that of each input before it is scaled
     critic: Widths | None = None  # by default the value comes from the policy's own layers

@@ -74,13 +74,19 @@ class Memory(NamedTuple):
 
 
 class Window(Typed):
-    """A square of an image, around the brightest pixel of a channel: the leftmost of equals."""
+    """A square of an image, around the brightest pixel of a channel: the leftmost of equals.
 
-    channel: NonNegativeInt
+    With no channel, it is around the image's middle.
+    """
+
+    channel: NonNegativeInt | None = None
     side: Annotated[int, Field(ge=1, le=1024)]
 
     def cut(self, images: NDArray[Any]) -> NDArray[Any]:
         count, rows, columns, _ = images.shape
+        if self.channel is None:
+            top, left = (side // 2 - self.side // 2 for side in (rows, columns))
+            return images[:, top : top + self.side, left : left + self.side]
         marks = images[..., self.channel].transpose(0, 2, 1).reshape(count, -1)
         offsets = np.arange(self.side) - self.side // 2
         across, down = (x[:, None] + offsets for x in np.divmod(marks.argmax(axis=1), rows))
@@ -102,8 +108,15 @@ class Picture(Document):
 
     @model_validator(mode="after")
     def _window_suits(self) -> Self:
-        if self.window and (self.codes or self.window.channel >= self.channels):
-            raise BadValue(f"a window needs an image with a channel {self.window.channel}")
+        if self.window is None:
+            return self
+        side, channel = self.window.side, self.window.channel
+        if channel is None and side > min(self.rows, self.columns):
+            raise BadValue(
+                f"a window of {side} does not fit an image of {self.rows}x{self.columns}"
+            )
+        if channel is not None and (self.codes or channel >= self.channels):
+            raise BadValue(f"a window needs an image with a channel {channel}")
         return self
 
     @property

@@ -1,6 +1,7 @@
 """From a spec to a policy."""
 
 import functools
+import inspect
 import os
 import re
 from pathlib import Path
@@ -13,8 +14,9 @@ from igroteka_agents.envs import (
     Envs,
     address,
     game_in,
-    import_here,
+    import_named,
     native,
+    reflex,
     require,
     suggestion,
 )
@@ -25,14 +27,14 @@ from igroteka_agents.policies.network import Network
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 POLICY_FILE = "policy.npz"  # in a run folder
 
-_FACTORY = re.compile(r"(\w+(?:\.\w+)*):(\w+(?:\.\w+)*)")
+_FACTORY = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
 def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     """The function `policy(observations, masks, starts) -> actions` that plays `envs`.
 
-    `spec` is `random`, `expert`, a bot's name, `pretrained`, a run folder, a policy file, a
-    Stable-Baselines3 `.zip`, `module:factory`, or such a factory itself. A name wins over a file
+    `spec` is `random`, `expert`, a bot's name, `pretrained`, `reflex`, a run folder, a policy file,
+    a Stable-Baselines3 `.zip`, `module:factory`, or such a factory itself. A name wins over a file
     that is called the same.
     """
     if callable(spec):
@@ -45,8 +47,8 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     if path := policy_file(spec, envs):
         return _from_path(path, envs)
     name = os.fspath(spec)
-    if match := _FACTORY.fullmatch(name):
-        return _from_factory(_import_factory(*match.groups()), name, envs)
+    if _FACTORY.fullmatch(name):
+        return _from_factory(import_named(name, "the policy"), name, envs)
     raise BadValue(
         f"there is no policy or file {name!r}{suggestion(name, named)}; a policy is "
         f"{', '.join(named)}, a run folder, a policy file or module:factory"
@@ -90,7 +92,8 @@ def pretrained_file(name: str) -> Path:
 def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
     game = game_in(envs)
     bots = {bot: functools.partial(bot_policy, bot=bot) for bot in (game.task.bots if game else ())}
-    return {"random": random_policy, "expert": bot_policy, **bots, "pretrained": _pretrained}
+    shipped: dict[str, Factory] = {"pretrained": _pretrained, "reflex": reflex}
+    return {"random": random_policy, "expert": bot_policy, **bots, **shipped}
 
 
 def _pretrained(envs: Env | Envs) -> Policy:
@@ -112,18 +115,19 @@ def _from_path(path: Path, envs: Env | Envs) -> Policy:
     return zip_policy(path, envs)
 
 
-def _import_factory(module: str, attribute: str) -> Any:
-    imported = import_here(module, f"the policy {module}:{attribute}")
+def _takes_envs(factory: Any) -> bool:
+    """A policy that is given in its factory's place does not."""
     try:
-        return functools.reduce(getattr, attribute.split("."), imported)
-    except AttributeError:
-        raise BadValue(
-            f"the module {module} has no {attribute!r}{suggestion(attribute, dir(imported))}"
-        ) from None
+        inspect.signature(factory).bind(None)
+    except TypeError:
+        return False
+    except ValueError:  # a built-in function may have no signature
+        pass
+    return True
 
 
 def _from_factory(factory: Any, name: str, envs: Env | Envs) -> Policy:
-    policy: Policy | None = factory(envs) if callable(factory) else None
+    policy: Policy | None = factory(envs) if _takes_envs(factory) else None
     if not callable(policy):
         raise BadType(
             f"{name} must be a function that takes envs and returns "

@@ -29,7 +29,7 @@ from igroteka_agents.policies.layers import (
 from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
-Architecture = Literal["mlp", "afterstate", "cnn"]
+Architecture = Literal["mlp", "afterstate", "cnn", "set"]
 
 
 def _without_a_picture(header: dict[str, Any]) -> dict[str, Any]:
@@ -46,7 +46,7 @@ class Header(Document):
     activation: Activation
     masks: bool  # whether it keeps to the unmasked actions
     samples: bool  # whether it draws from the softmax of its scores, or takes the best
-    picture: Picture | None = None  # what a `cnn` looks at
+    picture: Picture | None = None  # what a `cnn` or a `set` looks at
     strides: list[Size] = Field(default=[])  # of its convolutions
 
 
@@ -55,9 +55,10 @@ class Network:
     """An encoder, perhaps a memory, and a head, which is the last of `layers`.
 
     An `mlp` maps an observation to a score for every choice. A `cnn` first puts what its
-    convolutions make of the picture before the observation's other numbers. An `afterstate`
-    network cuts the observation into a row for each action, and scores every row with the same
-    layers. A memory reads what the head reads, and adds to the scores.
+    convolutions make of the picture before the observation's other numbers. A `set` takes a list
+    for a picture of one column, and keeps each channel's largest value. An `afterstate` network
+    cuts the observation into a row for each action, and scores every row with the same layers. A
+    memory reads what the head reads, and adds to the scores.
     """
 
     header: Header
@@ -163,23 +164,25 @@ class Network:
 
     def _inputs(self, observations: NDArray[Any]) -> Floats:
         """What the first of `layers` reads."""
-        numbers = np.ascontiguousarray(observations, np.float32).reshape(len(observations), -1)
+        numbers = observations.reshape(len(observations), -1)
         if (picture := self.header.picture) is None:
-            return numbers
-        images = picture.seen(numbers)
+            return np.ascontiguousarray(numbers, np.float32)
+        images = picture.seen(numbers).astype(np.float32)
         if self.embedding is not None:
             images = self.embedding.take(images[..., 0].astype(np.intp), axis=0, mode="clip")
         for layer, stride in zip(self.convolutions, self.header.strides, strict=True):
             images = activate(layer.convolve(images, stride), self.header.activation)
+        if self.header.architecture == "set":
+            images = images.max(axis=(1, 2))
         before, after = numbers[:, : picture.start], numbers[:, picture.part.stop :]
-        return np.hstack([images.reshape(len(numbers), -1), before, after])
+        return np.hstack([images.reshape(len(numbers), -1), before, after], dtype=np.float32)
 
     def _check_encoder(self) -> int:
         """Return how many numbers `_inputs` gives."""
         header, picture = self.header, self.header.picture
         numbers, coded = math.prod(header.fit.observation_shape), bool(picture and picture.codes)
         if (
-            (header.architecture == "cnn") != (picture is not None)
+            (header.architecture in ("cnn", "set")) != (picture is not None)
             or len(self.convolutions) != (len(header.strides) if picture else 0)
             or coded != (self.embedding is not None)
             or (picture and (picture.part.stop > numbers or (coded and picture.channels > 1)))
@@ -200,7 +203,8 @@ class Network:
             if min(rows, columns, size, channels) < 1:
                 raise BadValue(f"convolution {index} does not fit its image")
             check_numbers(f"convolution {index}", rows * columns * max(patch, channels))
-        return rows * columns * channels + numbers - picture.size
+        cells = 1 if header.architecture == "set" else rows * columns
+        return cells * channels + numbers - picture.size
 
 
 _PREFIXES = "", "convolution_", "memory_"

@@ -1,6 +1,7 @@
 """Run folders: choosing one, and keeping other trainers out of it."""
 
 import contextlib
+import itertools
 import json
 import os
 import platform
@@ -98,7 +99,11 @@ def is_untouched(model: Path) -> bool:
 
 
 def versions() -> dict[str, str]:
-    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    """Of the libraries that are installed."""
+    found = (
+        x for name in _LIBRARIES for x in itertools.islice(metadata.distributions(name=name), 1)
+    )
+    libraries = {each.name.lower().replace("_", "-"): each.version for each in found}
     return {"igroteka": RELEASE, "python": platform.python_version(), **libraries}
 
 

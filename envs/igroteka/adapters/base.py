@@ -57,6 +57,11 @@ class BatchShell(OptionAttributes):
         return self.batch.observation.map_part
 
     @property
+    def observation_list(self) -> tuple[str, int] | None:
+        """The name and the length of the part of an observation that is a list of like things."""
+        return self.batch.observation.list_part
+
+    @property
     def step_limit(self) -> int | None:
         return self.batch.step_limit or None
 

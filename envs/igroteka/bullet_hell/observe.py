@@ -9,7 +9,7 @@ from igroteka.bullet_hell import threats
 from igroteka.bullet_hell.names import DIRECTIONS, AttackKind, Fate, Item, Phase, Role
 from igroteka.bullet_hell.rules import scoring
 from igroteka.bullet_hell.rules.combat import vulnerable
-from igroteka.bullet_hell.rules.lasers import gap_to, seen_from_laser
+from igroteka.bullet_hell.rules.lasers import gap_to, nearest_point
 from igroteka.bullet_hell.rules.lives import can_bomb
 from igroteka.bullet_hell.rules.movement import velocity
 from igroteka.bullet_hell.rules.space import outside
@@ -184,12 +184,10 @@ def _count_laser(game: Field, i: int, out: Surroundings) -> None:
     """From the start of its warning, it counts once, in the sector of its nearest point."""
     if threats.meets_laser(game, i, 0.0, 0.0, SIGHT, wide(0), wide(HORIZON)) < HORIZON:
         lasers, player = game.lasers, game.player
-        ahead, _ = seen_from_laser(lasers, i, player.x, player.y)
-        along = np.float32(min(max(ahead, 0.0), double(lasers.length[i])))
         x, y = np.float32(player.x) - lasers.x[i], np.float32(player.y) - lasers.y[i]
-        dx, dy = lasers.dx[i], lasers.dy[i]
-        gap = gap_to(lasers, i, x, y, dx, dy, np.float32(game.crew.half))
-        _count(out, _bearing(dx * along - x, dy * along - y), gap)
+        gap = gap_to(lasers, i, x, y, lasers.dx[i], lasers.dy[i], np.float32(game.crew.half))
+        x, y = nearest_point(game, i)
+        _count(out, _bearing(x, y), gap)
 
 
 @inlined

@@ -1,7 +1,10 @@
-"""The 84x84 observation: red hurts, green is the player and the items, blue is enemies.
+"""The pictures that agents observe: red hurts, green is the player and the items, blue is enemies.
 
-The field takes the left 72 columns, and the rest holds a bar for each number of the status.
+`pixels` is the whole field. `views` is a close view around the player beside a small whole field.
+The last 12 columns of both hold a bar for each number of the status.
 """
+
+import math
 
 import numpy as np
 from gymnasium.spaces import Box
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import Fate, Item, Role
 from igroteka.bullet_hell.rules import scoring
+from igroteka.bullet_hell.rules.bombs import touches
 from igroteka.bullet_hell.rules.movement import exposed
 from igroteka.bullet_hell.state import BOSS, Dodge, Field, Game, World
 from igroteka.bullet_hell.tables import (
@@ -21,93 +25,98 @@ from igroteka.bullet_hell.tables import (
     PERCENT,
     WIDTH,
 )
-from igroteka.kit import Observation, Options, clear, compiled, double, inlined
+from igroteka.kit import Observation, clear, compiled, double, inlined, wide
 
 SIDE = 84
-SCALE = SIDE / HEIGHT
-COLUMNS = WIDTH * SIDE // HEIGHT
+VIEW_SIDE = 32
+CLOSE_CELL = 4.0  # of the field's pixels in one of the close view's
+BARS = 12  # columns
 RED, GREEN, BLUE = 0, 1, 2
-BRIGHT, MEDIUM, DIM = 255, 160, 80
+BRIGHT, MEDIUM, DIM, FAINT = 255, 160, 80, 40
 TRAIL = 4  # frames: a dim dot shows where a bullet was
 
+# By `Item`. `views` tells all kinds apart, and each from the player.
+_PLAIN_ITEMS = np.where(np.arange(len(Item)) < Item.STAR, MEDIUM, DIM)
+ITEM_SHADES = np.array([110, 125, 140, 190, 175, 215, 235, 50, 65])
+
 Image = NDArray[np.uint8]
+# What a picture shows of the field: left, top, width and height; its scale; its first column.
+Lens = tuple[float, float, float, float, float, int]
+
+_WHOLE: Lens = (0.0, 0.0, float(WIDTH), float(HEIGHT), SIDE / HEIGHT, 0)
+_SMALL: Lens = (0.0, 0.0, float(WIDTH), float(HEIGHT), VIEW_SIDE / HEIGHT, VIEW_SIDE)
+_SMALL_COLUMNS = math.ceil(WIDTH * VIEW_SIDE / HEIGHT)
 
 
 @inlined
-def _dot(out: Image, x: float, y: float, channel: int, shade: int) -> None:
-    if 0 <= x < WIDTH and 0 <= y < HEIGHT:
-        row, column = int(y * SCALE), int(x * SCALE)
+def _dot(out: Image, lens: Lens, x: float, y: float, channel: int, shade: int) -> None:
+    left, top, width, height, scale, first = lens
+    x, y = x - left, y - top
+    if 0 <= x < width and 0 <= y < height:
+        row, column = int(y * scale), first + int(x * scale)
         out[row, column, channel] = max(out[row, column, channel], np.uint8(shade))
 
 
 @inlined
-def _box(
-    out: Image, x: float, y: float, half_x: float, half_y: float, channel: int, shade: int
-) -> None:
+def _box(out: Image, lens: Lens, x: float, y: float, half: float, channel: int, shade: int) -> None:
     """Every pixel that the box touches, so that nothing is too small to show."""
-    left, right = max(x - half_x, 0.0), min(x + half_x, WIDTH - 0.5)
-    top, bottom = max(y - half_y, 0.0), min(y + half_y, HEIGHT - 0.5)
+    x, y, (width, height, scale, first) = x - lens[0], y - lens[1], lens[2:]
+    left, right = max(x - half, 0.0), min(x + half, width - 0.5)
+    top, bottom = max(y - half, 0.0), min(y + half, height - 0.5)
     if left <= right and top <= bottom:
-        for row in range(int(top * SCALE), int(bottom * SCALE) + 1):
-            for column in range(int(left * SCALE), int(right * SCALE) + 1):
-                out[row, column, channel] = shade
+        for row in range(int(top * scale), int(bottom * scale) + 1):
+            for column in range(int(left * scale), int(right * scale) + 1):
+                out[row, first + column, channel] = shade
 
 
-@compiled
-def _field(game: Field, out: Image) -> None:
-    bullets, lasers, player = game.bullets, game.lasers, game.player
+@inlined
+def _field(game: Field, lens: Lens, out: Image) -> None:
+    bullets, lasers, player, scale = game.bullets, game.lasers, game.player, lens[4]
     for i in range(lasers.count):
         shade, half = BRIGHT if game.frame >= lasers.lit[i] else DIM, double(lasers.half[i])
-        dx, dy = double(lasers.dx[i]) / SCALE / 2, double(lasers.dy[i]) / SCALE / 2  # half a pixel
-        across = int(half * SCALE * 2)
-        for step in range(int(double(lasers.length[i]) * SCALE * 2) + 1):
+        dx, dy = double(lasers.dx[i]) / scale / 2, double(lasers.dy[i]) / scale / 2  # half a pixel
+        across = int(half * scale * 2)
+        for step in range(int(double(lasers.length[i]) * scale * 2) + 1):
             x, y = double(lasers.x[i]) + dx * step, double(lasers.y[i]) + dy * step
             for aside in range(-across, across + 1):
-                _dot(out, x + dy * aside, y - dx * aside, RED, shade)
+                _dot(out, lens, x + dy * aside, y - dx * aside, RED, shade)
     for i in range(bullets.count):
         x, y, half = double(bullets.x[i]), double(bullets.y[i]), double(bullets.half[i])
-        _dot(out, x - double(bullets.vx[i]) * TRAIL, y - double(bullets.vy[i]) * TRAIL, RED, DIM)
-        if half * SCALE < 0.6:
-            _dot(out, x, y, RED, BRIGHT)
+        was_x, was_y = x - double(bullets.vx[i]) * TRAIL, y - double(bullets.vy[i]) * TRAIL
+        _dot(out, lens, was_x, was_y, RED, DIM)
+        if half * scale < 0.6:
+            _dot(out, lens, x, y, RED, BRIGHT)
         else:
-            _box(out, x, y, half - 2, half - 2, RED, BRIGHT)
+            _box(out, lens, x, y, half - 2, RED, BRIGHT)
     for place in range(game.enemy_top):
         enemy = game.enemies[place]
         if enemy.role != Role.NONE:
-            half, shade = (
-                BODY_SIDES[enemy.role] / 2,
-                MEDIUM if enemy.role == Role.FAMILIAR else BRIGHT,
-            )
-            _box(out, enemy.x, enemy.y, half, half, BLUE, shade)
+            shade = MEDIUM if enemy.role == Role.FAMILIAR else BRIGHT
+            _box(out, lens, enemy.x, enemy.y, BODY_SIDES[enemy.role] / 2, BLUE, shade)
     if player.fate != Fate.OUT:
-        ring = DIM if exposed(game) else MEDIUM
-        _box(out, player.x, player.y, 1 / SCALE, 1 / SCALE, GREEN, ring)
-        _dot(out, player.x, player.y, GREEN, BRIGHT)
+        _box(out, lens, player.x, player.y, 1 / scale, GREEN, DIM if exposed(game) else MEDIUM)
+        _dot(out, lens, player.x, player.y, GREEN, BRIGHT)
+
+
+@inlined
+def _game(game: Game, lens: Lens, item_shades: NDArray[np.int64], out: Image) -> None:
+    for i in range(game.shot_count):
+        _dot(out, lens, game.shots[i].x, game.shots[i].y, BLUE, DIM)
+    for i in range(game.item_count):
+        item = game.items[i]
+        _dot(out, lens, item.x, item.y, GREEN, wide(item_shades[item.kind]))
+    _field(game, lens, out)
 
 
 @inlined
 def _bar(out: Image, place: int, share: float, channel: int) -> None:
-    for row in range(SIDE - int(min(share, 1.0) * SIDE + 0.5), SIDE):
-        out[row, COLUMNS + 1 + place, channel] = BRIGHT
+    rows, column = out.shape[0], out.shape[1] - BARS + 1 + place
+    for row in range(rows - int(min(share, 1.0) * rows + 0.5), rows):
+        out[row, column, channel] = BRIGHT
 
 
 @compiled
-def _draw_dodge(game: Dodge, world: World, seat: int, out: Image) -> None:
-    clear(out)
-    _field(game, out)
-    _bar(out, 0, game.frame / DODGE_FRAMES, GREEN)
-    _bar(out, 1, 1.0 * game.player.focused, GREEN)
-
-
-@compiled
-def _draw_game(game: Game, world: World, seat: int, out: Image) -> None:
-    clear(out)
-    for i in range(game.shot_count):
-        _dot(out, game.shots[i].x, game.shots[i].y, BLUE, DIM)
-    for i in range(game.item_count):
-        item = game.items[i]
-        _dot(out, item.x, item.y, GREEN, MEDIUM if item.kind < Item.STAR else DIM)
-    _field(game, out)
+def _status(game: Game, out: Image) -> None:
     boss = game.enemies[BOSS]
     _bar(out, 0, game.lives / MAX_LIVES, GREEN)
     _bar(out, 1, 1.0 * game.player.focused, GREEN)
@@ -122,13 +131,57 @@ def _draw_game(game: Game, world: World, seat: int, out: Image) -> None:
         _bar(out, 10, game.spell_bonus / game.attack.bonus, BLUE)
 
 
-_SPACE_SHAPE = (SIDE, SIDE, 3)
+@compiled
+def _draw_dodge(game: Dodge, world: World, seat: int, out: Image) -> None:
+    clear(out)
+    _field(game, _WHOLE, out)
+    _bar(out, 0, game.frame / DODGE_FRAMES, GREEN)
+    _bar(out, 1, 1.0 * game.player.focused, GREEN)
+
+
+@compiled
+def _draw_game(game: Game, world: World, seat: int, out: Image) -> None:
+    clear(out)
+    _game(game, _WHOLE, _PLAIN_ITEMS, out)
+    _status(game, out)
+
+
+@compiled
+def _draw_views(game: Game, world: World, seat: int, out: Image) -> None:
+    side, middle = VIEW_SIDE * CLOSE_CELL, (VIEW_SIDE + 1) / 2 * CLOSE_CELL
+    close = (game.player.x - middle, game.player.y - middle, side, side, 1 / CLOSE_CELL, 0)
+    clear(out)
+    _beyond_the_field(close, out)
+    _view(game, close, out)
+    _view(game, _SMALL, out)
+    _status(game, out)
+
+
+@inlined
+def _beyond_the_field(lens: Lens, out: Image) -> None:
+    left, top = lens[:2]
+    for row in range(VIEW_SIDE):
+        inside = 0 <= top + (row + 0.5) * CLOSE_CELL < HEIGHT
+        for column in range(VIEW_SIDE):
+            if not (inside and 0 <= left + (column + 0.5) * CLOSE_CELL < WIDTH):
+                out[row, column, GREEN] = FAINT
+
+
+@compiled
+def _view(game: Game, lens: Lens, out: Image) -> None:
+    """A bomb's blasts lie under all else."""
+    left, top, width, _, scale, first = lens
+    for row in range(VIEW_SIDE if game.bomb.blast_count else 0):
+        for column in range(int(width * scale + 0.5)):
+            if touches(game.bomb, left + (column + 0.5) / scale, top + (row + 0.5) / scale, 0.0):
+                out[row, first + column, BLUE] = FAINT
+    _game(game, lens, ITEM_SHADES, out)
+
+
 _LAYOUT = {"threats": slice(0, 1), "player": slice(1, 2), "enemies": slice(2, 3)}
+_SQUARE = Box(0, 255, (SIDE, SIDE, 3), np.uint8)
+_WIDE = Box(0, 255, (VIEW_SIDE, VIEW_SIDE + _SMALL_COLUMNS + BARS, 3), np.uint8)
 
-
-def dodge_pixels(options: Options) -> Observation:
-    return Observation(_draw_dodge, Box(0, 255, _SPACE_SHAPE, np.uint8), _LAYOUT)
-
-
-def game_pixels(options: Options) -> Observation:
-    return Observation(_draw_game, Box(0, 255, _SPACE_SHAPE, np.uint8), _LAYOUT)
+DODGE_PIXELS = Observation(_draw_dodge, _SQUARE, _LAYOUT)
+GAME_PIXELS = Observation(_draw_game, _SQUARE, _LAYOUT)
+VIEWS = Observation(_draw_views, _WIDE, _LAYOUT)

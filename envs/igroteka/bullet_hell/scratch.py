@@ -11,6 +11,7 @@ from igroteka.kit import Record, Shape
 BLOCK = 32  # members of a pool that `marked` takes at once
 MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + BLOCK
 GRID = 64  # cells a side of the expert's map; a row is one word
+LISTED = 32  # threats in the `swarm` observation
 FORESIGHT = 18  # the expert's steps
 
 Floats = Annotated[NDArray[np.float32], Shape(MOST_NEAR)]
@@ -44,6 +45,14 @@ class Near(Record):
     stretch: Stretch
 
 
+class Ranking(Record):
+    """The nearest threats so far, the nearest first."""
+
+    count: int
+    gaps: Annotated[NDArray[np.float32], Shape(LISTED)]
+    members: Annotated[NDArray[np.int32], Shape(LISTED)]
+
+
 class Maps(Record):
     """Where the expert may not be at each step ahead: with a narrow margin, and a wide one."""
 
@@ -55,4 +64,5 @@ class Maps(Record):
 class Scratch(Record):
     marks: Annotated[NDArray[np.uint8], Shape(MAX_BULLETS + BLOCK)]
     near: Near
+    ranking: Ranking
     maps: Maps

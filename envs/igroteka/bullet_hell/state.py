@@ -173,6 +173,7 @@ class Settings(DodgeSettings):
     mode: int
     stage: int
     lives: int
+    fresh_bombs: int
     continues: int
     final: int
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.bullet_hell import observe, pixels, render, scenes
+from igroteka.bullet_hell import observe, pixels, render, scenes, swarm
 from igroteka.bullet_hell.expert import moves, player
 from igroteka.bullet_hell.names import (
     DIFFICULTIES,
@@ -23,7 +23,7 @@ from igroteka.bullet_hell.rules import dodge
 from igroteka.bullet_hell.rules import game as whole_game
 from igroteka.bullet_hell.scratch import Scratch
 from igroteka.bullet_hell.state import Dodge, Game, World
-from igroteka.bullet_hell.tables import MAX_LIVES, SECOND
+from igroteka.bullet_hell.tables import FRESH_BOMBS, MAX_BOMBS, MAX_LIVES, SECOND
 from igroteka.engine.levels import GENERATED, NUMBERING, Library
 from igroteka.kit import (
     Choice,
@@ -97,6 +97,7 @@ class Stats(Record):
     ending: int
     seconds: float
     level_index: int
+    progress: float
 
 
 def make_world(options: Options) -> World:
@@ -138,8 +139,11 @@ def step(game: Game, world: World, actions: Any) -> float:
 @inlined
 def _worth(game: Game, world: World) -> float:
     """A frame's reward is the change in this."""
-    if world.other_reward:
-        return float(game.score)
+    return float(game.score) if world.other_reward else _progress(game)
+
+
+@inlined
+def _progress(game: Game) -> float:
     earned = DAMAGE_WORTH * game.shot_damage + CAPTURE_WORTH * game.captures
     return earned + CLEAR_WORTH * game.earned_clears - DEATH_COST * game.deaths
 
@@ -151,63 +155,97 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
     out.captures, out.orbs, out.quotas = game.captures, game.orbs, game.quotas
     out.continues, out.clock, out.ending = game.continues, game.clock, game.ending
     out.seconds, out.level_index = game.frame / SECOND, game.level_index
+    out.progress = _progress(game)
 
 
 _MOVES = (DIRECTIONS, ("unfocused", "focused"))
 
+DODGE = Task(
+    id="igroteka/BulletHellDodge-v0",
+    summary="outlast a pattern of bullets for 30 seconds",
+    state=Dodge,
+    stats=DodgeStats,
+    main_stat="seconds",
+    reset=dodge.start,
+    step=step_dodge,
+    write_stats=write_dodge_stats,
+    expert=moves.dodge,
+    world=make_world,
+    actions=_MOVES,
+    observations={
+        "vector": observe.dodge_vector,
+        "pixels": pixels.DODGE_PIXELS,
+        "swarm": swarm.SWARM,
+    },
+    rewards=("survival", "graze"),
+    step_limit=None,
+    own_options=_SHARED_OPTIONS,
+    scene_keys=tuple(scenes.PLACE),
+    read_scene=scenes.read_scene,
+    screen=render.DodgeScreen,
+    fps=SECOND,
+    real_time=True,
+    play_options={"frame_skip": 1},
+)
+GAME = Task(
+    id="igroteka/BulletHell-v0",
+    summary="the whole shooter: cards, stages and the night",
+    state=Game,
+    stats=Stats,
+    main_stat="score",
+    reset=whole_game.start,
+    step=step,
+    write_stats=write_stats,
+    expert=player.play,
+    world=make_world,
+    actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
+    observations={
+        "vector": observe.game_vector,
+        "pixels": pixels.GAME_PIXELS,
+        "views": pixels.VIEWS,
+    },
+    rewards=("progress", "score"),
+    step_limit=None,
+    own_options={
+        **_SHARED_OPTIONS,
+        "mode": Choice("stage", "what an episode is", spelled(Mode), per_episode=True),
+        "stage": STAGE,
+        "lives": Integer(3, "with the current one", 1, MAX_LIVES, per_episode=True),
+        "fresh_bombs": Integer(FRESH_BOMBS, "a life starts with", 0, MAX_BOMBS, per_episode=True),
+        "continues": Integer(0, "used by themselves, in a night", 0, 12, per_episode=True),
+        "final": Choice("A", "a night's last stage", ("A", "B"), per_episode=True),
+    },
+    scene_keys=(*scenes.PLACE, *scenes.BELONGINGS),
+    read_scene=scenes.read_scene,
+    screen=render.GameScreen,
+    fps=SECOND,
+    real_time=True,
+    play_options={"frame_skip": 1},
+    bots=spelled(player.Bot),
+)
+
 TASKS = (
-    Task(
-        id="igroteka/BulletHellDodge-v0",
-        summary="outlast a pattern of bullets for 30 seconds",
-        state=Dodge,
-        stats=DodgeStats,
-        main_stat="seconds",
-        reset=dodge.start,
-        step=step_dodge,
-        write_stats=write_dodge_stats,
-        expert=moves.dodge,
-        world=make_world,
-        actions=_MOVES,
-        observations={"vector": observe.dodge_vector, "pixels": pixels.dodge_pixels},
-        rewards=("survival", "graze"),
-        step_limit=None,
-        own_options=_SHARED_OPTIONS,
-        scene_keys=tuple(scenes.PLACE),
-        read_scene=scenes.read_scene,
-        screen=render.DodgeScreen,
-        fps=SECOND,
-        real_time=True,
-        play_options={"frame_skip": 1},
+    DODGE,
+    GAME,
+    DODGE.posed(
+        "igroteka/BulletHellSwarm-v0",
+        "many objects: dodge from a list of the nearest threats",
+        "seconds",
+        obs_type="swarm",
+        difficulty="lunatic",
+        frame_skip=4,
+        repeat_action_probability=0.5,
     ),
-    Task(
-        id="igroteka/BulletHell-v0",
-        summary="the whole shooter: cards, stages and the night",
-        state=Game,
-        stats=Stats,
-        main_stat="score",
-        reset=whole_game.start,
-        step=step,
-        write_stats=write_stats,
-        expert=player.play,
-        world=make_world,
-        actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
-        observations={"vector": observe.game_vector, "pixels": pixels.game_pixels},
-        rewards=("progress", "score"),
-        step_limit=None,
-        own_options={
-            **_SHARED_OPTIONS,
-            "mode": Choice("stage", "what an episode is", spelled(Mode), per_episode=True),
-            "stage": STAGE,
-            "lives": Integer(3, "with the current one", 1, MAX_LIVES, per_episode=True),
-            "continues": Integer(0, "used by themselves, in a night", 0, 12, per_episode=True),
-            "final": Choice("A", "a night's last stage", ("A", "B"), per_episode=True),
-        },
-        scene_keys=(*scenes.PLACE, *scenes.BELONGINGS),
-        read_scene=scenes.read_scene,
-        screen=render.GameScreen,
-        fps=SECOND,
-        real_time=True,
-        play_options={"frame_skip": 1},
-        bots=spelled(player.Bot),
+    GAME.posed(
+        "igroteka/BulletHellPixels-v0",
+        "vision and risk: a stage from two small views",
+        "progress",
+        obs_type="views",
+        frame_skip=3,
+        reward={"progress": 1, "seconds": 0.05},
+        stage="3",
+        difficulty="hard",
+        lives=1,
+        fresh_bombs=0,
     ),
 )

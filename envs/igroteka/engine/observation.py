@@ -20,7 +20,14 @@ class Bounds:
 
 
 class Cells:
-    """Marks a field of rows and columns as a map: each number is a code for what a cell holds."""
+    """Marks a field of rows and columns as a map: each number is a code for what a cell holds.
+
+    With a third axis, a cell has channels instead.
+    """
+
+
+class Members:
+    """Marks a field of records as a list of like things, whose empty rows are zeros."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Observation:
     layout: dict[str, slice]  # names for parts of the last axis
     record: np.dtype[Any] | None = None  # when set, `out` is this record rather than an array
     map_part: tuple[str, tuple[int, ...]] | None = None  # the name and shape of its `Cells`
+    list_part: tuple[str, int] | None = None  # the name and length of its `Members`
 
     @classmethod
     def of_record(
@@ -42,8 +50,10 @@ class Observation:
         low, high = np.concatenate(list(parts.values()), axis=1).astype(element)
         layout = layout_of({name: part.shape[1] for name, part in parts.items()})
         maps = ((field.name, field.shape) for field in fields_of(declaration) if field.mark(Cells))
+        lists = (field for field in fields_of(declaration) if field.mark(Members))
+        listed = next(((field.name, field.shape[0]) for field in lists), None)
         space, record = Box(low, high, dtype=element), dtype_of(declaration, element)
-        return cls(write, space, layout, record, next(maps, None))
+        return cls(write, space, layout, record, next(maps, None), listed)
 
     @classmethod
     def of_array(

@@ -44,7 +44,7 @@ class Reward(Choice):
 
     def named(self, value: Any) -> str:
         """The reward that the rules compute beside a table."""
-        return str(self.default if isinstance(value, Mapping) else value)
+        return str(self.names[0] if isinstance(value, Mapping) else value)
 
     def given(self, value: Any) -> "Reward":
         return dataclasses.replace(self, names=(self.named(value),))

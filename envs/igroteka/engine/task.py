@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from gymnasium.spaces import Discrete, MultiDiscrete
 from igroteka import registry
 from igroteka.engine import declarations, layout
 from igroteka.engine.observation import Observation
-from igroteka.engine.options import Choice, Integer, Number, Option, Options
+from igroteka.engine.options import Choice, Integer, Number, Option, Options, resolve
 from igroteka.engine.records import Record, labelled_dtype
 from igroteka.engine.rewards import Reward
 from igroteka.engine.state import SEATS, DuelState, GameState
@@ -47,6 +47,7 @@ class Task:
     main_stat: str = layout.RETURN
     own_options: Mapping[str, Option] = field(default_factory=dict)
     rewards: tuple[str, ...] = ("default",)  # the first is the default
+    usual_reward: Any = None  # another default: one of those, or a table of stats
     world: Callable[[Options], Any] | None = None  # by default, of the options alone
     expert: Callable[..., None] | None = None  # (game, world, seat, bot, out[part])
     bots: tuple[str, ...] = ()  # from the weakest; the last is the expert
@@ -56,6 +57,7 @@ class Task:
     screen: Callable[..., Any] | None = None  # (game) -> RGB array, or a class of `Screen`
     fps: int = 10  # frames of the game, before any frame skip
     real_time: bool = False  # it goes on while no key is down, which the first action stands for
+    usual_sticking: float = 0.0  # the default of its `repeat_action_probability`
     has_text: bool = False
     play_options: Options = field(default_factory=dict)  # the defaults when a person plays
 
@@ -75,6 +77,25 @@ class Task:
 
     def _settle(self, **fields: Any) -> None:
         vars(self).update(fields)
+
+    def posed(self, id_: str, summary: str, main_stat: str, **defaults: Any) -> Task:
+        """The same game as another problem: under another id, and with other defaults."""
+        chosen = resolve(self.options, defaults)
+        obs_type = chosen["obs_type"]
+        return replace(
+            self,
+            id=id_,
+            summary=summary,
+            main_stat=main_stat,
+            observations={obs_type: self.observers[obs_type], **self.observers},
+            usual_reward=chosen["reward"],
+            step_limit=chosen["step_limit"],
+            opponent=chosen.get("opponent"),
+            usual_sticking=chosen.get("repeat_action_probability", 0.0),
+            own_options={
+                name: replace(kind, default=chosen[name]) for name, kind in self.own_options.items()
+            },
+        )
 
     def __deepcopy__(self, _: Any) -> Task:
         return self
@@ -128,10 +149,10 @@ class Task:
     @property
     def options(self) -> dict[str, Option]:
         """The options that all tasks have, then this one's own."""
-        types = tuple(self.observers)
+        types, reward = tuple(self.observers), self.usual_reward or self.rewards[0]
         return {
             "obs_type": Choice(types[0], "what the agent observes", types, observed=True),
-            "reward": Reward(self.rewards[0], "what is paid for", self.rewards, self.stat_names),
+            "reward": Reward(reward, "what is paid for", self.rewards, self.stat_names),
             "render_mode": Choice(None, "how render() draws", (None, *self.render_modes)),
             "step_limit": Integer(self.step_limit, "steps until truncation", 1, optional=True),
             **self.game_options,
@@ -140,7 +161,9 @@ class Task:
     @property
     def game_options(self) -> dict[str, Option]:
         """Those that bear on the game itself."""
-        sticking = Number(0.0, "that a frame keeps the last one's action", 0, 1, per_episode=True)
+        sticking = Number(
+            self.usual_sticking, "that a frame keeps the last one's action", 0, 1, per_episode=True
+        )
         timed = {"repeat_action_probability": sticking} if self.real_time else {}
         return {**self.own_options, **timed, **self.solo_options}
 

@@ -63,12 +63,15 @@ def _changes(tables: Mapping[str, Any]) -> tuple[Any, Any]:
 
 @inlined
 def amended(game: Any, world: World) -> World:
-    """The world as this game knows it, until the next call with the same scratch."""
+    """The world as this game knows it, until the next call with the same scratch.
+
+    Where its kinds may differ from the catalogue's, they are a copy in the scratch.
+    """
     kinds: Any = world.kinds
-    if game.settings.units.count:
+    if game.settings.units.count or world.has_market:
         _apply(game.settings.units, kinds.view(np.uint64), world.scratch[0].kinds)
         kinds = world.scratch[0].kinds.view(kinds.dtype)
-    return World(kinds, world.no_logs, world.scratch)
+    return World(kinds, world.no_logs, world.scratch, world.has_market)
 
 
 @compiled

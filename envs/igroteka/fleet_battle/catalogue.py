@@ -80,8 +80,13 @@ def pack(units: Mapping[str, Unit]) -> NDArray[Any]:
             kind.abilities[i] = (_exact(ability.damage), ability.pierces_shield, *changes)
             kind.alters |= any(changes)
         for target, name in enumerate(units):
-            kind.again[target] = round((1 - 1 / unit.rapid_fire.get(name, 1)) * 2**ROLL_BITS)
+            kind.again[target] = chance_of_firing_again(unit.rapid_fire.get(name, 1))
     return kinds
+
+
+def chance_of_firing_again(rapid_fire: float) -> int:
+    """As a roll must be below it."""
+    return round((1 - 1 / rapid_fire) * (1 << ROLL_BITS))
 
 
 def amend(name: str, fields: dict[str, Any], names: Mapping[str, str]) -> dict[str, Any]:

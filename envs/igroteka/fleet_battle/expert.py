@@ -8,6 +8,7 @@ import numpy as np
 from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, NAMES, SHIPS
 from igroteka.fleet_battle.games import ORDER, SAVING, SHARES, Duel, Order, Raid, World
+from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.rules.duel import line_up, lost_value
 from igroteka.fleet_battle.rules.planets import TURNS, WARSHIPS
 from igroteka.fleet_battle.rules.raid import net_worth, sortie
@@ -25,7 +26,7 @@ LIQUIDITY = 0.04  # the worth of money over ships: it can still become the right
 @compiled
 def raid(game: Raid, world: World, seat: int, bot: int, out: Any) -> None:
     """It tries buying nothing, and each warship with and without haulers, under each order."""
-    world = amended(game, world)
+    world = at_market(game, world)
     plan, worth = world.scratch[0].plan, net_worth(world, game.purse)
     best = worth * (1 + CAUTION) + LIQUIDITY * game.purse.treasury
     best += game.purse.tribute * (TURNS - 1 - game.turn)

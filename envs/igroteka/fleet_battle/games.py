@@ -65,6 +65,13 @@ class Changes(Record):
     words: Annotated[NDArray[np.uint64], Shape(MOST_CHANGES)]
 
 
+class Market(Record):
+    """What the option of that name has drawn."""
+
+    prices: Annotated[NDArray[np.uint8], Shape(KINDS)]  # as places in `market.PERCENTS`
+    rapid_fire: Annotated[NDArray[np.uint8], Shape(KINDS, KINDS)]  # by target; 0 for none
+
+
 class RaidSettings(Record):
     units: Changes
 
@@ -86,6 +93,7 @@ class Raid(GameState):
     losses: int
     plunder: int
     settings: RaidSettings
+    market: Market
 
 
 class Admiral(Record):
@@ -125,3 +133,4 @@ class World(NamedTuple):
     kinds: Records[Kind]
     no_logs: Records[Log]
     scratch: Any
+    has_market: bool

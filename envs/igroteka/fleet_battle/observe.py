@@ -8,12 +8,15 @@ from numpy.typing import NDArray
 from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import ALLY, MAIN, Duel, Raid, World
+from igroteka.fleet_battle.market import MOST_RAPID, PERCENTS, at_market
 from igroteka.fleet_battle.rules.duel import BATTLES, INCOME
 from igroteka.fleet_battle.rules.planets import TURNS
 from igroteka.fleet_battle.rules.raid import MOST_SHIPS, TREASURY, net_worth
 from igroteka.fleet_battle.rules.skirmish import size_of, value_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
 from igroteka.kit import Bounds, Observation, Options, Record, Shape, compiled, inlined, wide
+
+_PER_RAPID = 1 / MOST_RAPID
 
 Signed = Annotated[float, Bounds(-1, 1)]
 ByShip = Annotated[NDArray[np.float32], Shape(SHIPS)]
@@ -37,6 +40,11 @@ class RaidView(Record):
     stakes: Signed  # and against the net worth
 
 
+class MarketView(RaidView):
+    prices: Annotated[NDArray[np.float32], Shape(KINDS), Bounds(-1, 1)]
+    rapid_fire: Annotated[NDArray[np.float32], Shape(KINDS, KINDS)]  # by shooter and target
+
+
 class DuelView(Record):
     turn: Annotated[NDArray[np.float32], Shape(BATTLES)]  # one-hot
     lead: Annotated[float, Bounds(-BATTLES, BATTLES)]
@@ -55,7 +63,7 @@ def _against(one: int, other: int) -> float:
 
 @compiled
 def _write_raid(game: Raid, world: World, seat: int, out: RaidView) -> None:
-    world = amended(game, world)
+    world = at_market(game, world)
     purse, forces, resources = game.purse, game.report.forces, game.report.resources
     worth, ally = net_worth(world, purse), value_of(world, forces[ATTACKER, ALLY])
     orbit = value_of(world, forces[DEFENDER, ALLY])
@@ -80,6 +88,15 @@ def _write_raid(game: Raid, world: World, seat: int, out: RaidView) -> None:
     out.loot, out.stakes = _against(resources, foes), _against(resources, worth)
 
 
+@compiled
+def _write_market(game: Raid, world: World, seat: int, out: MarketView) -> None:
+    _write_raid(game, world, seat, out)
+    for kind in range(KINDS):
+        out.prices[kind] = 2 * wide(game.market.prices[kind]) / (len(PERCENTS) - 1) - 1
+        for target in range(KINDS):
+            out.rapid_fire[kind, target] = game.market.rapid_fire[kind, target] * _PER_RAPID
+
+
 @inlined
 def _in_incomes(world: World, fleet: Any, out: Any) -> None:
     for kind in range(SHIPS):
@@ -101,6 +118,8 @@ def _write_duel(game: Duel, world: World, seat: int, out: DuelView) -> None:
 
 
 def raid_vector(options: Options) -> Observation:
+    if options["market"]:
+        return Observation.of_record(_write_market, MarketView)
     return Observation.of_record(_write_raid, RaidView)
 
 

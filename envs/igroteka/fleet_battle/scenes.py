@@ -6,9 +6,9 @@ import numpy as np
 
 from igroteka.engine.options import refuse_unknown
 from igroteka.engine.state import SEATS
-from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import NAMES, SHIP_NAMES
 from igroteka.fleet_battle.games import MAIN, MOST_UNITS, Duel, Raid, World
+from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.rules import planets, raid
 from igroteka.fleet_battle.rules.duel import BATTLES
 from igroteka.fleet_battle.state import DEFENDER
@@ -39,7 +39,7 @@ def read_raid(scene: Options, options: Options) -> Scene:
 
     def arrange(game: Raid, world: World) -> None:
         game.purse.treasury, game.purse.ships[:] = treasury, ships
-        game.starting_worth = raid.net_worth(amended(game, world), game.purse)
+        game.starting_worth = raid.net_worth(at_market(game, world), game.purse)
         if "defenders" in scene:
             game.planet.forces[:] = 0
             game.planet.forces[DEFENDER, MAIN] = defenders

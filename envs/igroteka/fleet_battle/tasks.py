@@ -7,11 +7,12 @@ from igroteka.fleet_battle import expert, observe, scenes
 from igroteka.fleet_battle.amendments import UNITS, amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, SHIP_NAMES, pack
 from igroteka.fleet_battle.games import SHARES, Duel, Order, Raid, Scratch, World
+from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.render.duel import DuelScreen
 from igroteka.fleet_battle.render.raid import RaidScreen
 from igroteka.fleet_battle.rules import duel, raid
 from igroteka.fleet_battle.state import Log
-from igroteka.kit import Options, Record, Task, blank_array, compiled, inlined
+from igroteka.kit import Flag, Options, Record, Task, blank_array, compiled, inlined
 
 
 class RaidStats(Record):
@@ -29,12 +30,14 @@ class DuelStats(Record):
 
 
 def make_world(options: Options) -> World:
-    return World(pack(CATALOGUE), blank_array(Log, 0), blank_array(Scratch, 1))
+    return World(
+        pack(CATALOGUE), blank_array(Log, 0), blank_array(Scratch, 1), options.get("market", False)
+    )
 
 
 @compiled
 def step_raid(game: Raid, world: World, actions: Any) -> float:
-    world = amended(game, world)
+    world = at_market(game, world)
     before = raid.net_worth(world, game.purse)
     raid.take_turn(game, world, actions[0])
     return (raid.net_worth(world, game.purse) - before) / raid.TREASURY
@@ -42,7 +45,7 @@ def step_raid(game: Raid, world: World, actions: Any) -> float:
 
 @compiled
 def write_raid_stats(game: Raid, world: World, seat: int, out: RaidStats) -> None:
-    world = amended(game, world)
+    world = at_market(game, world)
     out.profit = (raid.net_worth(world, game.purse) - game.starting_worth) / raid.TREASURY
     out.wins, out.draws, out.losses, out.plunder = game.wins, game.draws, game.losses, game.plunder
 
@@ -69,51 +72,65 @@ def _shares(*names: str) -> tuple[tuple[str, ...], ...]:
     return tuple(tuple(f"{name} {share}" for share in range(SHARES)) for name in names)
 
 
+RAID = Task(
+    id="igroteka/FleetBattle-v0",
+    summary="build fleets and raid planets",
+    state=Raid,
+    stats=RaidStats,
+    main_stat="profit",
+    reset=raid.start,
+    step=step_raid,
+    write_stats=write_raid_stats,
+    expert=expert.raid,
+    world=make_world,
+    actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
+    observations={"vector": observe.raid_vector},
+    rewards=("profit",),
+    step_limit=None,
+    own_options={
+        "units": UNITS,
+        "market": Flag(
+            False, "whether prices and rapid fire are drawn anew", observed=True, structural=True
+        ),
+    },
+    scene_keys=scenes.RAID_KEYS,
+    read_scene=scenes.read_raid,
+    screen=RaidScreen,
+    fps=1,
+    has_text=True,
+)
+DUEL = Task(
+    id="igroteka/FleetDuel-v0",
+    summary="five battles for two",
+    state=Duel,
+    stats=DuelStats,
+    main_stat="outcome",
+    reset=duel.start,
+    step=step_duel,
+    write_stats=write_duel_stats,
+    expert=expert.duel,
+    world=make_world,
+    actions=_shares(*SHIP_NAMES),
+    observations={"vector": observe.duel_vector},
+    rewards=("value",),
+    step_limit=None,
+    own_options={"units": UNITS},
+    scene_keys=SEATS,
+    read_scene=scenes.read_duel,
+    screen=DuelScreen,
+    fps=1,
+    has_text=True,
+    bots=tuple(bot.name.lower() for bot in expert.Bot),
+    opponent="medium",
+)
+
 TASKS = (
-    Task(
-        id="igroteka/FleetBattle-v0",
-        summary="build fleets and raid planets",
-        state=Raid,
-        stats=RaidStats,
-        main_stat="profit",
-        reset=raid.start,
-        step=step_raid,
-        write_stats=write_raid_stats,
-        expert=expert.raid,
-        world=make_world,
-        actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
-        observations={"vector": observe.raid_vector},
-        rewards=("profit",),
-        step_limit=None,
-        own_options={"units": UNITS},
-        scene_keys=scenes.RAID_KEYS,
-        read_scene=scenes.read_raid,
-        screen=RaidScreen,
-        fps=1,
-        has_text=True,
-    ),
-    Task(
-        id="igroteka/FleetDuel-v0",
-        summary="five battles for two",
-        state=Duel,
-        stats=DuelStats,
-        main_stat="outcome",
-        reset=duel.start,
-        step=step_duel,
-        write_stats=write_duel_stats,
-        expert=expert.duel,
-        world=make_world,
-        actions=_shares(*SHIP_NAMES),
-        observations={"vector": observe.duel_vector},
-        rewards=("value",),
-        step_limit=None,
-        own_options={"units": UNITS},
-        scene_keys=SEATS,
-        read_scene=scenes.read_duel,
-        screen=DuelScreen,
-        fps=1,
-        has_text=True,
-        bots=tuple(bot.name.lower() for bot in expert.Bot),
-        opponent="medium",
+    RAID,
+    DUEL,
+    RAID.posed(
+        "igroteka/FleetMarket-v0",
+        "reasoning from a description: raids with new prices and counters",
+        "profit",
+        market=True,
     ),
 )

@@ -32,6 +32,9 @@ from igroteka.kombat.tables import ARSENAL, FASTEST, FULL_HEALTH, SECOND, WEAPON
 
 HEALTH_BAR_WORTH = 0.5  # in frags, under the shaped reward
 
+# Against a strong bot a zero-sum reward teaches a beginner to hide.
+AGGRESSION = {"damage_dealt": 0.01, "frags": 0.5, "deaths": -0.25, "pickups": 0.05}
+
 WEAPON_NAMES = tuple(weapon.name.lower() for weapon in Weapon)
 LEVEL = Library("arena", "where the match is", (GENERATED, *levels.BUILT_IN), per_episode=True)
 
@@ -95,53 +98,79 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
 
 _MOST_ROUNDS = int(ARSENAL[Weapon.PISTOL]["capacity"])
 
-TASKS = (
-    Task(
-        id="igroteka/Kombat-v0",
-        summary="a first-person deathmatch for two",
-        state=Game,
-        stats=Stats,
-        main_stat="outcome",
-        reset=match.start,
-        step=step,
-        write_stats=write_stats,
-        expert=choose_keys,
-        world=make_world,
-        actions=(
-            ("none", "forward", "back"),
-            ("none", "left", "right"),
-            ("turn", "strafe"),
-            ("hold", "fire"),
-            ("keep", *WEAPON_NAMES),
+MATCH = Task(
+    id="igroteka/Kombat-v0",
+    summary="a first-person deathmatch for two",
+    state=Game,
+    stats=Stats,
+    main_stat="outcome",
+    reset=match.start,
+    step=step,
+    write_stats=write_stats,
+    expert=choose_keys,
+    world=make_world,
+    actions=(
+        ("none", "forward", "back"),
+        ("none", "left", "right"),
+        ("turn", "strafe"),
+        ("hold", "fire"),
+        ("keep", *WEAPON_NAMES),
+    ),
+    observations={"vector": observe.vector, "pixels": pixels},
+    rewards=("frags", "shaped"),
+    step_limit=None,
+    own_options={
+        "frame_skip": Integer(2, "ticks a step", 1, SECOND),
+        "peek": Flag(
+            True, "whether a player sees the other's half", observed=True, structural=True
         ),
-        observations={"vector": observe.vector, "pixels": pixels},
-        rewards=("frags", "shaped"),
-        step_limit=None,
-        own_options={
-            "frame_skip": Integer(2, "ticks a step", 1, SECOND),
-            "peek": Flag(
-                True, "whether a player sees the other's half", observed=True, structural=True
-            ),
-            "pixel_width": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
-            "pixel_height": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
-            "render_view": Choice("split", "what render() shows", ("split", "map")),
-            "level": LEVEL,
-            **NUMBERING,
-            "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),
-            "match_seconds": Integer(120, "the match clock", 1, 86_400, per_episode=True),
-            "pistol_rounds": Integer(20, "at a life's start", 0, _MOST_ROUNDS, per_episode=True),
-            "damage": Numbers(
-                [1.0] * WEAPONS, "times each weapon's", WEAPON_NAMES, 1000, per_episode=True
-            ),
-            "run_speed": Number(1.0, "times the usual", 0.01, FASTEST, per_episode=True),
-        },
-        scene_keys=SEATS,
-        read_scene=scenes.read_scene,
-        screen=render.SplitScreen,
-        fps=SECOND,
-        real_time=True,
-        play_options={"frame_skip": 1},
-        bots=tuple(bot.name.lower() for bot in Bot),
-        opponent="medium",
+        "pixel_width": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
+        "pixel_height": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
+        "render_view": Choice("split", "what render() shows", ("split", "map")),
+        "level": LEVEL,
+        **NUMBERING,
+        "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),
+        "match_seconds": Integer(120, "the match clock", 1, 86_400, per_episode=True),
+        "pistol_rounds": Integer(20, "at a life's start", 0, _MOST_ROUNDS, per_episode=True),
+        "damage": Numbers(
+            [1.0] * WEAPONS, "times each weapon's", WEAPON_NAMES, 1000, per_episode=True
+        ),
+        "run_speed": Number(1.0, "times the usual", 0.01, FASTEST, per_episode=True),
+    },
+    scene_keys=SEATS,
+    read_scene=scenes.read_scene,
+    screen=render.SplitScreen,
+    fps=SECOND,
+    real_time=True,
+    play_options={"frame_skip": 1},
+    bots=tuple(bot.name.lower() for bot in Bot),
+    opponent="medium",
+)
+
+TASKS = (
+    MATCH,
+    MATCH.posed(
+        "igroteka/KombatArenas-v0",
+        "generalisation: kombat in a new arena each match",
+        "outcome",
+        reward=AGGRESSION,
+        opponent="hard",
+        level=GENERATED,
+        pistol_rounds=0,
+        frag_limit=10,
+        match_seconds=240,
+        peek=False,
+    ),
+    MATCH.posed(
+        "igroteka/KombatPixels-v0",
+        "first-person vision: kombat from small frames",
+        "outcome",
+        obs_type="pixels",
+        reward=AGGRESSION,
+        opponent="hard",
+        frame_skip=3,
+        peek=False,
+        pixel_width=32,
+        pixel_height=20,
     ),
 )

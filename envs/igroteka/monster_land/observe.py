@@ -51,42 +51,42 @@ REACH = 3  # of the window, to each side
 WINDOW = 2 * REACH + 1
 MOST_STRENGTH, MOST_GOLD = 30 * POINT, 100  # more than this looks alike
 
-_NUMBERS = np.arange(256)
+NUMBERS = np.arange(256)
 
 
-def _is(*numbers: int) -> NDArray[np.bool_]:
-    return np.isin(_NUMBERS, numbers)
+def any_of(*numbers: int) -> NDArray[np.bool_]:
+    return np.isin(NUMBERS, numbers)
 
 
 # The window's channels, each by remembered number.
 CHANNELS = {
-    "rock": IS_ROCK | _is(Mark.LAND_GATE),
-    "water": IS_WATER | _is(Mark.UNSEEN_WATER, Mark.RIVER_GATE),
-    "gold": _is(Cell.GOLD, Cell.SUNKEN_GOLD),
-    "item": IS_ITEM | _is(Cell.BASE),
-    "spring": IS_SPRING * (_NUMBERS - Cell.ANCHAR) / 2,
-    "harm": _is(Cell.TRAP) + _is(Cell.ANCHAR) / 2,
-    "monster": IS_MONSTER * (_NUMBERS // 10) / 10,
-    "unseen": _is(Mark.UNSEEN_LAND, Mark.UNSEEN_WATER),
+    "rock": IS_ROCK | any_of(Mark.LAND_GATE),
+    "water": IS_WATER | any_of(Mark.UNSEEN_WATER, Mark.RIVER_GATE),
+    "gold": any_of(Cell.GOLD, Cell.SUNKEN_GOLD),
+    "item": IS_ITEM | any_of(Cell.BASE),
+    "spring": IS_SPRING * (NUMBERS - Cell.ANCHAR) / 2,
+    "harm": any_of(Cell.TRAP) + any_of(Cell.ANCHAR) / 2,
+    "monster": IS_MONSTER * (NUMBERS // 10) / 10,
+    "unseen": any_of(Mark.UNSEEN_LAND, Mark.UNSEEN_WATER),
 }
 _DEPTH = len(CHANNELS)
 _CELL_CHANNELS = np.stack(list(CHANNELS.values()), axis=1).astype(np.float32).ravel()
 
 # The things to whose nearest there is a bearing.
 THINGS = {
-    "gold": _is(Cell.GOLD),
-    "sunken_gold": _is(Cell.SUNKEN_GOLD),
-    "unseen_land": _is(Mark.UNSEEN_LAND),
+    "gold": any_of(Cell.GOLD),
+    "sunken_gold": any_of(Cell.SUNKEN_GOLD),
+    "unseen_land": any_of(Mark.UNSEEN_LAND),
     "spring": IS_SPRING,
-    "anchar": _is(Cell.ANCHAR),
+    "anchar": any_of(Cell.ANCHAR),
     "monster": IS_MONSTER,
-    "base": _is(Cell.BASE),
-    "land_gate": _is(Mark.LAND_GATE),
-    "river_gate": _is(Mark.RIVER_GATE),
-    **{name: _is(Cell.ITEM + item) for item, name in enumerate(ITEM_NAMES)},
+    "base": any_of(Cell.BASE),
+    "land_gate": any_of(Mark.LAND_GATE),
+    "river_gate": any_of(Mark.RIVER_GATE),
+    **{name: any_of(Cell.ITEM + item) for item, name in enumerate(ITEM_NAMES)},
 }
 _THINGS = len(THINGS)
-_THING_OF = np.stack([*THINGS.values(), _NUMBERS >= 0]).argmax(axis=0).astype(np.uint8)
+_THING_OF = np.stack([*THINGS.values(), NUMBERS >= 0]).argmax(axis=0).astype(np.uint8)
 
 
 def _farthest_first() -> NDArray[np.uint16]:
@@ -201,7 +201,7 @@ def take_stock(game: Game, world: World) -> None:
 
 @inlined
 def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
-    _write_situation(game, out)
+    write_situation(game, out)
     top, left = game.row - REACH, game.column - REACH  # as locals they are not read again
     for down in range(WINDOW):
         row = game.known[min(max(top + down, 0), SIDE - 1)]
@@ -216,7 +216,7 @@ def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
 
 @compiled
 def write_grid(game: Game, world: World, seat: int, out: Grid) -> None:
-    _write_situation(game, out)
+    write_situation(game, out)
     for row in range(SIDE):
         for column in range(SIDE):
             out.map[row, column] = game.known[row, column]
@@ -239,7 +239,7 @@ def _write_sighting(game: Game, roamer: Roamer, out: Sighting) -> None:
 
 
 @inlined
-def _write_situation(game: Game, out: Situation) -> None:
+def write_situation(game: Game, out: Situation) -> None:
     clear(out.phase)
     clear(out.monster)
     clear(out.duel)

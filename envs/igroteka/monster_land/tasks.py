@@ -14,12 +14,13 @@ from igroteka.kit import (
     Number,
     Options,
     Record,
+    Shape,
     Task,
     blank_array,
     compiled,
     inlined,
 )
-from igroteka.monster_land import maps, observe, scenes
+from igroteka.monster_land import channels, maps, observe, scenes
 from igroteka.monster_land.expert.player import Plan, choose_action
 from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
 from igroteka.monster_land.render.screen import LandScreen
@@ -36,6 +37,7 @@ Flags = NDArray[np.int64]
 class Scratch(Record):
     nearest: observe.Nearest
     plan: Plan
+    situation: Annotated[NDArray[np.float32], Shape(channels.SITUATION_SIZE)]
 
 
 class Stats(Record):
@@ -93,40 +95,63 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
     out.level_index = game.level_index
 
 
+EXPEDITION = Task(
+    id="igroteka/MonsterLand-v0",
+    summary="a hunt for gold: exploration, memory and tools",
+    state=Game,
+    stats=Stats,
+    main_stat="gold",
+    reset=reset,
+    step=step,
+    write_stats=write_stats,
+    expert=choose_action,
+    mask=observe.write_mask,
+    world=make_world,
+    actions=ACTION_NAMES,
+    observations={
+        "vector": observe.vector,
+        "grid": observe.grid,
+        "map": channels.MAP,
+        "sight": channels.SIGHT,
+    },
+    rewards=("gold", "achievements"),
+    step_limit=2_000,
+    own_options={
+        "entry": Choice("choose", "the gate to come in by", turn.ENTRIES, per_episode=True),
+        "sight": Integer(2, "cells within which things are seen", 1, SIDE, per_episode=True),
+        "event_rate": Number(1 / 200, "each event's chance a move", 0, 1, per_episode=True),
+        "strength": scenes.STRENGTH,
+        "monster_strength": Number(1.0, "times every monster's", 0.01, 100, per_episode=True),
+        "day_length": Integer(
+            None, "moves in a day and its night", 0, 10**6, True, observed=True, structural=True
+        ),
+        "maps": maps.Maps(None, "your own, in place of generated ones", per_episode=True),
+        **NUMBERING,
+    },
+    scene_keys=scenes.KEYS,
+    read_scene=scenes.read_scene,
+    screen=LandScreen,
+    fps=8,
+    has_text=True,
+    play_options={"step_limit": None},
+)
+
 TASKS = (
-    Task(
-        id="igroteka/MonsterLand-v0",
-        summary="a hunt for gold: exploration, memory and tools",
-        state=Game,
-        stats=Stats,
-        main_stat="gold",
-        reset=reset,
-        step=step,
-        write_stats=write_stats,
-        expert=choose_action,
-        mask=observe.write_mask,
-        world=make_world,
-        actions=ACTION_NAMES,
-        observations={"vector": observe.vector, "grid": observe.grid},
-        rewards=("gold", "achievements"),
-        step_limit=2_000,
-        own_options={
-            "entry": Choice("choose", "the gate to come in by", turn.ENTRIES, per_episode=True),
-            "sight": Integer(2, "cells within which things are seen", 1, SIDE, per_episode=True),
-            "event_rate": Number(1 / 200, "each event's chance a move", 0, 1, per_episode=True),
-            "strength": scenes.STRENGTH,
-            "monster_strength": Number(1.0, "times every monster's", 0.01, 100, per_episode=True),
-            "day_length": Integer(
-                None, "moves in a day and its night", 0, 10**6, True, observed=True, structural=True
-            ),
-            "maps": maps.Maps(None, "your own, in place of generated ones", per_episode=True),
-            **NUMBERING,
-        },
-        scene_keys=scenes.KEYS,
-        read_scene=scenes.read_scene,
-        screen=LandScreen,
-        fps=8,
-        has_text=True,
-        play_options={"step_limit": None},
+    EXPEDITION,
+    EXPEDITION.posed(
+        "igroteka/MonsterLandEscape-v0",
+        "exploration and tools: bring gold out of Monster Land",
+        "gold_out",
+        obs_type="map",
+        reward={"gold_out": 1, "escaped": 1, "achievement_spear_serpent": 1},
+    ),
+    EXPEDITION.posed(
+        "igroteka/MonsterLandFog-v0",
+        "memory: Monster Land from what is in sight now",
+        "gold",
+        obs_type="sight",
+        entry="land",
+        sight=1,
+        step_limit=300,
     ),
 )

@@ -16,7 +16,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
-from igroteka.tetris import expert, observe, render, scenes
+from igroteka.tetris import cells, expert, observe, render, scenes
 from igroteka.tetris.pieces import NAMES, PIECES, SPAN, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import count_holes, roughness
@@ -139,7 +139,11 @@ KEYBOARD = Task(
     expert=expert.choose_key,
     world=make_world,
     actions=tuple(key.name.lower() for key in Key),
-    observations={"vector": observe.keyboard_vector, "board": observe.keyboard_board},
+    observations={
+        "vector": observe.keyboard_vector,
+        "board": observe.keyboard_board,
+        "cells": cells.CELLS,
+    },
     rewards=tuple(reward.name.lower() for reward in Reward),
     step_limit=100_000,
     own_options={
@@ -191,4 +195,13 @@ TASKS = (
     KEYBOARD,
     _placement_task("igroteka/TetrisPlacement-v0", 20, 100_000),
     _placement_task("igroteka/TetrisSmall-v0", 10, 1_000_000),
+    KEYBOARD.posed(
+        "igroteka/TetrisCells-v0",
+        "delayed credit: Tetris by keys, from the cells alone",
+        "lines",
+        obs_type="cells",
+        reward="shaped",
+        level=TOP_LEVEL,
+        step_limit=1_000_000,
+    ),
 )

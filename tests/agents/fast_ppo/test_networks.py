@@ -14,6 +14,7 @@ from igroteka_agents.policies.layers import OUTSIDE, Window
 from igroteka_agents.policies.network import Network
 
 LANES = 6
+SQUEEZE = [{"channels": 3, "size": 1, "stride": 1}, {"channels": 4, "size": 5, "stride": 1}]
 NETWORKS = {
     "mlp": ("tetris", {}, {"ignore": ["cells", "level"]}),
     "linear": ("fleet-battle", {}, {"hidden": []}),
@@ -23,6 +24,8 @@ NETWORKS = {
     "pixels": ("bullet-hell-dodge", {"obs_type": "pixels"}, {}),
     "window": ("bullet-hell-dodge", {"obs_type": "pixels"}, {"window": {"channel": 1, "side": 31}}),
     "grid": ("monster-land", {"obs_type": "grid"}, {"network": "cnn", "ignore": ["gold"]}),
+    "channels": ("monster-land-escape", {}, {"window": {"side": 5}, "convolutions": SQUEEZE}),
+    "set": ("bullet-hell-swarm", {"frame_skip": 30}, {"members": [6, 4]}),
 }
 
 every_network = pytest.mark.parametrize("name", NETWORKS)
@@ -177,7 +180,10 @@ def test_a_checkpoint_is_plain_arrays_and_holds_all_that_learning_needs(name):
     [
         ("mlp", {"network": "cnn"}, "needs an image or a map"),
         ("linear", {"network": "afterstate"}, "a row of features for each action"),
-        ("grid", {"ignore": ["map"]}, "cannot ignore its map"),
+        ("grid", {"ignore": ["map"]}, "cannot ignore what it looks at"),
+        ("mlp", {"network": "set"}, "needs a list of things"),
+        ("mlp", {"members": [4]}, "members need the set network"),
+        ("channels", {"window": {"side": 21}}, "does not fit an image of 20x20"),
         ("pixels", {"convolutions": [{"channels": 1, "size": 99, "stride": 1}]}, "does not fit"),
         ("pixels", {"window": {"channel": 3, "side": 5}}, "an image with a channel 3"),
         ("mlp", {"window": {"channel": 0, "side": 5}}, "needs the cnn network"),
@@ -196,6 +202,27 @@ def test_a_missing_device_is_named_and_auto_falls_back(monkeypatch):
     with pytest.raises(ValueError, match="no cuda device"):
         learner_of("mlp", device="cuda")
     assert learner_of("mlp", device="auto")[0].learn(1).model.head.weight.is_cpu
+
+
+def test_a_set_does_not_mind_the_order_of_its_members():
+    learner, envs = scrambled("set")
+    observations, network = list(seen_in_play(envs))[4][0], learner.policy()
+    members = observations[:, 3:].reshape(LANES, 32, 8)
+    scores = [
+        network.scores(np.hstack([observations[:, :3], each.reshape(LANES, -1)]))
+        for each in (members, members[:, ::-1], members[..., ::-1])
+    ]
+    np.testing.assert_allclose(scores[0], scores[1], atol=1e-6)
+    assert not np.allclose(scores[0], scores[2], atol=1e-3)
+
+
+def test_a_window_with_no_channel_is_the_middle():
+    images = np.arange(24).reshape(1, 4, 6, 1)
+    assert Window(side=3).cut(images)[0, :, :, 0].tolist() == [
+        [8, 9, 10],
+        [14, 15, 16],
+        [20, 21, 22],
+    ]
 
 
 def test_a_window_follows_the_leftmost_brightest_pixel_and_shows_the_edge():

@@ -3,7 +3,6 @@
 import itertools
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -17,6 +16,7 @@ CODE_CHANNELS = 8  # that a map's codes are turned into
 AFTERSTATE_CRITIC = [32]  # a score of one row cannot value the position, so it always has a critic
 AFTERSTATE_GAIN = 20.0  # of the scores: rivals differ by a small part of their features' spread
 LEAST_SHARE = 0.01  # of a rollout in the scales; one in which nothing happens is not blown up
+MEMBERS = [32, 32]  # the widths of a set's layers, by default
 FIRST_SIDE = 14  # what the first convolution leaves of an image, at most, by default
 
 
@@ -27,12 +27,14 @@ class Scaler(nn.Module):
     variance: Tensor
     batches: Tensor
 
-    def __init__(self, width: int, least_variance: float, least_share: float = 0) -> None:
+    def __init__(
+        self, width: int, least_variance: float, least_share: float = 0, first_variance: float = 1
+    ) -> None:
         """A new batch counts for at least `least_share`, so that old ones can be forgotten."""
         super().__init__()
         self._least_variance, self._least_share = least_variance, least_share
         self.register_buffer("mean", torch.zeros(width))
-        self.register_buffer("variance", torch.ones(width))
+        self.register_buffer("variance", torch.full((width,), float(first_variance)))
         self.register_buffer("batches", torch.zeros(()))
 
     @property
@@ -62,13 +64,18 @@ class Eye(nn.Module):
         super().__init__()
         self.picture = picture
         self.embedding = nn.Embedding(picture.codes, CODE_CHANNELS) if picture.codes else None
-        self.brightest = 255.0 if view.space.dtype == np.uint8 and not picture.codes else 1.0
+        self.brightest = 1.0 if picture.codes else view.full_scale
+        self.pooled = view.architecture == "set"
         self.activation = _activation(settings)
         self.layers = nn.ModuleList()
         self.strides: list[int] = []
         rows, columns, _ = picture.seen_shape
         channels = CODE_CHANNELS if picture.codes else picture.channels
         chosen = settings.convolutions
+        if self.pooled:
+            chosen = [
+                Convolution(channels=x, size=1, stride=1) for x in settings.members or MEMBERS
+            ]
         for each in _default_convolutions(min(rows, columns)) if chosen is None else chosen:
             if min(rows, columns) < each.size:
                 raise BadValue(
@@ -79,17 +86,16 @@ class Eye(nn.Module):
             self.strides.append(each.stride)
             rows, columns = (convolved(side, each.size, each.stride) for side in (rows, columns))
             channels = each.channels
-        self.width = rows * columns * channels
+        self.width = channels if self.pooled else rows * columns * channels
 
     def forward(self, pixels: Tensor) -> Tensor:
         images = pixels.reshape(-1, *self.picture.seen_shape)
         images = self.embedding(images[..., 0].long()) if self.embedding else images.float()
-        images = images.permute(0, 3, 1, 2)  # the channels stay last in memory, which is faster
         for layer, weight, stride in zip(self.layers, self.kernels(), self.strides, strict=True):
-            images = nn.functional.conv2d(images, weight, layer.get_parameter("bias"), stride)
-            images = self.activation(images)
-        features: Tensor = images.permute(0, 2, 3, 1).reshape(*pixels.shape[:-1], self.width)
-        return features
+            images = self.activation(_convolve(images, weight, layer.get_parameter("bias"), stride))
+        if self.pooled:
+            images = nn.functional.max_pool2d(images.permute(0, 3, 1, 2), images.shape[1:3])
+        return images.reshape(*pixels.shape[:-1], self.width)
 
     def kernels(self) -> list[Tensor]:
         """The first one is scaled in place of the image, which is far larger."""
@@ -126,7 +132,8 @@ class Model(nn.Module):
         self.gain = AFTERSTATE_GAIN if view.rows > 1 else 1.0
         width = len(view.places) // view.rows
         # The floor keeps a number that is hardly ever set from becoming huge when it is.
-        self.scaler = Scaler(width, least_variance=settings.least_variance)
+        unit = view.full_scale**2
+        self.scaler = Scaler(width, settings.least_variance * unit, first_variance=unit)
         self.value_scaler = Scaler(1, least_variance=1e-8, least_share=LEAST_SHARE)
         self.advantage_scaler = Scaler(1, least_variance=1e-12, least_share=LEAST_SHARE)
         self.eye = Eye(view, view.picture, settings) if view.picture else None
@@ -183,6 +190,18 @@ class Model(nn.Module):
             nn.init.zeros_(layer.get_parameter("bias"))
         if self.eye and self.eye.embedding:
             nn.init.normal_(self.eye.embedding.weight, generator=random)
+
+
+def _convolve(images: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:
+    """Of images with their channels last, which is faster. So is a product, where it serves."""
+    if weight.shape[2:] == images.shape[1:3]:
+        flat = weight.permute(0, 2, 3, 1).flatten(1)
+        return nn.functional.linear(images.flatten(1), flat, bias)[:, None, None]
+    if weight.shape[-1] == stride == 1:
+        return nn.functional.linear(images, weight.flatten(1), bias)
+    return nn.functional.conv2d(images.permute(0, 3, 1, 2), weight, bias, stride).permute(
+        0, 2, 3, 1
+    )
 
 
 def _activation(settings: Fast) -> nn.Module:

@@ -36,18 +36,21 @@ class View:
         space = envs.single_observation_space
         if not isinstance(space, Box):
             raise BadType(f"observations must be a Box, not {space}")
-        architecture = settings.network or ("cnn" if _is_image(space) else "mlp")
+        architecture = settings.network or _suited(envs, space)
         places = shown_places(envs, settings.ignore)
-        if architecture == "cnn":
-            found = _picture_in(envs, space) | {"window": settings.window}
+        if architecture != "cnn" and (settings.window or settings.convolutions):
+            wanted = "a window needs" if settings.window else "convolutions need"
+            raise BadValue(f"{wanted} the cnn network, not {architecture}")
+        if architecture != "set" and settings.members:
+            raise BadValue(f"members need the set network, not {architecture}")
+        if architecture in ("cnn", "set"):
+            find = _picture_in if architecture == "cnn" else _list_in
+            found = find(envs, space) | {"window": settings.window}
             picture = validate(Picture, found, "algorithm.window")
             outside = (places < picture.start) | (places >= picture.part.stop)
             if (~outside).sum() < picture.size:
-                raise BadValue("the cnn network cannot ignore its map")
+                raise BadValue(f"the {architecture} network cannot ignore what it looks at")
             return cls(architecture, space, places[outside], picture=picture)
-        if settings.window or settings.convolutions:
-            wanted = "a window needs" if settings.window else "convolutions need"
-            raise BadValue(f"{wanted} the cnn network, not {architecture}")
         if architecture == "mlp":
             return cls(architecture, space, places)
         actions, *more_parts = action_sizes(envs.single_action_space)
@@ -61,6 +64,11 @@ class View:
     @property
     def has_image(self) -> bool:
         return _is_image(self.space)
+
+    @property
+    def full_scale(self) -> float:
+        """Bytes that go up to 255 are shares of that, as a picture's are."""
+        return 255.0 if self.space.dtype == np.uint8 and self.space.high.min() == 255 else 1.0
 
     @property
     def pixels(self) -> slice:
@@ -106,6 +114,28 @@ def _is_image(space: Box) -> bool:
     return len(space.shape) == 3 and space.dtype == np.uint8
 
 
+def _suited(envs: Envs, space: Box) -> Architecture:
+    game = game_in(envs)
+    if _is_image(space) or (game and game.observation_map and len(game.observation_map[1]) == 3):
+        return "cnn"
+    return "set" if game and game.observation_list else "mlp"
+
+
+def _list_in(envs: Envs, space: Box) -> dict[str, Any]:
+    if len(space.shape) == 2:
+        return {"start": 0, "rows": space.shape[0], "columns": 1, "channels": space.shape[1]}
+    game = game_in(envs)
+    if game is None or game.observation_list is None:
+        raise BadValue(
+            "the set network needs a list of things, such as obs_type 'swarm' or a row for each, "
+            f"but the observation has none, and the shape {space.shape}"
+        )
+    name, rows = game.observation_list
+    part = game.observation_layout[name]
+    channels = (part.stop - part.start) // rows
+    return {"start": part.start, "rows": rows, "columns": 1, "channels": channels}
+
+
 def _picture_in(envs: Envs, space: Box) -> dict[str, Any]:
     if len(space.shape) in (2, 3):
         rows, columns, channels = (*space.shape, 1)[:3]
@@ -118,7 +148,9 @@ def _picture_in(envs: Envs, space: Box) -> dict[str, Any]:
             "the cnn network needs an image or a map, such as obs_type 'pixels' or 'grid', "
             f"but the observation is flat, of shape {space.shape}"
         )
-    name, (rows, columns) = game.observation_map
+    name, (rows, columns, *depth) = game.observation_map
     part = game.observation_layout[name]
-    codes = int(space.high[part].max()) + 1
-    return {"start": part.start, "rows": rows, "columns": columns, "channels": 1, "codes": codes}
+    found = {"start": part.start, "rows": rows, "columns": columns}
+    if depth:
+        return found | {"channels": depth[0]}
+    return found | {"channels": 1, "codes": int(space.high[part].max()) + 1}

@@ -47,7 +47,7 @@ def run_bomb(game: Game, world: World) -> None:
     bomb.age += 1
     for i in range(bullets.count - 1, -1, -1):
         x, y = double(bullets.x[i]), double(bullets.y[i])
-        if _touches(bomb, x, y, double(bullets.half[i])):
+        if touches(bomb, x, y, double(bullets.half[i])):
             remove_bullet(bullets, i)
             drop(game, wide(Item.STAR), 1, x, y)
     for k in range(bomb.blast_count):
@@ -56,14 +56,14 @@ def run_bomb(game: Game, world: World) -> None:
     damage = BOMB_DAMAGE[bomb.character] * (LAST_SPELL_DAMAGE if bomb.last_spell else 1.0)
     for place in range(game.enemy_top):
         enemy = game.enemies[place]
-        if vulnerable(game, enemy) and _touches(
+        if vulnerable(game, enemy) and touches(
             bomb, enemy.x, enemy.y, TARGET_SIDES[enemy.role] / 2
         ):
             hurt(game, world, place, damage)
 
 
 @compiled
-def _touches(bomb: Bomb, x: float, y: float, half: float) -> bool:
+def touches(bomb: Bomb, x: float, y: float, half: float) -> bool:
     for k in range(bomb.blast_count):
         blast = bomb.blasts[k]
         dx, dy = abs(x - blast.x), abs(y - blast.y)

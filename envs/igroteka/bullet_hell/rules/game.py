@@ -15,7 +15,7 @@ from igroteka.bullet_hell.rules.movement import enter, move_player
 from igroteka.bullet_hell.rules.night import begin_stage, run_phase
 from igroteka.bullet_hell.rules.shots import fade_beams, move_companion, run_shots, shoot
 from igroteka.bullet_hell.state import BOSS, Game, World
-from igroteka.bullet_hell.tables import EARLIEST_STARTS, FRESH_BOMBS, FULL_POWER, ORBS_PER_GRAZE
+from igroteka.bullet_hell.tables import EARLIEST_STARTS, FULL_POWER, ORBS_PER_GRAZE
 from igroteka.engine.levels import choose_from_library
 from igroteka.kit import compiled, inlined, wide
 
@@ -35,7 +35,7 @@ def start(game: Game, world: World) -> None:
         if settings.mode == Mode.STAGE:
             script, game.level_index = choose_from_library(game, settings.stage, world.stage_menu)
         begin_stage(game, world, script)
-        game.lives, game.bombs = settings.lives, FRESH_BOMBS
+        game.lives, game.bombs = settings.lives, settings.fresh_bombs
         game.power = 0 if game.stage == Stage.ONE or game.stage == Stage.EXTRA else FULL_POWER
     game.clock = EARLIEST_STARTS[game.stage]
 

@@ -76,6 +76,16 @@ def moved(
 
 
 @inlined
+def nearest_point(game: Field, i: int) -> tuple[Single, Single]:
+    """The way from the player to it, on a laser's middle line."""
+    lasers, player = game.lasers, game.player
+    ahead, _ = seen_from_laser(lasers, i, player.x, player.y)
+    along = np.float32(min(max(ahead, 0.0), double(lasers.length[i])))
+    x, y = np.float32(player.x) - lasers.x[i], np.float32(player.y) - lasers.y[i]
+    return lasers.dx[i] * along - x, lasers.dy[i] * along - y
+
+
+@inlined
 def gap_to(
     lasers: Lasers, i: int, x: Single, y: Single, dx: Single, dy: Single, half: Single
 ) -> Single:

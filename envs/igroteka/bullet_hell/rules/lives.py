@@ -14,7 +14,6 @@ from igroteka.bullet_hell.tables import (
     DAWN,
     FRAMES_INVULNERABLE,
     FRAMES_OUT,
-    FRESH_BOMBS,
     HALF_HOUR,
     POWER_LOST,
     SMALL_POWER_DROPPED,
@@ -78,7 +77,7 @@ def _die(game: Game) -> None:
     drop(game, wide(Item.POWER), SMALL_POWER_DROPPED, player.x, player.y)
     if game.crew.team == Team.SCARLET and game.bombs:
         drop(game, wide(Item.BOMB), 1, player.x, player.y)
-    game.bombs = FRESH_BOMBS
+    game.bombs = game.settings.fresh_bombs
     clear_field(game)
 
 

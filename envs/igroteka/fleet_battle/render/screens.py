@@ -8,6 +8,7 @@ import numpy as np
 from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import NAMES
 from igroteka.fleet_battle.games import World
+from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.render import volleys
 from igroteka.fleet_battle.render.desk import Desk
 from igroteka.fleet_battle.render.fought import Course, Names, course_of, scenario_of
@@ -104,7 +105,7 @@ class FleetScreen(Screen):
         return None
 
     def _in(self, game: Any) -> World:
-        return amended(game, self.world)
+        return (at_market if self.world.has_market else amended)(game, self.world)
 
     def _course(self, game: Any) -> Course:
         return course_of(self._in(game).kinds, game.battle, self.names)

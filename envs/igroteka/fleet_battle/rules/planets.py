@@ -13,6 +13,7 @@ from igroteka.kit import clear, compiled, inlined, random_below, random_fraction
 TURNS = 16
 STRENGTHS = np.cumprod([150_000] + [1.1] * (TURNS - 1))  # of a planet, at cost, by turn
 WEAKEST, STRONGEST = 0.4, 5.0  # times that
+MARKET_ARMS = 1.5  # times as many defenders, as a raider can buy the bargains and they cannot
 MOST_ALLIES = 20  # ships of an ally who joins the attack
 SCOUTING_ERROR = 0.25
 
@@ -25,12 +26,12 @@ def discover(game: Raid, world: World) -> None:
     usual, planet = STRENGTHS[game.turn], game.planet
     worth = usual * (WEAKEST + (STRONGEST - WEAKEST) * random_fraction(game) ** 2)
     clear(planet)
-    home = planet.forces[DEFENDER, MAIN]
-    _station(game, world, home, _warship(game), 0.5 * worth, 70)
-    _station(game, world, home, random_below(game, SHIPS), 0.15 * worth, 30)
-    _station(game, world, home, SHIPS + random_below(game, KINDS - SHIPS), 0.35 * worth, 70)
+    home, arms = planet.forces[DEFENDER, MAIN], worth * (MARKET_ARMS if world.has_market else 1.0)
+    _station(game, world, home, _warship(game), 0.5 * arms, 70)
+    _station(game, world, home, random_below(game, SHIPS), 0.15 * arms, 30)
+    _station(game, world, home, SHIPS + random_below(game, KINDS - SHIPS), 0.35 * arms, 70)
     if random_below(game, 4) == 0:
-        _station(game, world, planet.forces[DEFENDER, ALLY], _warship(game), 0.4 * worth, 30)
+        _station(game, world, planet.forces[DEFENDER, ALLY], _warship(game), 0.4 * arms, 30)
     if random_below(game, 5) == 0:
         _station(game, world, planet.forces[ATTACKER, ALLY], _warship(game), usual, MOST_ALLIES)
     planet.resources = int((0.2 + 1.3 * random_fraction(game)) * (usual + worth) / 2)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.chance import random_bits
-from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import (
     ALLY,
@@ -20,6 +19,7 @@ from igroteka.fleet_battle.games import (
     Raid,
     World,
 )
+from igroteka.fleet_battle.market import at_market, open_market
 from igroteka.fleet_battle.rules.planets import MOST_ALLIES, TURNS, discover
 from igroteka.fleet_battle.rules.skirmish import buy, size_of, sum_of_shares, value_of, wage
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Mission, Result
@@ -36,7 +36,9 @@ BOUNTY_PERCENT = 30  # of a destroyed one's
 @compiled
 def start(game: Raid, world: World) -> None:
     game.purse.treasury = game.starting_worth = TREASURY
-    discover(game, amended(game, world))
+    if world.has_market:
+        open_market(game)
+    discover(game, at_market(game, world))
 
 
 @inlined

@@ -1,0 +1,1 @@
+"""The benchmark: eight problems, fixed budgets, and one score."""

@@ -1,0 +1,101 @@
+"""The file of a benchmark's results, and the folder that keeps one for each finished run."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
+
+from igroteka_agents.benchmarking.protocol import PROBLEMS
+from igroteka_agents.envs import BadValue, Document, read_text
+from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.storage.formats import Format
+from igroteka_agents.storage.writing import PARTIAL, atomic_write, write_json
+
+BENCHMARK_FORMAT = Format("benchmark")
+RESULT = "benchmark.json"
+REFERENCES = Path(__file__).parent / "data"
+
+
+class Run(Document):
+    task: str
+    seed: NonNegativeInt
+    steps: NonNegativeInt  # of training
+    cpu_seconds: NonNegativeFloat
+    episodes: PositiveInt
+    mean: float  # of the task's figure
+    sd: NonNegativeFloat
+    scaled: float
+    aids: list[str]  # what it used besides resets and steps
+
+    @field_validator("task")
+    @classmethod
+    def _is_a_problem(cls, task: str) -> str:
+        if task not in PROBLEMS:
+            raise BadValue(f"the benchmark has no task {task!r}")
+        return task
+
+
+class Record(Document):
+    entrant: str  # the learner or the policy
+    budget: str | None  # none for a policy
+    versions: dict[str, str]
+    score: dict[str, Any] | None = None  # of these runs, for readers of the file
+    runs: list[Run] = Field(default=[])
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return BENCHMARK_FORMAT.parse(cls, read_text(path), path)
+
+    def save(self, path: Path) -> None:
+        write_json(path, BENCHMARK_FORMAT.stamp(self))
+
+    @property
+    def title(self) -> str:
+        return self.entrant if self.budget is None else f"{self.entrant} at {self.budget}"
+
+
+def references() -> dict[str, Record]:
+    """The results that ship, by the names of their files."""
+    return {file.stem: Record.load(file) for file in sorted(REFERENCES.glob("*.json"))}
+
+
+class Folder:
+    """`TASK/seed-N/` has a run's record, and its policy file if it has one.
+
+    The record at the top gathers them. So two commands may share a folder.
+    """
+
+    def __init__(self, path: Path, blank: Record) -> None:
+        self.path, self._blank = path, blank
+        if (path / RESULT).exists():
+            self._own(path / RESULT)
+        elif not self.runs():
+            if path.is_file() or any(not file.match(PARTIAL) for file in path.glob("*")):
+                raise BadValue(f"{path} is neither empty nor a benchmark's folder: choose another")
+            path.mkdir(parents=True, exist_ok=True)
+            blank.save(path / RESULT)
+
+    def runs(self) -> list[Run]:
+        files = self.path.glob(f"*/seed-*/{RESULT}")
+        found = {(run.task, run.seed): run for file in files for run in self._own(file).runs}
+        return sorted(found.values(), key=lambda run: (list(PROBLEMS).index(run.task), run.seed))
+
+    def keep(self, run: Run, versions: dict[str, str], policy: bytes | None) -> None:
+        place = self.path / run.task / f"seed-{run.seed}"
+        place.mkdir(parents=True, exist_ok=True)
+        if policy is not None:
+            with atomic_write(place / POLICY_FILE) as file:
+                file.write(policy)
+        self._blank.model_copy(update={"versions": versions, "runs": [run]}).save(place / RESULT)
+
+    def _own(self, file: Path) -> Record:
+        try:
+            record = Record.load(file)
+        except BadValue as error:
+            raise BadValue(f"{error}; delete it to have it made again") from None
+        if record.title != self._blank.title:
+            raise BadValue(
+                f"{self.path} holds the results of {record.title}, not of {self._blank.title}: "
+                "choose another folder"
+            )
+        return record

@@ -1,0 +1,151 @@
+"""`benchmark`: every run that is still due, and then the result."""
+
+import functools
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from gymnasium.vector.utils import CloudpickleWrapper
+from pydantic import Field
+
+from igroteka_agents.benchmarking.protocol import PROBLEMS
+from igroteka_agents.benchmarking.records import RESULT, Folder, Record, references
+from igroteka_agents.benchmarking.scores import summary
+from igroteka_agents.benchmarking.trial import Learn, Outcome, Trial, carry_out, load_learner
+from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, validate
+from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
+from igroteka_agents.policies.interface import Spec, spec_name
+from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.printable import printable
+from igroteka_agents.progress import progress_bar
+from igroteka_agents.runs.folder import fresh_folder, versions
+from igroteka_agents.workers import Done, Failure, Workers, attempt
+
+
+class _Arguments(Typed):
+    tasks: list[str] | str | None
+    name: Annotated[str, Field(min_length=1, max_length=200)] | None
+    budget: Literal["quick", "full"]
+    seeds: Annotated[int, Field(ge=1, le=MOST_BENCHMARK_SEEDS)]
+    workers: Annotated[int, Field(ge=1, le=MOST_WORKERS)] | None
+
+
+def benchmark(
+    learn: Learn | str | None = None,
+    budget: str = "quick",
+    seeds: int = 3,
+    tasks: Sequence[str] | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    policy: Spec | None = None,
+    name: str | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """The JSON document of `igroteka benchmark`.
+
+    `learn(make_envs, steps, seed)` is called for each task and seed, and returns a policy's
+    factory. A `policy` in its place is scored as it is. Runs that `out` holds are kept. With no
+    `workers` and no `ray`, the runs take turns in this process.
+    """
+    if (learn is None) == (policy is None):
+        raise BadValue("the benchmark takes a learner or a policy: one of them, and not both")
+    if policy is not None and (budget, seeds) != ("quick", 3):
+        raise BadValue("a policy is scored once as it is, so it takes no budget and no seeds")
+    if not isinstance(out, str | os.PathLike | None):
+        raise BadType(f"out must be the path of a folder, not {out!r}")
+    asked = {"budget": budget, "seeds": seeds, "tasks": tasks, "name": name, "workers": workers}
+    given = validate(_Arguments, asked, "benchmark")
+    chosen = _problems(given.tasks)
+    entrant: Any = policy if learn is None else learn
+    if learn is not None:  # a mistake must not wait for every run to fail by it
+        load_learner(learn)
+    elif not callable(entrant):
+        load_policy(entrant, make_envs(chosen[0], 1, {}))
+    blank = Record(
+        entrant=given.name or _name_of(entrant), budget=learn and given.budget, versions=versions()
+    )
+    folder = Folder(fresh_folder("benchmark") if out is None else Path(out).expanduser(), blank)
+    wanted = [(task, seed) for seed in range(given.seeds if learn else 1) for task in chosen]
+    if progress:
+        print(f"The runs go to {printable(str(folder.path))}.", file=sys.stderr)
+    kept = {(run.task, run.seed) for run in folder.runs()}.intersection(wanted)
+    if kept:
+        warnings.warn(
+            f"{folder.path} holds {len(kept)} of these runs, which are kept: "
+            "if the code has changed since, choose another folder",
+            stacklevel=2,
+        )
+    trials = [Trial(*key, blank.budget, entrant) for key in wanted if key not in kept]
+    failed = []
+    with progress_bar("benchmark", len(wanted), "runs", progress, len(kept)) as bar:
+        for place, outcome in _spread(trials, given.workers, ray):
+            if isinstance(outcome, Failure):
+                trial = trials[place]
+                failed.append({"task": trial.task, "seed": trial.seed, "error": outcome.cause})
+            else:
+                folder.keep(*outcome)
+                _gather(folder, blank)
+            bar.update()
+    runs = [run for run in _gather(folder, blank).runs if (run.task, run.seed) in wanted]
+    result = report(blank.model_copy(update={"runs": runs}), chosen)
+    return result | {"failed": failed, "folder": str(folder.path)}
+
+
+def report(record: Record, tasks: Sequence[str]) -> dict[str, Any]:
+    """With the references that have these tasks, and its budget or none."""
+    result = record.model_dump() | summary(record.runs, tasks)
+    for task, figures in result["tasks"].items():
+        figures["stat"] = declaration(task).main_stat
+    suited = (x for x in references().values() if record.budget in (None, x.budget) or not x.budget)
+    scored = {each.title: summary(each.runs, tasks) for each in suited}
+    return result | {
+        "aids": sorted({aid for run in record.runs for aid in run.aids}),
+        "references": {title: each for title, each in scored.items() if each["score"]},
+    }
+
+
+def _name_of(entrant: Any) -> str:
+    """Partials, and lambdas, would otherwise all share one."""
+    if isinstance(entrant, functools.partial):
+        given = [*map(repr, entrant.args), *(f"{k}={x!r}" for k, x in entrant.keywords.items())]
+        return f"{_name_of(entrant.func)}({', '.join(given)})"
+    if getattr(entrant, "__name__", None) == "<lambda>":
+        return f"{spec_name(entrant)} of line {entrant.__code__.co_firstlineno}"
+    return spec_name(entrant)
+
+
+def _problems(tasks: Sequence[str] | str | None) -> list[str]:
+    """In the benchmark's order, however they are named."""
+    given = list(PROBLEMS) if tasks is None else [tasks] if isinstance(tasks, str) else tasks
+    names = {declaration(task).name if task not in PROBLEMS else task for task in given}
+    for name in sorted(names - set(PROBLEMS)) if names else ["none"]:
+        raise BadValue(f"the benchmark's tasks are {', '.join(PROBLEMS)}, not {name}")
+    return [task for task in PROBLEMS if task in names]
+
+
+def _spread(trials: list[Trial], workers: int | None, ray: str | None) -> Done:
+    if workers is None and ray is None:
+        return ((place, attempt(carry_out, trial)) for place, trial in enumerate(trials))
+    jobs: list[Any] = [functools.partial(carry_out, trial) for trial in trials]
+    # Unlike pickle, this carries a function of a notebook.
+    parcels = [CloudpickleWrapper(job) for job in jobs]
+    return Workers(workers, ray).spread(_open, parcels)
+
+
+def _open(parcel: Any) -> Outcome:
+    outcome: Outcome = parcel()
+    return outcome
+
+
+def _gather(folder: Folder, blank: Record) -> Record:
+    runs = folder.runs()
+    tasks = list(dict.fromkeys(run.task for run in runs))
+    score = summary(runs, tasks)["score"] if runs else None
+    record = blank.model_copy(update={"runs": runs, "score": score})
+    record.save(folder.path / RESULT)
+    return record

@@ -1,0 +1,99 @@
+"""A vector env that counts its steps against a budget, and notes what else it is asked for."""
+
+import dataclasses
+import math
+import os
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.adapters.vector import Array, GameVectorEnv
+from igroteka.engine.checks import spread_seeds
+from igroteka.mistakes import BadValue
+from igroteka.registry import load_task, resolve_id
+
+_WITLESS = ("idle", "random")  # bots that know nothing of the game
+_ELSEWHERE = "steps in another process cannot be counted: use num_threads, or one larger batch"
+
+
+class Meter:
+    """Makes envs of one task, and keeps the account that they share."""
+
+    def __init__(
+        self, task: str, budget: float = math.inf, slack: float = 0, reserved: range = range(0)
+    ) -> None:
+        """`slack` is the share of the budget by which it may be overrun. No episode may be begun
+        from a `reserved` seed."""
+        self.steps = 0
+        self.aids: set[str] = set()  # all that was used besides resets and steps
+        self._id, self._budget, self._slack = resolve_id(task), budget, slack
+        self._reserved, self._process = reserved, os.getpid()
+
+    def make_envs(self, num_envs: int = 1, **options: Any) -> "MeteredEnvs":
+        return MeteredEnvs(self, self._id, num_envs, options)
+
+    def count(self, steps: int) -> None:
+        if os.getpid() != self._process:
+            raise BadValue(_ELSEWHERE)
+        if self.steps + steps > self._budget * (1 + self._slack):
+            raise BadValue(
+                f"the budget of {self._budget:,} steps is spent: the learner has taken "
+                f"{self.steps:,} and asks for {steps:,} more, which is over {self._slack:.0%} too "
+                "many. A step of a vector env counts once for each lane"
+            )
+        self.steps += steps
+
+    def check_seeds(self, seed: Any, count: int) -> None:
+        seeds, given = spread_seeds(seed, count)
+        if kept := [each for each in seeds[given].tolist() if each in self._reserved]:
+            raise BadValue(f"the seed {kept[0]} is kept for the evaluation")
+
+    def __deepcopy__(self, _: Any) -> "Meter":
+        """A copy of an env is a snapshot, and its steps count too."""
+        self.aids.add("snapshots")
+        return self
+
+    def __reduce__(self) -> Any:
+        raise BadValue(_ELSEWHERE)
+
+
+class MeteredEnvs(GameVectorEnv):
+    def __init__(self, meter: Meter, id_: str, count: int, options: dict[str, Any]) -> None:
+        self._meter, spec = meter, gym.spec(id_)
+        super().__init__(load_task(id_), count, 1, dict(options))
+        self.spec = dataclasses.replace(spec, kwargs=spec.kwargs | options | {"num_envs": count})
+        declared = self.task.options
+        changed = (name for name, x in self.options.items() if x != declared[name].default)
+        meter.aids.update(f"option {name}" for name in changed if name != "render_mode")
+
+    def reset(
+        self, *, seed: Any = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
+        self._meter.check_seeds(seed, self.num_envs)
+        begun = super().reset(seed=seed, options=options)
+        if set(options or ()) - {"reset_mask"}:
+            self._meter.aids.add("scenes")
+        return begun
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
+        self._meter.count(self.num_envs)
+        return super().step(actions)
+
+    def set_options(self, lanes: Any = None, **options: Any) -> None:
+        super().set_options(lanes, **options)
+        self._meter.aids.update(f"option {name}" for name in options)
+
+    def expert_action(self, bot: str | None = None) -> NDArray[np.int64]:
+        if bot not in _WITLESS:
+            self._meter.aids.add("the expert")
+        return super().expert_action(bot)
+
+    def get_state(self, lanes: Any = None) -> NDArray[np.uint8]:
+        self._meter.aids.add("snapshots")
+        return super().get_state(lanes)
+
+    def set_state(self, state: NDArray[np.uint8], seed: Any = None, lanes: Any = None) -> Array:
+        self._meter.aids.add("snapshots")
+        return super().set_state(state, seed, lanes)

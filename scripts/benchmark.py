@@ -1,0 +1,126 @@
+"""Measure the benchmark's references and its controls, and remake their tables."""
+
+import functools
+import itertools
+import math
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from igroteka_agents import benchmark
+from igroteka_agents.benchmarking.protocol import PROBLEMS, SEEDS
+from igroteka_agents.benchmarking.records import REFERENCES, RESULT
+from igroteka_agents.cli import common
+from igroteka_agents.cli.mistakes import OneLineGroup
+from igroteka_agents.envs import core_count, declaration
+from igroteka_agents.evaluation.scoring import mean_stat
+from igroteka_agents.policies.interface import Factory, Policy
+from igroteka_agents.policies.loading import POLICY_FILE, pretrained_file
+from published import scoreboard
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGE = ROOT / "docs" / "benchmark.md"
+
+
+def without_memory(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
+    from igroteka_agents.benchmarking import fast
+
+    return fast.learn(make_envs, steps, seed, memory=0)
+
+
+def on_one_arena(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
+    from igroteka_agents.benchmarking import fast
+
+    return fast.learn(functools.partial(make_envs, num_levels=1, start_level=seed), steps, seed)
+
+
+def on_the_usual_level(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
+    from igroteka_agents.benchmarking import fast
+
+    return fast.learn(functools.partial(make_envs, level="arena"), steps, seed)
+
+
+ENTRANTS: dict[str, dict[str, Any]] = {
+    "random": {"policy": "random"},
+    "reflex": {"policy": "reflex"},
+    "expert": {"policy": "expert"},
+    "fast-quick": {"learn": "fast"},
+    "fast-full": {"learn": "fast", "budget": "full", "seeds": 1},
+    "sb3-quick": {"learn": "sb3", "seeds": 1},
+    "no-memory": {"learn": without_memory, "tasks": "monster-land-fog", "seeds": 5},
+    "one-arena": {"learn": on_one_arena, "tasks": "kombat-arenas", "seeds": 5},
+    "usual-level": {"learn": on_the_usual_level, "tasks": "kombat-arenas", "seeds": 5},
+    "one-arena-full": {
+        "learn": on_one_arena,
+        "tasks": "kombat-arenas",
+        "budget": "full",
+        "seeds": 1,
+    },
+}
+
+
+@click.group(cls=OneLineGroup, help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(ENTRANTS)), metavar="[NAME]...")
+@click.option("--out", type=common.PATH, default="runs/references", show_default=True)
+@common.workers_flag
+def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
+    """Measure these, or all. After an interruption, the same command keeps the finished runs."""
+    if not REFERENCES.resolve().is_relative_to(ROOT):
+        raise click.ClickException("Igroteka is installed from elsewhere: use `make references`")
+    for name in names or ENTRANTS:
+        control = name not in scoreboard.TITLES
+        terms: dict[str, Any] = ENTRANTS[name] | {"name": name if control else None}
+        result = benchmark(out=out / name, workers=workers or core_count(), **terms)
+        if result["failed"]:
+            raise click.ClickException(f"{name}: {result['failed']}")
+        home = scoreboard.CONTROLS if control else REFERENCES
+        shutil.copy(out / name / RESULT, home / f"{name}.json")
+        for task in PROBLEMS if name == "fast-full" else ():
+            shutil.copy(out / name / task / "seed-0" / POLICY_FILE, pretrained_file(task))
+
+
+@main.command()
+def constants() -> None:
+    """Print the best scaled score that a constant action gets in each task, over 64 episodes."""
+    for task, problem in PROBLEMS.items():
+        scores = {
+            action: problem.scaled(mean_stat(task, _holding(action), SEEDS[:64], {}))
+            for action in _constant_actions([len(part) for part in declaration(task).parts])
+        }
+        best = max(scores, key=scores.__getitem__)
+        click.echo(f"{task}: {scores[best]:z.3f} by {best}, of {len(scores)} actions")
+
+
+def _constant_actions(sizes: list[int]) -> list[tuple[int, ...]]:
+    """All of them; but of a raid's billions, those that buy at most one kind of ship."""
+    if math.prod(sizes) < 1000:
+        return list(itertools.product(*map(range, sizes)))
+    purchases = (4 * np.eye(len(sizes) - 1, len(sizes) - 2, dtype=int)).tolist()
+    return [(*x, saving, order) for x in purchases for saving in (0, 4) for order in range(4)]
+
+
+def _holding(action: tuple[int, ...]) -> Factory:
+    def factory(envs: Any) -> Policy:
+        actions = np.tile(action, (envs.num_envs, 1)).reshape(envs.action_space.shape)
+        return lambda *_: actions
+
+    return factory
+
+
+@main.command()
+def publish() -> None:
+    """Remake the tables of docs/benchmark.md."""
+    PAGE.write_text(scoreboard.fill_in(PAGE.read_text("utf-8")), "utf-8")
+
+
+if __name__ == "__main__":
+    main()

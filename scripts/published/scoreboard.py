@@ -1,0 +1,89 @@
+"""The tables of docs/benchmark.md, from the reference results in the package."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from igroteka_agents.benchmarking.protocol import PROBLEMS
+from igroteka_agents.benchmarking.records import Record, references
+from igroteka_agents.benchmarking.scores import summary
+from igroteka_agents.envs import declaration
+from igroteka_agents.evaluation.statistics import over_runs
+from published.tables import Rows, with_tables
+
+CONTROLS = Path(__file__).parent / "controls"
+CHANGES = {
+    "monster-land-fog": {"no-memory": "without its memory"},
+    "kombat-arenas": {
+        "usual-level": "trained on the level `arena`",
+        "one-arena": "trained on one generated arena",
+    },
+}
+TITLES = {
+    "random": "random",
+    "reflex": "reflex",
+    "sb3-quick": "Stable-Baselines3, quick",
+    "fast-quick": "`FastPPO`, quick",
+    "fast-full": "`FastPPO`, full",
+    "expert": "expert",
+}
+
+
+def fill_in(page: str) -> str:
+    return with_tables(
+        page, {x.__name__: x for x in (budgets, scoreboard, scaled, figures, controls)}
+    )
+
+
+def budgets() -> Rows:
+    yield "task", "figure", "0 is", "1 is", "steps at `quick`", "episodes"
+    for task, problem in PROBLEMS.items():
+        ends = f"{problem.random:,g}", f"{problem.ceiling:,g}"
+        sizes = f"{problem.steps:,}", f"{problem.episodes:,}"
+        yield f"`{task}`", f"`{declaration(task).main_stat}`", *ends, *sizes
+
+
+def scoreboard() -> Rows:
+    yield "", "score", "95% interval", "IQM", "seeds", "CPU minutes a seed"
+    for (name, result), record in zip(_summaries(), map(references().get, TITLES), strict=True):
+        assert record is not None
+        score, seeds = result["score"], len(record.runs) // len(PROBLEMS)
+        minutes = sum(run.cpu_seconds for run in record.runs) / seeds / 60
+        cost = (str(seeds), f"{minutes:.0f}") if record.budget else ("", "")
+        interval = " to ".join(map(_share, score["ci95"]))
+        yield TITLES[name], _share(score["mean"]), interval, _share(score["iqm"]), *cost
+
+
+def scaled() -> Rows:
+    yield "task", *list(TITLES.values())[1:]
+    results = [result["tasks"] for _, result in _summaries()][1:]
+    for task in PROBLEMS:
+        yield f"`{task}`", *(_share(each[task]["scaled"]["mean"]) for each in results)
+
+
+def figures() -> Rows:
+    yield "task", *TITLES.values()
+    results = [result["tasks"] for _, result in _summaries()]
+    for task in PROBLEMS:
+        means = (each[task]["raw"]["mean"] for each in results)
+        yield f"`{task}`", *(f"{x:,.0f}" if x >= 100 else f"{x:.2f}" for x in means)
+
+
+def controls() -> Rows:
+    """Student's intervals, which with few runs are far wider than a bootstrap's."""
+    yield "task", "`FastPPO` at `quick`", "seeds", "figure", "95% interval"
+    for task, changes in CHANGES.items():
+        rows = {"as it ships": [x for x in references()["fast-quick"].runs if x.task == task]}
+        rows |= {title: Record.load(CONTROLS / f"{x}.json").runs for x, title in changes.items()}
+        for title, runs in rows.items():
+            mean, low, high = over_runs([run.mean for run in runs])
+            yield f"`{task}`", title, str(len(runs)), f"{mean:.2f}", f"{low:.2f} to {high:.2f}"
+
+
+def _summaries() -> Iterator[tuple[str, dict[str, Any]]]:
+    shipped = references()
+    return ((name, summary(shipped[name].runs, list(PROBLEMS))) for name in TITLES)
+
+
+def _share(value: float) -> str:
+    return f"{round(value, 3) + 0:.3f}"
