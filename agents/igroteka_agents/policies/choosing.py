@@ -26,6 +26,12 @@ def sample(scores: NDArray[Any], sizes: Sequence[int], noise: NDArray[Any]) -> N
     return _as_actions(choices)
 
 
+def chances(scores: NDArray[Any], sizes: Sequence[int]) -> NDArray[Any]:
+    """The softmax of each part."""
+    weights = [np.exp(part - part.max(axis=1, keepdims=True)) for part in _parts(scores, sizes)]
+    return np.hstack([part / part.sum(axis=1, keepdims=True) for part in weights])
+
+
 def masked(scores: Any, masks: NDArray[Any]) -> NDArray[np.float32]:
     """Scores under which a masked choice is never taken."""
     return np.where(masks, scores, np.float32(-np.inf))

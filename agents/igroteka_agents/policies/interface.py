@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,23 @@ from numpy.typing import NDArray
 Policy = Callable[[NDArray[Any], NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]
 Factory = Callable[[Any], Policy]  # is called with the envs that the policy will play
 Spec = str | os.PathLike[str] | Factory
+
+
+class Thoughts(NamedTuple):
+    """A row for every lane."""
+
+    chances: NDArray[Any]  # of every choice, laid out as a mask is
+    values: NDArray[Any] | None
+
+
+class Thinker(NamedTuple):
+    """A policy that can tell, right after it has acted, what it made of the observations."""
+
+    act: Policy
+    thoughts: Callable[[], Thoughts]
+
+    def __call__(self, observations: Any, masks: Any, starts: Any) -> NDArray[Any]:
+        return self.act(observations, masks, starts)
 
 
 def spec_name(spec: Spec) -> str:

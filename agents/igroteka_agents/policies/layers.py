@@ -73,6 +73,24 @@ class Memory(NamedTuple):
         return advanced
 
 
+class Critic(NamedTuple):
+    """What training expected the return to be. It is only ever shown, and decides nothing."""
+
+    layers: tuple[Layer, ...]
+    recall: Layer | None = None  # from a memory's state to what it adds to the value
+
+    def value(self, read: Floats, state: Floats, activation: Activation) -> Floats:
+        for layer in self.layers[:-1]:
+            read = activate(layer(read), activation)
+        return (self.layers[-1](read) + (self.recall(state) if self.recall else 0))[:, 0]
+
+    def check(self, inputs: float, state: int) -> None:
+        for index, layer in enumerate(self.layers):
+            inputs = layer.check(f"the critic's layer {index}", inputs)
+        if inputs != 1 or (self.recall and self.recall.check("the critic's memory", state) != 1):
+            raise BadValue("the critic does not end in one value")
+
+
 class Window(Typed):
     """A square of an image, around the brightest pixel of a channel: the leftmost of equals.
 

@@ -14,11 +14,12 @@ from pydantic import Field
 
 from igroteka_agents.envs import RELEASE, BadValue, Document, Env, Envs, game_in, spaces_of
 from igroteka_agents.limits import check_numbers
-from igroteka_agents.policies.choosing import best, in_space, masked, sample
+from igroteka_agents.policies.choosing import best, chances, in_space, masked, sample
 from igroteka_agents.policies.fit import Fit, Size
-from igroteka_agents.policies.interface import Policy
+from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
 from igroteka_agents.policies.layers import (
     Activation,
+    Critic,
     Floats,
     Layer,
     Memory,
@@ -30,6 +31,8 @@ from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
 Architecture = Literal["mlp", "afterstate", "cnn", "set"]
+# What the head reads, or the first layer. Of an afterstate network's rows: the best, or their mean.
+CriticReads = Literal["features", "inputs", "mean"]
 
 
 def _without_a_picture(header: dict[str, Any]) -> dict[str, Any]:
@@ -48,6 +51,7 @@ class Header(Document):
     samples: bool  # whether it draws from the softmax of its scores, or takes the best
     picture: Picture | None = None  # what a `cnn` or a `set` looks at
     strides: list[Size] = Field(default=[])  # of its convolutions
+    critic_reads: CriticReads | None = None  # none, if it has no critic
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ class Network:
     convolutions: tuple[Layer, ...] = ()
     embedding: Floats | None = None  # the channels of each code, for a picture of codes
     memory: Memory | None = None
+    critic: Critic | None = None
 
     def __post_init__(self) -> None:
         choices = sum(self.header.fit.action_sizes)
@@ -79,6 +84,11 @@ class Network:
             held, recall = (layer.check("the memory", state) for layer in self.memory[1:])
             if (held, recall) != (3 * state, choices):
                 raise BadValue("the memory's layers do not fit each other")
+        if (self.critic is None) != (self.header.critic_reads is None):
+            raise BadValue("its critic and critic_reads do not fit each other")
+        if self.critic is not None:
+            read = widths[-2 if self.header.critic_reads == "features" else 0]
+            self.critic.check(read, self.blank_state(1).size)
 
     def blank_state(self, lanes: int) -> Floats:
         """What the lanes remember at the start of an episode."""
@@ -91,11 +101,17 @@ class Network:
 
         Unless they must be `exact`, the last bits may depend on the rest of the batch.
         """
+        return self._forward(observations, state, exact)[0]
+
+    def _forward(
+        self, observations: NDArray[Any], state: Floats | None, exact: bool
+    ) -> tuple[Floats, Floats, Floats]:
+        """The scores, and what the first layer and the head have read."""
         # A stack of products, one a lane, is slower than one large product. But BLAS rounds a row
         # of a large one according to its position, and a near tie would then depend on the batch.
         lanes, rows = len(observations), self._rows
         stack = (lanes, -1) if exact else (-1,)
-        values = self._inputs(observations).reshape(*stack, len(self.layers[0].weight))
+        values = inputs = self._inputs(observations).reshape(*stack, len(self.layers[0].weight))
         for layer in self.layers[:-1]:
             values = activate(layer(values), self.header.activation)
         scores = self.layers[-1](values).reshape(lanes, -1)
@@ -105,7 +121,21 @@ class Network:
             held = state[:, None] if exact else state
             held[:] = self.memory.advance(features, held)
             scores += self.memory.recall(held).reshape(lanes, -1)
-        return scores
+        return scores, inputs, values
+
+    def _thoughts(
+        self, masks: NDArray[Any], state: Floats, scores: Floats, inputs: Floats, features: Floats
+    ) -> Thoughts:
+        header, values = self.header, None
+        if self.critic is not None:
+            rows = features if header.critic_reads == "features" else inputs
+            read = rows.mean(axis=1)
+            if self._rows > 1 and header.critic_reads != "mean":
+                own = masked(self.layers[-1](features)[..., 0], masks)  # without the memory's part
+                read = rows[np.arange(len(rows)), own.argmax(axis=1)]
+            values = self.critic.value(read, state, header.activation)
+        scores = masked(scores, masks) if header.masks else scores
+        return Thoughts(chances(scores, header.fit.action_sizes), values)
 
     def choose(
         self, scores: NDArray[Any], masks: NDArray[Any], noise: Callable[[int], NDArray[Any]]
@@ -124,19 +154,23 @@ class Network:
         lanes, space, game = getattr(envs, "num_envs", 1), spaces_of(envs)[1], game_in(envs)
         state, random = self.blank_state(lanes), np.random.default_rng(0)
         noise = game.policy_noise if game else lambda count: random.random((lanes, count))
+        last: list[Any] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
             if self.memory is not None:
                 state[starts] = 0
             with np.errstate(over="ignore", invalid="ignore"):
-                scores = np.nan_to_num(self.scores(observations, state))
+                scores, *read = self._forward(observations, state, exact=True)
+                scores = np.nan_to_num(scores)
+                last[:] = masks, state, scores, *read
                 return in_space(self.choose(scores, masks, noise), space)
 
-        return policy
+        return Thinker(policy, lambda: self._thoughts(*last))
 
     def save(self, path: str | PathLike[str]) -> None:
         arrays: Arrays = {} if self.embedding is None else {"embedding": self.embedding}
-        groups = self.layers, self.convolutions, self.memory or ()
+        valuing, recall = self.critic or Critic(())
+        groups = self.layers, self.convolutions, self.memory or (), valuing, filter(None, [recall])
         for prefix, layers in zip(_PREFIXES, groups, strict=True):
             for index, layer in enumerate(layers):
                 arrays[f"{prefix}weight_{index}"], arrays[f"{prefix}bias_{index}"] = layer
@@ -150,11 +184,15 @@ class Network:
                 if array.dtype != np.float32:
                     raise BadValue(f"{name} must be float32, not {array.dtype}")
             embedding = arrays.pop("embedding", None)
-            layers, convolutions, memory = (_take_layers(arrays, prefix) for prefix in _PREFIXES)
-            if arrays or len(memory) not in (0, len(Memory._fields)):
+            layers, convolutions, memory, valuing, recall = (
+                _take_layers(arrays, prefix) for prefix in _PREFIXES
+            )
+            if arrays or len(memory) not in (0, len(Memory._fields)) or len(recall) > bool(valuing):
                 names = ", ".join(map(repr, arrays)) or "a part of a memory"
                 raise BadValue(f"expected weight_N and bias_N for each layer, not {names}")
-            return cls(header, layers, convolutions, embedding, Memory(*memory) if memory else None)
+            gru = Memory(*memory) if memory else None
+            critic = Critic(valuing, *recall) if valuing else None
+            return cls(header, layers, convolutions, embedding, gru, critic)
         except BadValue as error:
             raise BadValue(f"{path}: {error}") from None
 
@@ -207,7 +245,7 @@ class Network:
         return cells * channels + numbers - picture.size
 
 
-_PREFIXES = "", "convolution_", "memory_"
+_PREFIXES = "", "convolution_", "memory_", "critic_", "critic_memory_"
 
 
 def _take_layers(arrays: Arrays, prefix: str) -> tuple[Layer, ...]:

@@ -73,7 +73,7 @@ def test_the_policy_file_scores_as_torch_does(name, memory):
     network, state = Network.load(Path("p.npz")), torch.zeros(LANES, memory)
     states, policy = [network.blank_state(LANES) for _ in range(2)], load_policy("p.npz", envs)
     for observations, masks, starts in seen_in_play(envs):
-        outputs, _, state = torch_outputs(learner, observations, masks, starts, state)
+        outputs, values, state = torch_outputs(learner, observations, masks, starts, state)
         logits = outputs[:, :-1] - outputs[:, :1]
         assert np.ptp(logits) > 0.01
         for held, exact in zip(states, (False, True), strict=True):
@@ -83,6 +83,11 @@ def test_the_policy_file_scores_as_torch_does(name, memory):
         np.testing.assert_array_equal(
             policy(observations, masks, starts), network.choose(scores, masks, None)
         )
+        thoughts = policy.thoughts()
+        parts = torch.tensor(np.where(masks, logits, -np.inf)).split(learner._sizes, dim=1)
+        chances = torch.hstack([part.softmax(dim=1) for part in parts])
+        np.testing.assert_allclose(thoughts.chances, chances, atol=2e-4)
+        np.testing.assert_allclose(thoughts.values, values, rtol=1e-3, atol=1e-3)
 
 
 @every_network

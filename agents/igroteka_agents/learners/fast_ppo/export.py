@@ -6,12 +6,12 @@ from igroteka_agents.learners.fast_ppo.model import Model
 from igroteka_agents.learners.fast_ppo.view import View
 from igroteka_agents.learners.settings import Fast
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.layers import Layer, Memory, floats_of
+from igroteka_agents.policies.layers import Critic, Layer, Memory, floats_of
 from igroteka_agents.policies.network import Header, Network
 
 
 def network(model: Model, view: View, fit: Fit, settings: Fast) -> Network:
-    """A copy of the actor, which reads raw observations."""
+    """A copy of the model, which reads raw observations."""
     choices, eye = sum(fit.action_sizes), model.eye
     trunk, convolutions = _layers(model.trunk), list(eye.layers) if eye else []
     head = _columns(Layer.of(model.head), slice(choices // view.rows))
@@ -31,15 +31,18 @@ def network(model: Model, view: View, fit: Fit, settings: Fast) -> Network:
         samples=settings.samples,
         picture=view.picture,
         strides=eye.strides if eye else [],
+        critic_reads="features" if model.critic is None and trunk else "inputs",
     )
     kernels = [floats_of(kernel.permute(2, 3, 1, 0)) for kernel in (eye.kernels() if eye else [])]
     filters = tuple(map(Layer, kernels, (floats_of(layer.bias) for layer in convolutions)))
     embedding = floats_of(eye.embedding.weight) if eye and eye.embedding else None
-    return Network(header, tuple(layers), filters, embedding, memory)
+    valuing = value_layers(model, view)[-1 if header.critic_reads == "features" else 0 :]
+    critic = Critic(tuple(valuing), _recalled_value(model))
+    return Network(header, tuple(layers), filters, embedding, memory, critic)
 
 
-def critic(model: Model, view: View) -> list[Layer]:
-    """A copy of the layers that lead from a raw observation to its value, in a plain network."""
+def value_layers(model: Model, view: View) -> list[Layer]:
+    """A copy of the layers that lead from the network's raw inputs to their value."""
     if model.critic is not None and model.value_head is not None:
         *hidden, value = *_layers(model.critic), Layer.of(model.value_head)
     else:
@@ -47,6 +50,13 @@ def critic(model: Model, view: View) -> list[Layer]:
     spread, mean = floats_of(model.value_scaler.spread), floats_of(model.value_scaler.mean)
     value = Layer(value.weight * spread, value.bias * spread + mean)
     return _on_raw_inputs([*hidden, value], model, view)
+
+
+def _recalled_value(model: Model) -> Layer | None:
+    if model.memory is None:
+        return None
+    spread = floats_of(model.value_scaler.spread)
+    return Layer(*(x * spread for x in _columns(Layer.of(model.memory.recall), slice(-1, None))))
 
 
 def _on_raw_inputs(layers: list[Layer], model: Model, view: View) -> list[Layer]:

@@ -232,7 +232,7 @@ class FastPPO:
         if self.model.memory is None and self.model.eye is None and not self._view.has_image:
             from igroteka_agents.policies.sb3.twin import save_twin
 
-            critic = export.critic(self.model, self._view)
+            critic = export.value_layers(self.model, self._view)
             shared = self.settings.model_dump(include=SB3_NAMES)
             save_twin(path, self._envs, self.policy(), critic, shared, self.steps)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 from sb3_contrib.ars.policies import ARSPolicy
@@ -23,7 +24,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, spaces_of
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.interface import Policy
+from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
 from igroteka_agents.policies.sb3.export import ACTIVATIONS, LABEL, export_network
 from igroteka_agents.policies.sb3.habits import habits_of
 from igroteka_agents.storage.archives import check_unpacked
@@ -53,9 +54,9 @@ def zip_policy(path: Path, envs: Env | Envs) -> Policy:
     label = label or {"fit": apparent.model_dump(), "samples": False}
     Fit.model_validate(label["fit"]).check(envs, path)
     habits = habits_of(path, saved, given)
-    return habits.around(
-        _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
-    )
+    inner = _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
+    outer = habits.around(inner)
+    return Thinker(outer, inner.thoughts) if isinstance(inner, Thinker) else outer
 
 
 def _load(path: Path) -> tuple[dict[str, Any], Any]:
@@ -131,15 +132,24 @@ def _is_plain(policy: Any) -> bool:
 def _torch_policy(policy: Any) -> Policy:
     """Lane by lane, as torch's rounding depends on the batch. A recurrent one keeps its state."""
     memories: dict[int, Any] = {}
+    masking, last = isinstance(policy, MaskableActorCriticPolicy), list[Any]()
 
     def act(observations: NDArray[Any], masks: NDArray[Any], starts: NDArray[Any]) -> NDArray[Any]:
-        actions = []
+        actions, last[:] = [], (observations, masks)
         for lane, observation in enumerate(observations):
             memory = None if starts[lane] else memories.get(lane)
-            masking = isinstance(policy, MaskableActorCriticPolicy)
             mask = {"action_masks": masks[lane]} if masking else {}
             action, memories[lane] = policy.predict(observation, memory, deterministic=True, **mask)
             actions.append(action)
         return np.array(actions)
 
-    return act
+    @torch.no_grad()
+    def thoughts() -> Thoughts:
+        seen = policy.obs_to_tensor(last[0])[0]
+        parts = policy.get_distribution(seen, *last[1 : 1 + masking])
+        parts = getattr(parts, "distributions", None) or parts.distribution
+        chances = [part.probs for part in (parts if isinstance(parts, list) else [parts])]
+        return Thoughts(torch.hstack(chances).numpy(), policy.predict_values(seen).numpy()[:, 0])
+
+    thinks = isinstance(policy, ActorCriticPolicy | MaskableActorCriticPolicy)
+    return Thinker(act, thoughts) if thinks and not hasattr(policy, "lstm_actor") else act

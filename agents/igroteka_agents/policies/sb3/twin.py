@@ -42,8 +42,7 @@ def save_twin(
     model._setup_model()
     if afterstate:
         critic = [Layer(critic[0].weight / CRITIC_INPUT_SCALE, critic[0].bias), *critic[1:]]
-    valuing = export.linears(*model.policy.mlp_extractor.value_net, model.policy.value_net)
-    linears = *export.actor_of(model.policy), *valuing
+    linears = *export.actor_of(model.policy), *export.critic_of(model.policy)
     for linear, layer in zip(linears, (*actor.layers, *critic), strict=True):
         linear.weight.data.copy_(torch.from_numpy(layer.weight.T))
         if linear.bias is not None:
