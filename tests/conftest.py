@@ -1,3 +1,4 @@
+import gc
 import hashlib
 import os
 import sys
@@ -11,6 +12,7 @@ from igroteka import registry
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 os.environ["SDL_AUDIODRIVER"] = "dummy"
 os.environ["OMP_NUM_THREADS"] = "1"  # the tests themselves are spread over the cores
+gc.set_threshold(50_000, 20, 100)  # torch and the compiler leave millions of objects to walk
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.register_profile(

@@ -220,7 +220,7 @@ def _blame(function: Any, cause: str) -> BadValue:
 def _unchanged(batch: Batch, function: Any) -> Iterator[None]:
     before = bytes_of(batch.games).copy()
     yield
-    for _, offset in np.argwhere(bytes_of(batch.games) != before):
+    for offset in np.flatnonzero(bytes_of(batch.games) != before) % batch.games.itemsize:
         fields: Any = batch.games.dtype.fields
         name = max((x for x in fields if fields[x][1] <= offset), key=lambda x: fields[x][1])
         if name == "rng":

@@ -1,11 +1,15 @@
 """Turning a loop into machine code: from memory, from the disk, or by compiling it."""
 
+import contextlib
+import functools
 import gc
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numba
+import numpy as np
+from numba import types
 from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 
@@ -13,6 +17,7 @@ from igroteka.engine import cache, freezing, slips
 from igroteka.engine.jit import FLAGS
 
 _loaded: dict[str, Any] = {}
+_array_types: dict[object, Any] = {}
 
 
 class Kernel:
@@ -28,7 +33,7 @@ class Kernel:
         """
         if config.DISABLE_JIT:
             return self._loop
-        signature, moment = tuple(map(numba.typeof, arguments)), freezing.Moment()
+        signature, moment = tuple(map(_type_of, arguments)), freezing.Moment()
         with global_compiler_lock:
             key = cache.key_of(moment.fingerprint(self._loop), signature, checked)
             if key not in _loaded:
@@ -47,7 +52,7 @@ class Kernel:
         collecting = gc.isenabled()
         gc.disable()  # the compiler makes millions of objects, and few of them are garbage
         try:
-            with slips.explained():
+            with slips.explained(), _records_worded_once():
                 dispatcher.compile(signature)
         except BaseException:
             freezing.forget_copies()
@@ -56,6 +61,30 @@ class Kernel:
             if collecting:
                 gc.enable()
         return dispatcher.overloads[signature]
+
+
+def _type_of(value: Any) -> Any:
+    """`numba.typeof`, which would build a record's type anew for every environment."""
+    if isinstance(value, tuple):
+        return types.BaseTuple.from_types([*map(_type_of, value)], type(value))
+    if type(value) is not np.ndarray:
+        return numba.typeof(value)
+    key = value.dtype, value.dtype.isalignedstruct, value.ndim, value.flags.num
+    if key not in _array_types:
+        _array_types[key] = numba.typeof(value)
+    return _array_types[key]
+
+
+@contextlib.contextmanager
+def _records_worded_once() -> Iterator[None]:
+    """numba words the arguments before each pass, which took a seventh of the time of compiling."""
+    usual = types.Record.__repr__
+    known = functools.cache(usual)
+    types.Record.__repr__ = lambda record: known(record)
+    try:
+        yield
+    finally:
+        types.Record.__repr__ = usual
 
 
 def _role(value: Any) -> object:

@@ -58,7 +58,9 @@ class Moment:
             defaults = self._describe(function.__defaults__, names)
             # What stands for an unmarked function in a kernel lies beside it, out of our sight.
             stand_in = file_digest(code.co_filename) if flags is None else flags
-            self._fingerprints[function] = digest(_code_digest(code), seen, defaults, stand_in)
+            self._fingerprints[function] = digest(
+                _code_digest(code, id(code)), seen, defaults, stand_in
+            )
         return self._fingerprints[function]
 
     def copy(self, function: Any, checked: bool) -> FunctionType:
@@ -85,7 +87,8 @@ class Moment:
         if isinstance(value, ModuleType) and not _is_own_module(value):
             return value.__name__
         if isinstance(value, enum.EnumMeta):
-            return repr(value.__members__)
+            members: Any = value.__members__
+            return value.__name__, [(name, each._value_) for name, each in members.items()]
         if _is_own_module(value):
             return {name: self._describe(x, rest) for name, x, rest in _members(value, names)}
         if not callable(value):
@@ -155,9 +158,10 @@ def _global_names(code: CodeType) -> Names:
     return tuple(sorted({step.argval for step in steps if step.opcode == _LOAD_GLOBAL}))
 
 
-def _code_digest(code: CodeType) -> str:
-    """With its place in its file, which an error names."""
-    constants = [_code_digest(x) if isinstance(x, CodeType) else x for x in code.co_consts]
+@functools.cache
+def _code_digest(code: CodeType, _identity: int) -> str:
+    """With its place in its file, which an error names, and which equal code need not share."""
+    constants = [_code_digest(x, id(x)) if isinstance(x, CodeType) else x for x in code.co_consts]
     names = code.co_names, code.co_varnames, code.co_freevars, code.co_argcount
     place = code.co_filename, code.co_firstlineno, code.co_linetable
     return digest(code.co_code, code.co_exceptiontable, constants, names, place)

@@ -1,5 +1,7 @@
 """The game in words: a line of narration, the traveller's state, and the map as text."""
 
+import functools
+
 from igroteka.monster_land.names import (
     GOLD_IN,
     IS_ITEM,
@@ -108,6 +110,7 @@ _NAMES: dict[int, str] = {
 }
 
 
+@functools.cache
 def name_of(number: int) -> str:
     """What a remembered number shows."""
     ranges = (
@@ -137,8 +140,9 @@ def figures(game: Game) -> list[tuple[int, int, str]]:
 
 
 def narration(game: Game) -> str:
-    told = [text for deed, text in DEEDS.items() if game.deeds >> deed & 1]
-    told += [text for news, text in NEWS.items() if game.news >> news & 1]
+    deeds, news = int(game.deeds), int(game.news)
+    told = [text for bit, text in DEEDS.items() if (deeds >> bit) & 1]
+    told += [text for bit, text in NEWS.items() if (news >> bit) & 1]
     return " ".join([*told, ENDINGS[Ending(game.ending)] if game.over else _prompt(game)]).strip()
 
 
