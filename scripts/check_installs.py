@@ -19,7 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TORCH = "torch==2.13.0"
-EXTRAS = ("render", "train", "data", "ray")
+EXTRAS = ("render", "train", "data", "ray", "tune")
 # Ray probes the addresses of cloud services, so it runs where there is nothing but loopback.
 ISOLATED = (
     "unshare",
@@ -157,7 +157,7 @@ def build_wheel(folder: Path) -> Path:
     source = folder / "source"
     for part in ("envs", "agents", "configs"):
         shutil.copytree(ROOT / part, source / part, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "NOTICE"):
         shutil.copy(ROOT / name, source)
     pip = [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps"]
     subprocess.run([*pip, "--wheel-dir", folder, source], check=True, capture_output=True)
@@ -235,6 +235,11 @@ def use_everything(project: Project) -> None:
         **plain,
     )
     project.run(project.python, "-c", READ_DATASET, MINARI_DATASETS_PATH="datasets", **plain)
+    project.igroteka("watch tetris-small --steps 5 --out watch.html")
+    project.igroteka(
+        "sweep tetris-small --config short.toml --trials 2 --set algorithm.gamma=0.5..0.9"
+    )
+    project.igroteka("compare runs/sweep --out report.html")
     project.igroteka("battle skirmish --runs 10 --report")
     project.igroteka("tournament fleet-duel random random --matches 2 --out matrix.png", **plain)
     project.run(project.python, "-c", "import igroteka_agents.league.selfplay")

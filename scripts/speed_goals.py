@@ -10,8 +10,9 @@ import numpy as np
 from igroteka.entries import GAME_TASKS as TASKS
 from igroteka.fleet_battle import simulate
 from igroteka_agents.cli import speed
-from igroteka_agents.cli.output import Result, number, prints, table
+from igroteka_agents.cli.output import Result, prints
 from igroteka_agents.envs import declaration, make_envs
+from igroteka_agents.media.tables import Table, number
 from igroteka_agents.speed.measures import Bench, Row, measure_all
 from igroteka_agents.speed.timing import record_expert, recorded_work
 from igroteka_agents.storage.shipped import shipped_file
@@ -86,7 +87,7 @@ def _describe(result: Result) -> str:
             said = "ok" if row["meets_floor"] else "MISSES THE FLOOR"
             verdict = [number(row["floor"]), number(row["aim"]), said]
         rows.append([*speed.cells(row), *verdict])
-    return f"Y = {number(result['Y'])} steps/s\n\n{table(rows, speed.ALIGNMENT + '>><')}"
+    return f"Y = {number(result['Y'])} steps/s\n\n{Table(rows, speed.ALIGNMENT + '>><')}"
 
 
 @click.command(help=__doc__)

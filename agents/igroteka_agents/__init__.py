@@ -3,13 +3,28 @@
 from typing import TYPE_CHECKING, Any
 
 from igroteka_agents.benchmarking.running import benchmark
+from igroteka_agents.comparing.comparison import compare
 from igroteka_agents.evaluation.scoring import evaluate
+from igroteka_agents.jobs.learning import selfplay, train
+from igroteka_agents.jobs.rating import tournament
+from igroteka_agents.league.opponents import LeagueEnvs
+from igroteka_agents.media.watching import watch
 from igroteka_agents.policies.loading import load_policy
 
 if TYPE_CHECKING:
     from igroteka_agents.learners.fast_ppo.learner import FastPPO as FastPPO
 
-__all__ = ["benchmark", "evaluate", "load_policy"]
+__all__ = [
+    "LeagueEnvs",
+    "benchmark",
+    "compare",
+    "evaluate",
+    "load_policy",
+    "selfplay",
+    "tournament",
+    "train",
+    "watch",
+]
 
 
 def __getattr__(name: str) -> Any:

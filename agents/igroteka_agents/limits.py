@@ -19,6 +19,8 @@ MOST_BENCHMARK_SEEDS = 100
 MOST_PLAYERS = 256  # of a tournament
 MOST_MATCHES = 2**24  # of a pair
 MOST_WORKERS = 4096
+MOST_PAGE_STEPS = 20_000
+MOST_SCALE = 8  # of a picture
 
 
 def weights_of(widths: Sequence[int]) -> int:

@@ -9,15 +9,17 @@ from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.envs import declaration
 from igroteka_agents.evaluation.statistics import over_runs
+from igroteka_agents.media.tables import share
 from published.tables import Rows, with_tables
 
 CONTROLS = Path(__file__).parent / "controls"
-CHANGES = {
-    "monster-land-fog": {"no-memory": "without its memory"},
-    "kombat-arenas": {
+CHANGES = {  # by a task and the reference that its controls are set against
+    ("monster-land-fog", "fast-quick"): {"no-memory": "without its memory"},
+    ("kombat-arenas", "fast-quick"): {
         "usual-level": "trained on the level `arena`",
         "one-arena": "trained on one generated arena",
     },
+    ("kombat-arenas", "fast-full"): {"one-arena-full": "trained on one generated arena"},
 }
 TITLES = {
     "random": "random",
@@ -50,15 +52,15 @@ def scoreboard() -> Rows:
         score, seeds = result["score"], len(record.runs) // len(PROBLEMS)
         minutes = sum(run.cpu_seconds for run in record.runs) / seeds / 60
         cost = (str(seeds), f"{minutes:.0f}") if record.budget else ("", "")
-        interval = " to ".join(map(_share, score["ci95"]))
-        yield TITLES[name], _share(score["mean"]), interval, _share(score["iqm"]), *cost
+        interval = " to ".join(map(share, score["ci95"]))
+        yield TITLES[name], share(score["mean"]), interval, share(score["iqm"]), *cost
 
 
 def scaled() -> Rows:
     yield "task", *list(TITLES.values())[1:]
     results = [result["tasks"] for _, result in _summaries()][1:]
     for task in PROBLEMS:
-        yield f"`{task}`", *(_share(each[task]["scaled"]["mean"]) for each in results)
+        yield f"`{task}`", *(share(each[task]["scaled"]["mean"]) for each in results)
 
 
 def figures() -> Rows:
@@ -71,19 +73,19 @@ def figures() -> Rows:
 
 def controls() -> Rows:
     """Student's intervals, which with few runs are far wider than a bootstrap's."""
-    yield "task", "`FastPPO` at `quick`", "seeds", "figure", "95% interval"
-    for task, changes in CHANGES.items():
-        rows = {"as it ships": [x for x in references()["fast-quick"].runs if x.task == task]}
+    yield "task", "budget", "`FastPPO`", "seeds", "figure", "95% interval"
+    for (task, reference), changes in CHANGES.items():
+        shipped = references()[reference]
+        rows = {"as it ships": [run for run in shipped.runs if run.task == task]}
         rows |= {title: Record.load(CONTROLS / f"{x}.json").runs for x, title in changes.items()}
         for title, runs in rows.items():
             mean, low, high = over_runs([run.mean for run in runs])
-            yield f"`{task}`", title, str(len(runs)), f"{mean:.2f}", f"{low:.2f} to {high:.2f}"
+            if len(runs) == 1:
+                low, high = summary(runs, [task])["tasks"][task]["raw"]["ci95"]
+            figure = f"{mean:.2f}", f"{low:.2f} to {high:.2f}"
+            yield f"`{task}`", f"`{shipped.budget}`", title, str(len(runs)), *figure
 
 
 def _summaries() -> Iterator[tuple[str, dict[str, Any]]]:
     shipped = references()
     return ((name, summary(shipped[name].runs, list(PROBLEMS))) for name in TITLES)
-
-
-def _share(value: float) -> str:
-    return f"{round(value, 3) + 0:.3f}"

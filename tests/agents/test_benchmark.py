@@ -1,5 +1,6 @@
 import copy
 import dataclasses
+import itertools
 import json
 import math
 import pickle
@@ -61,12 +62,16 @@ def test_a_learner_gets_each_task_and_seed_and_its_policy_is_scored(benchmark):
 
     def learn(make_envs, steps, seed):
         calls.append((make_envs(2).spec.id, steps, seed))
-        return named("reflex")
+        return tiring
+
+    def tiring(envs):
+        reflex, steps = load_policy("reflex", envs), itertools.count()
+        return lambda *seen: reflex(*seen) * (next(steps) < 400)
 
     result = benchmark(learn, budget="Full", seeds=2, tasks=["FleetMarket-v0", TASK], out="mine")
     ids = "igroteka/TetrisCells-v0", "igroteka/FleetMarket-v0"
     assert calls == [(id_, 200_000, seed) for seed in (0, 1) for id_ in ids]
-    lines = evaluate(TASK, "reflex", 8, protocol.SEEDS.start)["stats"]["lines"]["mean"]
+    lines = evaluate(TASK, tiring, 8, protocol.SEEDS.start)["stats"]["lines"]["mean"]
     scaled = math.log1p(lines / 50) / math.log1p(70_000 / 50)
     assert result["tasks"][TASK]["raw"]["mean"] == lines > 5
     assert result["tasks"][TASK]["scaled"]["mean"] == pytest.approx(scaled)

@@ -16,7 +16,7 @@ from igroteka.viewer.screen import Keys
 from igroteka_agents import evaluate
 from igroteka_agents.cli import evaluate as evaluate_command
 from igroteka_agents.evaluation.replays import Replay
-from igroteka_agents.media import watching
+from igroteka_agents.media import rollouts
 from igroteka_agents.speed import measures
 from published import goals
 
@@ -78,7 +78,7 @@ def test_a_bug_of_ours_is_not_called_the_users_mistake(command, monkeypatch, fau
         ("evaluate tetris --policy random --json --option level", "expected KEY=VALUE"),
         ("evaluate tetris --policy random --option levl=1", "did you mean 'level'"),
         ("train tetris --config absent.toml", "absent.toml: cannot be read"),
-        ("watch tetris --out game.avi --record game.npz", "must end in .gif or .mp4"),
+        ("watch tetris --out game.avi --record game.npz", "must end in .html, .gif or .mp4"),
         ("watch tetris --out absent/game.gif", "there is no folder absent"),
         ("watch tetris --out a.gif --record a.gif", "both name a.gif"),
         ("watch tetris --out a.gif --record .", "not a plain file"),
@@ -120,7 +120,7 @@ def test_watch_shows_the_episode_that_evaluate_and_replay_play(command):
 
 
 def test_a_long_episode_is_cut_short_in_a_file(command, monkeypatch):
-    monkeypatch.setattr(watching, "FILE_SECONDS", 1)
+    monkeypatch.setattr(rollouts, "FILE_SECONDS", 1)
     watched = command.json("watch", "tetris-placement", "--policy", "expert", "--out", "a.gif")
     with Image.open("a.gif") as gif:
         assert (watched["steps"], watched["ended"], gif.n_frames) == (10, False, 11)
@@ -179,21 +179,21 @@ def judged_speeds(*words):
 @pytest.mark.usefixtures("known_rates")
 def test_speed_gives_each_result_over_its_reference(command):
     rows = command.json("speed", "tetris", "--seconds", 0.001)["results"]
-    assert [row["unit"] for row in rows] == ["Y", "Y", "Y", "x CartPole", "x one thread"]
-    assert [row["value"] for row in rows] == [0.7, 0.7, 0.7, 0.5, 0.5]
-    assert [row["steps_per_second"] for row in rows] == [70, 70, 70, 50, 50]
+    assert [row["unit"] for row in rows] == ["Y", "Y", "Y", "Y", "x CartPole", "x one thread"]
+    assert [row["value"] for row in rows] == [0.7, 0.7, 0.7, 0.7, 0.5, 0.5]
+    assert [row["steps_per_second"] for row in rows] == [70, 70, 70, 70, 50, 50]
     assert {row["reference"] for row in rows} == {100}
     changed = command.text("bench", "tetris", "--seconds", 0.001, "--option", "obs_type=board")
     assert "batched board" in changed
     assert "vector" not in changed
-    assert "bench" not in command.text("--help")
+    assert "bench" not in command.text("--help").split()
 
 
 @pytest.mark.usefixtures("small_batches")
 @pytest.mark.usefixtures("known_rates")
 def test_the_script_sets_each_speed_beside_its_goal():
     rows = judged_speeds("tetris", "--startup")
-    assert "floor" not in rows.pop(2)
+    assert "floor" not in rows.pop(2) | rows.pop(2)
     assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
     assert [row["meets_floor"] for row in rows] == [True, False, False, False, False, True]
 

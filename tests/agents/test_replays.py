@@ -59,7 +59,7 @@ def test_a_variant_replays_without_its_registration(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setitem(gym.registry, spec.id, spec)
         episode = Performance("Low-v0", "expert", None, {})
-    assert len(list(episode.films())) == 5
+    assert len(list(episode.moments())) == 5
     assert episode.recorder.replay().verify()["difference"] is None
 
 

@@ -1,5 +1,6 @@
 """The examples and the manual's code blocks are run. `make installs` runs RLlib's and TorchRL's."""
 
+import ast
 import contextlib
 import json
 import re
@@ -18,7 +19,7 @@ from igroteka_agents.cli import main
 from igroteka_agents.runs.config import Config
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 OWN_GAME = ROOT / "docs" / "own-game.md"
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -58,6 +59,34 @@ def test_the_pixel_example_trains_convolutions_on_stacked_frames(name, capsys):
     assert 0 < (filters - untrained).abs().max() < 0.1
     actions = json.loads(capsys.readouterr().out.partition("actions:")[2])
     assert [action in venv.action_space for action in actions] == [True] * 8
+
+
+@pytest.mark.parametrize("name", ["fleet-duel"])
+def test_the_league_example_is_short_and_meets_its_snapshots(name, capsys):
+    file = ROOT / "examples" / "sb3_league.py"
+    assert len(file.read_text().splitlines()) < 40
+    result = runpy.run_path(str(file))["main"](rounds=2, steps=5120)
+    scores = ast.literal_eval(capsys.readouterr().out.splitlines()[-1])
+    assert list(scores) == ["random", "snapshot 1"]
+    assert 0.5 not in scores.values()
+    assert len(result["ratings"]) == 3
+
+
+@pytest.mark.parametrize("name", ["monster-land"])
+def test_the_tour_runs_and_its_results_show_themselves(name):
+    cells = json.loads((ROOT / "examples" / "tour.ipynb").read_text())["cells"]
+    parameters, *code = ["".join(x["source"]) for x in cells if x["cell_type"] == "code"]
+    exec(parameters, names := {})
+    names |= {"STEPS": 8192, "EPISODES": 10, "SHOWN": 10}
+    shown = []
+    for source in code:
+        *body, last = ast.parse(source).body
+        if isinstance(last, ast.Expr):
+            last = ast.parse(f"_ = {ast.unparse(last)}").body[0]
+        exec(compile(ast.Module([*body, last], []), "tour", "exec"), names)
+        shown.append(getattr(names.pop("_", None), "_repr_html_", str)())
+    marks = "", "curve.png", "video/mp4", "algorithm.gamma", "", "(this run)"
+    assert [mark in html for mark, html in zip(marks, shown, strict=True)] == [True] * 6
 
 
 def blocks(page, language):

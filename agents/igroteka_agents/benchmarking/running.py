@@ -14,6 +14,7 @@ from pydantic import Field
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import RESULT, Folder, Record, references
 from igroteka_agents.benchmarking.scores import summary
+from igroteka_agents.benchmarking.showing import Scored
 from igroteka_agents.benchmarking.trial import Learn, Outcome, Trial, carry_out, load_learner
 from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, validate
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
@@ -45,7 +46,7 @@ def benchmark(
     workers: int | None = None,
     ray: str | None = None,
     progress: bool = True,
-) -> dict[str, Any]:
+) -> Scored:
     """The JSON document of `igroteka benchmark`.
 
     `learn(make_envs, steps, seed)` is called for each task and seed, and returns a policy's
@@ -93,7 +94,7 @@ def benchmark(
             bar.update()
     runs = [run for run in _gather(folder, blank).runs if (run.task, run.seed) in wanted]
     result = report(blank.model_copy(update={"runs": runs}), chosen)
-    return result | {"failed": failed, "folder": str(folder.path)}
+    return Scored(result, failed=failed, folder=str(folder.path))
 
 
 def report(record: Record, tasks: Sequence[str]) -> dict[str, Any]:

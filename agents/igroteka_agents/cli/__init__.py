@@ -6,6 +6,7 @@ from igroteka_agents.cli import (
     battle,
     benchmark,
     check,
+    compare,
     dataset,
     evaluate,
     exploit,
@@ -33,6 +34,6 @@ def main() -> None:
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
-for module in (*_MODULES, battle, dataset, sweep, benchmark, speed, check):
+for module in (*_MODULES, battle, dataset, sweep, compare, benchmark, speed, check):
     main.add_command(module.command)
 main.add_command(speed.former_name)

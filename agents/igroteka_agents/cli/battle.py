@@ -5,8 +5,9 @@ from pathlib import Path
 import click
 
 from igroteka_agents.cli.common import PATH, SEED
-from igroteka_agents.cli.output import Result, number, prints, table
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import battle_text, check_scenario, simulate_battle
+from igroteka_agents.media.tables import Table, number
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.storage.shipped import file_or_shipped
 
@@ -32,7 +33,7 @@ def _describe(result: Result) -> str:
         for name, lost in losses.items():
             left = result["survivors"][side][name]
             units.append([side, name, f"{round(lost + left):,}", f"{lost:,.1f}", f"{left:,.1f}"])
-    parts = [table(rows, "<>>"), table(units, "<<>>>")]
+    parts = [str(Table(rows, "<>>")), str(Table(units, "<<>>>"))]
     if result["mission_done"] < result["attacker_wins"]:
         parts.append(
             f'The mission needs a ship with `missions = ["{result["mission"]}"]` '
@@ -44,7 +45,11 @@ def _describe(result: Result) -> str:
     return "\n\n".join(parts)
 
 
-@click.command("battle", context_settings={"show_default": True})
+@click.command(
+    "battle",
+    context_settings={"show_default": True},
+    epilog=examples("battle siege --runs 5000 --report"),
+)
 @click.argument("file", type=PATH)
 @click.option("--runs", type=click.IntRange(1), default=1000, help="How many battles.")
 @click.option("--seed", type=SEED, default=0, help="The same seed gives the same result.")

@@ -8,50 +8,16 @@ import click
 from igroteka_agents.benchmarking.protocol import BUDGETS
 from igroteka_agents.benchmarking.running import benchmark
 from igroteka_agents.cli import common
-from igroteka_agents.cli.output import Result, number, prints, table
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import core_count
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
 
 
-def _share(value: float) -> str:
-    return f"{round(value, 3) + 0:.3f}"
-
-
-def _interval(ends: list[float]) -> str:
-    return " to ".join(map(_share, ends))
-
-
-def _by_task(result: Result) -> str:
-    others = {title: x["tasks"] for title, x in result["references"].items()}
-    rows = [["task", "figure", "mean", "scaled", "95% interval", *others]]
-    for task, own in result["tasks"].items():
-        scaled = _share(own["scaled"]["mean"]), _interval(own["scaled"]["ci95"])
-        beside = (_share(each[task]["scaled"]["mean"]) for each in others.values())
-        rows.append([task, own["stat"], number(own["raw"]["mean"]), *scaled, *beside])
-    return table(rows, "<<>>>" + ">" * len(others))
-
-
-def _scoreboard(result: Result) -> str:
-    scores = {title: each["score"] for title, each in result["references"].items()}
-    scores[f"{result['entrant']} (this run)"] = result["score"]
-    rows = [["", "score", "95% interval", "IQM", "95% interval"]]
-    for title, score in sorted(scores.items(), key=lambda pair: -pair[1]["mean"]):
-        mean = _share(score["mean"]), _interval(score["ci95"])
-        rows.append([title, *mean, _share(score["iqm"]), _interval(score["iqm_ci95"])])
-    return table(rows, "<>>>>")
-
-
-def _describe(result: Result) -> str:
-    parts = [_by_task(result)] if result["tasks"] else []
-    parts.append(_scoreboard(result) if result["score"] else "No score: a task has no run.")
-    notes = [f"{x['task']} seed {x['seed']} failed: {x['error']}" for x in result["failed"]]
-    if result["aids"]:
-        notes.append(f"Besides resets and steps, it used: {', '.join(result['aids'])}.")
-    notes.append(f"{result['folder']} has the runs, and benchmark.json.")
-    return "\n\n".join([*parts, "\n".join(notes)])
-
-
-@click.command("benchmark", context_settings={"show_default": True})
+@click.command(
+    "benchmark",
+    context_settings={"show_default": True},
+    epilog=examples("benchmark --learner fast --seeds 1 --task kombat-arenas"),
+)
 @click.option("--learner", help="fast, sb3, or your own as module:function.  [default: fast]")
 @click.option("--policy", help="Score this instead, untrained: reflex, pretrained, module:factory.")
 @click.option("--budget", type=click.Choice(list(BUDGETS), case_sensitive=False), default="quick")
@@ -63,7 +29,7 @@ def _describe(result: Result) -> str:
 @click.option("--out", type=common.PATH, help="Its folder.  [default: a new one in runs/]")
 @common.workers_flag
 @common.ray_flag
-@prints(_describe)
+@prints(str)
 def command(
     learner: str | None,
     policy: str | None,

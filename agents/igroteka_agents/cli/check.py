@@ -3,7 +3,7 @@
 import click
 
 from igroteka_agents.cli.common import options_flag
-from igroteka_agents.cli.output import Result, prints
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options, check_task
 
 
@@ -13,7 +13,9 @@ def _describe(result: Result) -> str:
     return "\n  ".join(lines)
 
 
-@click.command("check", context_settings={"show_default": True})
+@click.command(
+    "check", context_settings={"show_default": True}, epilog=examples("check tetris --steps 200")
+)
 @click.argument("task")
 @click.option("--steps", type=click.IntRange(1), default=500, help="For each of 16 games.")
 @options_flag

@@ -1,6 +1,5 @@
 """The flags that commands share."""
 
-import os
 from pathlib import Path
 from typing import Any, get_args
 
@@ -9,14 +8,14 @@ import click
 from igroteka_agents.cli.values import parse_value
 from igroteka_agents.evaluation.seeds import MAX_SEED
 from igroteka_agents.learners.settings import Device
-from igroteka_agents.limits import MOST_WORKERS
-from igroteka_agents.media.watching import FILE_SECONDS
+from igroteka_agents.limits import MOST_SCALE, MOST_WORKERS
+from igroteka_agents.media.rollouts import FILE_SECONDS
+from igroteka_agents.storage.writing import path_of
 
 
 class _Path(click.Path):
     def convert(self, *given: Any) -> Path:
-        """A shell leaves the `~` of `--out=~/runs` as it is."""
-        return Path(os.path.expanduser(str(super().convert(*given))))
+        return path_of(str(super().convert(*given)))
 
 
 PATH = _Path()
@@ -42,11 +41,23 @@ options_flag = click.option(
     callback=_parse_options,
     help="An option of the environment, such as 3, maze or [arena,maze]. May be repeated.",
 )
+changes_flag = click.option(
+    "--set",
+    "changes",
+    multiple=True,
+    metavar="KEY=VALUE",
+    callback=_parse_options,
+    help="Replaces a key of the config, such as algorithm.gamma=0.9. May be repeated.",
+)
 seed_flag = click.option("--seed", type=SEED, help="The episode's seed.  [default: a random one]")
-scale_flag = click.option("--scale", type=click.IntRange(1, 8), default=1, help="Magnification.")
+scale_flag = click.option(
+    "--scale", type=click.IntRange(1, MOST_SCALE), default=1, help="Magnification."
+)
 record_flag = click.option("--record", type=PATH, help="Save a replay in this file.")
 versus_flag = click.option("--versus", help="The policy in the right seat of a two-player task.")
-video_flag = click.option("--out", type=PATH, help="Write a .gif or .mp4 instead of a window.")
+video_flag = click.option(
+    "--out", type=PATH, help="Write an .html, .gif or .mp4 instead of a window."
+)
 steps_flag = click.option(
     "--steps",
     type=click.IntRange(1, 2**62),

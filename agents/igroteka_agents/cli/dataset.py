@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from igroteka_agents.cli import common
-from igroteka_agents.cli.output import Result, prints
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.datasets import write_dataset
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES
@@ -18,7 +18,11 @@ def _describe(result: Result) -> str:
     )
 
 
-@click.command("dataset", context_settings={"show_default": True})
+@click.command(
+    "dataset",
+    context_settings={"show_default": True},
+    epilog=examples("dataset monster-land --policy expert --episodes 1000"),
+)
 @click.argument("task")
 @click.option("--policy", required=True, help=common.POLICY_HELP)
 @click.option("--episodes", type=click.IntRange(1), default=DEFAULT_EPISODES, help="How many.")

@@ -3,10 +3,11 @@
 import click
 
 from igroteka_agents.cli.common import POLICY_HELP, SEED, options_flag
-from igroteka_agents.cli.output import Result, figures_table, prints, table
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.achievements import PREFIX
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
+from igroteka_agents.media.tables import Table, figures_table
 
 
 def _describe(result: Result) -> str:
@@ -22,11 +23,15 @@ def _describe(result: Result) -> str:
 
 def _achievements(result: Result) -> str:
     rows = [[name, f"{rate:.2f}%"] for name, rate in result["achievements"].items()]
-    listing = table([["achievement", "reached in"], *rows], "<>")
+    listing = Table([["achievement", "reached in"], *rows], "<>")
     return f"\n\n{listing}\n\nachievement score: {result['achievement_score']:.2f}"
 
 
-@click.command("evaluate", context_settings={"show_default": True})
+@click.command(
+    "evaluate",
+    context_settings={"show_default": True},
+    epilog=examples("evaluate tetris-small --policy pretrained --option height=8"),
+)
 @click.argument("task")
 @click.option("--policy", required=True, help=POLICY_HELP)
 @click.option("--episodes", type=click.IntRange(1), default=DEFAULT_EPISODES, help="How many.")

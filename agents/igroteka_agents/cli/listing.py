@@ -6,8 +6,9 @@ import textwrap
 import click
 
 from igroteka_agents.cli.common import options_flag
-from igroteka_agents.cli.output import Result, prints, table
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import GAMES, Options, make_envs, spaces_of
+from igroteka_agents.media.tables import Table
 
 
 def _describe(result: Result) -> str:
@@ -28,11 +29,11 @@ def _describe_task(task: Result) -> str:
         setting = f"{name}={json.dumps(option['default'])}"
         rows.append(["", setting, f"{option['help']}: {option['allowed']}"])
     return (
-        f"{task['name']} ({task['id']}): {task['summary']}".strip(": ") + f"\n{table(rows, '<<<')}"
+        f"{task['name']} ({task['id']}): {task['summary']}".strip(": ") + f"\n{Table(rows, '<<<')}"
     )
 
 
-@click.command("list")
+@click.command("list", epilog=examples("list kombat"))
 @click.argument("task", required=False)
 @options_flag
 @prints(_describe)

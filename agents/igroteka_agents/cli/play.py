@@ -8,9 +8,10 @@ import click
 from gymnasium.vector import VectorEnv
 
 from igroteka_agents.cli import common
-from igroteka_agents.cli.output import Result, prints, stats_line
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
+from igroteka_agents.media.tables import stats_line
 from igroteka_agents.policies.loading import default_spec, load_policy
 from igroteka_agents.printable import printable
 from igroteka_agents.storage.archives import check_replaceable
@@ -24,7 +25,7 @@ def _describe(result: Result) -> str:
     )
 
 
-@click.command("play")
+@click.command("play", epilog=examples("play kombat --versus hard"))
 @click.argument("task")
 @click.option("--policy", help=f"The left seat of a two-player task: {common.POLICY_HELP}")
 @common.versus_flag

@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from igroteka_agents.cli import common
-from igroteka_agents.cli.output import Result, prints, stats_line
-from igroteka_agents.envs import BadValue, Mistake, NoDisplay, native, resolve_id
+from igroteka_agents.cli.output import Result, examples, prints
+from igroteka_agents.envs import BadValue, Mistake, NoDisplay, resolve_id
 from igroteka_agents.evaluation.replays import Replay
-from igroteka_agents.media.video import check_video
-from igroteka_agents.media.watching import show
+from igroteka_agents.media.player import Seat
+from igroteka_agents.media.rollouts import Rollout, check_file, file_steps
+from igroteka_agents.media.tables import stats_line
 
 
 def _describe(result: Result) -> str:
@@ -20,7 +21,7 @@ def _describe(result: Result) -> str:
     )
 
 
-@click.command("replay")
+@click.command("replay", epilog=examples("replay game.npz --out game.html"))
 @click.argument("file", type=common.PATH)
 @click.option("--task", metavar="MODULE:ID", help="Imports the game, if it is your own.")
 @common.video_flag
@@ -42,7 +43,7 @@ def command(
     if check and (out or force):
         raise BadValue("--check shows nothing, so it cannot go with --out or --force")
     if out is not None:
-        check_video(out)
+        check_file(out, steps)
     if task is not None:
         resolve_id(task)
     replay = Replay.load(file)
@@ -52,7 +53,7 @@ def command(
         raise BadValue(f"{file}: {error}") from None
     difference = result["difference"]
     if not check and (force or not difference):
-        _show(replay, out, steps, scale)
+        _show(file, replay, out, steps, scale)
     if difference:
         raise BadValue(
             f"{file}: differs at step {difference['step']}: {difference['cause']} "
@@ -61,11 +62,15 @@ def command(
     return result
 
 
-def _show(replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
+def _show(file: Path, replay: Replay, out: Path | None, steps: int | None, scale: int) -> None:
     with contextlib.closing(replay.make_env("rgb_array")) as env:
-        films = (native(env).film() for _ in replay.play(env))
+        most = steps or (file_steps(env) if out else len(replay.actions))
+        rollout = Rollout(env, replay, [Seat(file.name)] * replay.header.seats, {}, most, True)
         try:
-            show(env, films, out, steps, scale, progress=True)
+            if out is None:
+                rollout.show(scale)
+            else:
+                rollout.save(out, scale)
         except NoDisplay:
             click.echo(
                 "There is no display, so it is only verified; --out writes a file.", err=True

@@ -5,8 +5,9 @@ import copy
 import click
 
 from igroteka_agents.cli.common import options_flag
-from igroteka_agents.cli.output import Result, number, prints, table
+from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import TASKS, Options
+from igroteka_agents.media.tables import Table, number
 from igroteka_agents.speed.measures import YARDSTICK, YARDSTICK_LANES, Bench, Row, measure_all
 
 HEADINGS, ALIGNMENT = ["task", "measure", "batch", "steps/s", "result", ""], "<<>>><"
@@ -16,7 +17,7 @@ def _describe(result: Result) -> str:
     return (
         f"Y = {number(result['Y'])} steps/s: Gymnasium's NumPy {YARDSTICK} with {YARDSTICK_LANES} "
         "lanes, timed again beside each row\n\n"
-        + table([HEADINGS, *map(cells, result["results"])], ALIGNMENT)
+        + str(Table([HEADINGS, *map(cells, result["results"])], ALIGNMENT))
     )
 
 
@@ -26,7 +27,9 @@ def cells(row: Row) -> list[str]:
     return [row["task"], f"{row['measure']} {row.get('obs_type', '')}", *shown, row["unit"]]
 
 
-@click.command("speed", context_settings={"show_default": True})
+@click.command(
+    "speed", context_settings={"show_default": True}, epilog=examples("speed tetris --startup")
+)
 @click.argument("task", required=False)
 @click.option("--startup", is_flag=True, help="Also time a cold and a warm start.")
 @click.option(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
@@ -85,31 +86,31 @@ class Replay:
                 header.id, 1, header.options, render_mode=render_mode, autoreset_mode="Disabled"
             )
 
-    def play(self, env: Env | Envs) -> Iterator[str | None]:
-        """Reset `env` and take the actions. After each, yield how it differs from the record."""
-        observation, _ = env.reset(seed=self.header.seed, options=self.header.scene)
-        yield None if digest(observation) == self.digests[0] else "the first observation differs"
-        ended = False
+    def play(self, env: Env | Envs) -> Iterator[tuple[NDArray[Any], str | None]]:
+        """Reset `env` and take the actions. Yields each observation, and how its step differs."""
+        seen, _ = env.reset(seed=self.header.seed, options=self.header.scene)
+        yield seen, None if digest(seen) == self.digests[0] else "the first observation differs"
+        ended, one_lane = False, self.header.seats == 1 and isinstance(env, VectorEnv)
         for action, recorded, expected in zip(
             self.actions, self.rewards, self.digests[1:], strict=True
         ):
             if ended:
-                yield "the episode is already over"
+                yield seen, "the episode is already over"
                 return
-            observation, reward, terminated, truncated, _ = env.step(action)
+            seen, reward, terminated, truncated, _ = env.step(action[None] if one_lane else action)
             ended = bool(np.any(terminated | truncated))
             if np.any(reward != recorded):
-                yield f"the reward is {reward}, but {recorded} was recorded"
-            elif digest(observation, reward, terminated, truncated) != expected:
-                yield "the observation or the ending differs"
+                yield seen, f"the reward is {reward}, but {recorded} was recorded"
+            elif digest(seen, reward, terminated, truncated) != expected:
+                yield seen, "the observation or the ending differs"
             else:
-                yield None
+                yield seen, None
 
     def verify(self) -> dict[str, Any]:
         """Play it through. `difference` is the first step that differs and how, or `None`."""
         difference = None
         with contextlib.closing(self.make_env()) as env:
-            for step, cause in enumerate(self.play(env)):
+            for step, (_, cause) in enumerate(self.play(env)):
                 if cause and difference is None:
                     difference = {"step": step, "cause": cause}
             stats = first_stats(env)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from igroteka_agents.envs import Versus, action_sizes
 from igroteka_agents.league.config import Opponents
+from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.network import Network
 
 EVEN = 0.5  # the score that is assumed against a new snapshot
@@ -16,6 +17,8 @@ FORM_RATE = 0.02  # how far one match moves the score: it reflects about the las
 LEAST_TO_LEARN = 0.05  # a beaten snapshot still comes up, in case the learner forgets how
 MOST_PARTS = 3  # that a narrow opponent uses
 _BARRED = 1e6  # is taken off the score of a choice
+
+Player = Network | Policy  # a policy is one for the duels, and is shown all their lanes
 
 
 def narrowings(random: np.random.Generator, count: int, sizes: list[int]) -> NDArray[np.bool_]:
@@ -39,14 +42,14 @@ def priorities(scores: NDArray[Any], power: float) -> NDArray[np.float64]:
 @dataclass(frozen=True)
 class Opponent:
     name: str | None  # a snapshot's; a frozen copy of the learner has none
-    network: Network
+    player: Player
 
 
 class Pool:
     """The opponents of all matches, as one policy for `igroteka.versus`.
 
     A new match draws from a short lineup, so few networks are in play and each gets a large
-    batch. It keeps that network to its end, whatever becomes of the lineup or the learner.
+    batch. It keeps that opponent to its end, whatever becomes of the lineup or the learner.
     """
 
     def __init__(self, settings: Opponents, matches: int) -> None:
@@ -54,8 +57,8 @@ class Pool:
         self._in_play: dict[int, Opponent] = {}  # by the numbers that the next two hold
         self._lineup: list[int] = []  # the learner's copy, then the snapshots
         self._playing = np.full(matches, -1)
-        self._groups: list[tuple[Network, NDArray[np.intp]]] = []
-        self._states = np.zeros((0, 0), np.float32)  # what each match's opponent remembers
+        self._groups: dict[int, NDArray[np.intp]] = {}  # the matches of each opponent
+        self._states: dict[int, NDArray[np.float32]] = {}  # what a network remembers, by match
 
     def join(self, envs: Versus, form: dict[str, float], seed: int) -> None:
         """`form` has a score for each snapshot, and is kept current."""
@@ -65,16 +68,14 @@ class Pool:
         self._barred = np.zeros((len(self._playing), sum(self._sizes)), np.bool_)
         self._random = np.random.default_rng(seed)
 
-    def line_up(self, learner: Network, load: Callable[[str], Network]) -> None:
+    def line_up(self, learner: Opponent, load: Callable[[str], Player]) -> None:
         """Choose the opponents of the matches that begin from now on."""
-        if not self._lineup:
-            self._states = learner.blank_state(len(self._playing))
         chances = priorities(np.array(list(self._form.values())), self._settings.priority)
         names = self._random.choice(list(self._form), self._settings.lineup_snapshots, p=chances)
-        self._lineup = [self._enter(Opponent(None, learner))]
+        known = None if learner.name is None else self._number_of(learner.name)
+        self._lineup = [self._enter(learner) if known is None else known]
         for name in names.tolist():
-            numbers = (number for number, each in self._in_play.items() if each.name == name)
-            known = next(numbers, None)
+            known = self._number_of(name)
             self._lineup.append(self._enter(Opponent(name, load(name))) if known is None else known)
         self._regroup()
 
@@ -92,27 +93,41 @@ class Pool:
         lanes = self._game.opponent_lanes
         if (beginning := starts[lanes]).any():
             self._playing[beginning] = self._draw(beginning.sum())
-            self._states[beginning] = 0
+            for states in self._states.values():
+                states[beginning] = 0
             if self._settings.narrow_share:
                 self._barred[beginning] = self._narrow(beginning.sum())
             self._regroup()
-        scores = np.empty((len(lanes), masks.shape[1]), np.float32)
-        for network, matches in self._groups:
-            states = self._states[matches]
-            scores[matches] = network.scores(observations[lanes[matches]], states, exact=False)
-            self._states[matches] = states
+        actions = np.zeros(self._game.duels.action_space.shape, np.int64)
+        scores = np.zeros((len(lanes), masks.shape[1]), np.float32)
+        ways: dict[tuple[bool, bool], tuple[Network, list[int]]] = {}
+        for number, matches in self._groups.items():
+            player, own = self._in_play[number].player, lanes[matches]
+            if isinstance(player, Network):
+                states = self._states[number][matches]
+                scores[matches] = player.scores(observations[own], states, exact=False)
+                self._states[number][matches] = states
+                way = player.header.masks, player.header.samples
+                ways.setdefault(way, (player, []))[1].append(number)
+            else:
+                actions[own] = np.asarray(player(observations, masks, starts))[own]
         if self._settings.narrow_share:
             scores -= _BARRED * self._barred
-        # All of a league's networks choose in the same way, so one of them does it for all.
         noise = self._game.duels.policy_noise
-        chosen = network.choose(scores, masks[lanes], lambda count: noise(count)[lanes])
-        actions = np.zeros((len(observations), *chosen.shape[1:]), np.int64)
-        actions[lanes] = chosen
+        for network, numbers in ways.values():  # one chooses for all that do it in the same way
+            matches = np.concatenate([self._groups[number] for number in numbers])
+            chosen = network.choose(scores, masks[lanes], lambda count: noise(count)[lanes])
+            actions[lanes[matches]] = chosen[matches]
         return actions
+
+    def _number_of(self, name: str) -> int | None:
+        return next((number for number, x in self._in_play.items() if x.name == name), None)
 
     def _enter(self, opponent: Opponent) -> int:
         number = max(self._in_play, default=-1) + 1
         self._in_play[number] = opponent
+        if isinstance(opponent.player, Network):
+            self._states[number] = opponent.player.blank_state(len(self._playing))
         return number
 
     def _draw(self, count: int) -> NDArray[Any]:
@@ -125,10 +140,11 @@ class Pool:
         return np.asarray(narrow & narrowings(self._random, count, self._sizes))
 
     def _regroup(self) -> None:
-        """Sort the matches by opponent, and let go of the networks that nobody needs."""
-        self._groups = []
-        for number, opponent in list(self._in_play.items()):
+        """Sort the matches by opponent, and let go of those that nobody needs."""
+        self._groups = {}
+        for number in list(self._in_play):
             if (matches := np.flatnonzero(self._playing == number)).size:
-                self._groups.append((opponent.network, matches))
+                self._groups[number] = matches
             elif number not in self._lineup:
                 del self._in_play[number]
+                self._states.pop(number, None)

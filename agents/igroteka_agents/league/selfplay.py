@@ -14,7 +14,7 @@ from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
 from igroteka_agents.league.opposing import Reporting, opposed_envs
 from igroteka_agents.league.plots import plot_ratings, plot_scores
-from igroteka_agents.league.pool import Pool
+from igroteka_agents.league.pool import Opponent, Pool
 from igroteka_agents.league.results import Table
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.learners.interface import Update
@@ -57,7 +57,7 @@ class League(Run[LeagueConfig]):
         if self._began is None:
             self._began = time.monotonic() - self._seconds
         if self._updates % self.config.opponents.lineup_updates == 0:
-            self._pool.line_up(self.learner.policy(), self.snapshots.load)
+            self._pool.line_up(Opponent(None, self.learner.policy()), self.snapshots.load)
         self._updates += 1
         left = self.remaining(self.learner.steps)
         return self.learner.update(lambda _: left)
@@ -80,6 +80,7 @@ class League(Run[LeagueConfig]):
 
     def checkpoint(self) -> None:
         if self.learner.steps > self.snapshots.newest.steps:
+            self.clock.save()
             self.snapshots.add(self.learner, self._seconds)
             self.outdate_report()
 

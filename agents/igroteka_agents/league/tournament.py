@@ -1,7 +1,7 @@
 """Every pair of some players, on the same seeds from both seats."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -32,7 +32,7 @@ IN_THIS_PROCESS = Workers(1)
 
 def tournament(
     task: str,
-    players: Sequence[Spec],
+    players: Sequence[Spec] | Mapping[str, Spec],
     matches: int,
     seed: int,
     options: Options,
@@ -42,6 +42,8 @@ def tournament(
 ) -> dict[str, Any]:
     """The JSON document of `igroteka tournament`. `at_once` and `workers` change only the speed."""
     _check(len(players), matches, seed)
+    names = distinct_names([*map(str, players)] if isinstance(players, Mapping) else players)
+    players = [*players.values()] if isinstance(players, Mapping) else players
     seeds = paired_seeds(seed, matches)
     pairs = list(itertools.combinations(range(len(players)), 2))
     duels = make_duels(task, 1, options, autoreset_mode="Disabled")
@@ -50,7 +52,7 @@ def tournament(
     sent, texts = [packed(player, duels) for player in players], duels.user_files
     jobs = [Pairing(task, (sent[i], sent[k]), seeds, options, texts, at_once) for i, k in pairs]
     here = workers.ray is None and min(workers.count or core_count(), len(jobs)) == 1
-    names, scores = distinct_names(players), np.empty((len(pairs), 2, len(seeds)))
+    scores = np.empty((len(pairs), 2, len(seeds)))
     with progress_bar("playing", len(pairs) * matches, "matches", progress) as bar:
         for place, result in (
             enumerate(map(play_pairing, jobs)) if here else workers.spread(play_pairing, jobs)

@@ -1,1 +1,1 @@
-"""Videos, windows and plots."""
+"""Tables, plots, videos, windows and pages."""

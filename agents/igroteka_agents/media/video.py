@@ -1,6 +1,7 @@
 """Writing frames to a GIF or an MP4 as they come, so that memory does not grow with length."""
 
 import contextlib
+import io
 import itertools
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -10,31 +11,38 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, Frame, require
-from igroteka_agents.storage.writing import atomic_write, check_picture
+from igroteka_agents.envs import Frame, require
+from igroteka_agents.storage.writing import atomic_write
 
-_SUFFIXES = (".gif", ".mp4")
+SUFFIXES = (".gif", ".mp4")
+
+# At most 0.8 Mbit a second, which keeps half a minute in a page under 5 MB. With no frames out of
+# order and a key frame every 60, any frame is soon reached.
+_SEEKABLE = {"crf": "21", "maxrate": "800k", "bufsize": "1600k", "bf": "0", "g": "60"}
+_BT601 = 6  # FFmpeg's number for the colours that it converts to; a browser would guess by size
 _HUNDREDTH = Fraction(1, 100)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers stretch a GIF's shorter delays to 10
 _LONGEST_DELAY = 2**15
 
 
-def check_video(path: Path) -> None:
-    """Fail at once if `write_video` would."""
-    if path.suffix.lower() not in _SUFFIXES:
-        raise BadValue(f"{path}: a video's name must end in {' or '.join(_SUFFIXES)}")
+def require_video() -> None:
     for library in ("av", "PIL"):
         require(library, "render")
-    check_picture(path)
 
 
 def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1) -> None:
-    check_video(path)
     write = _write_gif if path.suffix.lower() == ".gif" else _write_mp4
-    if scale > 1:
-        frames = (frame.repeat(scale, axis=0).repeat(scale, axis=1) for frame in frames)
     with atomic_write(path) as file:
-        write(file, iter(frames), fps)
+        write(file, (magnified(frame, scale) for frame in frames), fps)
+
+
+def seekable_mp4(frames: Iterable[Frame], fps: float) -> bytes:
+    _write_mp4(file := io.BytesIO(), iter(frames), fps, _SEEKABLE | {"preset": "veryfast"})
+    return file.getvalue()
+
+
+def magnified(frame: Frame, scale: int) -> Frame:
+    return frame.repeat(scale, axis=0).repeat(scale, axis=1) if scale > 1 else frame
 
 
 @contextlib.contextmanager
@@ -98,14 +106,17 @@ def _held_frames(frames: Iterator[Frame], fps: float) -> Iterator[tuple[Frame, i
     yield held, max(round(100 * count / fps) - since, _SHORTEST_DELAY)
 
 
-def _write_mp4(file: BinaryIO, frames: Iterator[Frame], fps: float) -> None:
+def _write_mp4(
+    file: BinaryIO, frames: Iterator[Frame], fps: float, options: dict[str, str] | None = None
+) -> None:
     import av
 
     first = next(frames)
     height, width = first.shape[:2]
     padding = ((0, height % 2), (0, width % 2), (0, 0))  # yuv420p needs even sides
     with _container(file, "mp4") as container:
-        stream: Any = container.add_stream("h264", rate=Fraction(fps).limit_denominator(1000))
+        stream: Any = container.add_stream("h264", Fraction(fps).limit_denominator(1000), options)
+        stream.codec_context.colorspace = _BT601
         stream.height, stream.width = height + height % 2, width + width % 2
         stream.pix_fmt = "yuv420p"  # the one that every player shows
         for frame in itertools.chain([first], frames):

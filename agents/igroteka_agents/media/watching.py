@@ -1,36 +1,94 @@
-"""Showing an episode, in a window or in a file."""
+"""`watch`: one episode of a policy, in a window or as a rollout."""
 
 import contextlib
 import itertools
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
 
 import numpy as np
+from pydantic import Field
 
 from igroteka_agents.envs import (
-    Env,
-    Envs,
-    Frame,
+    BadValue,
     Options,
-    Window,
+    Typed,
     first_stats,
     make_duels,
     make_envs,
-    native,
+    validate,
 )
 from igroteka_agents.evaluation.episodes import Episodes
-from igroteka_agents.evaluation.replays import Recorder
-from igroteka_agents.media.video import write_video
-from igroteka_agents.policies.interface import Spec, spec_name
+from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
+from igroteka_agents.evaluation.seeds import MAX_SEED
+from igroteka_agents.limits import MOST_PAGE_STEPS
+from igroteka_agents.media.player import Seat
+from igroteka_agents.media.rollouts import (
+    Rollout,
+    check_file,
+    check_scale,
+    file_steps,
+    show_in_window,
+)
+from igroteka_agents.policies.interface import Spec, Thinker, Thoughts, spec_name
 from igroteka_agents.policies.loading import default_spec, load_policy
-from igroteka_agents.progress import progress_bar
+from igroteka_agents.storage.archives import check_replaceable
+from igroteka_agents.storage.writing import Place, path_of
 
-FILE_SECONDS = 60  # of play in a file, unless a number of steps is asked for
+
+class _Arguments(Typed):
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)] | None
+    steps: Annotated[int, Field(ge=1, le=2**62)] | None
+
+
+def watch(
+    task: str,
+    policy: Spec | None = None,
+    seed: int | None = None,
+    *,
+    versus: Spec | None = None,
+    steps: int | None = None,
+    out: Place | None = None,
+    record: Place | None = None,
+    window: bool = False,
+    scale: int = 1,
+    progress: bool = True,
+    options: Options | None = None,
+    **more_options: Any,
+) -> Rollout:
+    """Play one episode, or one match from the left seat. In a notebook the result is a player.
+
+    With `window` it is shown as it is played. Other keywords are options of the environment.
+    """
+    given = validate(_Arguments, {"seed": seed, "steps": steps}, "watch")
+    check_scale(scale)
+    file, kept = (None if place is None else path_of(place) for place in (out, record))
+    if file is not None:
+        check_file(file, given.steps)
+    if kept is not None:
+        check_replaceable(kept, REPLAY_FORMAT)
+        if file is not None and file.resolve() == kept.resolve():
+            raise BadValue(f"--out and --record both name {file}")
+    episode = Performance(task, policy, given.seed, {**(options or {}), **more_options}, versus)
+    with contextlib.closing(episode.envs) as envs:
+        most = given.steps or (None if window else file_steps(envs))
+        moments = itertools.islice(episode.moments(), most and most + 1)
+        try:
+            if window:
+                show_in_window(envs, (x for _ in moments for x in envs.film()), scale)
+            else:
+                for _ in moments:
+                    pass
+        finally:  # what was played is worth keeping after Ctrl-C too
+            if kept is not None and episode.recorder.steps:
+                episode.recorder.replay().save(kept)
+        rollout = episode.rollout(progress)
+        if file is not None:
+            rollout.save(file, scale)
+        return rollout
 
 
 class Performance:
-    """One episode of a policy, played as its frames are taken and recorded on the way.
+    """One episode of a policy, played as its moments are taken and recorded on the way.
 
     With `versus` it is a match, in which that policy has the right seat.
     """
@@ -49,6 +107,7 @@ class Performance:
         if versus is not None:
             self._specs["versus"] = versus
         self._policies = [load_policy(each, self.envs) for each in self._specs.values()]
+        self._thoughts: list[list[Thoughts]] = [[] for _ in self._policies]
         if seed is None:
             self.envs.reset()
             seed = int(self.envs.episode_seeds()[0])
@@ -58,56 +117,31 @@ class Performance:
         first = self._episode.observations[self._recorded]
         self.recorder = Recorder(self.envs, seed, first, seats=seats)
 
-    def films(self) -> Iterator[Iterable[Frame]]:
-        yield self.envs.film()
+    def moments(self) -> Iterator[None]:
+        """The start, and then after each step."""
+        yield
         for *step, _ in self._episode.steps():
             self.recorder.add(*(part[self._recorded] for part in step))
-            yield self.envs.film()
+            yield
 
-    def summary(self) -> dict[str, Any]:
-        return {
+    def rollout(self, progress: bool) -> Rollout:
+        names = {role: spec_name(spec) for role, spec in self._specs.items()}
+        summary = {
             "task": self.envs.task.id,
-            **{role: spec_name(spec) for role, spec in self._specs.items()},
+            **names,
             "seed": self._seed,
             "steps": self.recorder.steps,
             "ended": not self._episode.playing,
             "stats": first_stats(self.envs),
         }
+        seats, replay = list(map(Seat, names.values(), self._thoughts)), self.recorder.replay()
+        return Rollout(self.envs, replay, seats, summary, self.recorder.steps, progress)
 
     def _act(self, *seen: Any) -> Any:
-        return np.array([policy(*seen)[lane] for lane, policy in enumerate(self._policies)])
-
-
-def show(
-    env: Env | Envs,
-    films: Iterable[Iterable[Frame]],
-    out: Path | None,
-    steps: int | None = None,
-    scale: int = 1,
-    progress: bool = False,
-) -> None:
-    """Put the start of `env`'s game, and at most `steps` steps, in `out` or a window."""
-    fps = native(env).film_fps
-    if out is None:
-        shown = itertools.islice(films, None if steps is None else steps + 1)
-        _show_in_window(native(env).task.id, itertools.chain.from_iterable(shown), fps, scale)
-    else:
-        count = (round(FILE_SECONDS * env.metadata["render_fps"]) if steps is None else steps) + 1
-        with contextlib.closing(_counted(films, count, out.name, progress)) as counted:
-            write_video(out, counted, fps, scale)
-
-
-def _show_in_window(title: str, frames: Iterable[Frame], fps: float, scale: int) -> None:
-    with contextlib.closing(Window(title, fps, scale)) as window:
-        for frame in frames:
-            window.show(frame)
-            if window.closed:
-                break
-
-
-def _counted(films: Iterable[Iterable[Frame]], most: int, label: str, progress: bool) -> Any:
-    with progress_bar(label, most, "steps", progress) as bar:
-        for film in itertools.islice(films, most):
-            yield from film
-            bar.update()
-        bar.total = bar.n  # an episode that ends early is complete too
+        actions = []
+        for lane, policy in enumerate(self._policies):
+            actions.append(policy(*seen)[lane])
+            if isinstance(policy, Thinker) and self.recorder.steps < MOST_PAGE_STEPS:
+                own = (None if rows is None else rows[lane] for rows in policy.thoughts())
+                self._thoughts[lane].append(Thoughts._make(own))
+        return np.array(actions)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,11 +21,13 @@ class Thoughts(NamedTuple):
     values: NDArray[Any] | None
 
 
-class Thinker(NamedTuple):
+@dataclass(frozen=True)
+class Thinker:
     """A policy that can tell, right after it has acted, what it made of the observations."""
 
     act: Policy
     thoughts: Callable[[], Thoughts]
+    source: object = None  # the network, if `act` does nothing but play it
 
     def __call__(self, observations: Any, masks: Any, starts: Any) -> NDArray[Any]:
         return self.act(observations, masks, starts)

@@ -165,7 +165,7 @@ class Network:
                 last[:] = masks, state, scores, *read
                 return in_space(self.choose(scores, masks, noise), space)
 
-        return Thinker(policy, lambda: self._thoughts(*last))
+        return Thinker(policy, lambda: self._thoughts(*last), self)
 
     def save(self, path: str | PathLike[str]) -> None:
         arrays: Arrays = {} if self.embedding is None else {"embedding": self.embedding}

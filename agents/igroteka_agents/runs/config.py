@@ -70,7 +70,7 @@ class RunConfig(Typed):
     def overridden(
         self, options: dict[str, Any], changes: dict[str, Any], known: Sequence[str] = ()
     ) -> Self:
-        """With what the command line gives, and with options spelled as they are `known`.
+        """With what a command or a function is given, and with options spelled as they are `known`.
 
         `changes` are by dotted key.
         """
@@ -83,12 +83,12 @@ class RunConfig(Typed):
         for outer, key in (fields, "options"), (fields, "practice"), (evaluation, "options"):
             if isinstance(outer, dict) and isinstance(outer.get(key), dict):
                 outer[key] = with_known_keys(outer[key], known)
-        return validate(type(self), fields, "the command line")
+        return validate(type(self), fields, "the arguments")
 
 
 def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:
     if not isinstance(table := outer.setdefault(as_known(name, outer), {}), dict):
-        raise BadValue(f"the command line: {key}: {name} is not a table")
+        raise BadValue(f"the arguments: {key}: {name} is not a table")
     return table
 
 

@@ -75,7 +75,7 @@ class Kind(Generic[C]):
         flags = {key: x for key, x in flags.items() if x is not None}
         fixed = [*flags, *(respell(f"options.{option}") for option in options)]
         if twice := [key for key in changes or {} if respell(key) in fixed]:
-            raise BadValue(f"{twice[0]} is given twice: by --set, and by a flag of its own")
+            raise BadValue(f"{twice[0]} is given twice: as a change of the config, and by itself")
         changes = flags | (changes or {})
         folder = newest_folder(name + self.suffix) if resume and out is None else out
         record = folder and self._record_in(folder, resume)
@@ -99,8 +99,12 @@ class Kind(Generic[C]):
         check_free(folder, resume)
         if self.format is None or not path.exists():
             return None
+        return self.parse_record(read_text(path), path)
+
+    def parse_record(self, text: str, path: Path) -> Record[C]:
+        assert self.format is not None
         kind: Any = Record.__class_getitem__(self.config)
-        record: Record[C] = self.format.parse(kind, read_text(path), path)
+        record: Record[C] = self.format.parse(kind, text, path)
         return record
 
     def _shipped_config(self, name: str, options: dict[str, Any], changes: dict[str, Any]) -> C:

@@ -9,14 +9,19 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic
 
+import numpy as np
+
 from igroteka_agents.envs import BadValue, Envs
 from igroteka_agents.interrupts import deferred_interrupt
 from igroteka_agents.learners.building import build_learner
 from igroteka_agents.learners.interface import Notes, Update
 from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.policies.network import Network
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.runs import callbacks
 from igroteka_agents.runs.checkpoints import Checkpoints
+from igroteka_agents.runs.clock import Clock
 from igroteka_agents.runs.folder import (
     LOGS,
     MODEL,
@@ -54,10 +59,11 @@ class Run(abc.ABC, Generic[C]):
         self.notes = Notes.blank()
         self.folder: Path = plan.folder or fresh_folder(plan.name)
         self.checkpoints = Checkpoints(self.folder, config.algorithm.name)
+        self.clock = Clock(self.folder)
 
-    def complete(self) -> dict[str, Any]:
+    def complete(self, callback: callbacks.Callback | None = None) -> dict[str, Any]:
         """Do whatever is left to do, but for the pictures, and return the report."""
-        with self._trained() as finished:
+        with self._trained(callback) as finished:
             if not finished:
                 report = self.finish()
                 self._remove(*self.pictures())  # they show an earlier point
@@ -73,7 +79,7 @@ class Run(abc.ABC, Generic[C]):
 
     def train(self) -> None:
         """Do what is left of the training alone."""
-        with self._trained() as finished:
+        with self._trained(None) as finished:
             if not finished:
                 self.learner.policy().save(self.folder / POLICY_FILE)
 
@@ -98,6 +104,7 @@ class Run(abc.ABC, Generic[C]):
 
     def checkpoint(self) -> None:
         network = self.learner.policy()  # refuses a diverged one before anything is lost
+        self.clock.save()
         self.checkpoints.save(self.learner, self.notes)
         self.outdate_report()
         network.save(self.folder / POLICY_FILE)
@@ -128,7 +135,7 @@ class Run(abc.ABC, Generic[C]):
             write_json(self.folder / RECORD, form.stamp(record))
 
     @contextlib.contextmanager
-    def _trained(self) -> Iterator[bool]:
+    def _trained(self, callback: callbacks.Callback | None) -> Iterator[bool]:
         """Tells whether the folder has its report already, and is to be left as it is."""
         with (
             contextlib.closing(self.envs),
@@ -137,10 +144,10 @@ class Run(abc.ABC, Generic[C]):
         ):
             report = read_report(self.folder)
             if not (finished := report is not None and self.covers(report)):
-                self._go_on(report["steps"] if report else 0)
+                self._go_on(report["steps"] if report else 0, callback)
             yield finished
 
-    def _go_on(self, reported: int) -> None:
+    def _go_on(self, reported: int, callback: callbacks.Callback | None) -> None:
         """Never from a point before the work that the folder holds, which would replace it."""
         folder = self.folder
         if (reported or (folder / POLICY_FILE).exists()) and not self.checkpoints.exist():
@@ -156,15 +163,16 @@ class Run(abc.ABC, Generic[C]):
             )
         if self.remaining(self.learner.steps) > 0:
             self.write_record()
-            self._train()
+            self._train(callback)
 
     def _remove(self, *names: str) -> None:
         for name in names:
             (self.folder / name).unlink(missing_ok=True)
 
-    def _train(self) -> None:
+    def _train(self, callback: callbacks.Callback | None) -> None:
         learner, first = self.learner, self.learner.steps
         began = saved = time.monotonic()
+        self.clock.go_on_from(first)
         with (
             progress_bar(self.label, self.budget, "steps", self.progress, first) as bar,
             opened_log(self.folder / LOGS) as log,
@@ -174,9 +182,35 @@ class Run(abc.ABC, Generic[C]):
                 if time.monotonic() - saved >= self.checkpoint_seconds and learner.steps > first:
                     self.checkpoint()
                     saved = time.monotonic()
-                update = self.update()
+                with self.clock.timing(learner):
+                    update = self.update()
                 bar.update(min(learner.steps, self.budget) - bar.n)
                 figures = update.figures | self.observe(update, bar)
                 figures["time/fps"] = (learner.steps - first) / (time.monotonic() - began + 1e-9)
                 log(figures, learner.steps)
+                if callback and _says_stop(self._call(callback, update.scores, figures)):
+                    break
             self.checkpoint()
+
+    def _call(
+        self, callback: callbacks.Callback, scores: list[float], figures: dict[str, float]
+    ) -> object:
+        """A slip in it must not cost the work so far."""
+        steps = self.learner.steps
+
+        def policy() -> Network:
+            if self.learner.steps != steps:
+                raise BadValue(
+                    "training has gone on since this update: call policy() in the callback"
+                )
+            return self.learner.policy()
+
+        try:
+            return callback(callbacks.Update(steps, scores, figures, policy))
+        except Exception:
+            self.checkpoint()
+            raise
+
+
+def _says_stop(answer: object) -> bool:
+    return answer is False or answer is np.False_

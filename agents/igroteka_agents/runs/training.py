@@ -1,6 +1,5 @@
 """The run of `igroteka train`: one learner on one task, measured beside the fixed players."""
 
-import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,7 @@ from igroteka_agents.evaluation.scoring import evaluate, mean_stat
 from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.learners.interface import Update
 from igroteka_agents.media.curves import plot_curve
-from igroteka_agents.media.watching import Performance, show
+from igroteka_agents.media.watching import watch
 from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import Plan
@@ -76,7 +75,6 @@ class Training(Run[Config]):
 
     def _film(self, path: Path, _: object) -> None:
         seed, options = self.config.evaluation.seed, self.config.evaluation_options
-        episode = Performance(self.plan.task, self.folder, seed, options)
-        with contextlib.closing(episode.envs) as envs:
-            steps = round(GIF_SECONDS * envs.metadata["render_fps"])
-            show(envs, episode.films(), path, steps, progress=self.progress)
+        fps = make_envs(self.plan.task, 1, options).metadata["render_fps"]
+        shown = {"steps": round(GIF_SECONDS * fps), "out": path, "progress": self.progress}
+        watch(self.plan.task, self.folder, seed, options=options, **shown)

@@ -11,10 +11,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from igroteka_agents.envs import BadValue
+from igroteka_agents.envs import BadType, BadValue
 
 PARTIAL = f".{'[0-9a-f]' * 16}.partial"  # what a killed writer leaves behind
 _WAITS = (0.01, 0.05, 0.2, 0.75, 2, 2)  # seconds
+
+Place = str | os.PathLike[str]
+
+
+def path_of(place: Place) -> Path:
+    """As a caller gave it. A shell too leaves the `~` of `--out=~/runs` as it is."""
+    if not isinstance(place, str | os.PathLike):
+        raise BadType(f"expected the path of a file or a folder, not a {type(place).__name__}")
+    return Path(os.path.expanduser(place))
 
 
 @contextlib.contextmanager
@@ -58,7 +67,7 @@ def _replace(partial: Path, target: Path) -> None:
 
 
 def check_picture(path: Path) -> None:
-    """A picture or a video may replace another, but no policy, model or replay under its name."""
+    """A picture, a video or a page may replace another, but no policy, model or replay."""
     check_writable(path)
     if zipfile.is_zipfile(path):
         raise BadValue(f"{path} is not a picture or a video, and would be replaced")

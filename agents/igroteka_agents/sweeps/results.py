@@ -67,13 +67,13 @@ def _table(rows: list[Row]) -> list[Row]:
         {
             **{key: runs[0].get(key) for key in ("task", "values", "stat", "random", "expert")},
             "seeds": len(runs),
-            "trained": _over_seeds([run["trained"] for run in runs]),
+            "trained": over_seeds([run["trained"] for run in runs]),
         }
         for runs in groups.values()
     ]
 
 
-def _over_seeds(means: list[float]) -> Figure:
+def over_seeds(means: list[float]) -> Figure:
     return {**figure(means), "ci95": list(over_runs(means)[1:])}
 
 

@@ -29,6 +29,7 @@ class Job:
     plan: Plan[Config]
     texts: dict[str, str]  # of the files that its options name
     elsewhere: bool  # it runs with no sight of this disk
+    pictures: bool
 
 
 def sweep(
@@ -47,41 +48,46 @@ def sweep(
     if (count := len(tasks) * len(seeds) * math.prod(map(len, values.values()))) > MOST_SWEEP_RUNS:
         raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
-    rows = [
-        {
-            "task": task,
-            "values": chosen,
-            "seed": seed,
-            "folder": str(out / _place(task, chosen, seed)),
-        }
-        for task, chosen, seed in itertools.product(tasks, grid, seeds)
-    ]
+    rows = [row_of(out, *each) for each in itertools.product(tasks, grid, seeds)]
     if len({row["folder"].lower() for row in rows}) < len(rows):
         raise BadValue("a task, a seed or a value is given twice")
     earlier_rows(out)  # a folder that is another's is refused before the work, not after it
+    with progress_bar("sweep", len(rows), "runs", progress) as bar:
+        if not carry_out(rows, workers, bar, shared, pictures=True):
+            raise BadValue(rows[0]["error"])
+    out.mkdir(parents=True, exist_ok=True)
+    return write_results(out, rows)
+
+
+def row_of(out: Path, task: str, values: Row, seed: int, name: str | None = None) -> Row:
+    words = [f"{key.rpartition('.')[2]}={value}" for key, value in values.items()]
+    names = task, name or ",".join(words) or "default", f"seed-{seed}"
+    folder = out.joinpath(*(re.sub(r"[^\w.,=+-]+", "_", each) for each in names))
+    return {"task": task, "values": values, "seed": seed, "folder": str(folder)}
+
+
+def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pictures: bool) -> bool:
+    """Give each row its result or its `error`. Tells whether any could be planned."""
     jobs, due = [], []
     for row in rows:
         with _failing(row):
-            job = _job(row, workers.ray is not None, shared)
+            job = _job(row, workers.ray is not None, pictures, shared)
             report = read_report(Path(row["folder"]))
             jobs.append((row, job))
             due += [(row, job)] * (not report or report["steps"] < job.plan.config.steps)
-    if not jobs:
-        raise BadValue(rows[0]["error"])
-    out.mkdir(parents=True, exist_ok=True)
-    with progress_bar("sweep", len(jobs), "runs", progress, len(jobs) - len(due)) as bar:
-        for place, result in workers.spread(_carry_out, [job for _, job in due]):
-            row = due[place][0]
-            if isinstance(result, Failure):
-                row["error"] = result.cause
-            else:
-                _unpack(result, Path(row["folder"]))
-            bar.update()
+    bar.update((len(rows) - len(due)) * bool(jobs))
+    for place, result in workers.spread(_train, [job for _, job in due]):
+        row = due[place][0]
+        if isinstance(result, Failure):
+            row["error"] = result.cause
+        else:
+            _unpack(result, Path(row["folder"]))
+        bar.update()
     for row, job in jobs:
         if "error" not in row:
             with _failing(row):
                 _note_result(row, job.plan.config)
-    return write_results(out, rows)
+    return bool(jobs)
 
 
 @contextlib.contextmanager
@@ -93,13 +99,7 @@ def _failing(row: Row) -> Iterator[None]:
         row["error"] = Failure.of(error).cause
 
 
-def _place(task: str, values: Row, seed: int) -> Path:
-    words = [f"{key.rpartition('.')[2]}={value}" for key, value in values.items()]
-    names = task, ",".join(words) or "default", f"seed-{seed}"
-    return Path(*(re.sub(r"[^\w.,=+-]+", "_", name) for name in names))
-
-
-def _job(row: Row, elsewhere: bool, shared: Row) -> Job:
+def _job(row: Row, elsewhere: bool, pictures: bool, shared: Row) -> Job:
     changes, out = {"torch_threads": 1} | row["values"], Path(row["folder"])
     plan = plan_training(
         row["task"], seed=row["seed"], out=out, resume=True, changes=changes, **shared
@@ -107,10 +107,10 @@ def _job(row: Row, elsewhere: bool, shared: Row) -> Job:
     texts: dict[str, str] = {}
     for options in (plan.config.env_options, plan.config.evaluation_options):
         texts |= make_envs(plan.task, 1, options).user_files
-    return Job(row["task"], plan, texts, elsewhere)
+    return Job(row["task"], plan, texts, elsewhere, pictures)
 
 
-def _carry_out(job: Job) -> dict[str, bytes]:
+def _train(job: Job) -> dict[str, bytes]:
     """Returns the files of a run that was made elsewhere."""
     from igroteka_agents.runs.training import Training
 
@@ -120,7 +120,9 @@ def _carry_out(job: Job) -> dict[str, bytes]:
         if job.elsewhere:
             plan = dataclasses.replace(plan, folder=folder, resume=False)
         run = Training(plan)
-        run.illustrate(run.complete())
+        report = run.complete()
+        if job.pictures:
+            run.illustrate(report)
         files = [file for file in folder.rglob("[!.]*") if file.is_file()]
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import igroteka
 from igroteka_agents.league.budget import Budget, can_measure
 from igroteka_agents.league.config import Opponents
-from igroteka_agents.league.pool import Pool, narrowings, priorities
+from igroteka_agents.league.pool import Opponent, Pool, narrowings, priorities
 
 
 class Scene:
@@ -27,7 +27,7 @@ class Scene:
 
     def line_up(self):
         learner = self._another()
-        self.pool.line_up(learner, lambda _: self._another())
+        self.pool.line_up(Opponent(None, learner), lambda _: self._another())
         return learner
 
     def step(self):
@@ -42,7 +42,7 @@ class Scene:
     def _act(self, *seen):
         actions = self.pool(*seen)
         self.pairs = [
-            (actions[lane], self.pool.opponent(match).network(self.duels)(*seen)[lane])
+            (actions[lane], self.pool.opponent(match).player(self.duels)(*seen)[lane])
             for match, lane in enumerate(self.envs.opponent_lanes[:16])
         ]
         return actions
@@ -70,7 +70,7 @@ def test_an_opponent_stays_for_a_whole_match_though_the_learner_changes(random_n
     for _ in range(3):
         learner = scene.line_up()
         first = scene.step()
-        assert {id(each.network) for each in first if each.name is None} == {id(learner)}
+        assert {id(each.player) for each in first if each.name is None} == {id(learner)}
         for _ in range(4):
             scene.line_up()
             assert all(now is then for now, then in zip(scene.step(), first, strict=True))

@@ -13,7 +13,7 @@ WATCH = ("watch", "kombat", "--seed", 1, "--out", "match.gif", "--record", "matc
 @pytest.mark.parametrize(("left", "right", "outcome"), [("hard", "idle", 1), ("idle", "hard", -1)])
 def test_each_policy_has_its_own_seat(command, in_room, left, right, outcome, monkeypatch):
     monkeypatch.setattr(
-        "igroteka_agents.media.watching.write_video", lambda _, frames, *__: list(frames)
+        "igroteka_agents.media.video.write_video", lambda _, frames, *__: list(frames)
     )
     shown = command.json(*WATCH, "--policy", left, "--versus", right, *in_room)
     assert (shown["ended"], shown["stats"]["outcome"]) == (True, outcome)

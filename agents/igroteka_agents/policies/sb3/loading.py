@@ -1,5 +1,6 @@
 """Playing a Stable-Baselines3 `.zip`."""
 
+import copy
 import importlib
 import sys
 import textwrap
@@ -26,7 +27,7 @@ from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
 from igroteka_agents.policies.sb3.export import ACTIVATIONS, LABEL, export_network
-from igroteka_agents.policies.sb3.habits import habits_of
+from igroteka_agents.policies.sb3.habits import Habits, habits_of
 from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.inputs import ChosenInputs
@@ -54,9 +55,39 @@ def zip_policy(path: Path, envs: Env | Envs) -> Policy:
     label = label or {"fit": apparent.model_dump(), "samples": False}
     Fit.model_validate(label["fit"]).check(envs, path)
     habits = habits_of(path, saved, given)
-    inner = _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
+    return _around(
+        habits, _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
+    )
+
+
+def frozen_policy(model: Any, envs: Env | Envs) -> Policy:
+    """A copy of a model that is still learning. A plain network draws its actions, as it does."""
+    live, given = model.policy, spaces_of(envs)[0]
+    shape, seen = given.shape or (), live.observation_space.shape or ()
+    if shape not in (seen, (*seen[1:], *seen[:1])):  # an image's channels are put first
+        raise BadValue(
+            f"the model is for observations of shape {seen}, and this task has {shape}: "
+            "give a factory that does what its wrappers do"
+        )
+    with torch.random.fork_rng([]):  # its first weights must not use up the learner's chance
+        policy = type(live)(
+            live.observation_space, live.action_space, _no_rate, **model.policy_kwargs
+        )
+    policy.load_state_dict(live.state_dict())
+    fit = Fit.of(envs).model_copy(update={"action_sizes": action_sizes(policy.action_space)})
+    label = {"fit": fit.model_dump(), "samples": not isinstance(policy, DQNPolicy)}
+    wrapper = model.get_vec_normalize_env()
+    statistics = copy.deepcopy(wrapper) if wrapper is not None and wrapper.norm_obs else None
+    return _around(Habits(shape, None, statistics), _play(policy, label, envs, "the model"))
+
+
+def _around(habits: Habits, inner: Policy) -> Policy:
     outer = habits.around(inner)
-    return Thinker(outer, inner.thoughts) if isinstance(inner, Thinker) else outer
+    return (
+        Thinker(outer, inner.thoughts)
+        if isinstance(inner, Thinker) and outer is not inner
+        else outer
+    )
 
 
 def _load(path: Path) -> tuple[dict[str, Any], Any]:
@@ -112,7 +143,7 @@ def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}"
 
 
-def _play(policy: Any, label: dict[str, Any], envs: Env | Envs, path: Path) -> Policy:
+def _play(policy: Any, label: dict[str, Any], envs: Env | Envs, path: object) -> Policy:
     if _is_plain(policy):
         return export_network(policy, label)(envs, path)
     Fit.model_validate(label["fit"]).check(envs, path)

@@ -1,0 +1,1 @@
+"""Runs, sweeps, leagues and benchmark results, side by side."""

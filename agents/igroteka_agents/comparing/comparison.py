@@ -1,0 +1,184 @@
+"""`compare`, and how its result is worded and laid out."""
+
+import json
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from igroteka_agents.benchmarking.records import RESULT, Record
+from igroteka_agents.benchmarking.showing import scoreboard
+from igroteka_agents.comparing import benchmarks
+from igroteka_agents.comparing.runs import Group, differences, groups_of, run_folders
+from igroteka_agents.envs import BadValue, require
+from igroteka_agents.media import pages
+from igroteka_agents.media.tables import (
+    Part,
+    Shown,
+    Table,
+    as_html,
+    html_of,
+    interval,
+    number,
+    share,
+)
+from igroteka_agents.runs.folder import REPORT
+from igroteka_agents.storage.writing import Place, path_of
+
+Draw = Callable[[Any], str]  # with the module of plots, whose import needs an extra
+
+
+class _Section(NamedTuple):
+    heading: str
+    parts: Sequence[Part | Draw]
+
+
+def compare(*folders: Place) -> "Comparison":
+    """Put runs, folders of runs, sweeps, leagues and benchmark results side by side."""
+    paths = list({path.resolve(): path for path in map(path_of, folders)}.values())
+    if not paths:
+        raise BadValue("compare needs at least one folder")
+    groups, records = [], {}
+    for path in paths:
+        file = path if path.suffix.lower() == ".json" else path / RESULT
+        if file.is_file() or (file == path and not path.is_dir()):
+            records[str(path)] = Record.load(file)
+            continue
+        inner = [x for x in sorted(path.glob(f"*/{RESULT}")) if not x.parent.match("seed-*")]
+        records |= {str(each.parent): Record.load(each) for each in inner}
+        if not inner or run_folders(path):
+            groups += groups_of(_finished_runs(path))
+    return Comparison(list({group.name: group for group in groups}.values()), records)
+
+
+def _finished_runs(path: Path) -> list[Path]:
+    if not path.is_dir():
+        raise BadValue(f"{path}: {'is not a' if path.exists() else 'there is no such'} folder")
+    if not (found := run_folders(path)):
+        raise BadValue(f"{path}: holds no run, sweep, league or benchmark result")
+    if not (finished := [folder for folder in found if (folder / REPORT).exists()]):
+        raise BadValue(f"{path}: has no finished run; a run that was stopped can be resumed")
+    if left := len(found) - len(finished):
+        warnings.warn(f"{path}: {left} of its runs are unfinished, and left out", stacklevel=3)
+    return finished
+
+
+class Comparison(Shown, dict[str, Any]):
+    """The JSON document of `igroteka compare`."""
+
+    def __init__(self, groups: Sequence[Group], records: Mapping[str, Record]) -> None:
+        self._contests: dict[tuple[str, str], list[Group]] = {}
+        for group in sorted(groups, key=lambda group: -group.final.value):
+            self._contests.setdefault((group.runs[0].task, group.runs[0].stat), []).append(group)
+        self["runs"] = [
+            {"task": task, "stat": stat, "rows": list(map(_row, own)), "differs": differences(own)}
+            for (task, stat), own in self._contests.items()
+        ]
+        self["benchmarks"] = benchmarks.compared(records) if records else None
+
+    def save(self, path: Place) -> None:
+        """As an `.html` page."""
+        pages.check_page(path := path_of(path))
+        pages.write_page(path, self._page())
+
+    def parts(self) -> Iterator[Part]:
+        for heading, parts in self._sections():
+            yield heading
+            yield from (part for part in parts if not callable(part))
+
+    def _repr_html_(self) -> str:
+        return pages.framed(self._page())
+
+    def _page(self) -> str:
+        require("matplotlib", "train")
+        from igroteka_agents.comparing import plots
+
+        body = "".join(
+            f'<section class="card"><h2>{as_html(heading)}</h2>'
+            f"{''.join(x(plots) if callable(x) else html_of(x) for x in parts)}</section>"
+            for heading, parts in self._sections()
+        )
+        return pages.page("Comparison", body, "comparison.css")
+
+    def _sections(self) -> Iterator[_Section]:
+        for contest, groups in zip(self["runs"], self._contests.values(), strict=True):
+            yield _Section(f"{contest['task']}: {contest['stat']}", [*_of_runs(contest, groups)])
+        if self["benchmarks"]:
+            yield _Section("The benchmark", [*_of_benchmarks(**self["benchmarks"])])
+
+
+def _row(group: Group) -> dict[str, Any]:
+    mean, *ends = group.final
+    return {
+        "name": group.name,
+        "folders": [str(run.folder) for run in group.runs],
+        "steps": round(fmean(run.steps for run in group.runs)),
+        "cpu_seconds": group.cpu_seconds,
+        "mean": mean,
+        "ci95": ends,
+    }
+
+
+def _of_runs(contest: Mapping[str, Any], groups: Sequence[Group]) -> Iterator[Part | Draw]:
+    rows = [["", contest["stat"], "95% interval", "seeds", "steps", "CPU seconds"]]
+    for row in contest["rows"]:
+        seconds = "-" if row["cpu_seconds"] is None else number(row["cpu_seconds"])
+        cost = str(len(row["folders"])), f"{row['steps']:,}", seconds
+        rows.append([row["name"], number(row["mean"]), interval(row["ci95"]), *cost])
+    yield Table(rows, "<>>>>>")
+    if any(len(group.runs) == 1 for group in groups):
+        yield "With one seed the interval is that of the episodes, and says nothing of other seeds."
+    yield lambda plots: _curves(plots, groups)
+    if differs := contest["differs"]:
+        yield _differences(differs, [group.name for group in groups])
+    elif len(groups) > 1:
+        yield "The configs do not differ, but for their seeds."
+
+
+def _curves(plots: Any, groups: Sequence[Group]) -> str:
+    most = len(plots.COLOURS)
+    notes = [f"The curves are those of the best {most}."] * (len(groups) > most)
+    for group in groups[:most]:
+        if not len(group.curve()):
+            notes.append(f"{group.name} has no curve, as it was not measured during training.")
+        elif group.cpu_seconds is None:
+            notes.append(f"{group.name} has no record of its CPU time.")
+    return f"{plots.curves(groups[:most])}{''.join(map(html_of, notes))}"
+
+
+def _differences(differs: Mapping[str, Mapping[str, Any]], names: Sequence[str]) -> Table:
+    """With the longer side downwards."""
+    rows = [["what differs", *names]]
+    for key, values in differs.items():
+        rows.append([key, *(json.dumps(values[x]) if x in values else "-" for x in names)])
+    turned = list(zip(*rows, strict=True)) if len(names) > len(differs) else rows
+    return Table(turned, "<" + ">" * (len(turned[0]) - 1))
+
+
+def _of_benchmarks(
+    tasks: Sequence[str], entrants: Mapping[str, Any], beats: Sequence[Mapping[str, Any]]
+) -> Iterator[Part | Draw]:
+    yield scoreboard({name: each["score"] for name, each in entrants.items()})
+    notes = [f"Scores are over the tasks that all have: {len(tasks)}."]
+    for name, each in entrants.items():
+        aids = f", and used {', '.join(each['aids'])}" if each["aids"] else ""
+        notes += [f"{name} holds the results of {each['entrant']}{aids}."] * (
+            name != each["entrant"]
+        )
+    yield "\n".join(notes)
+    yield lambda plots: str(plots.profile(tasks, entrants))
+    rows = [["task", *entrants]]
+    for task in tasks:
+        rows.append([task, *(share(x["tasks"][task]["scaled"]["mean"]) for x in entrants.values())])
+    yield Table(rows, "<" + ">" * len(entrants))
+    if beats:
+        rows, chance = (
+            [["a run of", "beats one of", "probability", "95% interval"]],
+            "{:.2f}".format,
+        )
+        for pair in beats:
+            figures = chance(pair["probability"]), interval(pair["ci95"], chance)
+            rows.append([pair["first"], pair["second"], *figures])
+        yield Table(rows, "<<>>")
+        yield "The intervals draw only runs, and not tasks. With few runs they are too narrow."

@@ -1,0 +1,1 @@
+"""The commands that train and rate, as functions whose results show themselves."""

@@ -1,0 +1,146 @@
+"""`train` and `selfplay`"""
+
+import contextlib
+import functools
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from igroteka_agents.envs import BadType, BadValue, Options, plain, require
+from igroteka_agents.jobs.results import Finished, Selfplayed, Trained
+from igroteka_agents.league.config import LEAGUE
+from igroteka_agents.learners.libraries import require_learning
+from igroteka_agents.printable import printable
+from igroteka_agents.runs.callbacks import Callback
+from igroteka_agents.runs.plan import Plan, plan_training
+from igroteka_agents.storage.writing import Place, path_of
+
+if TYPE_CHECKING:
+    from igroteka_agents.runs.run import Run
+
+F = TypeVar("F", bound=Finished)
+
+_LIBRARIES = {"train": ("sb3_contrib", "tensorboard", "matplotlib"), "render": ("av", "PIL")}
+
+
+class Stopped(KeyboardInterrupt):
+    """Ctrl-C, in a run that can go on."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(f"to go on, call it again with out={str(folder)!r} and resume=True")
+        self.folder = folder
+
+
+def train(
+    task: str,
+    steps: int | None = None,
+    seed: int | None = None,
+    out: Place | None = None,
+    *,
+    config: Place | None = None,
+    changes: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    torch_threads: int | None = None,
+    device: str | None = None,
+    callback: Callback | None = None,
+    pictures: bool = True,
+    progress: bool = True,
+    options: Options | None = None,
+    **more_options: Any,
+) -> Trained:
+    """Train an agent, and evaluate it beside random play and the expert.
+
+    `changes` are values for the config, by dotted key. `callback` is called after each update,
+    and ends training by returning `False`. Other keywords are options of the environment.
+    """
+    flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
+    given = {**(options or {}), **more_options}
+    plan = _planned(plan_training, task, config, out, resume, given, changes, callback, flags)
+    from igroteka_agents.runs.training import Training
+
+    return _carry_out(Trained, Training(plan, progress), resume, callback, pictures)
+
+
+def selfplay(
+    task: str,
+    steps: int | None = None,
+    seed: int | None = None,
+    out: Place | None = None,
+    *,
+    minutes: float | None = None,
+    config: Place | None = None,
+    changes: Mapping[str, Any] | None = None,
+    resume: bool = False,
+    torch_threads: int | None = None,
+    device: str | None = None,
+    callback: Callback | None = None,
+    pictures: bool = True,
+    progress: bool = True,
+    options: Options | None = None,
+    **more_options: Any,
+) -> Selfplayed:
+    """Train a player of a game for two against itself and its past selves. See `train`."""
+    flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
+    given, timed = {**(options or {}), **more_options}, flags | {"minutes": minutes}
+    plan = _planned(LEAGUE.plan, task, config, out, resume, given, changes, callback, timed)
+    from igroteka_agents.league.selfplay import League
+
+    return _carry_out(Selfplayed, League(plan, progress), resume, callback, pictures)
+
+
+def require_training() -> None:
+    require_learning()
+    for extra, modules in _LIBRARIES.items():
+        for module in modules:
+            require(module, extra)
+
+
+def _planned(
+    plan: Callable[..., Plan[Any]],
+    task: str,
+    config: Place | None,
+    out: Place | None,
+    resume: bool,
+    options: Options,
+    changes: Mapping[str, Any] | None,
+    callback: Callback | None,
+    flags: Mapping[str, Any],
+) -> Plan[Any]:
+    if not (callback is None or callable(callback)):
+        raise BadType(f"callback must be a function that takes an update, not {callback!r}")
+    if not (isinstance(changes := changes or {}, Mapping) and all(type(x) is str for x in changes)):
+        raise BadType(f"changes must be like {{'algorithm.gamma': 0.9}}, not {changes!r}")
+    if "num_envs" in options:
+        raise BadValue("the lanes are a key of the config: use --set or changes, and not an option")
+    file, folder = (None if place is None else path_of(place) for place in (config, out))
+    given = plain({"options": options, "changes": changes, **flags})
+    made = plan(task, config_file=file, out=folder, resume=resume, **given)
+    require_training()
+    return made
+
+
+def _carry_out(
+    kind: type[F], run: "Run[Any]", resume: bool, callback: Callback | None, pictures: bool
+) -> F:
+    if resume and not run.plan.resume and run.progress:
+        begins = f"There is nothing to resume in {run.folder}, so the run begins."
+        print(printable(begins), file=sys.stderr)
+    with _resumable(run.folder):
+        report = run.complete(callback)
+    if callback and run.progress and not run.covers(report):
+        print(f"The callback has ended training after {report['steps']:,} steps.", file=sys.stderr)
+    evaluation = {key: value for key, value in report.items() if key != "folder"}
+    draw = _resumable(run.folder)(functools.partial(run.illustrate, report))
+    result = kind(run.folder, evaluation, list(run.pictures()), draw)
+    if pictures:
+        result.draw()
+    return result
+
+
+@contextlib.contextmanager
+def _resumable(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        raise Stopped(folder) from None

@@ -1,0 +1,190 @@
+"""A search for the best config, with Optuna's TPE. `trials.json` keeps what it has proposed."""
+
+import json
+import math
+import tomllib
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from igroteka_agents.envs import BadValue, Document, core_count, read_text, require, validate
+from igroteka_agents.limits import MOST_SWEEP_RUNS
+from igroteka_agents.progress import progress_bar
+from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.plan import plan_training
+from igroteka_agents.storage.formats import Format
+from igroteka_agents.storage.writing import atomic_write, write_json
+from igroteka_agents.sweeps.ranges import Range, Space
+from igroteka_agents.sweeps.results import Row, earlier_rows, over_seeds, write_results
+from igroteka_agents.sweeps.sweep import carry_out, row_of
+from igroteka_agents.workers import Workers
+
+TRIALS, BEST = "trials.json", "best.toml"
+TRIALS_FORMAT = Format("trials")
+FRESH_SEEDS = 3
+RANDOM_TRIALS = 8  # before the model of the results is trusted
+AT_ONCE_ON_RAY = 8
+
+
+class Trials(Document):
+    setup: dict[str, Any]  # what makes two trials comparable
+    values: list[dict[str, Any]]
+
+
+def search(
+    task: str,
+    seeds: Sequence[int],
+    space: Space,
+    trials: int,
+    out: Path,
+    workers: Workers,
+    progress: bool = False,
+    **shared: Any,
+) -> dict[str, Any]:
+    """As `sweep`. The best values, and the config as it was, are then measured on fresh seeds."""
+    for module in ("optuna", "tomli_w"):
+        require(module, "tune")
+    _check(task, seeds, space, trials, shared)
+    start = plan_training(task, **shared)
+    given = {"task": start.task, "seeds": [*seeds], "config": start.config.model_dump()}
+    proposed = _proposed(out, given | {"values to try": {k: str(x) for k, x in space.items()}})
+    study, rows = _Study(space), []
+    at_once = -(-(workers.count or (AT_ONCE_ON_RAY if workers.ray else core_count())) // len(seeds))
+    trials = max(trials, len(proposed.values))
+    with progress_bar("search", trials * len(seeds) + 2 * FRESH_SEEDS, "runs", progress) as bar:
+        while (done := len(study.results)) < trials:
+            if done == len(proposed.values):
+                proposed.values.extend(study.propose(min(at_once, trials - done)))
+                out.mkdir(parents=True, exist_ok=True)
+                write_json(out / TRIALS, TRIALS_FORMAT.stamp(proposed))
+            batch = [
+                [row_of(out, task, values, seed, f"trial-{number}") for seed in seeds]
+                for number, values in enumerate(proposed.values[done:], start=done + 1)
+            ]
+            rows += (due := [row for runs in batch for row in runs])
+            carry_out(due, workers, bar, shared, pictures=False)
+            study.results += [(runs[0]["values"], _objective(runs)) for runs in batch]
+            write_results(out, rows)
+        place, (best, found) = max(enumerate(study.results, start=1), key=lambda x: x[1][1])
+        if found == -math.inf:
+            raise BadValue(f"every trial has failed; the first: {_first_error(rows)}")
+        _write_config(out / BEST, plan_training(task, changes=best, **shared).config)
+        fresh = _fresh_rows(out, task, start.config, max(seeds), {place: best, None: {}})
+        carry_out([*fresh[0], *fresh[1]], workers, bar, shared, pictures=False)
+    result = write_results(out, [*rows, *fresh[0], *fresh[1]])
+    again, before = (
+        None if _first_error(runs) else over_seeds([row["trained"] for row in runs])
+        for runs in fresh
+    )
+    verdict = {"trial": place, "values": best, "searched": found, "fresh": again, "start": before}
+    # A search is there to try values that may not work: only its last runs can fail it.
+    failed = [row for runs in fresh for row in runs if "error" in row]
+    return result | {"best": verdict | {"config": str(out / BEST)}, "failed": failed}
+
+
+def _check(task: str, seeds: Sequence[int], space: Space, trials: int, shared: Row) -> None:
+    if not space:
+        raise BadValue(
+            "--trials needs something to choose, such as --set algorithm.gamma=0.9..0.99"
+        )
+    if (count := trials * len(seeds)) > MOST_SWEEP_RUNS:
+        raise BadValue(f"the search has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
+    if len(set(seeds)) < len(seeds):
+        raise BadValue("a seed is given twice")
+    for end in (0, -1):
+        ends = {
+            k: (x.low, x.high)[end] if isinstance(x, Range) else x[end] for k, x in space.items()
+        }
+        plan_training(task, changes=ends, **shared)
+
+
+def _proposed(out: Path, setup: dict[str, Any]) -> Trials:
+    """Those of the search that `out` holds, if it is this one."""
+    others = earlier_rows(out)
+    if not (out / TRIALS).exists():
+        if others or (out / BEST).exists():
+            raise BadValue(f"{out} holds the results of another sweep: choose another --out")
+        return Trials(setup=setup, values=[])
+    kept = TRIALS_FORMAT.parse(Trials, read_text(out / TRIALS), out / TRIALS)
+    for key, value in json.loads(json.dumps(setup)).items():
+        if kept.setup.get(key) != value:
+            raise BadValue(f"{out} holds a search that differs in its {key}: choose another --out")
+    return kept
+
+
+class _Study:
+    """Optuna is told all the results anew for each batch, so a resumed search is the same one."""
+
+    def __init__(self, space: Space) -> None:
+        self._space = space
+        self.results: list[tuple[Row, float]] = []
+
+    def propose(self, count: int) -> list[Row]:
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=len(self.results))
+        study = optuna.create_study(direction="maximize", sampler=sampler)
+        kinds = {key: _distribution(optuna.distributions, x) for key, x in self._space.items()}
+        for values, result in self.results:
+            known = {
+                key: values[key] if isinstance(x, Range) else x.index(values[key])
+                for key, x in self._space.items()
+            }
+            study.add_trial(optuna.create_trial(params=known, distributions=kinds, value=result))
+        return [
+            {
+                key: x.rounded(drawn[key]) if isinstance(x, Range) else x[drawn[key]]
+                for key, x in self._space.items()
+            }
+            for drawn in (study.ask(kinds).params for _ in range(count))
+        ]
+
+
+def _distribution(kinds: Any, choices: Range | list[Any]) -> Any:
+    """A list is searched by place, as its values may be lists themselves."""
+    if isinstance(choices, list):
+        return kinds.CategoricalDistribution(range(len(choices)))
+    kind = kinds.IntDistribution if choices.whole else kinds.FloatDistribution
+    return kind(choices.low, choices.high, log=choices.log)
+
+
+def _objective(runs: Sequence[Row]) -> float:
+    """A failure, such as a divergence, is the worst result, so that the search keeps away."""
+    return -math.inf if _first_error(runs) else fmean(row["trained"] for row in runs)
+
+
+def _first_error(rows: Sequence[Row]) -> str | None:
+    return next((row["error"] for row in rows if "error" in row), None)
+
+
+def _fresh_rows(
+    out: Path, task: str, config: Config, last_seed: int, trials: dict[int | None, Row]
+) -> list[list[Row]]:
+    """On other episodes too, since the best trial was chosen for its luck on those."""
+    episodes = {"evaluation.seed": config.evaluation.seed + config.evaluation.episodes}
+    return [
+        [
+            row_of(out, task, values | episodes, seed, f"fresh-{place or 'start'}")
+            for seed in range(last_seed + 1, last_seed + 1 + FRESH_SEEDS)
+        ]
+        for place, values in trials.items()
+    ]
+
+
+def _write_config(path: Path, config: Config) -> None:
+    text = require("tomli_w", "tune").dumps(_without_nulls(config.model_dump()))
+    with atomic_write(path) as file:
+        file.write(text.encode())
+    if validate(Config, tomllib.loads(text), path) != config:
+        warnings.warn(
+            f"{path} lacks the values that are null, which TOML cannot hold", stacklevel=1
+        )
+
+
+def _without_nulls(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_nulls(each) for key, each in value.items() if each is not None}

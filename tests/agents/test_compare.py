@@ -1,0 +1,132 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import igroteka_agents as agents
+from igroteka_agents.benchmarking.records import REFERENCES, Record, Run
+from igroteka_agents.comparing.benchmarks import beats
+from igroteka_agents.comparing.runs import groups_of, run_folders
+
+
+@pytest.fixture
+def run(data):
+    """Copies a stored run, with another figure, seed and discount, and with times."""
+
+    def make(place, mean=1.0, seed=0, gamma=0.9, seconds=4.0):
+        folder = Path(shutil.copytree(data / "run-1", place))
+        record, report = (
+            json.loads((folder / f"{x}.json").read_text()) for x in ("run", "evaluation")
+        )
+        record["config"]["seed"], record["config"]["algorithm"]["gamma"] = seed, gamma
+        report["players"]["trained"]["stats"]["lines"] |= {"mean": mean, "ci95": [0, 9]}
+        report["curve"]["held_out"] = [[256, mean / 2], [512, mean]]
+        clock = {"format": "igroteka-clock", "version": 1, "points": [[0, 0], [512, seconds]]}
+        for name, document in (("run", record), ("evaluation", report), ("clock", clock)):
+            (folder / f"{name}.json").write_text(json.dumps(document))
+        return folder
+
+    return make
+
+
+def test_seeds_in_a_folder_make_one_row_with_students_interval(run, command):
+    for seed, mean in enumerate([2, 4, 6]):
+        run(f"sweep/task/low/seed-{seed}", mean, seed, 0.5, seconds=seed + 1)
+    run("sweep/task/high/seed-0", 5, gamma=0.99)
+    run("alone", 1, gamma=0.99)
+    result = command.json("compare", "sweep", "alone", "./alone")
+    assert result == agents.compare("sweep", Path("alone"))
+    (contest,), low = result["runs"], str(Path("sweep/task/low"))
+    rows = {row["name"]: row for row in contest["rows"]}
+    assert list(rows) == [str(Path("sweep/task/high")), low, "alone"]
+    assert rows[low]["ci95"] == pytest.approx(stats.t.interval(0.95, 2, 4, 2 / 3**0.5))
+    assert (rows[low]["cpu_seconds"], rows["alone"]["ci95"]) == (2, [0, 9])
+    assert contest["differs"] == {
+        "algorithm.gamma": dict(zip(rows, [0.99, 0.5, 0.99], strict=True))
+    }
+
+    (group,) = groups_of(run_folders(Path(low)))
+    assert group.curve()[:, :2].tolist() == [[256, 2], [512, 4]]
+    assert group.curve()[1, 2:] == pytest.approx(rows[low]["ci95"])
+    assert group.seconds_at(np.array([256])) == [1]
+
+
+def test_two_folders_stay_two_rows_though_their_configs_are_the_same(run):
+    result = agents.compare(run("a"), run("b", seed=1))
+    assert [row["name"] for row in result["runs"][0]["rows"]] == ["a", "b"]
+    assert "The configs do not differ" in str(result)
+    assert result._repr_html_().count("data:image/svg+xml") == 2
+
+
+def test_a_seed_that_was_run_again_and_a_run_that_was_stopped_are_no_further_seeds(run):
+    for place, seed in (("again/a", 0), ("again/b", 0), ("early/a", 0), ("early/b", 1)):
+        report = run(place, seed=seed) / "evaluation.json"
+    report.write_text(json.dumps(json.loads(report.read_text()) | {"steps": 256}))
+    rows = agents.compare("again", "early")["runs"][0]["rows"]
+    assert [(len(row["folders"]), row["steps"]) for row in rows] == [(1, 512)] * 3 + [(1, 256)]
+
+
+def test_the_runs_of_the_first_release_have_no_times(data):
+    result = agents.compare(data / "run-1", data / "league-1", data / "search-1")
+    rows = [(each["stat"], row["cpu_seconds"]) for each in result["runs"] for row in each["rows"]]
+    assert sorted(rows) == [("lines", None), ("lines", None), ("score against hard", None)]
+
+
+def test_what_cannot_be_compared_is_named(run, command):
+    (run("both/stopped") / "evaluation.json").unlink()
+    run("both/finished")
+    (run("damaged") / "evaluation.json").write_text('{"steps": 1}')
+    Path("empty").mkdir()
+    for folder, complaint in [
+        ("missing", "no such folder"),
+        ("empty", "holds no run"),
+        ("both/stopped", "no finished run"),
+        ("damaged", "is damaged"),
+        ("damaged/policy.npz", "is not a folder"),
+    ]:
+        assert complaint in command.mistake("compare", folder)
+    assert "must end in .html" in command.mistake("compare", "both", "--out", "a.png")
+    with pytest.warns(UserWarning, match="1 of its runs are unfinished"):
+        assert len(agents.compare("both")["runs"][0]["rows"]) == 1
+
+
+def record(**scores):
+    usual = {"steps": 1, "cpu_seconds": 1, "episodes": 9, "sd": 1, "aids": []}
+    runs = [
+        Run(task=task.replace("_", "-"), seed=seed, mean=x, scaled=x, **usual)
+        for task, own in scores.items()
+        for seed, x in enumerate(own)
+    ]
+    return Record(entrant="mine", budget="quick", versions={}, runs=runs)
+
+
+SCORES = st.lists(st.sampled_from([0.0, 0.1, 0.5, 1.0]), min_size=1, max_size=5)
+
+
+@given(SCORES, SCORES)
+def test_the_chance_of_beating_is_mann_whitneys_averaged_over_tasks(ours, theirs):
+    first, second = (
+        record(fleet_market=ours, tetris_cells=[1]),
+        record(fleet_market=theirs, tetris_cells=[0]),
+    )
+    result = beats(first, second, ["fleet-market", "tetris-cells"])
+    expected = stats.mannwhitneyu(ours, theirs).statistic / len(ours) / len(theirs)
+    assert result["probability"] == pytest.approx((expected + 1) / 2)
+    assert result["ci95"][0] - 1e-9 <= result["probability"] <= result["ci95"][1] + 1e-9
+
+
+def test_benchmarks_are_compared_on_the_tasks_that_they_share(command):
+    record(fleet_market=[9, 10]).save(Path("mine.json"))
+    result = agents.compare("mine.json", REFERENCES / "fast-quick.json")["benchmarks"]
+    assert (result["tasks"], result["beats"][0]["probability"]) == (["fleet-market"], 1)
+    assert "fast at quick" in agents.compare("mine.json")["benchmarks"]["entrants"]
+    Path("runs/mine").mkdir(parents=True)
+    shutil.copy("mine.json", "runs/mine/benchmark.json")
+    assert str(Path("runs/mine")) in agents.compare("runs")["benchmarks"]["entrants"]
+    record(tetris_cells=[1]).save(Path("other.json"))
+    assert "no task of which each" in command.mistake("compare", "mine.json", "other.json")
