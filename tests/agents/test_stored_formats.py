@@ -3,7 +3,9 @@ import shutil
 
 from igroteka_agents import evaluate
 from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.config import Config
+from igroteka_agents.sweeps.search import TRIALS_FORMAT, Trials
 
 
 def test_a_version_1_policy_plays_as_it_did(data):
@@ -44,3 +46,9 @@ def test_a_version_1_checkpoint_goes_on(data, command):
     shutil.copytree(data / "fast-1", "old")
     report = command.json("train", "monster-land", "--out", "old", "--resume", "--steps", 320)
     assert [steps for steps, _ in report["curve"]["held_out"]] == [256, 320]
+
+
+def test_a_searchs_trials_and_a_runs_clock_of_version_1_are_read(data):
+    trials = TRIALS_FORMAT.parse(Trials, (data / "trials-1/trials.json").read_text(), "trials")
+    assert trials.values[13]["algorithm.learning_rate"] == 0.008189
+    assert read_times(data / "trials-1")[-1][0] == 401_408
