@@ -98,13 +98,13 @@ class _Trial:
 
     def watch_writing(self) -> None:
         task, batch = self._task, self._started()
-        questions = [(task.layout.write_stats, batch.stats), (task.mask, batch.masks)]
+        questions: list[Any] = [(task.layout.write_stats, batch.stats), (task.mask, batch.masks)]
         questions += [
             (task.expert, lambda bot=bot: batch.expert_actions(bot)) for bot in self._bots
         ]
         for _ in range(SHORT_RUN):
             actions, before = self._actions(batch), batch.games.copy()
-            batch.advance(Mode.BLIND, actions, batch.allocate(Mode.BLIND))
+            batch.advance(Mode.BLIND, actions[:, None], batch.allocate(Mode.BLIND))
             before["steps"] += 1
             for name in ("steps", "seed", "noise_key", *["seat"] * (task.players - 1)):
                 if (batch.games[name] != before[name]).any():
@@ -151,7 +151,7 @@ class _Trial:
 
     def _step(self, batch: Batch, actions: Actions) -> Outputs:
         outputs = batch.allocate(Mode.SAME_STEP)
-        batch.advance(Mode.SAME_STEP, actions, outputs)
+        batch.advance(Mode.SAME_STEP, actions[:, None], outputs)
         return outputs
 
     def _actions(self, batch: Batch) -> Actions:
@@ -192,7 +192,7 @@ class _Trial:
         looks = [batch.allocate(Mode.LOOK) for _ in range(2)]
         for old, outputs in enumerate(looks):
             outputs.observations[:] = outputs.masks[:] = old
-            batch.advance(Mode.LOOK, np.zeros((0, len(batch.action_sizes)), np.int64), outputs)
+            batch.advance(Mode.LOOK, np.zeros((0, 1, len(batch.action_sizes)), np.int64), outputs)
         cure = "`out` holds old data, so set all of it, or begin with kit.clear(out)"
         same = looks[0].observations == looks[1].observations
         for _, *place in np.argwhere(~same & ~np.isnan(looks[0].observations)):

@@ -64,7 +64,12 @@ class Quick:
     def __init__(self, record):
         vars(self).update(_record=record, dtype=record.dtype)
 
+    def __array__(self, dtype=None, copy=None):
+        return np.asarray(self._record)
+
     def __getattr__(self, name):
+        if name.startswith("__"):
+            raise AttributeError(name)
         value = self._record[name]
         if isinstance(value, np.void):
             value = vars(self)[name] = Quick(value)

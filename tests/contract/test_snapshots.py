@@ -116,3 +116,12 @@ def test_a_truncated_game_goes_on_under_a_higher_limit(name):
     short, long = (make(name, step_limit=limit).unwrapped for limit in (3, 4))
     long.set_state(in_mid_episode(short).get_state())
     assert long.step(long.expert_action())[3]
+
+
+@every_task
+def test_a_reset_leaves_nothing_of_earlier_episodes(name):
+    used, fresh = in_mid_episode(make_vec(name, 2)), make_vec(name, 2)
+    for actions in random_actions(used, 60):
+        used.step(actions)
+    used.reset(seed=5), fresh.reset(seed=5)
+    assert_same(used.get_state(), fresh.get_state())

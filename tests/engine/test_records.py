@@ -1,6 +1,5 @@
 from typing import Annotated
 
-import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,9 +7,20 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from igroteka.engine import primitives
-from igroteka.engine.jit import FLAGS
+from igroteka.engine.compiling import entry_to
+from igroteka.engine.jit import compiled, mark
 from igroteka.engine.observation import Bounds, Observation
-from igroteka.engine.records import Record, Records, Shape, blank_array, bytes_of, dtype_of
+from igroteka.engine.records import (
+    Lined,
+    Record,
+    Records,
+    Shape,
+    Spared,
+    blank_array,
+    bytes_of,
+    dtype_of,
+    unspared_spans,
+)
 
 
 class Unit(Record):
@@ -58,8 +68,11 @@ def test_an_observation_record_gives_the_bounds_and_the_layout():
 
 
 def bit_tricks(value, places):
-    counts = primitives.count_bits(value), primitives.count_bits16(value)
-    return *counts, primitives.rotate16(value, places)
+    ends = primitives.lowest_bit(value | 1 << places), primitives.highest_bit(value | 1 << places)
+    return primitives.count_bits(value), *ends
+
+
+MARKS = dtype_of(Army).fields["marks"][1]
 
 
 def shuffle(armies):
@@ -67,28 +80,50 @@ def shuffle(armies):
     primitives.clear(armies[1].units[0])
     primitives.copy_items(armies[1].marks, 1, armies[2].marks, 0, 2)
     primitives.clear(armies[2].marks)
+    primitives.clear_bytes(armies[0], MARKS, armies[0].marks.itemsize)
 
 
-compiled_bit_tricks = numba.njit(**FLAGS)(bit_tricks)
+compiled_bit_tricks = entry_to(compiled(bit_tricks))
 
 
-@given(st.integers(-(2**63), 2**63 - 1), st.integers(-16, 16))
+@given(st.integers(-(2**63), 2**63 - 1), st.integers(0, 62))
 def test_bit_primitives_agree_with_plain_python(value, places):
     assert compiled_bit_tricks(value, places) == bit_tricks(value, places)
 
 
 def test_memory_primitives_agree_with_plain_python():
     results = []
-    for function in (shuffle, numba.njit(**FLAGS)(shuffle)):
+    for function in (shuffle, entry_to(compiled(shuffle))):
         armies = blank_array(Army, 3)
         armies["marks"] = np.arange(9).reshape(3, 3)
         armies["units"]["speed"] = np.arange(6).reshape(3, 2)
         function(armies)
-        assert armies["marks"].tolist() == [[3, 4, 5], [3, 6, 7], [0, 0, 0]]
+        assert armies["marks"].tolist() == [[0, 4, 5], [3, 6, 7], [0, 0, 0]]
         results.append(bytes_of(armies))
     assert np.array_equal(*results)
 
 
 def test_a_bounds_check_catches_a_negative_index():
     with pytest.raises(IndexError):
-        numba.njit(boundscheck=True, **FLAGS)(lambda cells, i: cells[i])(np.zeros(3), -1)
+        entry_to(mark(lambda cells, i: cells[i], {"boundscheck": True}))(np.zeros(3), -1)
+
+
+class Pool(Record):
+    flag: bool
+    speeds: Annotated[NDArray[np.float32], Lined(5)]
+
+
+class Field(Record):
+    frame: int
+    pool: Annotated[Pool, Spared()]
+    score: int
+
+
+def test_a_lined_array_begins_on_a_cache_line_in_every_record():
+    fields = blank_array(Field, 3)
+    assert [field.pool.speeds.ctypes.data % 64 for field in fields] == [0, 0, 0]
+    assert fields.itemsize == 256
+
+
+def test_a_reset_clears_all_around_a_spared_field():
+    assert unspared_spans(Field) == ((0, 64), (192, 64))

@@ -3,28 +3,26 @@
 import platform
 import re
 
-import numba
-import numpy as np
 import pytest
 
 from igroteka.bullet_hell import threats
 from igroteka.bullet_hell.rules import flight
-from igroteka.bullet_hell.scratch import Near
-from igroteka.bullet_hell.state import Bullets, Dodge
-from igroteka.engine.jit import FLAGS
+from igroteka.bullet_hell.scratch import Marks, Near
+from igroteka.bullet_hell.state import Dodge
+from igroteka.engine.compiling import entry_to
 from igroteka.engine.records import blank
+from igroteka.fleet_battle.rules import fire
+from igroteka.fleet_battle.state import Dice
 from igroteka.kombat.pixels import walls
 from igroteka.kombat.pixels.canvas import Canvas
 from igroteka.tetris import features
 from igroteka.tetris.state import PlacementGame
 
-ONE = np.float32(1)
-
 LOOPS = {
-    "moving bullets": (flight._advance, lambda: (blank(Dodge), np.zeros(1, np.uint8)), "addps"),
-    "steering bullets": (flight._steer, lambda: (blank(Bullets),), "mulps"),
-    "the time to a hit": (threats.first_touch, lambda: (blank(Near), ONE, ONE, ONE), "divps"),
-    "walls and floors": (walls._find_texels, lambda: (blank(Canvas), 0), "pmull[dq]|pmuludq"),
+    "moving bullets": (flight._advance, lambda: (blank(Dodge), blank(Marks)), "addps"),
+    "the time to a hit": (threats._first_touch, lambda: (blank(Near), (1.0,) * 5, 1.0), "divps"),
+    "walls and floors": (walls._draw_columns, lambda: (blank(Canvas), 0), "pmull[dq]|pmuludq"),
+    "dice": (fire._throw, lambda: (blank(Dice), 0, 0), "pmullq|pmuludq"),
     "afterstates": (
         features.survey,
         lambda: (blank(features.Afterstates), blank(PlacementGame)),
@@ -37,6 +35,6 @@ LOOPS = {
 @pytest.mark.parametrize("loop", LOOPS)
 def test_the_assembly_has_packed_instructions(loop):
     function, arguments, instruction = LOOPS[loop]
-    kernel = numba.njit(**FLAGS)(function)
-    kernel.compile(tuple(map(numba.typeof, arguments())))
+    kernel = entry_to(function)
+    kernel(*arguments())
     assert re.search(instruction, kernel.inspect_asm(kernel.signatures[0]))

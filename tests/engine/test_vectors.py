@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 
 from igroteka.engine import vectors
-from igroteka.engine.primitives import either, highest_bit, multiply_add32
+from igroteka.engine.primitives import either, flat
 from igroteka.engine.vectors import (
     bit_spreader,
     look_up,
-    marked,
     picker,
     read_word,
     weaver,
@@ -28,8 +27,7 @@ def everything(source, target, floats):
     pick(target, 290, source, 7)
     pick(floats, 8, source.view(np.int8), 3)
     write_word(target, 280, read_word(source, 9))
-    bits = marked(source, 4)
-    return bits, highest_bit(bits), multiply_add32(-5, bits, 2**40 + 77), either(bits & 1, 4, bits)
+    return either(source[0] & 1, 4, source[1]), flat(source.reshape(20, 15))[47]
 
 
 @pytest.mark.parametrize("fast", {False, vectors.CAN_LOOK_UP})

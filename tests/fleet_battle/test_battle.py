@@ -254,7 +254,7 @@ def test_a_report_changes_nothing_and_plain_python_fights_the_same_battle(sides)
         assert (survivors == logged[1]).all()
         for army, counts in zip(arena._armies, arena._scenario.counts, strict=True):
             battle.enrol(army, arena._kinds, counts)
-        assert battle.fight(*arena._armies, arena._kinds, key, []) == tuple(runs[0])[:3]
+        assert battle.fight(*arena._armies, arena._kinds, key, [], 0) == tuple(runs[0])[:3]
 
 
 def test_the_catalogue_uses_every_mechanic():

@@ -33,6 +33,8 @@ def play():
         (VISIT, "game.place += 1 if actions[0] == 1 else 0", r"step\(\) .*actions\[seat, part\]"),
         (VISIT, "game.place += world.wind", r"'wind'.* is in game.settings"),
         (STRIDE, "return stride(game)", r"stride\(\) calls itself"),
+        (VISIT, "print(game.place)", r"step\(\) prints.*NUMBA_DISABLE_JIT"),
+        (STRIDE, "yield 1", r"stride\(\) yields"),
         (
             "@kit.compiled\ndef stride",
             "def stride",

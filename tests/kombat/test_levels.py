@@ -32,7 +32,7 @@ def test_a_level_reads_as_written():
         (6.25, 1.5, 900),
         (1.5, 3.5, 2700),
     ]
-    assert [(item.kind, item.x, item.y) for item in arena.items[:2]] == [
+    assert list(zip(arena.items.kind, arena.items.x, arena.items.y, strict=True))[:2] == [
         (1, 3.5, 1.5),
         (3, 4.5, 3.5),
     ]
@@ -101,8 +101,9 @@ def test_generated_and_built_in_arenas_are_connected():
     assert len({floor.tobytes() for floor in floors}) == 45
     for game, floor in zip(envs.batch.games, floors, strict=True):
         assert ndimage.label(floor)[1] == 1
-        things = [*game.arena.starts, *game.arena.items[: game.arena.item_count]]
-        assert all(floor[int(thing.y), int(thing.x)] for thing in things)
+        starts, items, count = game.arena.starts, game.arena.items, game.arena.item_count
+        xs, ys = ([*starts[axis], *items[axis][:count]] for axis in "xy")
+        assert floor[np.array(ys, int), np.array(xs, int)].all()
 
 
 def test_a_fixed_set_of_arenas():

@@ -6,9 +6,11 @@ from tests.kombat.room import REST, RUN, SCREENED, Room, keys
 
 import igroteka
 from igroteka.engine.angles import direction
-from igroteka.kombat.fan import wall_distance
+from igroteka.engine.lanes import load, same
+from igroteka.kombat.fan import wall_distances
 from igroteka.kombat.levels import BUILT_IN, load_levels
-from igroteka.kombat.rules.space import free_run, wall_at
+from igroteka.kombat.rays import trace_all
+from igroteka.kombat.rules.space import free_run, trace, wall_at
 
 
 @pytest.mark.parametrize(
@@ -69,11 +71,26 @@ def test_nobody_enters_a_wall_or_the_other_player(seed, level):
 
 
 @settings(max_examples=300)
-@given(seed=st.integers(0, 2**32), angle=st.integers(-4000, 4000) | st.sampled_from([0, 900, 1800]))
+@given(seed=st.integers(0, 2**32), angle=st.integers(-3600, 7199) | st.sampled_from([0, 900, 1800]))
 def test_the_fan_measures_what_a_traced_ray_does(seed, angle):
     arena, rng = load_levels(["halls"])[0].arena, np.random.default_rng(seed)
     x, y = 0, 0
     while wall_at(arena, int(x), int(y)):
         x, y = rng.random(2) * (arena.width, arena.height)
     traced = free_run(arena, x, y, *direction(angle), np.inf)
-    assert wall_distance(arena, x, y, angle) == pytest.approx(traced, abs=1e-3)
+    fan = wall_distances(arena, x, y, same(np.int32(angle), 16))
+    assert fan.tolist() == pytest.approx([traced] * 16, abs=1e-3)
+
+
+@given(seed=st.integers(0, 2**32), limit=st.sampled_from([1.0, np.inf]))
+def test_rays_that_are_traced_together_end_as_single_ones(seed, limit):
+    arena, rng = load_levels(["halls"])[0].arena, np.random.default_rng(seed)
+    x, y = 0, 0
+    while wall_at(arena, int(x), int(y)):
+        x, y = rng.random(2) * (arena.width, arena.height)
+    dx, dy = rng.normal(0, 3, (2, 16))
+    dx[0] = dy[1] = 0
+    ends = trace_all(arena, x, y, load(dx, 0, 16), load(dy, 0, 16), same(True, 16), limit)
+    for ray, end in enumerate(zip(*(each.tolist() for each in ends), strict=True)):
+        alone = trace(arena, x, y, dx[ray], dy[ray], limit)
+        assert end == alone if alone[0] < limit else end[0] >= limit

@@ -134,7 +134,7 @@ def test_every_item_has_its_own_look_until_it_is_taken(scene):
     empty = view(scene())
     duels = [scene(items=[(kind, 3.5, 1.5)]) for kind in Item]
     assert all_differ([empty, *map(view, duels)])
-    duels[0].batch.games[0].arena.items[0].back_at = 100
+    duels[0].batch.games[0].arena.items.back_at[0] = 100
     assert np.array_equal(view(duels[0]), empty)
 
 

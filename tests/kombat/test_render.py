@@ -196,7 +196,7 @@ def test_the_map_shows_missiles_and_items():
         match.duel.step(np.array([ACTIONS[5], IDLE]))
     assert red_pixels() > 20
     with_items = match.draw()
-    match.game.arena.items["back_at"] = 1000
+    match.game.arena.items.back_at[:] = 1000
     assert not np.array_equal(match.draw(), with_items)
 
 

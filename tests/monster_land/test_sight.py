@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from tests.monster_land.scene import FAR_GOLD, Scene
 
-from igroteka.monster_land.observe import CHANNELS, THINGS
+from igroteka.monster_land.bearings import THINGS
+from igroteka.monster_land.observe import CHANNELS
 from igroteka.monster_land.rules import events
 
 

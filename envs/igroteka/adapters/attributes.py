@@ -35,7 +35,9 @@ class OptionAttributes:
         return [value for value in self.batch.next_values(name) for _ in range(seats)]
 
     def _set(self, name: str, value: Any) -> None:
-        if self._made and not self._is_plain(name, value):
+        if name[0] == "_" and name in vars(self):  # the shell's own, which a step may set
+            vars(self)[name] = value
+        elif self._made and not self._is_plain(name, value):
             self.set_options(**{name: value})
         elif name not in ("step_limit", "num_threads"):  # unchanged, or it was refused
             object.__setattr__(self, name, value)

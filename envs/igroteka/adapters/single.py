@@ -60,9 +60,7 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
             actions = self._check_action(action)
         if self._finished:
             gym.logger.warn("the episode has ended, so step() does nothing: call reset()")
-        outputs = self._outputs
-        if outputs is None:
-            outputs = self._outputs = self.batch.allocate(Mode.DISABLED)
+        outputs = self._outputs or self._keep_outputs()
         ended = self.batch.advance(Mode.DISABLED, actions, outputs)
         info: dict[str, Any] = {"action_mask": outputs.masks[0].copy()} if self._has_masks else {}
         if ended:
@@ -77,6 +75,10 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
             outputs.truncated.item(),
             info,
         )
+
+    def _keep_outputs(self) -> Outputs:
+        self._outputs = self.batch.allocate(Mode.DISABLED)
+        return self._outputs
 
     def render(self) -> Any:
         return self.display.render()[0]
@@ -110,8 +112,9 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
 
     def set_state(self, state: NDArray[np.uint8], seed: int | None = None) -> NDArray[Any]:
         """Go back to a snapshot and observe it. A seed redraws the chance still to come."""
-        observation: NDArray[Any] = self.batch.set_state(state, None, seed).observations[0]
-        self._finished = bool(self.batch.finished()[0])
+        outputs = self.batch.set_state(state, None, seed, self._outputs or self._keep_outputs())
+        self._finished = outputs.terminated.item() or outputs.truncated.item()
+        observation: NDArray[Any] = outputs.observations[0].copy()
         return observation
 
 

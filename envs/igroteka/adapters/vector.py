@@ -51,6 +51,7 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._observation_space: Any = None
         self._mode = Mode[self.autoreset_mode.name]
+        self._resets_by_hand = self._mode == Mode.DISABLED
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
         self._presence_keys = [f"_{name}" for name in task.stat_names]
         self._everywhere = np.ones(self.num_envs, np.bool_)
@@ -94,12 +95,14 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         checked = self._check_actions(actions)
-        if self._mode == Mode.DISABLED and (finished := self.batch.finished()).any():
+        if self._resets_by_hand and (finished := self.batch.finished()).any():
             raise ResetNeeded(
                 f"lane {finished.argmax() * self.batch.seats} has ended and autoreset is disabled: "
                 "call reset(options={'reset_mask': ...}) first"
             )
         outputs = (not self.copy and self._outputs) or self.batch.allocate(self._mode)
+        if outputs is self._outputs:
+            outputs.stats_memory.fill(0)
         endings = self.batch.advance(self._mode, checked, outputs)
         if not self.copy and self._outputs is None:
             self._outputs = outputs
@@ -165,11 +168,12 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
     def _ending_info(self, outputs: Outputs) -> dict[str, Any]:
         ended = outputs.terminated | outputs.truncated
         stats = outputs.final_stats
-        names = stats.dtype.names or ()
-        figures = {name: stats[name] for name in names}
-        figures.update(zip(self._presence_keys, ended[None].repeat(len(names), 0), strict=True))
+        figures = {name: stats[name] for name in stats.dtype.names or ()}
+        present = ended[None].repeat(len(figures), 0)
+        for row, key in enumerate(self._presence_keys):
+            figures[key] = present[row]
         last = {"stats": figures, "_stats": ended}
-        if self._mode != Mode.SAME_STEP:
+        if outputs.final_observations is outputs.observations:
             return last
 
         lanes = np.flatnonzero(ended)

@@ -13,7 +13,7 @@ from igroteka.bullet_hell.rules.lasers import gap_to, nearest_point
 from igroteka.bullet_hell.rules.lives import can_bomb
 from igroteka.bullet_hell.rules.movement import velocity
 from igroteka.bullet_hell.rules.space import outside
-from igroteka.bullet_hell.scratch import Near
+from igroteka.bullet_hell.scratch import LANES, Near
 from igroteka.bullet_hell.state import BOSS, Dodge, Field, Game, World
 from igroteka.bullet_hell.tables import (
     DAWN,
@@ -27,6 +27,8 @@ from igroteka.bullet_hell.tables import (
     TARGET_SIDES,
     WIDTH,
 )
+from igroteka.engine.lanes import Lanes, bits_of, convert, greater, least, load, same, store
+from igroteka.engine.primitives import lowest_bit
 from igroteka.kit import (
     Bounds,
     Observation,
@@ -118,15 +120,15 @@ def _surroundings(game: Field, world: World, out: Surroundings) -> None:
     scratch, player, boss = world.scratch[0], game.player, game.enemies[BOSS]
     near, reach = scratch.near, game.crew.speed * HORIZON + game.crew.half + MARGIN
     threats.gather(game, scratch, float(HORIZON), max(reach, SIGHT + game.crew.half))
-    for focus in range(2):
-        threats.arm_bodies(game, near, focus == 1)
-        for way in range(WAYS):
-            repeated = focus == 1 and way == 0 and near.count == near.bullets
-            out.danger[focus, way] = (
-                out.danger[0, 0] if repeated else _danger(game, near, way, focus == 1)
-            )
     threats.arm_bodies(game, near, player.focused)
     _sectors(game, near, out)
+    for focus in range(2):
+        speed = max(game.crew.focused_speed, game.crew.speed * (1 - focus))  # of the ways to come
+        threats.narrow(near, HORIZON, speed, MARGIN)
+        threats.arm_bodies(game, near, focus == 1)
+        calm = near.count + near.laser_count == 0
+        for way in range(WAYS):
+            out.danger[focus, way] = 0.0 if calm else _danger(game, near, way, focus == 1)
     out.position[0], out.position[1] = 2 * player.x / WIDTH - 1, 2 * player.y / HEIGHT - 1
     out.walls[0], out.walls[1] = _closeness(player.x), _closeness(WIDTH - player.x)
     out.walls[2], out.walls[3] = _closeness(player.y), _closeness(HEIGHT - player.y)
@@ -148,28 +150,31 @@ def _danger(game: Field, near: Near, way: int, focused: bool) -> float:
     frames = threats.first_hit(game, near, vx, vy, MARGIN, HORIZON)
     if near.laser_count:
         frames = min(frames, threats.first_burn(game, near, vx, vy, MARGIN, wide(HORIZON)))
-    return max(1 - frames / HORIZON, 0.0)
+    return 1 - frames / HORIZON if frames < HORIZON else 0.0
 
 
 _SLANT = np.float32(0.41421356)  # the tangent of half a sector
 _SECTOR_AT = np.array([0, 0, 0, 0, 4, 4, 0, 0, 2, 6, 2, 6, 3, 5, 1, 7])  # by `_bearing`
-_UNSEEN = -1  # as a bearing
 
 
 @inlined
-def _bearing(x: np.float32, y: np.float32) -> int:
+def _bearing(x: Lanes, y: Lanes) -> Lanes:
     sideways, upright = abs(x) > abs(y) * _SLANT, abs(y) > abs(x) * _SLANT
-    return int(sideways * 8 | upright * 4 | (y < 0) * 2 | (x < 0))
+    slope = (convert(sideways, np.int32) << 3) | (convert(upright, np.int32) << 2)
+    return slope | (convert(y < 0, np.int32) << 1) | convert(x < 0, np.int32)
 
 
-@compiled
-def _classify(near: Near) -> None:
-    sight, horizon, far = np.float32(SIGHT), np.float32(HORIZON), np.float32(threats.FAR)
-    for i in range(threats.padded(near)):
-        x, y = near.x[i], near.y[i]
-        seen = threats.passes_within(near, i, sight, horizon) & (near.harmless[i] < far)
-        near.sector[i] = _bearing(x, y) if seen else _UNSEEN
-        near.distance[i] = (abs(x) if abs(x) > abs(y) else abs(y)) - near.half[i]
+@inlined
+def _count_boxes(near: Near, out: Surroundings) -> None:
+    for i in range(0, near.count, LANES):
+        x, y = load(near.x, i, LANES), load(near.y, i, LANES)
+        store(near.sector, 0, _bearing(x, y))
+        store(near.distance, 0, greater(abs(x), abs(y)) - load(near.half, i, LANES))
+        harmful = load(near.harmless, i, LANES) < threats.FAR
+        seen = bits_of(threats.passes_within(near, i, SIGHT, HORIZON) & harmful)
+        while seen:
+            _count(out, near.sector[lowest_bit(seen)], near.distance[lowest_bit(seen)])
+            seen &= seen - 1
 
 
 @inlined
@@ -187,17 +192,14 @@ def _count_laser(game: Field, i: int, out: Surroundings) -> None:
         x, y = np.float32(player.x) - lasers.x[i], np.float32(player.y) - lasers.y[i]
         gap = gap_to(lasers, i, x, y, lasers.dx[i], lasers.dy[i], np.float32(game.crew.half))
         x, y = nearest_point(game, i)
-        _count(out, _bearing(x, y), gap)
+        _count(out, least(_bearing(same(x, 1), same(y, 1))), gap)
 
 
 @inlined
 def _sectors(game: Field, near: Near, out: Surroundings) -> None:
-    _classify(near)
     for sector in range(SECTORS):
         out.nearest[sector], out.crowd[sector] = SIGHT, 0.0
-    for i in range(near.count):
-        if near.sector[i] != _UNSEEN:
-            _count(out, near.sector[i], near.distance[i])
+    _count_boxes(near, out)
     for k in range(near.laser_count):
         _count_laser(game, wide(near.lasers[k]), out)
     for sector in range(SECTORS):

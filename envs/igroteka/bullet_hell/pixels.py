@@ -25,6 +25,8 @@ from igroteka.bullet_hell.tables import (
     PERCENT,
     WIDTH,
 )
+from igroteka.engine.lanes import Lanes, bits_of, convert, load, numbered, scatter, where
+from igroteka.engine.primitives import flat, lowest_bit
 from igroteka.kit import Observation, clear, compiled, double, inlined, wide
 
 SIDE = 84
@@ -38,6 +40,8 @@ TRAIL = 4  # frames: a dim dot shows where a bullet was
 # By `Item`. `views` tells all kinds apart, and each from the player.
 _PLAIN_ITEMS = np.where(np.arange(len(Item)) < Item.STAR, MEDIUM, DIM)
 ITEM_SHADES = np.array([110, 125, 140, 190, 175, 215, 235, 50, 65])
+
+_DOTS = 8  # that are drawn at once
 
 Image = NDArray[np.uint8]
 # What a picture shows of the field: left, top, width and height; its scale; its first column.
@@ -70,24 +74,63 @@ def _box(out: Image, lens: Lens, x: float, y: float, half: float, channel: int, 
 
 
 @inlined
-def _field(game: Field, lens: Lens, out: Image) -> None:
-    bullets, lasers, player, scale = game.bullets, game.lasers, game.player, lens[4]
+def _red_dots(out: Image, lens: Lens, x: Lanes, y: Lanes, live: Lanes, shade: int) -> None:
+    """Those that are not to be seen go to the gap before the bars, which saves a branch each."""
+    left, top, width, height, scale, first = lens
+    x, y = x - left, y - top
+    seen = live & (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    rows, columns = convert(y * scale, np.int32), convert(x * scale, np.int32)
+    pixels = where(seen, rows * out.shape[1] + columns + first, out.shape[1] - BARS)
+    scatter(flat(out), pixels * out.shape[2] + RED, shade)
+
+
+@inlined
+def _doubles(array: NDArray[np.float32], start: int) -> Lanes:
+    return convert(load(array, start, _DOTS), np.float64)
+
+
+@compiled
+def _lasers(game: Field, lens: Lens, shade: int, out: Image) -> None:
+    """The lit ones are bright, and the others dim."""
+    lasers, scale = game.lasers, lens[4]
     for i in range(lasers.count):
-        shade, half = BRIGHT if game.frame >= lasers.lit[i] else DIM, double(lasers.half[i])
+        if (game.frame >= lasers.lit[i]) != (shade == BRIGHT):
+            continue
         dx, dy = double(lasers.dx[i]) / scale / 2, double(lasers.dy[i]) / scale / 2  # half a pixel
-        across = int(half * scale * 2)
-        for step in range(int(double(lasers.length[i]) * scale * 2) + 1):
-            x, y = double(lasers.x[i]) + dx * step, double(lasers.y[i]) + dy * step
+        across = int(double(lasers.half[i]) * scale * 2)
+        last = int(double(lasers.length[i]) * scale * 2)
+        for first in range(0, last + 1, _DOTS):
+            steps = convert(numbered(first, _DOTS), np.float64)
+            x, y = double(lasers.x[i]) + dx * steps, double(lasers.y[i]) + dy * steps
             for aside in range(-across, across + 1):
-                _dot(out, lens, x + dy * aside, y - dx * aside, RED, shade)
-    for i in range(bullets.count):
-        x, y, half = double(bullets.x[i]), double(bullets.y[i]), double(bullets.half[i])
-        was_x, was_y = x - double(bullets.vx[i]) * TRAIL, y - double(bullets.vy[i]) * TRAIL
-        _dot(out, lens, was_x, was_y, RED, DIM)
-        if half * scale < 0.6:
-            _dot(out, lens, x, y, RED, BRIGHT)
-        else:
-            _box(out, lens, x, y, half - 2, RED, BRIGHT)
+                _red_dots(out, lens, x + dy * aside, y - dx * aside, steps <= last, shade)
+
+
+@inlined
+def _bullets(game: Field, lens: Lens, out: Image) -> None:
+    """The dim trails go first, to lie under all that is bright."""
+    bullets = game.bullets
+    for i in range(0, bullets.count, _DOTS):
+        x = _doubles(bullets.x, i) - _doubles(bullets.vx, i) * TRAIL
+        y = _doubles(bullets.y, i) - _doubles(bullets.vy, i) * TRAIL
+        _red_dots(out, lens, x, y, numbered(i, _DOTS) < bullets.count, DIM)
+    for i in range(0, bullets.count, _DOTS):
+        live, small = numbered(i, _DOTS) < bullets.count, _doubles(bullets.half, i) * lens[4] < 0.6
+        _red_dots(out, lens, _doubles(bullets.x, i), _doubles(bullets.y, i), live & small, BRIGHT)
+        large = bits_of(live & ~small)
+        while large:
+            k, large = i + lowest_bit(large), large & (large - 1)
+            half = double(bullets.half[k]) - 2
+            _box(out, lens, double(bullets.x[k]), double(bullets.y[k]), half, RED, BRIGHT)
+
+
+@inlined
+def _field(game: Field, lens: Lens, out: Image) -> None:
+    player, scale = game.player, lens[4]
+    _lasers(game, lens, DIM, out)
+    _bullets(game, lens, out)
+    _lasers(game, lens, BRIGHT, out)
+    out[0, out.shape[1] - BARS, RED] = 0
     for place in range(game.enemy_top):
         enemy = game.enemies[place]
         if enemy.role != Role.NONE:

@@ -6,24 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_LASERS
+from igroteka.engine.records import Lined
 from igroteka.kit import Record, Shape
 
-BLOCK = 32  # members of a pool that `marked` takes at once
-MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + BLOCK
+LANES = 16  # members of a pool that are taken at once
+MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + LANES
 GRID = 64  # cells a side of the expert's map; a row is one word
 LISTED = 32  # threats in the `swarm` observation
 FORESIGHT = 18  # the expert's steps
 
-Floats = Annotated[NDArray[np.float32], Shape(MOST_NEAR)]
+Floats = Annotated[NDArray[np.float32], Lined(MOST_NEAR)]
+Wholes = Annotated[NDArray[np.int32], Lined(MOST_NEAR)]
+Bits = Annotated[NDArray[np.uint16], Shape(MAX_BULLETS // LANES)]  # one for each bullet
 Grid = Annotated[NDArray[np.uint64], Shape(GRID + 2)]  # with an empty row at each end
-
-
-class Stretch(Record):
-    """A straight part of the player's way: where its line is at frame 0, and when it begins."""
-
-    x: float
-    y: float
-    since: float
 
 
 class Near(Record):
@@ -35,14 +30,14 @@ class Near(Record):
     vy: Floats
     half: Floats  # of its box and the player's together
     harmless: Floats  # for so many frames more
-    sector: Annotated[NDArray[np.int32], Shape(MOST_NEAR)]
+    sector: Wholes
     distance: Floats
-    place: Annotated[NDArray[np.int32], Shape(MOST_NEAR)]  # in its pool
+    place: Wholes  # in its pool
+    kept: Wholes  # places in this list
     bullets: int  # they come first
     count: int
     lasers: Annotated[NDArray[np.int32], Shape(MAX_LASERS)]
     laser_count: int
-    stretch: Stretch
 
 
 class Ranking(Record):
@@ -61,8 +56,16 @@ class Maps(Record):
     spread: Grid
 
 
+class Marks(Record):
+    """The few bullets that need more in a frame than to be moved."""
+
+    gone: Bits
+    due: Bits
+    close: Bits
+
+
 class Scratch(Record):
-    marks: Annotated[NDArray[np.uint8], Shape(MAX_BULLETS + BLOCK)]
+    marks: Marks
     near: Near
     ranking: Ranking
     maps: Maps

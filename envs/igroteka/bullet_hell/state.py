@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from igroteka.bullet_hell.patterns.rows import Attack, Cue, Emitter, Leg, OwnRows, Script, Troop
 from igroteka.bullet_hell.pilots import Crew
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_ITEMS, MAX_LASERS, MAX_SHOTS
+from igroteka.engine.records import Lined, Spared
 from igroteka.kit import GameState, Record, Records, Shape
 
 NEVER = 2**31 - 1
@@ -15,7 +16,7 @@ BOSS = 0  # her place among the enemies
 MAX_BLASTS = 24
 MAX_SPARKS = 32
 
-_BULLETS, _LASERS = Shape(MAX_BULLETS), Shape(MAX_LASERS)
+_BULLETS, _LASERS = Lined(MAX_BULLETS), Shape(MAX_LASERS)
 BulletFloats = Annotated[NDArray[np.float32], _BULLETS]
 LaserFloats = Annotated[NDArray[np.float32], _LASERS]
 
@@ -41,6 +42,7 @@ class Bullets(Record):
     kind: Annotated[NDArray[np.uint8], _BULLETS]
     colour: Annotated[NDArray[np.uint8], _BULLETS]
     count: int
+    used: int  # from this place on, all is still zero
     steering: bool  # some bullet curves or accelerates
 
 
@@ -200,7 +202,7 @@ class Field(GameState):
     enemy_top: int  # no enemy is at or above this place
     enemies: Annotated[Records[Enemy], Shape(MAX_ENEMIES)]
     own: OwnRows
-    bullets: Bullets
+    bullets: Annotated[Bullets, Spared()]
     lasers: Lasers
 
 

@@ -1,45 +1,48 @@
 """What may soon reach the player, and when: shared by the observation and the expert."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import Role
 from igroteka.bullet_hell.rules.enemies import UNFOLDING, harmless_for
 from igroteka.bullet_hell.rules.lasers import gap_to, moved, seen_from_laser
 from igroteka.bullet_hell.rules.movement import within_walls
-from igroteka.bullet_hell.scratch import BLOCK, Near, Scratch
+from igroteka.bullet_hell.scratch import LANES, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BODY_SIDES, HATCHING
-from igroteka.engine.primitives import highest_bit
-from igroteka.engine.vectors import marked
+from igroteka.engine.lanes import (
+    FALLING,
+    RISING,
+    Lanes,
+    bits_of,
+    convert,
+    greater,
+    least,
+    list_bits,
+    load,
+    numbered,
+    pick,
+    same,
+    store,
+    where,
+)
+from igroteka.engine.primitives import count_bits
 from igroteka.kit import compiled, double, inlined, wide
 
-LANES = 16  # the list is padded to a multiple of this, so that its loops need no scalar tail
 FAR = 1e6
-TICKS = 64  # parts of a frame: a minimum over whole numbers can be vectorised, over floats not
+TICKS = 64  # parts of a frame, to which the time of a touch is cut
 
-_ZERO, _ONE, _TICKS, _FAR = np.float32(0), np.float32(1), np.float32(TICKS), np.float32(FAR)
+# A straight part of the player's way: where its line is at frame 0, its velocity, when it begins.
+Stretch = tuple[float, float, float, float, float]
+
+_BLOCK = 2 * LANES
 
 
 @compiled
 def gather(game: Field, scratch: Scratch, frames: float, reach: float) -> None:
     """List all that, flying straight, comes within `reach` of the player's place in `frames`."""
-    bullets, near, flags, player = game.bullets, scratch.near, scratch.marks, game.player
-    _flag(game, flags, np.float32(frames / 2), np.float32(reach))
-    px, py, own = np.float32(player.x), np.float32(player.y), np.float32(game.crew.half)
-    count = 0
-    for start in range(0, bullets.count, BLOCK):
-        waiting = marked(flags, start) & (1 << min(bullets.count - start, BLOCK)) - 1
-        while waiting:
-            bit = highest_bit(waiting)
-            waiting ^= 1 << bit
-            i = start + bit
-            near.x[count], near.y[count] = bullets.x[i] - px, bullets.y[i] - py
-            near.vx[count], near.vy[count] = bullets.vx[i], bullets.vy[i]
-            near.half[count], near.place[count] = bullets.half[i] + own, i
-            near.harmless[count] = max(wide(bullets.born[i]) + HATCHING - game.frame, 0)
-            count += 1
-    near.bullets = count
+    near, player = scratch.near, game.player
+    count = near.bullets = _choose_bullets(game, near, frames / 2, reach)
+    _copy_bullets(game, near)
     for place in range(game.enemy_top):
         enemy = game.enemies[place]
         x, y = enemy.x - player.x, enemy.y - player.y
@@ -51,9 +54,7 @@ def gather(game: Field, scratch: Scratch, frames: float, reach: float) -> None:
             near.vx[count], near.vy[count] = enemy.vx * moving, enemy.vy * moving
             near.place[count] = place
             count += 1
-    near.count = count
-    for i in range(count, padded(near)):
-        near.x[i], near.y[i], near.vx[i], near.vy[i], near.half[i] = FAR, FAR, 0.0, 0.0, 0.0
+    _end_list(near, count)
     _gather_lasers(game, near, frames, reach)
 
 
@@ -65,17 +66,67 @@ def arm_bodies(game: Field, near: Near, focused: bool) -> None:
 
 
 @inlined
-def padded(near: Near) -> int:
-    return (near.count + LANES - 1) // LANES * LANES
+def _choose_bullets(game: Field, near: Near, midway: float, reach: float) -> int:
+    """Put their places into the list, and return how many."""
+    bullets, px, py, count = game.bullets, game.player.x, game.player.y, 0
+    for i in range(0, bullets.count, _BLOCK):
+        dx, dy = load(bullets.vx, i, _BLOCK) * midway, load(bullets.vy, i, _BLOCK) * midway
+        room = reach + load(bullets.half, i, _BLOCK)
+        across = abs(load(bullets.x, i, _BLOCK) + dx - px) < abs(dx) + room
+        down = abs(load(bullets.y, i, _BLOCK) + dy - py) < abs(dy) + room
+        chosen = bits_of(across & down) & ((1 << min(bullets.count - i, _BLOCK)) - 1)
+        for first in range(_BLOCK - 8, -1, -8):
+            count = list_bits(near.place, count, chosen >> first, i + first, FALLING)
+    store(near.place, count, same(np.int32(0), LANES))
+    return count
 
 
 @compiled
-def _flag(game: Field, flags: NDArray[np.uint8], midway: np.float32, reach: np.float32) -> None:
-    bullets, px, py = game.bullets, np.float32(game.player.x), np.float32(game.player.y)
-    for i in range(bullets.count):
-        dx, dy, room = bullets.vx[i] * midway, bullets.vy[i] * midway, reach + bullets.half[i]
-        across = abs(bullets.x[i] + dx - px) < abs(dx) + room
-        flags[i] = across & (abs(bullets.y[i] + dy - py) < abs(dy) + room)
+def narrow(near: Near, frames: int, speed: float, margin: float) -> None:
+    """Drop what a player of this speed cannot come within `margin` of, to shorten later loops."""
+    count = bullets = 0
+    for i in range(0, near.count, LANES):
+        room = load(near.half, i, LANES) + (margin + 1)  # one more, for rounding
+        aside = _stays_away(load(near.x, i, LANES), load(near.vx, i, LANES), room, frames, speed)
+        above = _stays_away(load(near.y, i, LANES), load(near.vy, i, LANES), room, frames, speed)
+        kept = bits_of(~(aside | above) & (numbered(i, LANES) < near.count))
+        bullets += count_bits(kept & bits_of(numbered(i, LANES) < near.bullets))
+        for first in range(0, LANES, 8):
+            count = list_bits(near.kept, count, kept >> first, i + first, RISING)
+    store(near.kept, count, same(np.int32(0), LANES))
+    for k in range(0, count, LANES):
+        places = load(near.kept, k, LANES)
+        for column in (near.x, near.y, near.vx, near.vy, near.half, near.harmless):
+            store(column, k, pick(column, places))
+        store(near.place, k, pick(near.place, places))
+    near.bullets = bullets
+    _end_list(near, count)
+
+
+@inlined
+def _stays_away(gap: Lanes, closing: Lanes, room: Lanes, frames: int, speed: float) -> Lanes:
+    later, later_room = gap + closing * frames, room + speed * frames
+    return ((gap > room) & (later > later_room)) | ((gap < -room) & (later < -later_room))
+
+
+@inlined
+def _end_list(near: Near, count: int) -> None:
+    near.count = count
+    store(near.harmless, count, same(np.float32(FAR), LANES))  # so that loops need no tail
+
+
+@inlined
+def _copy_bullets(game: Field, near: Near) -> None:
+    bullets, px, py, own = game.bullets, game.player.x, game.player.y, game.crew.half
+    for k in range(0, near.bullets, LANES):
+        places = load(near.place, k, LANES)
+        store(near.x, k, pick(bullets.x, places) - px)
+        store(near.y, k, pick(bullets.y, places) - py)
+        store(near.vx, k, pick(bullets.vx, places))
+        store(near.vy, k, pick(bullets.vy, places))
+        store(near.half, k, pick(bullets.half, places) + own)
+        hatching = greater(pick(bullets.born, places) + (HATCHING - game.frame), 0)
+        store(near.harmless, k, convert(hatching, np.float32))
 
 
 @inlined
@@ -92,60 +143,54 @@ def _gather_lasers(game: Field, near: Near, frames: float, reach: float) -> None
 
 
 @inlined
-def _overlap(
-    gap: np.float32, closing: np.float32, half: np.float32
-) -> tuple[np.float32, np.float32]:
+def _overlap(gap: Lanes, closing: Lanes, half: Lanes) -> tuple[Lanes, Lanes]:
     """From when to when two things overlap on one axis. With no motion the ends are infinite."""
-    rate = _ONE / closing
-    middle, span = -gap * rate, abs(half * rate)
-    still = closing == _ZERO
-    inside = _FAR if abs(gap) < half else -_FAR
-    return (-inside if still else middle - span), (inside if still else middle + span)
+    rate = 1 / closing
+    middle, span, still = -gap * rate, abs(half * rate), closing == 0
+    inside = where(abs(gap) < half, same(np.float32(FAR), LANES), -FAR)
+    return where(still, -inside, middle - span), where(still, inside, middle + span)
 
 
 @inlined
-def passes_within(near: Near, i: int, reach: np.float32, frames: np.float32) -> bool:
-    """Whether a bullet or a body comes so near to a player who keeps still."""
-    enter_x, leave_x = _overlap(near.x[i], near.vx[i], near.half[i] + reach)
-    enter_y, leave_y = _overlap(near.y[i], near.vy[i], near.half[i] + reach)
-    enter = enter_x if enter_x > enter_y else enter_y
-    enter = enter if enter > _ZERO else _ZERO
-    return bool((enter < leave_x) & (enter < leave_y) & (enter < frames))
+def passes_within(near: Near, i: int, reach: float, frames: int) -> Lanes:
+    """Whether the bullets and bodies from `i` on come so near to a player who keeps still."""
+    half = load(near.half, i, LANES) + reach
+    enter_x, leave_x = _overlap(load(near.x, i, LANES), load(near.vx, i, LANES), half)
+    enter_y, leave_y = _overlap(load(near.y, i, LANES), load(near.vy, i, LANES), half)
+    enter = greater(greater(enter_x, enter_y), 0)
+    return (enter < leave_x) & (enter < leave_y) & (enter < frames)
+
+
+@inlined
+def _first_touch(near: Near, stretch: Stretch, margin: float) -> float:
+    """Frames until a player on this stretch comes within `margin` of a bullet or a body."""
+    (x, y, vx, vy, since), first = stretch, same(np.float32(TICKS), LANES)
+    for i in range(0, near.count, LANES):
+        half = load(near.half, i, LANES) + margin
+        enter_x, leave_x = _overlap(load(near.x, i, LANES) - x, load(near.vx, i, LANES) - vx, half)
+        enter_y, leave_y = _overlap(load(near.y, i, LANES) - y, load(near.vy, i, LANES) - vy, half)
+        enter = greater(greater(enter_x, enter_y), greater(load(near.harmless, i, LANES), since))
+        first = where((enter < leave_x) & (enter < leave_y) & (enter < first), enter, first)
+    ticks = wide(least(convert(first * TICKS, np.int32)))
+    return ticks / TICKS if ticks < TICKS * TICKS else FAR
 
 
 @compiled
-def first_touch(near: Near, vx: np.float32, vy: np.float32, margin: np.float32) -> float:
-    """Frames until a player on `near.stretch` comes within `margin` of a bullet or a body."""
-    first, stretch = np.int32(FAR), near.stretch
-    x, y, since = np.float32(stretch.x), np.float32(stretch.y), np.float32(stretch.since)
-    for i in range(padded(near)):
-        half = near.half[i] + margin
-        enter_x, leave_x = _overlap(near.x[i] - x, near.vx[i] - vx, half)
-        enter_y, leave_y = _overlap(near.y[i] - y, near.vy[i] - vy, half)
-        enter = enter_x if enter_x > enter_y else enter_y
-        earliest = near.harmless[i] if near.harmless[i] > since else since
-        enter = enter if enter > earliest else earliest
-        touches = (enter < leave_x) & (enter < leave_y) & (enter < _TICKS)
-        ticks = np.int32(enter * _TICKS if touches else _FAR)
-        first = ticks if ticks < first else first
-    return wide(first) / TICKS
-
-
-@inlined
 def first_hit(game: Field, near: Near, vx: float, vy: float, margin: float, frames: int) -> float:
     """The same for a move that is held: a wall turns it along itself, and a corner stops it."""
-    player, stretch = game.player, near.stretch
-    x, y = within_walls(player.x + vx * (frames + 1), player.y + vy * (frames + 1))
+    player = game.player
+    end = player.x + vx * (frames + 1), player.y + vy * (frames + 1)
+    x, y = within_walls(*end)
+    if (x, y) == end:
+        return _first_touch(near, (0.0, 0.0, vx, vy, 0.0), margin)
     x, y = x - player.x, y - player.y
     stop_x, stop_y = (x / vx if vx else FAR), (y / vy if vy else FAR)
     since = 0.0
     while since < frames:
         across, down = since < stop_x, since < stop_y
         until = min(stop_x if across else FAR, stop_y if down else FAR)
-        stretch.x, stretch.y, stretch.since = (0.0 if across else x), (0.0 if down else y), since
-        touch = first_touch(
-            near, np.float32(vx * across), np.float32(vy * down), np.float32(margin)
-        )
+        stretch = (0.0 if across else x), (0.0 if down else y), vx * across, vy * down, since
+        touch = _first_touch(near, stretch, margin)
         if touch < until:
             return touch
         since = until

@@ -3,7 +3,7 @@
 import numpy as np
 
 from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import wide
+from igroteka.engine.primitives import double, either, wide
 
 DEGREE = 10
 TURN = 360 * DEGREE
@@ -12,6 +12,7 @@ QUARTER_TURN = TURN // 4
 
 # Rounded well above the last digits, in which maths libraries differ.
 _SINES = np.round(np.sin(np.arange(TURN + QUARTER_TURN) * (2 * np.pi / TURN)) * 2**24) / 2**24
+_DIRECTIONS = np.stack([_SINES[QUARTER_TURN:], _SINES[:TURN]], axis=1).astype(np.float32)  # exact
 _RATIOS = 4096
 _ARCTANGENTS = np.round(np.arctan(np.arange(_RATIOS + 1) / _RATIOS) * (HALF_TURN / np.pi))
 _ARCTANGENTS = _ARCTANGENTS.astype(np.int16)
@@ -21,7 +22,7 @@ _ARCTANGENTS = _ARCTANGENTS.astype(np.int16)
 def direction(angle: int) -> tuple[float, float]:
     """The unit vector (cosine, sine) of any angle."""
     angle %= TURN
-    return _SINES[angle + QUARTER_TURN], _SINES[angle]
+    return double(_DIRECTIONS[angle, 0]), double(_DIRECTIONS[angle, 1])
 
 
 @inlined
@@ -29,9 +30,9 @@ def angle_of(x: float, y: float) -> int:
     """The angle of a vector, within half a turn of 0; 0 for no vector."""
     across, along = min(abs(x), abs(y)), max(abs(x), abs(y))
     angle = wide(_ARCTANGENTS[int(across / along * _RATIOS + 0.5)]) if along > 0 else 0
-    angle = QUARTER_TURN - angle if abs(y) > abs(x) else angle
-    angle = HALF_TURN - angle if x < 0 else angle
-    return -angle if y < 0 else angle
+    angle = either(abs(y) > abs(x), QUARTER_TURN - angle, angle)
+    angle = either(x < 0, HALF_TURN - angle, angle)
+    return either(y < 0, -angle, angle)
 
 
 @inlined

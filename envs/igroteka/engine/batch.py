@@ -16,15 +16,18 @@ from igroteka.engine.checks import check_lanes, spread_seeds
 from igroteka.engine.compiling import Kernel
 from igroteka.engine.kernels import Mode
 from igroteka.engine.options import Integer, Options, refuse_unknown, resolve
-from igroteka.engine.records import bytes_of, dtype_of, labelled_dtype
+from igroteka.engine.records import bytes_of, dtype_of, labelled_dtype, lined_zeros
 from igroteka.engine.settings import Settings
-from igroteka.engine.snapshots import SnapshotCodec
-from igroteka.engine.state import Status
+from igroteka.engine.snapshots import SnapshotCodec, reseed
+from igroteka.engine.state import GameState, Status
 from igroteka.engine.task import Scene, Task
 from igroteka.engine.threads import Runner, thread_worlds
 from igroteka.limits import check_memory
 from igroteka.mistakes import BadType, BadValue
 from igroteka.values import plain
+
+_SAME_STEP = Mode.SAME_STEP  # a member of an enum is slow to look up
+_REMADE = ("_advance", "_bytes", "_heads")
 
 
 class Outputs(NamedTuple):
@@ -32,7 +35,8 @@ class Outputs(NamedTuple):
 
     observations: NDArray[Any]
     final_observations: NDArray[Any]  # in lanes that ended and were reset in the same step
-    final_stats: NDArray[Any]  # in lanes that ended; zeros in the others
+    final_stats: NDArray[Any]  # in lanes that ended; the others keep their zeros
+    stats_memory: NDArray[np.uint8]
     written_observations: NDArray[Any]  # from here on, the kernel's own arguments
     masks: NDArray[np.int8]
     rewards: NDArray[np.float64]
@@ -85,20 +89,21 @@ class Batch:
         self.step_limit: int = self.options["step_limit"] or 0
         self.frame_skip: int = self.options.get("frame_skip", 1)
         self.action_sizes = [len(part) for part in task.parts]
-        self.games = np.zeros(count, task.layout.dtype)
+        self.games = lined_zeros(count, task.layout.dtype)
         self.started = False
         self.closed = False  # until the next reset
         self.draws_seeds = False  # at the next reset, as at the first
         self.threads, self._checked = threads, checked
         self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
-        self._no_actions = np.zeros((0, len(task.parts)), np.int64)
+        self._no_masks = np.empty((self.lanes, 0), np.int8)
+        self._no_actions = np.zeros((0, 1, len(task.parts)), np.int64)
         self._own_seats = np.tile(np.arange(seats), (count, 1))
         self._runners: dict[object, Runner] = {}
 
     def __getstate__(self) -> dict[str, Any]:
-        """Everything but the machine code."""
-        kept = {name: value for name, value in vars(self).items() if name != "_advance"}
+        """Everything but the machine code, and views that copying would part from their array."""
+        kept = {name: value for name, value in vars(self).items() if name not in _REMADE}
         return kept | {"_runners": {}}
 
     def shorten(self, name: str, steps: Any) -> None:
@@ -139,31 +144,29 @@ class Batch:
     # Stepping
 
     def allocate(self, mode: Mode) -> Outputs:
-        lanes = self.lanes
+        lanes, written_as = self.lanes, self.observation.as_written
         observations = final = self._buffers.take()
-        written = written_final = self.observation.as_written(observations)
-        if mode == Mode.SAME_STEP:
+        written = written_final = written_as(observations)
+        if mode is _SAME_STEP:
             final = self._buffers.take()
-            written_final = self.observation.as_written(final)
-        stats, written_stats = self._allocate_stats()
-        return Outputs(
-            observations,
-            final,
-            stats,
-            written,
-            np.empty((lanes, self._mask_size), np.int8),
-            np.empty(lanes),
-            np.empty(lanes, np.bool_),
-            np.empty(lanes, np.bool_),
-            written_stats,
-            written_final,
-        )
-
-    def _allocate_stats(self, make: Any = np.empty) -> tuple[NDArray[Any], NDArray[Any]]:
-        """Unwritten stats, as users see them and as the kernel does."""
+            written_final = written_as(final)
         labelled, plain = self._stats_dtypes
-        memory = make(self.lanes * plain.itemsize, np.uint8)  # records are slow to lend out
-        return np.frombuffer(memory, labelled), np.frombuffer(memory, plain)
+        stats = np.zeros(lanes * plain.itemsize, np.uint8)  # records are slow to lend out
+        return Outputs._make(
+            (
+                observations,
+                final,
+                np.frombuffer(stats, labelled),
+                stats,
+                written,
+                np.empty((lanes, self._mask_size), np.int8) if self._mask_size else self._no_masks,
+                np.empty(lanes),
+                np.empty(lanes, np.bool_),
+                np.empty(lanes, np.bool_),
+                np.frombuffer(stats, plain),
+                written_final,
+            )
+        )
 
     def advance(self, mode: Mode, actions: NDArray[np.int64], outputs: Outputs) -> int:
         """Run the main kernel on checked actions; return how many lanes ended."""
@@ -178,8 +181,8 @@ class Batch:
             int(mode),
             self.step_limit,
             self.frame_skip,
-            actions[:, None],  # a lane's own are then a plain index away
-            *outputs[3:],
+            actions,
+            *outputs[4:],
         )
         if weighing:
             after, ended = self.stats(), outputs.terminated | outputs.truncated
@@ -188,9 +191,9 @@ class Batch:
             self._payroll.begin(self.games["steps"] == 0)
         return endings
 
-    def look(self) -> Outputs:
+    def look(self, into: Outputs | None = None) -> Outputs:
         """Observe every game as it stands."""
-        outputs = self.allocate(Mode.LOOK)
+        outputs = into or self.allocate(Mode.LOOK)
         self.advance(Mode.LOOK, self._no_actions, outputs)
         return outputs
 
@@ -228,7 +231,7 @@ class Batch:
                 seeds[missing] = entropy().integers(2**64, size=missing.sum(), dtype=np.uint64)
                 seeded |= missing
         self.started, self.closed, self.draws_seeds = True, False, False
-        before: Any = None if scene is None else bytes_of(self.games).copy()
+        before: Any = None if scene is None else self._bytes.copy()
         seeded &= chosen
         status[chosen] = int(Status.DUE)
         status[seeded] = int(Status.SEEDED)
@@ -239,7 +242,7 @@ class Batch:
                 for game in np.flatnonzero(chosen):
                     scene(self.games[game], self.world)
             except BadValue:  # the scene does not fit the level that was drawn
-                bytes_of(self.games)[:] = before
+                self._bytes[:] = before
                 self.started = bool((status != Status.EMPTY).all())
                 raise
             outputs = self.look()
@@ -268,7 +271,8 @@ class Batch:
 
     def stats(self) -> NDArray[Any]:
         self.require_started()
-        stats, written = self._allocate_stats(np.zeros)
+        memory = np.zeros(self.lanes * self._stats_dtypes[1].itemsize, np.uint8)
+        stats, written = (np.frombuffer(memory, dtype) for dtype in self._stats_dtypes)
         self._ask(self._runner(kernels.query_kernel, self.task.layout.write_stats, False), written)
         return stats
 
@@ -307,26 +311,22 @@ class Batch:
 
     def get_state(self, lanes: Any) -> NDArray[np.uint8]:
         self.require_started()
-        return self._codec.pack(bytes_of(self.games)[check_lanes(lanes, self.count)])
+        return self._codec.pack(self._bytes, check_lanes(lanes, self.count))
 
-    def set_state(self, snapshots: Any, lanes: Any, seed: Any) -> Outputs:
-        chosen = check_lanes(lanes, self.count)
-        rows = self._codec.unpack(snapshots)
-        if len(rows) not in (1, len(chosen)):
-            raise BadValue(f"{len(rows)} snapshots do not fit {len(chosen)} lanes")
-        seeds, seeded = spread_seeds(seed, len(chosen))
-        if len(np.unique(chosen)) < self.count:
+    def set_state(self, snapshots: Any, lanes: Any, seed: Any, into: Any = None) -> Outputs:
+        """And observe every game."""
+        chosen, rows = check_lanes(lanes, self.count), self._codec.unpack(snapshots)
+        count = len(chosen)
+        if len(rows) not in (1, count):
+            raise BadValue(f"{len(rows)} snapshots do not fit {count} lanes")
+        seeds = None if seed is None else spread_seeds(seed, count)
+        if not self.started and len(np.unique(chosen)) < self.count:
             self.require_started()
-        bytes_of(self.games)[chosen] = rows
+        self._bytes[slice(None) if lanes is None else chosen] = rows
         self.started, self.closed = True, False
-        status, steps = self.games["status"], self.games["steps"]
-        below_limit = steps < (self.step_limit or np.inf)  # another env's limit does not hold here
-        status[(status == int(Status.TRUNCATED)) & below_limit] = int(Status.PLAYING)
-        if seeded.any():
-            games = self.games[chosen[seeded]].view(np.recarray)
-            chance.seed_game(games, seeds[seeded])  # type: ignore[arg-type]
-            self.games[chosen[seeded]] = games
-        return self.look()
+        if seeds is not None:
+            reseed(self._heads, chosen, *seeds)
+        return self.look(into)
 
     def require_open(self) -> None:
         if self.closed:
@@ -337,6 +337,15 @@ class Batch:
     def require_started(self) -> None:
         if not self.started:
             raise ResetNeeded("there is no game yet: call reset() first")
+
+    @cached_property
+    def _bytes(self) -> NDArray[np.uint8]:
+        return bytes_of(self.games)
+
+    @cached_property
+    def _heads(self) -> NDArray[Any]:
+        """The engine's part of each game."""
+        return np.ndarray(self.count, dtype_of(GameState), self.games, 0, self.games.strides)
 
     @cached_property
     def _codec(self) -> SnapshotCodec:

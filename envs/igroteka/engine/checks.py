@@ -1,5 +1,6 @@
 """Checks of what callers hand to a batch: actions, seeds, lane numbers and grids."""
 
+import math
 import numbers
 from collections.abc import Sequence
 from typing import Any
@@ -7,18 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.cache import cached_njit
 from igroteka.engine.chance import SEED_MASK
 from igroteka.engine.options import is_list
+from igroteka.engine.primitives import flat
 from igroteka.mistakes import BadType, BadValue
 from igroteka.values import plain
 
 
 class ActionCheck:
-    """Turns actions into the (lanes, parts) int64 array that a kernel reads, or raises."""
+    """Turns actions into the (lanes, 1, parts) int64 array that a kernel reads, or raises."""
 
     def __init__(self, sizes: Sequence[int], lanes: tuple[int, ...]) -> None:
-        self._sizes = np.array(sizes, np.uint64)
-        self._smallest = min(sizes)
+        self._rows = (math.prod(lanes), 1, len(sizes))
+        self._limits = np.tile(np.array(sizes, np.int64), (*self._rows[:2], 1))
         self._shape = lanes if len(sizes) == 1 else (*lanes, len(sizes))
         self._space = f"Discrete({sizes[0]})" if len(sizes) == 1 else f"MultiDiscrete({sizes})"
 
@@ -31,15 +34,23 @@ class ActionCheck:
             raise BadValue(
                 f"actions for {self._space} must have shape {self._shape}, not {given.shape}"
             )
-        rows = np.ascontiguousarray(given, np.int64).reshape(-1, len(self._sizes))
-        unsigned = rows.view(np.uint64)  # a negative action becomes a huge one
-        highest = unsigned.flat[unsigned.argmax()]  # `max` costs two microseconds more
-        if highest >= self._smallest and (outside := unsigned >= self._sizes).any():
-            lane = int(outside.any(axis=1).argmax())
+        rows = np.ascontiguousarray(given, np.int64).reshape(self._rows)
+        rows = rows if rows.flags.writeable else rows.copy()
+        if _any_outside(rows, self._limits):
+            lane = int(((rows < 0) | (rows >= self._limits)).any(axis=(1, 2)).argmax())
             action = given[lane] if len(rows) > 1 else given.squeeze()
             where = f" in lane {lane}" if len(rows) > 1 else ""
             raise BadValue(f"action {action.tolist()}{where} is outside {self._space}")
-        return rows if rows.flags.writeable else rows.copy()
+        return rows
+
+
+@cached_njit
+def _any_outside(actions: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
+    """NumPy needs three calls for this, which is a twentieth of a small batch's step."""
+    actions, limits, signs = flat(actions), flat(limits), 0
+    for i in range(len(actions)):
+        signs |= actions[i] | (limits[i] - 1 - actions[i])
+    return signs < 0
 
 
 def check_seed(seed: Any) -> int | None:
@@ -61,15 +72,15 @@ def spread_seeds(seed: Any, count: int) -> tuple[NDArray[np.uint64], NDArray[np.
         values = np.array([(each or 0) & SEED_MASK for each in seeds], np.uint64)
         return values, np.array([each is not None for each in seeds])
     first = check_seed(seed)
-    values = np.arange(count, dtype=np.uint64) + np.uint64((first or 0) & SEED_MASK)
-    return values, np.full(count, first is not None)
+    values = np.arange(count, dtype=np.uint64) + ((first or 0) & SEED_MASK)
+    return values, np.array([first is not None]).repeat(count)
 
 
 def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
     """Lane numbers from `None` (all), a number, a list of numbers, a slice or a boolean mask."""
     everything = np.arange(count)
     if lanes is None or isinstance(lanes, slice):
-        return everything[lanes or slice(None)]
+        return everything if lanes is None else everything[lanes].copy()
     chosen = np.atleast_1d(np.asarray(lanes))
     if chosen.dtype == np.bool_ and chosen.shape == (count,):
         return np.flatnonzero(chosen)

@@ -1,10 +1,9 @@
 """Turning a loop into machine code: from memory, from the disk, or by compiling it."""
 
-import contextlib
-import functools
 import gc
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import uuid
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -14,7 +13,8 @@ from numba.core import config
 from numba.core.compiler_lock import global_compiler_lock
 
 from igroteka.engine import cache, freezing, slips
-from igroteka.engine.jit import FLAGS
+from igroteka.engine.jit import mark
+from igroteka.engine.linking import KernelCompiler
 
 _loaded: dict[str, Any] = {}
 _array_types: dict[object, Any] = {}
@@ -42,17 +42,18 @@ class Kernel:
                     result = self._compile(moment.copy(self._loop, checked), signature, checked)
                     entry.save(result)
                 _loaded[key] = result
-        entry_point: Callable[..., int] = _loaded[key].entry_point
-        return entry_point
+        entry_point = _loaded[key].entry_point
+        return lambda *arguments: entry_point(arguments)
 
     def _compile(self, loop: Any, signature: tuple[Any, ...], checked: bool) -> Any:
         if sys.stderr is not None and sys.stderr.isatty():
             sys.stderr.write(f"igroteka: compiling a kernel of {self._rule.__module__}\n")
-        dispatcher = numba.njit(nogil=True, boundscheck=checked or None, **FLAGS)(loop)
+        dispatcher = entry_to(mark(loop, {"boundscheck": True} if checked else {}))
+        signature = (types.StarArgTuple.from_types(signature),)
         collecting = gc.isenabled()
         gc.disable()  # the compiler makes millions of objects, and few of them are garbage
         try:
-            with slips.explained(), _records_worded_once():
+            with slips.explained():
                 dispatcher.compile(signature)
         except BaseException:
             freezing.forget_copies()
@@ -75,16 +76,15 @@ def _type_of(value: Any) -> Any:
     return _array_types[key]
 
 
-@contextlib.contextmanager
-def _records_worded_once() -> Iterator[None]:
-    """numba words the arguments before each pass, which took a seventh of the time of compiling."""
-    usual = types.Record.__repr__
-    known = functools.cache(usual)
-    types.Record.__repr__ = lambda record: known(record)
-    try:
-        yield
-    finally:
-        types.Record.__repr__ = usual
+def entry_to(function: Callable[..., Any]) -> Any:
+    """numba's dispatcher for a marked function."""
+
+    def enter(*arguments: Any) -> Any:
+        return function(*arguments)
+
+    enter.__qualname__ = f"kernel_{uuid.uuid4().hex}"  # machine code is linked by name
+    flags = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
+    return numba.njit(pipeline_class=KernelCompiler, **flags)(enter)
 
 
 def _role(value: Any) -> object:

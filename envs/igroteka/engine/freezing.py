@@ -10,7 +10,6 @@ import enum
 import functools
 import hashlib
 import inspect
-import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
@@ -68,8 +67,6 @@ class Moment:
         code, scope = function.__code__, {"__name__": __name__}
         cells = {name: CellType() for name in code.co_freevars}
         copy = FunctionType(code, scope, None, function.__defaults__, tuple(cells.values()))
-        # Machine code is linked by name, also with what other processes have left in the cache.
-        copy.__qualname__ = f"{code.co_name}_{uuid.uuid4().hex}"
         _copies[self.fingerprint(function), checked] = copy
         for name, value in _outside(function).items():
             frozen = self._freeze(value, _names(code), checked)

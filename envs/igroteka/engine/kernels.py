@@ -5,10 +5,13 @@ from collections.abc import Callable
 from enum import IntEnum
 from typing import Any
 
+import numpy as np
+
 from igroteka.engine.chance import key_sticks, next_seed, random_seat, seed_game
 from igroteka.engine.compiling import Kernel
 from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import clear, copy_record, prefetch
+from igroteka.engine.primitives import clear, clear_bytes, copy_record, prefetch
+from igroteka.engine.records import unspared_spans
 from igroteka.engine.state import EITHER, LEFT, GameState, Status, in_progress
 from igroteka.engine.task import Task
 
@@ -34,6 +37,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
     has_settings = any(kind.per_episode for kind in task.options.values())
     skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
     real_time, gather = task.real_time, _gatherer(task, seats)
+    spans = np.array(unspared_spans(task.layout.state))
 
     def advance(
         start: int,
@@ -56,8 +60,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
         endings = 0
         for index in range(start, stop):
             game, first = games[index], index * seats
-            prefetch(games, index + 3)
-            prefetch(observations, first + 2 * seats)
+            prefetch(games, index + 2, 1024)
             reward = 0.0
             if game.status == Status.PLAYING:
                 if mode != Mode.LOOK:
@@ -80,12 +83,14 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                         continue
             elif mode == Mode.NEXT_STEP and game.status != Status.PARKED:
                 game.status = Status.DUE
+            elif mode == Mode.LOOK and game.status == Status.TRUNCATED:
+                _resume_below(game, step_limit)
 
+            prefetch(observations, first + seats, 2048)  # apart, as only so many can be under way
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward
                 terminated[lane] = truncated[lane] = False
-                clear(final_stats[lane])
 
             if game.status != Status.PLAYING:
                 ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
@@ -94,11 +99,12 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                     terminated[lane], truncated[lane] = game.over, 0 < step_limit <= game.steps
                     if mode != Mode.LOOK:
                         endings += 1
+                        clear(final_stats[lane])
                         stats(game, world, seat, final_stats[lane])
                         if mode == Mode.SAME_STEP:
                             observe(game, world, seat, final_observations[lane])
                 if game.status >= Status.DUE or (ended and mode == Mode.SAME_STEP):
-                    _wipe(game)
+                    _wipe(game, spans)
                     if has_settings:
                         copy_record(game.settings, settings[index])
                     if real_time:
@@ -163,10 +169,18 @@ def _count_step(game: GameState, step_limit: int) -> None:
 
 
 @inlined
-def _wipe(game: GameState) -> None:
+def _resume_below(game: GameState, step_limit: int) -> None:
+    """A snapshot may have been truncated at another env's limit, which does not hold here."""
+    if not 0 < step_limit <= game.steps:
+        game.status = Status.PLAYING
+
+
+@inlined
+def _wipe(game: GameState, spans: Any) -> None:
     """Leave nothing of the last episode but the seed that follows from it."""
     seed = game.seed if game.status == Status.SEEDED else next_seed(game.seed)
-    clear(game)
+    for i in range(len(spans)):
+        clear_bytes(game, spans[i, 0], spans[i, 1])
     seed_game(game, seed)
     game.status = Status.PLAYING
 

@@ -1,133 +1,212 @@
-"""numba's compiler, with three changes.
+"""From a marked function to typed code, with only those of numba's passes that it needs.
 
-It leaves out the code that makes a negative index count from an array's end, which costs three
-instructions an index and hides neighbouring elements from the optimiser. Rules never count from
-the end, so a negative index is a bug, which a bounds check now catches.
+numba would build a dispatcher for each function, run thirty passes over it, and do so again when it
+is called from an inlined function. It would also look up every operator each time that it is used.
 
-It makes machine code only for a kernel. numba would also optimise and assemble each function
-that the kernel calls, together with all that this one calls, and never run the result.
-
-And it names an author's slips, and the line of an index that a bounds check stops.
-
-All this leans on numba's insides, which is why `pyproject.toml` allows so few of its versions.
+This file, `lowering.py` and `linking.py` lean on numba's insides, which is why `pyproject.toml`
+allows so few of its versions.
 """
 
+import contextlib
+import copy
+import functools
+import inspect
+import operator
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import CodeType, SimpleNamespace
 from typing import Any
 
 from numba import types
-from numba.core import ir
-from numba.core.callconv import CPUCallConv
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
-from numba.core.compiler_machinery import FunctionPass, register_pass
-from numba.core.cpu import CPUContext
-from numba.core.lowering import Lower
-from numba.core.typed_passes import NativeLowering, NopythonRewrites
-from numba.core.untyped_passes import IRProcessing
+from numba.core import analysis, bytecode, compiler, errors, interpreter, ir, ssa, typeinfer
+from numba.core.compiler_machinery import PassManager
+from numba.core.registry import cpu_target
+from numba.core.rewrites import static_binop, static_getitem, static_raise
+from numba.core.targetconfig import ConfigStack
+from numba.core.typing.templates import Signature, fold_arguments
+from numba.core.untyped_passes import RewriteDynamicRaises
 
 from igroteka.engine import slips
 
-
-@register_pass(mutates_CFG=False, analysis_only=True)
-class _ForeignValues(FunctionPass):  # type: ignore[misc]
-    _name = "igroteka_foreign_values"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        slips.refuse_foreign_values(state)
-        return False
+_SPECIAL_NAMES = {"literal_unroll", "literally", "isinstance", "hasattr"}
+_CONSTANT_INDICES = static_getitem.RewriteConstGetitems, static_getitem.RewriteConstSetitems
+_NAMED_FIELDS = (
+    static_getitem.RewriteStringLiteralGetitems,
+    static_getitem.RewriteStringLiteralSetitems,
+)
+_NUMBERS = types.Integer, types.Float
 
 
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _UnsignedIndices(FunctionPass):  # type: ignore[misc]
-    _name = "igroteka_unsigned_indices"
+class Call(Signature):  # type: ignore[misc]
+    """Of a `Part`, or of one of the built-in functions that are written out in place."""
 
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        for node, call in list(state.calltypes.items()):
-            if not slips.indexes_an_array(state, node):
-                continue
-            slips.refuse_counting_from_the_end(state, node)
-            if isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem":
-                array, index, *value = call.args
-                del state.calltypes[node]
-                state.calltypes[node] = call.replace(args=(array, _unsigned(index), *value))
-        return True
+    __slots__ = ("callee",)
 
 
-def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple):
-        return types.Tuple.from_types([_unsigned(part) for part in index])
-    return types.uintp if isinstance(index, types.Integer) else index
+@dataclass(eq=False)
+class Part:
+    """A marked function, for one list of arguments."""
+
+    state: Any  # numba's, for the function
+    marks: dict[str, Any]
+    code: Any = None  # once it is lowered
 
 
-class _Located(CPUCallConv):  # type: ignore[misc]
-    """Gives each exception a traceback to the line that is being compiled."""
-
-    def build_excinfo_struct(self, exc: Any, exc_args: Any, loc: Any, func_name: Any) -> Any:
-        lower = self.context.lower
-        code = lower.func_ir.func_id.code
-        line = getattr(lower.loc, "line", code.co_firstlineno)
-        return exc, exc_args, (code.co_name, code.co_filename, line)
-
-
-class _LocatingContext(CPUContext):  # type: ignore[misc]
-    call_conv = property(_Located)
-
-
-class _Lower(Lower):  # type: ignore[misc]
-    def init(self) -> None:
-        super().init()
-        if self.context.enable_boundscheck:  # the context is a copy, for this function alone
-            self.context.__class__, self.context.lower = _LocatingContext, self
-
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(NativeLowering):  # type: ignore[misc]
-    _name = "igroteka_lowering"
-    lowering_class = _Lower
-
-
-class _Part(JITCodeLibrary):  # type: ignore[misc]
-    """The code of a function that is only ever linked into a kernel."""
-
-    @property
-    def codegen(self) -> Any:
-        return self  # numba asks it for nothing but `set_env`
-
-    def set_env(self, name: str, environment: Any) -> None:
-        pass
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-    def _optimize_final_module(self) -> None:
-        pass
-
-    def _finalize_final_module(self) -> None:
-        self._finalized = True
-
-
-class Pipeline(CompilerBase):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        state = self.state
-        if state.flags.no_cpython_wrapper:
-            state.library = _Part(state.targetctx.codegen(), "part")
-        passes = DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_UnsignedIndices, NopythonRewrites)
-        passes.add_pass_after(_ForeignValues, IRProcessing)
-        passes.passes = [(_Lowering if x is NativeLowering else x, y) for x, y in passes.passes]
-        passes.finalize()
-        return [passes]
-
-    def compile_extra(self, function: Any) -> Any:
+def part_of(function: Any, marks: dict[str, Any], arguments: tuple[Any, ...]) -> Part:
+    if (key := (function, arguments)) not in _parts:
+        _parts[key] = errors.TypingError("a re-entrant call")
         try:
-            return super().compile_extra(function)
-        except Exception as error:
-            slips.failures.append((self.state.func_id, error))
+            with _typing() as context:
+                _parts[key] = Part(_typed(function, marks, arguments, context), marks)
+        except BaseException as error:
+            del _parts[key]
+            slips.failures.append((function.__code__, error))
+            if isinstance(error, errors.NumbaError):
+                _parts[key] = error  # callers ask again and again
             raise
+    if isinstance(part := _parts[key], Exception):
+        raise part
+    return part
+
+
+_parts: dict[object, Part | Exception] = {}
+_contexts: list[Any] = []
+
+
+def call_of(function: Any, marks: dict[str, Any], args: Any, kws: Any) -> Call:
+    """A constant is passed as any other value, unless the function needs to know it."""
+    names, typing = inspect.signature(function), cpu_target.typing_context
+
+    def folded(adapt: Any) -> tuple[Any, ...]:
+        given = fold_arguments(
+            names,
+            args,
+            dict(kws),
+            lambda _, __, kind: adapt(kind),
+            lambda _, __, default: adapt(typing.resolve_value_type_prefer_literal(default)),
+            lambda _, __, kinds: types.StarArgTuple([*map(adapt, kinds)]),
+        )
+        return tuple(given)
+
+    try:
+        part = part_of(function, marks, folded(types.unliteral))
+    except errors.NumbaError:
+        part = part_of(function, marks, folded(lambda kind: kind))
+    call = Call(part.state.return_type, part.state.args, None, names)
+    call.callee = part
+    return call
+
+
+@contextlib.contextmanager
+def _typing() -> Iterator[Any]:
+    """numba's typing context, which remembers its answers until the outermost function is done."""
+    if not _contexts:
+        cpu_target.target_context.refresh()
+        cpu_target.typing_context.refresh()
+    _contexts.append(_contexts[0] if _contexts else _remembering(cpu_target.typing_context))
+    try:
+        yield _contexts[0]
+    finally:
+        _contexts.pop()
+
+
+def _remembering(usual: Any) -> Any:
+    @functools.cache
+    def known_call(function: Any, args: tuple[Any, ...]) -> Any:
+        return _in_place(function, args) or usual.resolve_function_type(function, args, {})
+
+    def call(function: Any, args: Any, kws: Any) -> Any:
+        if kws or isinstance(function, str):  # those of a name may have values for arguments
+            return usual.resolve_function_type(function, args, kws)
+        return known_call(function, tuple(args))
+
+    def value_type(value: Any) -> Any:
+        return builtin(value) if inspect.isbuiltin(value) else usual.resolve_value_type(value)
+
+    context, builtin = copy.copy(usual), functools.cache(usual.resolve_value_type)
+    context.resolve_function_type, context.resolve_value_type = call, value_type
+    context.resolve_getattr = functools.cache(usual.resolve_getattr)
+    return context
+
+
+def _in_place(function: Any, args: Any) -> Call | None:
+    """numba would make machine code for `min`, `max` and `int`, for each list of types."""
+    name, args = getattr(function, "typing_key", None), tuple(map(types.unliteral, args))
+    if name is int and len(args) == 1 and isinstance(args[0], (*_NUMBERS, types.Boolean)):
+        result = args[0] if isinstance(args[0], types.Integer) else types.intp
+    elif (name is min or name is max) and len(args) > 1:
+        numbers = all(isinstance(kind, _NUMBERS) for kind in args)
+        result = cpu_target.typing_context.unify_types(*args) if numbers else None
+    else:
+        result = None
+    if result is None:
+        return None
+    call = Call(result, args, None)
+    call.callee = name
+    return call
+
+
+def _typed(function: Any, marks: dict[str, Any], arguments: tuple[Any, ...], context: Any) -> Any:
+    flags = compiler.Flags()
+    flags.nrt, flags.error_model, flags.boundscheck = False, "numpy", "boundscheck" in marks
+    state = compiler.StateDict(
+        func_id=bytecode.FunctionIdentity.from_function(function),
+        args=arguments,
+        flags=flags,
+        typingctx=context,
+        targetctx=compiler._make_subtarget(cpu_target.target_context, flags),
+    )
+    with ConfigStack().enter(flags):
+        code = bytecode.ByteCode(state.func_id)
+        state.func_ir = interpreter.Interpreter(state.func_id).interpret(code)
+        slips.refuse_foreign_values(state)
+        state.func_ir = (_simplified if _is_plain(function.__code__) else _fully_simplified)(state)
+        inferer = typeinfer.TypeInferer(context, state.func_ir, _NO_WARNINGS)
+        for index, (name, kind) in enumerate(zip(state.func_ir.arg_names, arguments, strict=True)):
+            inferer.seed_argument(name, index, kind)
+        inferer.build_constraint()
+        inferer.propagate()
+        state.typemap, state.return_type, state.calltypes = inferer.unify()
+    _rewrite(state, *_NAMED_FIELDS)
+    slips.refuse_escaping_arrays(state)
+    return state
+
+
+_NO_WARNINGS = SimpleNamespace(catch_warnings=lambda filename, lineno: contextlib.nullcontext())
+
+
+def _is_plain(code: CodeType) -> bool:
+    nested = any(isinstance(constant, CodeType) for constant in code.co_consts)
+    return not (nested or code.co_exceptiontable or _SPECIAL_NAMES.intersection(code.co_names))
+
+
+def _simplified(state: Any) -> Any:
+    state.typemap = state.calltypes = None
+    analysis.rewrite_semantic_constants(state.func_ir, state.args)
+    analysis.dead_branch_prune(state.func_ir, state.args)
+    _rewrite(state, *_CONSTANT_INDICES)
+    blocks = state.func_ir.blocks.values()
+    if any(step.fn is operator.pow for block in blocks for step in block.find_exprs("binop")):
+        _rewrite(state, static_binop.DetectStaticBinops)
+    if any(isinstance(block.terminator, ir.Raise) for block in blocks):
+        _rewrite(state, static_raise.RewriteConstRaises)
+        RewriteDynamicRaises().run_pass(state)
+    return ssa.reconstruct_ssa(state.func_ir)
+
+
+def _fully_simplified(state: Any) -> Any:
+    """With inner functions, and what else is rare in a game."""
+    contexts = cpu_target.typing_context, cpu_target.target_context
+    whole = compiler.Compiler(*contexts, None, state.args, None, state.flags, {}).state
+    whole.func_id, whole.func_ir, whole.nargs = state.func_id, state.func_ir, len(state.args)
+    passes: PassManager = compiler.DefaultPassBuilder.define_untyped_pipeline(whole)
+    passes.run(whole)
+    return whole.func_ir
+
+
+def _rewrite(state: Any, *kinds: Any) -> None:
+    blocks = state.func_ir.blocks
+    for rewrite in (kind(state) for kind in kinds):
+        for label in blocks:
+            while rewrite.match(state.func_ir, blocks[label], state.typemap, state.calltypes):
+                blocks[label] = rewrite.apply()

@@ -64,18 +64,6 @@ def _either(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return choice
 
 
-def multiply_add32(base: int, first: int, second: int) -> int:
-    """The low 32 bits of `base + first * second`. It keeps a loop's lanes at that width."""
-    return (int(base) + int(first) * int(second)) % 2**32
-
-
-@instruction(multiply_add32, lambda base, first, second: types.int64)
-def _multiply_add32(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    pairs = zip(args, signature.args, strict=True)
-    base, first, second = (context.cast(builder, *pair, types.int32) for pair in pairs)
-    return builder.zext(builder.add(base, builder.mul(first, second)), WORD)
-
-
 def count_bits(value: int) -> int:
     """How many of the 64 bits are set."""
     return (int(value) & (2**64 - 1)).bit_count()
@@ -86,44 +74,19 @@ def _count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.ctpop(_wide(context, builder, signature, args))
 
 
-def count_bits16(value: int) -> int:
-    """How many of the low 16 bits are set. The narrow count lets a loop use 16-bit lanes."""
-    return (int(value) & 0xFFFF).bit_count()
+def prefetch(records: NDArray[Any], index: int, head: int) -> None:
+    """Have so many bytes of a record on their way to the cache. It need not exist."""
 
 
-@instruction(count_bits16, lambda value: types.int64)
-def _count_bits16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    short = context.cast(builder, args[0], signature.args[0], types.uint16)
-    return builder.zext(builder.ctpop(short), WORD)
-
-
-def rotate16(value: int, places: int) -> int:
-    """Rotate the low 16 bits upwards. It stands in for shifts, which widen lanes to 64 bits."""
-    doubled = (int(value) & 0xFFFF) * 0x10001
-    return doubled << places % 16 >> 16 & 0xFFFF
-
-
-@instruction(rotate16, lambda value, places: types.int64)
-def _rotate16(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    value, places = (context.cast(builder, args[i], signature.args[i], types.int16) for i in (0, 1))
-    kind = ir.FunctionType(value.type, [value.type] * 3)
-    funnel = builder.module.declare_intrinsic("llvm.fshl", [value.type], kind)
-    return builder.zext(builder.call(funnel, [value, value, places]), WORD)
-
-
-def prefetch(records: NDArray[Any], index: int) -> None:
-    """Have the head of a record on its way to the cache. It need not exist."""
-
-
-@instruction(prefetch, lambda records, index: types.none)
+@instruction(prefetch, lambda _, __, head: types.none if isinstance(head, types.Literal) else None)
 def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
     start = builder.bitcast(builder.gep(array.data, [args[1]]), byte)
     kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
     fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    size = _item_size(context, signature.args[0])
-    for offset in range(0, 1024 * (size >= 1024), 64):  # the processor foresees small ones itself
+    size, head = _item_size(context, signature.args[0]), signature.args[2].literal_value
+    for offset in range(0, min(size, head) * (size >= 1024), 64):  # it foresees small ones itself
         builder.call(fetch, [builder.gep(start, [WORD(offset)]), flag(0), flag(3), flag(1)])
     return context.get_dummy_value()
 
@@ -146,10 +109,24 @@ def _clear(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     if isinstance(kind, types.Record):
         start, size = args[0], WORD(kind.size)
+        if 0 < kind.size <= 1024:  # LLVM would call out to C for these
+            zeros = ir.VectorType(ir.IntType(8), kind.size)
+            builder.store(zeros(None), builder.bitcast(start, zeros.as_pointer()), align=1)
+            return context.get_dummy_value()
     else:
         array = context.make_array(kind)(context, builder, args[0])
         start, size = array.data, builder.mul(array.nitems, WORD(_item_size(context, kind)))
     cgutils.memset(builder, start, size, 0)
+    return context.get_dummy_value()
+
+
+def clear_bytes(record: Any, start: int, count: int) -> None:
+    np.frombuffer(np.asarray(record).data, np.uint8)[start : start + count] = 0
+
+
+@instruction(clear_bytes, lambda record, start, count: types.none)
+def _clear_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    cgutils.memset(builder, cgutils.pointer_add(builder, args[0], args[1]), args[2], 0)
     return context.get_dummy_value()
 
 
@@ -204,14 +181,43 @@ def _item_size(context: Any, array: Any) -> int:
 
 
 def highest_bit(value: int) -> int:
-    """The place of the highest set bit of a positive number."""
-    return int(value).bit_length() - 1
+    """The place of the highest of the 64 bits that is set. The number must not be 0."""
+    return (int(value) & (2**64 - 1)).bit_length() - 1
 
 
 @instruction(highest_bit, lambda value: types.int64)
 def _highest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     zeros = builder.ctlz(_wide(context, builder, signature, args), ir.IntType(1)(1))
     return builder.sub(WORD(63), zeros)
+
+
+def lowest_bit(value: int) -> int:
+    """The place of the lowest set bit of a number that is not 0."""
+    return highest_bit(int(value) & -int(value))
+
+
+@instruction(lowest_bit, lambda value: types.int64)
+def _lowest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.cttz(_wide(context, builder, signature, args), ir.IntType(1)(1))
+
+
+def flat(array: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous array as one row. numba's `reshape` calls out to C for that."""
+    return array.reshape(-1)
+
+
+@instruction(flat, lambda array: types.Array(array.dtype, 1, "C") if array.layout == "C" else None)
+def _flat(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, args[0])
+    return _row(context, builder, signature.return_type, array.data, array.nitems)
+
+
+def _row(context: Any, builder: Any, kind: Any, data: Any, count: Any) -> Any:
+    array, size = context.make_array(kind)(context, builder), WORD(_item_size(context, kind))
+    context.populate_array(
+        array, data=data, shape=[count], strides=[size], itemsize=size, meminfo=None
+    )
+    return array._getvalue()
 
 
 def local_flags(count: int) -> NDArray[np.int8]:
@@ -221,9 +227,5 @@ def local_flags(count: int) -> NDArray[np.int8]:
 
 @instruction(local_flags, lambda count: types.int8[::1])
 def _local_flags(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    count, array = args[0], context.make_array(signature.return_type)(context, builder)
-    data = builder.alloca(ir.IntType(8), count)
-    context.populate_array(
-        array, data=data, shape=[count], strides=[WORD(1)], itemsize=WORD(1), meminfo=None
-    )
-    return array._getvalue()
+    data = builder.alloca(ir.IntType(8), args[0])
+    return _row(context, builder, signature.return_type, data, args[0])

@@ -17,6 +17,8 @@ from numpy.typing import NDArray
 
 from igroteka.mistakes import BadType
 
+LINE = 64  # bytes in a line of the cache
+
 R = TypeVar("R", bound="Record")
 R_co = TypeVar("R_co", bound="Record", covariant=True)
 
@@ -38,6 +40,14 @@ class Shape:
 
     def __init__(self, *dimensions: int) -> None:
         self.dimensions = dimensions
+
+
+class Lined(Shape):
+    """An array that begins on a cache line, so that no load or store of lanes straddles two."""
+
+
+class Spared:
+    """Marks a large field of a game's state that the engine leaves for `reset` to clear."""
 
 
 class Labels(Shape):
@@ -89,6 +99,18 @@ def extended(base: type[R], fields: Mapping[str, Any]) -> type[R]:
     return type(base.__name__, (base,), {"__annotations__": dict(fields)}) if fields else base
 
 
+def unspared_spans(declaration: type[Record]) -> tuple[tuple[int, int], ...]:
+    """Where the runs of bytes between `Spared` fields begin, and their lengths."""
+    layout: Any = dtype_of(declaration)
+    edges = [0]
+    for field in fields_of(declaration):
+        if field.mark(Spared):
+            kind, offset = layout.fields[field.name]
+            edges += [offset, offset + kind.itemsize]
+    edges.append(layout.itemsize)
+    return tuple((start, end - start) for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
 def field_names(declaration: type[Record]) -> list[str]:
     return [field.name for field in fields_of(declaration)]
 
@@ -103,7 +125,22 @@ def _struct(declaration: type[Record], element: type[np.generic] | None) -> np.d
     fields = [
         (field.name, _field_type(field, element), field.shape) for field in fields_of(declaration)
     ]
-    return np.dtype(fields, align=True)
+    packed = np.dtype(fields, align=True)
+    if not _is_lined(declaration):
+        return packed
+    offsets, end = [], 0
+    for field in fields_of(declaration):
+        lined = field.mark(Lined) or (field.is_record and _is_lined(field.kind))
+        offsets.append(end + -end % (LINE if lined else packed[field.name].alignment))
+        end = offsets[-1] + packed[field.name].itemsize
+    formats = [packed[index] for index in range(len(fields))]
+    layout: Any = {"names": packed.names, "formats": formats, "offsets": offsets}
+    lined_up: np.dtype[Any] = np.dtype(layout | {"itemsize": end + -end % LINE}, align=True)
+    return lined_up
+
+
+def _is_lined(declaration: type[Record]) -> bool:
+    return any(x.mark(Lined) or (x.is_record and _is_lined(x.kind)) for x in fields_of(declaration))
 
 
 def _field_type(field: Field, element: type[np.generic] | None) -> Any:
@@ -130,7 +167,13 @@ def labelled_dtype(declaration: type[Record]) -> np.dtype[Any]:
 
 
 def blank_array(declaration: type[Record], count: int) -> NDArray[Any]:
-    return np.zeros(count, dtype_of(declaration))
+    return lined_zeros(count, dtype_of(declaration))
+
+
+def lined_zeros(count: int, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """Records from the start of a cache line."""
+    memory = np.zeros(count * dtype.itemsize + LINE, np.uint8)
+    return np.ndarray(count, dtype, memory, -memory.ctypes.data % LINE)
 
 
 def blank(declaration: type[R]) -> R:

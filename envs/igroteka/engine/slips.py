@@ -6,7 +6,7 @@ import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -26,7 +26,7 @@ _HINTS = (  # by the cause and, on the next line, the code
 )
 _LONGEST = 300  # characters of numba's own complaint
 
-failures: list[tuple[Any, BaseException]] = []  # where and why; a callee's before its caller's
+failures: list[tuple[CodeType, BaseException]] = []  # where and why; a callee's before its caller's
 
 
 def slip(function: str, file: str, line: int | None, cause: str) -> BadType:
@@ -38,6 +38,8 @@ def slip(function: str, file: str, line: int | None, cause: str) -> BadType:
 
 def refuse_foreign_values(state: Any) -> None:
     """Look at all that a function takes from outside, before it is typed."""
+    if state.func_ir.is_generator:
+        raise _slip_at(state.func_id.code, None, "yields, which a kernel cannot: write a loop")
     known: dict[str, Any] = {}
     for block in state.func_ir.blocks.values():
         for step in block.find_insts(ir.Assign):
@@ -49,7 +51,7 @@ def refuse_foreign_values(state: Any) -> None:
             else:
                 continue
             if cause := _objection(state.typingctx, name, value):
-                raise _slip_at(state.func_id, step.loc, cause)
+                raise _slip_at(state.func_id.code, step.loc, cause)
             if isinstance(value, ModuleType):
                 known[step.target.name] = value
 
@@ -61,9 +63,11 @@ def _objection(context: Any, name: str, value: Any) -> str | None:
             "draws from np.random or random, which no seed or snapshot would repeat: "
             "use kit.random_below(game, count) or kit.random_fraction(game)"
         )
+    if value is print:
+        return "prints, which a kernel cannot: run it as Python, with NUMBA_DISABLE_JIT=1"
     if isinstance(value, list | dict | set):
         return f"reads the {type(value).__name__} {name}: make it a NumPy array or a tuple"
-    if isinstance(value, FunctionType):
+    if isinstance(value, FunctionType) and not hasattr(value, "_numba_type_"):
         try:
             context.resolve_value_type(value)
         except (ValueError, errors.NumbaError):
@@ -71,25 +75,25 @@ def _objection(context: Any, name: str, value: Any) -> str | None:
     return None
 
 
-def refuse_counting_from_the_end(state: Any, node: Any) -> None:
-    """`node` indexes an array. An index that only turns out negative is left to a bounds check."""
-    static = isinstance(node, ir.StaticSetItem) or getattr(node, "op", "") == "static_getitem"
-    if (index := node.index_var if static else node.index) is None:
-        return
+def refuse_counting_from_the_end(state: Any, index: Any, place: Any) -> None:
+    """An array's index that only turns out negative is left to a bounds check."""
     made = ir_utils.guard(ir_utils.get_definition, state.func_ir, index)
     for part in made.items if getattr(made, "op", "") == "build_tuple" else [index]:
-        value = ir_utils.guard(ir_utils.find_const, state.func_ir, part)
-        numbers = value if isinstance(value, tuple) else (value,)
-        if any(isinstance(number, int) and number < 0 for number in numbers):
-            cause = "uses a negative index, and a kernel cannot count from an array's end"
-            raise _slip_at(state.func_id, node.loc, f"{cause}: write a[len(a) - 1] for a[-1]")
+        kind = state.typemap[part.name]
+        for each in kind if isinstance(kind, types.BaseTuple) else [kind]:
+            if isinstance(each, types.IntegerLiteral) and each.literal_value < 0:
+                cause = "uses a negative index, and a kernel cannot count from an array's end"
+                raise _slip_at(state.func_id.code, place, f"{cause}: write a[len(a) - 1] for a[-1]")
 
 
-def indexes_an_array(state: Any, node: Any) -> bool:
-    reads = getattr(node, "op", None) in ("getitem", "static_getitem")
-    if not (reads or isinstance(node, ir.SetItem | ir.StaticSetItem)):
-        return False
-    return isinstance(state.typemap[(node.value if reads else node.target).name], types.Array)
+def refuse_escaping_arrays(state: Any) -> None:
+    """numba lets a function return only an array that it was given."""
+    if isinstance(state.return_type, types.Array):
+        for block in state.func_ir.blocks.values():
+            if isinstance(end := block.terminator, ir.Return):
+                given = state.func_ir.get_definition(end.value).value.name
+                if given not in state.func_ir.arg_names:
+                    raise errors.TypingError("NRT required", end.loc)
 
 
 @contextlib.contextmanager
@@ -103,13 +107,13 @@ def explained() -> Iterator[None]:
     except Exception as error:
         if not failures:
             raise
-        function, cause = failures[0]
-        raise _slip_at(function, getattr(cause, "loc", None), _in_words(cause)) from error
+        code, cause = failures[0]
+        raise _slip_at(code, getattr(cause, "loc", None), _in_words(cause)) from error
 
 
 def _in_words(error: BaseException) -> str:
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
-    if isinstance(error, KeyError):
+    if isinstance(error, KeyError) and isinstance(error.args[0], str):
         return f"uses the field {text}, which its record does not declare"
     if "re-entrant" in text:
         return "calls itself, which a kernel cannot: write a loop"
@@ -124,9 +128,8 @@ def _in_words(error: BaseException) -> str:
     return f"cannot be typed by numba: {said.strip()[:_LONGEST]}"
 
 
-def _slip_at(function: Any, place: Any, cause: str) -> BadType:
+def _slip_at(code: CodeType, place: Any, cause: str) -> BadType:
     """`place` may be missing, or inside numba."""
-    code = function.code
     inside = getattr(place, "filename", None) == code.co_filename
     return slip(
         code.co_name, code.co_filename, place.line if inside else code.co_firstlineno, cause

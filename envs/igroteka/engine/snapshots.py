@@ -4,18 +4,27 @@ Compiled code trusts a record, so bytes from another task, or damaged ones, must
 """
 
 import hashlib
-import zlib
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 import igroteka
+from igroteka.engine.cache import cached_njit
+from igroteka.engine.chance import mix, seed_game
+from igroteka.engine.jit import compiled
+from igroteka.engine.lanes import convert, load, numbered, same, total_of, where
 from igroteka.engine.options import Options, Shelf
+from igroteka.engine.primitives import copy_items, wide
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadType, BadValue
 
 _HEADER = 2  # 64-bit words: the fingerprint, then the checksum
+_RUN = 8  # words; no snapshot is shorter
+_SALTS = mix(np.uint64(0), np.arange(_RUN, dtype=np.uint64)) | np.uint64(1)
+_FOREIGN, _DAMAGED = 1, 2
+
+Words = NDArray[np.int64]
 
 
 class SnapshotCodec:
@@ -28,14 +37,13 @@ class SnapshotCodec:
             if isinstance(table, np.ndarray) and not passing:
                 digest.update(table.tobytes())
         self._task = task.id
-        self._fingerprint = np.frombuffer(digest.digest(), np.uint64)[0]
+        self._fingerprint = int.from_bytes(digest.digest()[:8], "little", signed=True)
         self._size = layout.itemsize + 8 * _HEADER
 
-    def pack(self, games: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        words = np.empty((len(games), self._size // 8), np.uint64)
-        words[:, _HEADER:] = games.view(np.uint64)
-        words[:, 0] = self._fingerprint
-        words[:, 1] = _checksums(words)
+    def pack(self, games: NDArray[np.uint8], lanes: NDArray[np.intp]) -> NDArray[np.uint8]:
+        """Those of the games, which are rows of bytes."""
+        words = np.empty((len(lanes), self._size // 8), np.int64)
+        _pack(games.view(np.int64), lanes, self._fingerprint, words)
         return words.view(np.uint8)
 
     def unpack(self, snapshots: Any) -> NDArray[np.uint8]:
@@ -51,16 +59,50 @@ class SnapshotCodec:
                 f"a snapshot of {self._task} has {self._size} bytes, not {rows.shape[-1]}: "
                 "this one is cut off, or from another task or release"
             )
-        words = np.ascontiguousarray(np.atleast_2d(rows)).view(np.uint64)
-        if (words[:, 0] != self._fingerprint).any():
+        rows = np.ascontiguousarray(rows).reshape(-1, self._size)
+        if flaw := _find_flaw(rows.view(np.int64), self._fingerprint):
             raise BadValue(
-                f"the snapshot's fingerprint does not match this {self._task}: it is from another "
-                "task or release, or was made with other tables or dimensions"
+                "the snapshot is damaged: its checksum does not match"
+                if flaw == _DAMAGED
+                else f"the snapshot's fingerprint does not match this {self._task}: it is from "
+                "another task or release, or was made with other tables or dimensions"
             )
-        if (words[:, 1] != _checksums(words)).any():
-            raise BadValue("the snapshot is damaged: its checksum does not match")
-        return words.view(np.uint8)[:, 8 * _HEADER :]
+        return rows[:, 8 * _HEADER :]
 
 
-def _checksums(words: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    return np.fromiter(map(zlib.crc32, words[:, _HEADER:]), np.uint64, len(words))
+@cached_njit
+def reseed(games: Any, lanes: NDArray[np.intp], seeds: Any, given: NDArray[np.bool_]) -> None:
+    for i in range(len(lanes)):
+        if given[i]:
+            seed_game(games[lanes[i]], seeds[i])
+
+
+@cached_njit
+def _pack(games: Words, lanes: NDArray[np.intp], fingerprint: int, snapshots: Words) -> None:
+    for row in range(len(lanes)):
+        copy_items(snapshots[row], _HEADER, games[lanes[row]], 0, games.shape[1])
+        snapshots[row, 0], snapshots[row, 1] = fingerprint, _checksum(snapshots[row])
+
+
+@cached_njit
+def _find_flaw(snapshots: Words, fingerprint: int) -> int:
+    for row in range(len(snapshots)):
+        if snapshots[row, 0] != fingerprint:
+            return _FOREIGN
+        if snapshots[row, 1] != _checksum(snapshots[row]):
+            return _DAMAGED
+    return 0
+
+
+@compiled
+def _checksum(snapshot: Words) -> int:
+    """A sum of products of half words, each salted by its place. It keeps up with the cache."""
+    total, salts = same(np.uint64(0), _RUN), load(_SALTS, 0, _RUN)
+    for start in range(_HEADER, len(snapshot), _RUN):
+        first = min(start, len(snapshot) - _RUN)
+        words = convert(load(snapshot, first, _RUN), np.uint64)
+        if first < start:  # the last run overlaps the one before it, or the header
+            words = where(numbered(0, _RUN) >= start - first, words, 0)
+        salted, salts = words ^ salts, salts + _SALTS[0]
+        total = total + words + (salted & (2**32 - 1)) * (salted >> 32)
+    return wide(total_of(convert(total, np.int64)))

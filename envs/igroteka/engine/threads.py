@@ -3,19 +3,24 @@
 This is a plain thread pool rather than `prange`, because GNU OpenMP kills a forked child.
 """
 
+import contextlib
 import functools
+import itertools
+import math
 import os
 import time
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
-import numpy as np
-
 from igroteka.engine.compiling import Kernel
+from igroteka.engine.records import lined_zeros
 
 MIN_SHARE = 100e-6  # seconds of work that make it worth waking one more thread
-HEAD_START = 70e-6  # seconds that waking one takes
+PIECES = (0, 1 / 2, 3 / 4, 7 / 8, 15 / 16, 1)  # where a thread's share is cut
+
+Piece = tuple[int, int]  # of a batch: where it starts and stops
 
 
 @functools.cache
@@ -36,7 +41,9 @@ def thread_worlds(world: Any, threads: int) -> list[Any]:
     """A world for each thread: the same tables, and scratch memory of its own."""
     if not hasattr(world, "scratch"):
         return [world] * threads
-    return [world._replace(scratch=np.zeros_like(world.scratch)) for _ in range(threads)]
+    shape, dtype = world.scratch.shape, world.scratch.dtype
+    blanks = (lined_zeros(math.prod(shape), dtype).reshape(shape) for _ in range(threads))
+    return [world._replace(scratch=blank) for blank in blanks]
 
 
 class Runner:
@@ -62,19 +69,37 @@ class Runner:
         if len(worlds) == 1:
             return entry(0, games, worlds[0], *arguments)
 
-        shares = max(1, min(len(worlds), int(self._work / MIN_SHARE)))
-        # This thread starts first, and should end last, so as not to be woken in its turn.
-        ahead = int(games * min(HEAD_START / self._work, 1 / 3)) if shares > 1 else 0
-        cuts = [0, *(ahead + (games - ahead) * (i + 1) // shares for i in range(shares))]
-        others = [
-            _pool(len(worlds) - 1).submit(entry, cuts[i], cuts[i + 1], worlds[i], *arguments)
-            for i in range(1, shares)
-        ]
+        count = max(1, min(len(worlds), int(self._work / MIN_SHARE)))
+        shares = list(map(deque, _shares(games, count)))
+
+        def work(thread: int) -> tuple[int, int]:
+            total = done = 0
+            for start, stop in _pieces(shares, thread):
+                total += entry(start, stop, worlds[thread], *arguments)
+                done += stop - start
+            return total, done
+
+        others = [_pool(len(worlds) - 1).submit(work, thread) for thread in range(1, count)]
         try:
             began = time.perf_counter()
-            total = entry(0, cuts[1], worlds[0], *arguments)
-            self._work = (time.perf_counter() - began) * games / max(cuts[1], 1)
-            return total + sum(other.result() for other in others)
+            total, done = work(0)
+            self._work = (time.perf_counter() - began) * games / max(done, 1)
+            return total + sum(other.result()[0] for other in others)
         except BaseException:
             wait(others)  # even after Ctrl-C, no thread may go on writing to the games
             raise
+
+
+@functools.lru_cache
+def _shares(games: int, threads: int) -> list[list[Piece]]:
+    parts = PIECES if threads > 1 else (0, 1)
+    cuts = [[int(games * (thread + x) / threads) for x in parts] for thread in range(threads)]
+    return [[(a, b) for a, b in itertools.pairwise(each) if a < b] for each in cuts]
+
+
+def _pieces(shares: list[deque[Piece]], thread: int) -> Iterator[Piece]:
+    """A thread's own, whose games are in its cache; then, as games differ in cost, the others'."""
+    for take in (shares[thread].popleft, *(share.pop for share in shares)):
+        with contextlib.suppress(IndexError):
+            while True:
+                yield take()

@@ -4,7 +4,6 @@ As in `primitives`, each is a plain Python function, followed by what stands for
 Arrays are flat and contiguous.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -14,6 +13,7 @@ from numba import types
 from numba.core import cgutils, config
 from numpy.typing import NDArray
 
+from igroteka.engine.lanes import address
 from igroteka.engine.primitives import WORD, instruction
 
 RUN = 64  # bytes in the widest register
@@ -21,49 +21,20 @@ RUN = 64  # bytes in the widest register
 _BYTE, _INDEX = ir.IntType(8), ir.IntType(32)
 
 
-def _vector_at(context: Any, builder: Any, signature: Any, args: Any, place: int, kind: Any) -> Any:
-    """A pointer to `kind` in the array `args[place]`, at the element `args[place + 1]`."""
-    array = context.make_array(signature.args[place])(context, builder, args[place])
-    start = context.cast(builder, args[place + 1], signature.args[place + 1], types.int64)
-    if context.enable_boundscheck:
-        size = kind.count * context.get_abi_sizeof(kind.element)
-        items = math.ceil(size * 8 / signature.args[place].dtype.bitwidth)
-        for index in (start, builder.add(start, WORD(items - 1))):
-            cgutils.do_boundscheck(context, builder, index, array.nitems)
-    return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
-
-
 def _load(context: Any, builder: Any, signature: Any, args: Any, place: int, count: int) -> Any:
     kind = ir.VectorType(_BYTE, count)
-    return builder.load(
-        _vector_at(context, builder, signature, args, place, kind), align=1, typ=kind
-    )
+    return builder.load(address(context, builder, signature, args, place, kind), align=1, typ=kind)
 
 
 def _store(context: Any, builder: Any, signature: Any, args: Any, vector: Any) -> Any:
     """Into the first argument."""
-    builder.store(vector, _vector_at(context, builder, signature, args, 0, vector.type), align=1)
+    builder.store(vector, address(context, builder, signature, args, 0, vector.type), align=1)
     return context.get_dummy_value()
 
 
 def _pick(builder: Any, vector: Any, places: Sequence[int], other: Any = None) -> Any:
     order = ir.VectorType(_INDEX, len(places))([int(place) for place in places])
     return builder.shuffle_vector(vector, vector if other is None else other, order)
-
-
-def marked(flags: NDArray[np.uint8], start: int) -> int:
-    """A bit for each of the 32 flags from `start`, set where the flag is not zero.
-
-    With it a loop visits the few marked members of a pool without a test for each of the others.
-    """
-    return sum(1 << i for i in range(32) if flags[start + i])
-
-
-@instruction(marked, lambda flags, start: types.int64 if flags.dtype == types.uint8 else None)
-def _marked(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    flags = _load(context, builder, signature, args, 0, 32)
-    set_ = builder.icmp_unsigned("!=", flags, flags.type(None))
-    return builder.zext(builder.bitcast(set_, _INDEX), WORD)
 
 
 def read_word(array: NDArray[Any], start: int) -> int:
@@ -166,7 +137,7 @@ def look_up(
 def _look_up(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     keys = _load(context, builder, signature, args, 2, RUN)
     if not CAN_LOOK_UP:
-        table = _vector_at(context, builder, signature, args, 4, ir.VectorType(_BYTE, 256))
+        table = address(context, builder, signature, args, 4, ir.VectorType(_BYTE, 256))
         entries, found = builder.bitcast(table, _BYTE.as_pointer()), keys
         for lane in map(_INDEX, range(RUN)):
             key = builder.zext(builder.extract_element(keys, lane), WORD)

@@ -7,12 +7,22 @@ import numpy as np
 
 from igroteka.fleet_battle.amendments import amended
 from igroteka.fleet_battle.catalogue import CATALOGUE, NAMES, SHIPS
-from igroteka.fleet_battle.games import ORDER, SAVING, SHARES, Duel, Order, Raid, World
+from igroteka.fleet_battle.games import (
+    MAIN,
+    MOST_GUESSES,
+    ORDER,
+    SAVING,
+    SHARES,
+    Duel,
+    Order,
+    Raid,
+    World,
+)
 from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.rules.duel import line_up, lost_value
 from igroteka.fleet_battle.rules.planets import TURNS, WARSHIPS
 from igroteka.fleet_battle.rules.raid import net_worth, sortie
-from igroteka.fleet_battle.rules.skirmish import wage
+from igroteka.fleet_battle.rules.skirmish import value_of, wage
 from igroteka.fleet_battle.state import Mission
 from igroteka.kit import below, clear, compiled, copy_record, inlined, noise, wide
 
@@ -81,7 +91,8 @@ class Bot(IntEnum):
 
 
 CHANGES = np.array([0, 0, 8, 40])  # that a bot tries
-GUESSES = np.array([0, 0, 1, 4])
+GUESSES = np.array([0, 0, 1, MOST_GUESSES])
+_WORST = -(2**62)
 
 
 @compiled
@@ -89,12 +100,13 @@ def duel(game: Duel, world: World, seat: int, bot: int, out: Any) -> None:
     world = amended(game, world)
     dice, plan = noise(game.noise_key, game.turn, seat), world.scratch[0].plan
     _any_shares(world, dice, bot != Bot.RANDOM, out)
-    best = _gain(game, world, seat, out, GUESSES[bot], dice)
+    _guess(game, world, seat, GUESSES[bot], dice)
+    best = _gain(game, world, seat, out, GUESSES[bot], _WORST)
     for attempt in range(CHANGES[bot]):
         for kind in range(SHIPS):
             plan[kind] = out[kind]
         _change(plan, noise(dice, attempt, 1))
-        gain = _gain(game, world, seat, plan, GUESSES[bot], dice)
+        gain = _gain(game, world, seat, plan, GUESSES[bot], best)
         if gain > best:
             best = gain
             for kind in range(SHIPS):
@@ -118,20 +130,31 @@ def _change(plan: Any, dice: Any) -> None:
     plan[WARSHIPS[below(noise(dice, 2, 0), len(WARSHIPS))]] = FULL
 
 
-@compiled
-def _gain(game: Duel, world: World, seat: int, plan: Any, guesses: int, dice: Any) -> int:
-    """Of a plan in the next battle. Every other guess is a repeat; the rest are any warships."""
-    scratch, other, gain = world.scratch[0], game.admirals[1 - seat], 0
-    shares, battle = scratch.guess, scratch.trial
+@inlined
+def _guess(game: Duel, world: World, seat: int, guesses: int, dice: Any) -> None:
+    """Line up the other's next fleet. Every other guess is a repeat; the rest are any warships."""
+    scratch, other = world.scratch[0], game.admirals[1 - seat]
     for guess in range(guesses):
+        shares, battle = scratch.shares, scratch.guesses[guess]
         battle.key = noise(dice, guess, 2)
         if guess % 2 == 0 and game.turn:
             for kind in range(SHIPS):
                 shares[kind] = other.bought[kind] * world.kinds[kind].cost
         else:
             _any_shares(world, battle.key, True, shares)
-        line_up(world, game.admirals[seat], plan, battle, 0, scratch.bought)
         line_up(world, other, shares, battle, 1, scratch.bought)
-        wage(world, battle)
-        gain += lost_value(world, battle, 1) - lost_value(world, battle, 0)
+
+
+@compiled
+def _gain(game: Duel, world: World, seat: int, plan: Any, guesses: int, best: int) -> int:
+    """Of a plan in the next battle, against each guess; or less, once it cannot pass `best`."""
+    scratch, gain = world.scratch[0], 0
+    for guess in range(guesses):  # as if it won them all, and lost nothing
+        gain += value_of(world, scratch.guesses[guess].forces[1, MAIN])
+    for guess in range(guesses):
+        battle = scratch.guesses[guess]
+        if gain > best:
+            line_up(world, game.admirals[seat], plan, battle, 0, scratch.bought)
+            wage(world, battle, value_of(world, battle.forces[0, MAIN]) - (gain - best))
+            gain -= lost_value(world, battle, 0) + value_of(world, battle.survivors[1, MAIN])
     return gain

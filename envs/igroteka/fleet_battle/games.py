@@ -13,6 +13,7 @@ from igroteka.kit import DuelState, GameState, Record, Records, Shape, blank_arr
 
 MOST_UNITS = 200
 MOST_CHANGES = 128
+MOST_GUESSES = 4  # of a bot, at the other's next fleet
 _WORDS = KINDS * blank_array(Kind, 0).itemsize // 8
 SHARES = 5  # the levels of a share, from 0
 MAIN, ALLY = 0, 1  # a side's fleets
@@ -125,7 +126,8 @@ class Scratch(Record):
     trial: Battle  # from here on, the experts'
     purse: Purse
     plan: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
-    guess: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
+    shares: Annotated[NDArray[np.int64], Shape(ORDER + 1)]
+    guesses: Annotated[Records[Battle], Shape(MOST_GUESSES)]
     kinds: Annotated[NDArray[np.uint64], Shape(_WORDS)]  # as an episode amends them
 
 

@@ -14,7 +14,7 @@ MAX_FLEETS = 16  # a side
 MAX_KINDS = 64  # in one battle
 MAX_ABILITIES = 4
 MAX_COMMENTS = 500  # a fleet
-DRAWS = 256
+DRAWS = 512
 ROLL_BITS = 28  # of a shot's random word, for rapid fire; the others pick its target
 
 ATTACKER, DEFENDER = 0, 1
@@ -79,11 +79,12 @@ class Group(Record):
 
 
 class Dice(Record):
-    """Random draws, made ahead."""
+    """A run of a round's random draws, made ahead. A bot's trial battles all meet the same ones."""
 
-    aims: Annotated[NDArray[np.int64], Shape(DRAWS)]  # the bits that pick a target
-    targets: Annotated[NDArray[np.uint32], Shape(DRAWS)]  # as picked from all units
-    rolls: Annotated[NDArray[np.uint32], Shape(DRAWS)]
+    key: np.uint64
+    first: int
+    count: int
+    draws: Annotated[NDArray[np.uint64], Shape(DRAWS)]
 
 
 class Roster(Record):
@@ -92,7 +93,7 @@ class Roster(Record):
     alters: bool  # some unit has an ability that changes its target
     altered: bool
     group_count: int
-    dice: Dice  # for the shots at this side
+    dice: Annotated[Records[Dice], Shape(ROUNDS)]  # for the shots at this side
     groups: Annotated[Records[Group], Shape(MAX_FLEETS * MAX_KINDS)]
 
 

@@ -1,43 +1,40 @@
-"""The distance to the wall along one ray of the vector's fan.
+"""The distances to the walls along the rays of the vector's fan.
 
-This is `space.trace` in fixed point, with its divisions in a table and no branch but the last. The
-fan is the largest part of a step, and this takes a third off it.
+The rays run in fixed point, with their divisions in a table.
 """
 
 import numpy as np
 
 from igroteka.engine.angles import TURN, direction
-from igroteka.kit import inlined, wide
-from igroteka.kombat.rules.space import cell_index, is_wall
-from igroteka.kombat.state import Arena
+from igroteka.engine.lanes import Lanes, convert, lesser, pick, same, where
+from igroteka.kit import inlined
+from igroteka.kombat.rays import Axis, march, steps
+from igroteka.kombat.rules.space import cell_index
+from igroteka.kombat.state import LANES, Arena
 
 _POINT = 22  # bits after the point
 _CELL = 1 << _POINT
 _SLOWEST = 2.0**-18  # stands in for a speed of 0, and keeps products within 63 bits
+_NEVER = 2**30 - 1  # farther than any wall; two of it fit 32 bits
 
-_SPEEDS = np.array([direction(angle) for angle in range(TURN)])  # [angle, axis]
-_GAPS = (_CELL / np.maximum(abs(_SPEEDS), _SLOWEST)).astype(np.int64)  # between two crossings
-_BACKWARDS = -(_SPEEDS < 0).astype(np.int8)  # all ones, or all zeros
-
-
-@inlined
-def wall_distance(arena: Arena, x: float, y: float, angle: int) -> float:
-    angle %= TURN
-    next_x, gap_x, step_x = _along_axis(x, angle, 0, 1)
-    next_y, gap_y, step_y = _along_axis(y, angle, 1, wide(arena.width) + 2)
-    cell = cell_index(arena, int(x), int(y))
-    while True:
-        sideways = (next_x - next_y) >> 63
-        cell += step_y + ((step_x - step_y) & sideways)
-        if is_wall(arena, cell):
-            return min(next_x, next_y) * (1 / _CELL)
-        next_x += gap_x & sideways
-        next_y += gap_y & ~sideways
+# By axis and angle: the gap between two crossings, negative for a ray that runs backwards.
+_SPEEDS = np.array([direction(angle) for angle in range(TURN)]).T.copy()
+_GAPS = (_CELL / np.maximum(abs(_SPEEDS), _SLOWEST)).astype(np.int64) * np.where(_SPEEDS < 0, -1, 1)
 
 
 @inlined
-def _along_axis(place: float, angle: int, axis: int, stride: int) -> tuple[int, int, int]:
-    """The first crossing into another cell, the gap to each next one, and the index's step."""
-    gap, backwards = wide(_GAPS[angle, axis]), wide(_BACKWARDS[angle, axis])
-    to_edge = (int(place * _CELL) ^ ~backwards) & (_CELL - 1)
-    return to_edge * gap >> _POINT, gap, (stride ^ backwards) - backwards
+def wall_distances(arena: Arena, x: float, y: float, angles: Lanes) -> Lanes:
+    """The angles are int32, and less than a turn out of range."""
+    angles = where(angles < 0, angles + TURN, where(angles >= TURN, angles - TURN, angles))
+    across = _along_axis(x, pick(_GAPS[0], angles), 1)
+    down = _along_axis(y, pick(_GAPS[1], angles), arena.width + 2)
+    start, every = cell_index(arena, int(x), int(y)), same(True, LANES)
+    return convert(march(arena, start, across, down, every, _NEVER)[0], np.float64) * (1 / _CELL)
+
+
+@inlined
+def _along_axis(place: float, gaps: Lanes, stride: int) -> Axis:
+    backwards, gaps, inside = gaps < 0, abs(gaps), int(place * _CELL) & (_CELL - 1)
+    first = (where(backwards, same(inside, LANES), _CELL - 1 - inside) * gaps) >> _POINT
+    first, gaps = convert(lesser(first, _NEVER), np.int32), convert(lesser(gaps, _NEVER), np.int32)
+    return first, gaps, steps(backwards, stride)

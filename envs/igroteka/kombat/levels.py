@@ -64,9 +64,8 @@ def parse_level(text: str, source: str) -> NDArray[Any]:
     arena.item_count = lines.whole("the count of items", count, 0, MAX_ITEMS)
     for i in range(arena.item_count):
         kind, x, y = lines.numbers(f"item {i + 1} of {arena.item_count} (number x y)", 3)
-        item = arena.items[i]
-        item.kind = lines.whole("unknown item: its number", kind, 1, ITEM_KINDS)
-        item.x, item.y = _place(lines, arena, f"item {i + 1}", x, y)
+        arena.items.kind[i] = lines.whole("unknown item: its number", kind, 1, ITEM_KINDS)
+        arena.items.x[i], arena.items.y[i] = _place(lines, arena, f"item {i + 1}", x, y)
     if lines.next_filled() is not None:
         lines.refuse(f"there are more lines than the count of items, {arena.item_count}, allows")
     return levels

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import DEGREE, angle_of, direction
+from igroteka.engine.lanes import bits_of, convert, load, numbered, store, where
+from igroteka.engine.primitives import lowest_bit
 from igroteka.kit import (
     Bounds,
     Observation,
@@ -18,7 +20,9 @@ from igroteka.kit import (
     copy_record,
     inlined,
 )
-from igroteka.kombat.fan import wall_distance
+from igroteka.kombat.fan import wall_distances
+from igroteka.kombat.rays import trace_all
+from igroteka.kombat.rules.items import ways_to_items
 from igroteka.kombat.rules.match import ticks_left
 from igroteka.kombat.rules.movement import top_speed
 from igroteka.kombat.rules.sight import (
@@ -27,6 +31,7 @@ from igroteka.kombat.rules.sight import (
     gaze,
     glimpse_of,
     handedness,
+    hidden_by_tears,
     in_field_of_view,
     notices,
     relative,
@@ -35,7 +40,7 @@ from igroteka.kombat.rules.sight import (
 )
 from igroteka.kombat.rules.space import length
 from igroteka.kombat.rules.weapons import is_loaded
-from igroteka.kombat.state import Game, Glimpse, Player, World
+from igroteka.kombat.state import LANES, Game, Glimpse, Player, World
 from igroteka.kombat.tables import (
     ARSENAL,
     DEAD_TIME,
@@ -61,7 +66,7 @@ MISSILES_SEEN = 3
 HALFWAY = 3.0  # the distance whose nearness is one half
 FINE_AIM = 10 * DEGREE
 
-_RAY_BEARINGS = np.round((2 * np.arange(RAYS) + 1 - RAYS) * HALF_VIEW / RAYS).astype(np.int64)
+_RAY_BEARINGS = np.round((2 * np.arange(RAYS) + 1 - RAYS) * HALF_VIEW / RAYS).astype(np.int32)
 _ROUND_SHARE = 1 / np.maximum(ARSENAL["capacity"], 1)
 _LONGEST_COOLDOWN = int(ARSENAL["period"].max())
 _LONGEST_STUN = int(STUN_TIME.max())
@@ -174,11 +179,10 @@ def _unit(value: float) -> float:
 
 @inlined
 def _write_walls(game: Game, player: Player, out: View) -> None:
-    heading, hand, covered = gaze(player), handedness(player), tears(player)
-    for ray in range(RAYS):
-        if not covered >> ray & 1:
-            angle = heading + hand * _RAY_BEARINGS[ray]
-            out.walls[ray] = _nearness(wall_distance(game.arena, player.x, player.y, angle))
+    angles = load(_RAY_BEARINGS, 0, RAYS) * handedness(player) + gaze(player)
+    nearness = _nearness(wall_distances(game.arena, player.x, player.y, angles))
+    covered = (tears(player) >> numbered(0, RAYS)) & 1 == 1
+    store(out.walls, 0, where(covered, 0, convert(nearness, np.float32)))
 
 
 @inlined
@@ -211,14 +215,20 @@ def _write_thing(player: Player, x: float, y: float, out: Thing) -> None:
 @compiled
 def _write_items(game: Game, player: Player, out: View) -> None:
     """The nearest of each kind."""
-    x, y = direction(gaze(player))
-    for i in range(game.arena.item_count):
-        item = game.arena.items[i]
-        ahead = in_field_of_view(item.x - player.x, item.y - player.y, x, y)  # most fail this
-        if ahead & (item.back_at <= game.tick) and notices(game.arena, player, item.x, item.y):
-            slot = out.items[apparent_item(player, item.kind) - 1]
-            if _nearness(length(item.x - player.x, item.y - player.y)) > float(slot.nearness):
-                _write_thing(player, item.x, item.y, slot)
+    arena, items, (ahead_x, ahead_y) = game.arena, game.arena.items, direction(gaze(player))
+    for first in range(0, arena.item_count, LANES):
+        across, down = ways_to_items(arena, first, player)
+        there = load(items.back_at, first, LANES) <= game.tick
+        there = there & (numbered(first, LANES) < arena.item_count)
+        ahead = there & in_field_of_view(across, down, ahead_x, ahead_y)
+        runs = trace_all(arena, player.x, player.y, across, down, ahead, 1.0)[0]
+        seen = bits_of(ahead & (runs >= 1))
+        while seen:
+            i, seen = first + lowest_bit(seen), seen & (seen - 1)
+            x, y, slot = items.x[i], items.y[i], out.items[apparent_item(player, items.kind[i]) - 1]
+            nearer = _nearness(length(x - player.x, y - player.y)) > float(slot.nearness)
+            if nearer and not hidden_by_tears(player, x, y):
+                _write_thing(player, x, y, slot)
 
 
 @inlined

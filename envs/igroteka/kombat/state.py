@@ -5,12 +5,14 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.records import Lined
 from igroteka.engine.state import DuelSettings
 from igroteka.kit import DuelState, Record, Records, Shape
 from igroteka.kombat.tables import WEAPONS, Control
 
 MAX_SIDE = 128
 MAX_ITEMS = 256
+LANES = 16  # items or rays that are taken at once
 STARTS = 4
 MAX_CELLS = (MAX_SIDE + 2) ** 2  # with a ring of wall around the grid
 MAX_MISSILES = 48  # a player: Quad plasma, the busiest weapon, keeps 45 in the air
@@ -23,12 +25,14 @@ class Start(Record):
     heading: int
 
 
-class Pickup(Record):
-    x: float
-    y: float
-    kind: int
-    back_at: int  # the tick from which it lies there
-    expected_at: Annotated[NDArray[np.int32], Shape(2)]  # the same, as far as each player knows
+class Items(Record):
+    """An array for each property, so that one instruction tests many items."""
+
+    x: Annotated[NDArray[np.float64], Lined(MAX_ITEMS)]
+    y: Annotated[NDArray[np.float64], Lined(MAX_ITEMS)]
+    kind: Annotated[NDArray[np.int32], Lined(MAX_ITEMS)]
+    back_at: Annotated[NDArray[np.int32], Lined(MAX_ITEMS)]  # the tick from which it lies there
+    expected_at: Annotated[NDArray[np.int32], Lined(2, MAX_ITEMS)]  # as far as each player knows
 
 
 class Arena(Record):
@@ -36,9 +40,9 @@ class Arena(Record):
     height: int
     item_count: int
     # A bit for each cell, set for a wall, by `cell_index`. A small arena fits one cache line.
-    walls: Annotated[NDArray[np.uint8], Shape((MAX_CELLS + 63) // 64 * 8)]
+    walls: Annotated[NDArray[np.uint32], Shape((MAX_CELLS + 63) // 64 * 2)]
     starts: Annotated[Records[Start], Shape(STARTS)]
-    items: Annotated[Records[Pickup], Shape(MAX_ITEMS)]
+    items: Items
 
 
 class Level(Record):

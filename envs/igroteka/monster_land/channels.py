@@ -21,11 +21,12 @@ from igroteka.monster_land.names import (
     IS_SWAMP,
     IS_WATER,
     ITEM_NAMES,
+    NUMBERS,
     SIDE,
     Cell,
     Mark,
+    any_of,
 )
-from igroteka.monster_land.observe import NUMBERS, any_of
 from igroteka.monster_land.rules.daylight import is_night
 from igroteka.monster_land.rules.serpents import RETREAT
 from igroteka.monster_land.state import Game, Place, World

@@ -3,6 +3,7 @@
 from enum import IntEnum, auto
 
 import numpy as np
+from numpy.typing import NDArray
 
 SIDE = 20
 MIDSTREAM = 10  # the river's middle row
@@ -58,6 +59,13 @@ class Item(IntEnum):
 
 ITEMS = len(Item)
 ITEM_NAMES = tuple(item.name.lower() for item in Item)
+
+
+NUMBERS = np.arange(256)
+
+
+def any_of(*numbers: int) -> NDArray[np.bool_]:
+    return np.isin(NUMBERS, numbers)
 
 
 def _between(first: int, last: int) -> np.ndarray[tuple[int], np.dtype[np.bool_]]:

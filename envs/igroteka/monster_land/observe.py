@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.primitives import copy_items
-from igroteka.engine.vectors import RUN, bit_spreader, look_up
+from igroteka.engine.vectors import bit_spreader
 from igroteka.kit import (
     Bounds,
     Cells,
@@ -19,6 +19,13 @@ from igroteka.kit import (
     inlined,
     wide,
 )
+from igroteka.monster_land.bearings import (
+    BEARING,
+    THINGS,
+    find_nearest,
+    write_bearing,
+    write_nearest,
+)
 from igroteka.monster_land.names import (
     ACTIONS,
     CARRIED,
@@ -28,9 +35,8 @@ from igroteka.monster_land.names import (
     IS_ROCK,
     IS_SPRING,
     IS_WATER,
-    ITEM_NAMES,
     ITEMS,
-    MIDSTREAM,
+    NUMBERS,
     POINT,
     SIDE,
     STORED,
@@ -38,6 +44,7 @@ from igroteka.monster_land.names import (
     Duel,
     Mark,
     Phase,
+    any_of,
 )
 from igroteka.monster_land.rules.choices import open_actions
 from igroteka.monster_land.rules.daylight import is_night, moves_until_change
@@ -50,13 +57,6 @@ from igroteka.monster_land.state import Game, Roamer, World
 REACH = 3  # of the window, to each side
 WINDOW = 2 * REACH + 1
 MOST_STRENGTH, MOST_GOLD = 30 * POINT, 100  # more than this looks alike
-
-NUMBERS = np.arange(256)
-
-
-def any_of(*numbers: int) -> NDArray[np.bool_]:
-    return np.isin(NUMBERS, numbers)
-
 
 # The window's channels, each by remembered number.
 CHANNELS = {
@@ -72,67 +72,17 @@ CHANNELS = {
 _DEPTH = len(CHANNELS)
 _CELL_CHANNELS = np.stack(list(CHANNELS.values()), axis=1).astype(np.float32).ravel()
 
-# The things to whose nearest there is a bearing.
-THINGS = {
-    "gold": any_of(Cell.GOLD),
-    "sunken_gold": any_of(Cell.SUNKEN_GOLD),
-    "unseen_land": any_of(Mark.UNSEEN_LAND),
-    "spring": IS_SPRING,
-    "anchar": any_of(Cell.ANCHAR),
-    "monster": IS_MONSTER,
-    "base": any_of(Cell.BASE),
-    "land_gate": any_of(Mark.LAND_GATE),
-    "river_gate": any_of(Mark.RIVER_GATE),
-    **{name: any_of(Cell.ITEM + item) for item, name in enumerate(ITEM_NAMES)},
-}
-_THINGS = len(THINGS)
-_THING_OF = np.stack([*THINGS.values(), NUMBERS >= 0]).argmax(axis=0).astype(np.uint8)
-
-
-def _farthest_first() -> NDArray[np.uint16]:
-    """For each cell, the inner cells by falling distance: the last of a kind is the nearest."""
-    down, across = (abs(axis[:, None] - axis) for axis in np.divmod(np.arange(SIDE * SIDE), SIDE))
-    distance = np.maximum(down, across) * 2 * SIDE + down + across
-    inner = np.arange(SIDE * SIDE, dtype=np.uint16).reshape(SIDE, SIDE)[1:-1, 1:-1].ravel()
-    return np.ascontiguousarray(inner[np.argsort(-distance[:, inner], axis=1, kind="stable")])
-
-
-_FARTHEST_FIRST = _farthest_first()
 _CARRIED_SHARES, _STORED_SHARES = (
     (np.arange(most + 1) * (1 / most)).astype(np.float32) for most in (CARRIED, STORED)
 )
 _GOLD_SHARES, _PLACES = (
     (np.arange(most + 1) / most).astype(np.float32) for most in (MOST_GOLD, SIDE - 1)
 )
-_NOWHERE = SIDE * SIDE
-_INVERSES = 1 / np.maximum(np.arange(SIDE + 1), 1)
-
-
-def _bearings() -> NDArray[np.float32]:
-    """For each way from one cell to another: its nearness, 1 / (1 + steps), and how far south and
-    east it goes, the longer part being 1 or -1. Zeros follow, for nothing known."""
-    down, across = np.mgrid[1 - SIDE : SIDE, 1 - SIDE : SIDE].reshape(2, -1)
-    steps = np.maximum(abs(down), abs(across))
-    parts = _INVERSES[steps + 1], down * _INVERSES[steps], across * _INVERSES[steps]
-    return np.append(np.stack(parts, axis=1), [0, 0, 0]).astype(np.float32)
-
-
-_BEARING, _BEARINGS = 3, _bearings()
-_SPAN = 2 * SIDE - 1
-_NO_STEP, _NO_WAY = _SPAN * _SPAN // 2, _SPAN * _SPAN
-# Cells numbered so that a difference tells the way; the last is `_NOWHERE`.
-_SPREAD = np.append(np.add.outer(np.arange(SIDE) * _SPAN, np.arange(SIDE)), 2 * _NO_WAY)
-
 Floats = NDArray[np.float32]
 
 
-class Nearest(Record):
-    cells: Annotated[NDArray[np.uint16], Shape(_THINGS + 1)]  # the last collects all else
-    things: Annotated[NDArray[np.uint8], Shape(SIDE * SIDE)]  # by cell
-
-
 class Sighting(Record):
-    bearing: Annotated[Floats, Shape(_BEARING), Bounds([0, -1, -1], 1)]
+    bearing: Annotated[Floats, Shape(BEARING), Bounds([0, -1, -1], 1)]
     in_sight: float
 
 
@@ -156,7 +106,7 @@ class Situation(Record):
 
 class Vector(Situation):
     window: Annotated[Floats, Shape(WINDOW * WINDOW * _DEPTH)]
-    nearest: Annotated[Floats, Shape(_THINGS * _BEARING), Bounds([0, -1, -1] * _THINGS, 1)]
+    nearest: Annotated[Floats, Shape(len(THINGS) * BEARING), Bounds([0, -1, -1] * len(THINGS), 1)]
 
 
 class Grid(Situation):
@@ -180,23 +130,8 @@ class GridWithClock(Grid):
 def take_stock(game: Game, world: World) -> None:
     """Bring the outlook up to date. It is due after every change, and an action that is not open
     makes none."""
-    nearest, things = world.scratch[0].nearest.cells, world.scratch[0].nearest.things
-    known, here = game.known.reshape(SIDE * SIDE), game.row * SIDE + game.column
-    for start in range(0, SIDE * SIDE - SIDE, RUN):  # the last row is border
-        look_up(things, start, known, start, _THING_OF, 0)
-    for thing in range(_THINGS):
-        nearest[thing] = _NOWHERE
-    order = _FARTHEST_FIRST[here]
-    for first in range(0, len(order), SIDE - 2):
-        for i in range(SIDE - 2):  # a short loop is unrolled
-            cell = order[first + i]
-            nearest[things[cell]] = cell
-    nearest[_THING_OF[Mark.LAND_GATE]] = game.land_gate.row * SIDE + game.land_gate.column
-    nearest[_THING_OF[Mark.RIVER_GATE]] = MIDSTREAM * SIDE
-    for thing in range(_THINGS):
-        way = wide(_SPREAD[nearest[thing]]) - wide(_SPREAD[here]) + _NO_STEP
-        game.outlook.ways[thing] = min(way, _NO_WAY) * _BEARING
     game.outlook.actions[0] = open_actions(game)
+    find_nearest(game, world.scratch[0].things)
 
 
 @inlined
@@ -209,9 +144,7 @@ def write_vector(game: Game, world: World, seat: int, out: Vector) -> None:
             number = wide(row[min(max(left + across, 0), SIDE - 1)])
             place = (down * WINDOW + across) * _DEPTH
             copy_items(out.window, place, _CELL_CHANNELS, number * _DEPTH, _DEPTH)
-    for thing in range(_THINGS):
-        way = wide(game.outlook.ways[thing])
-        copy_items(out.nearest, thing * _BEARING, _BEARINGS, way, _BEARING)
+    write_nearest(game, out.nearest)
 
 
 @compiled
@@ -232,10 +165,8 @@ def write_mask(game: Game, world: World, seat: int, out: Any) -> None:
 
 @inlined
 def _write_sighting(game: Game, roamer: Roamer, out: Sighting) -> None:
-    seen = roamer.last_seen
-    way = (seen.row - game.row) * _SPAN + seen.column - game.column + _NO_STEP
-    copy_items(out.bearing, 0, _BEARINGS, (way if seen.exists else _NO_WAY) * _BEARING, _BEARING)
-    out.in_sight = seen.exists & roamer.in_sight
+    write_bearing(game, roamer.last_seen, out.bearing)
+    out.in_sight = roamer.last_seen.exists & roamer.in_sight
 
 
 @inlined

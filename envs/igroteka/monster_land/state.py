@@ -5,6 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.records import Lined
 from igroteka.kit import GameState, Record, Shape
 from igroteka.monster_land.names import ITEMS, SIDE
 
@@ -40,7 +41,7 @@ class Outlook(Record):
     """What follows from the rest of the game, and is costly to find. `take_stock` keeps it."""
 
     actions: Annotated[NDArray[np.int64], Shape(1)]  # a bit for each that is open
-    ways: Annotated[NDArray[np.uint16], Shape(24)]  # to the nearest of each thing
+    ranks: Annotated[NDArray[np.uint16], Shape(24)]  # of the way to the nearest of each thing
 
 
 class Game(GameState):
@@ -81,7 +82,7 @@ class Game(GameState):
     level_index: int
 
     outlook: Outlook
-    known: Map  # what the traveller sees or remembers
+    known: Annotated[NDArray[np.uint8], Lined(SIDE, SIDE)]  # what the traveller sees or remembers
     trodden: Rows  # cells that were entered since they were drawn, and so hide no trap
     cells: Map
     beneath: Map  # the earlier number under the base or an item that was put down; else 0

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.levels import NUMBERING
 from igroteka.engine.primitives import count_bits
+from igroteka.engine.records import Lined
 from igroteka.kit import (
     Choice,
     Integer,
@@ -35,7 +36,7 @@ Flags = NDArray[np.int64]
 
 
 class Scratch(Record):
-    nearest: observe.Nearest
+    things: Annotated[NDArray[np.uint8], Lined(SIDE * SIDE)]  # for `take_stock`
     plan: Plan
     situation: Annotated[NDArray[np.float32], Shape(channels.SITUATION_SIZE)]
 

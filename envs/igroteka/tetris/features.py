@@ -1,7 +1,7 @@
 """The nine afterstate features of the literature, for all placements at once.
 
-Each placement's board is laid out in a lane of its own. The measuring loops then run across the
-lanes in 16-bit vector instructions, several times faster than a board at a time.
+Each placement's board is laid out in a lane of its own, where a row is a number with a bit for each
+column. Sixteen boards are then measured at once.
 """
 
 from enum import IntEnum
@@ -10,7 +10,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.primitives import copy_items, count_bits, count_bits16, rotate16
+from igroteka.engine.lanes import Lanes, bits_of, lesser, load, ones_in, same, store
+from igroteka.engine.primitives import count_bits, lowest_bit
+from igroteka.engine.records import Lined
 from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris.pieces import FULL_ROW, SHAPE_HEIGHT, SHAPE_ROWS, SPAN, WIDTH
 from igroteka.tetris.rules.placement import shape_of
@@ -46,61 +48,50 @@ CEILINGS = np.array(  # what no feature can pass in the tallest well
     ]
 )
 
-LANES = 48  # the 40 placements, rounded up to whole vectors
+LANES = 48  # the 40 placements, rounded up to whole runs
+_RUN = 16  # lanes that are measured at once
 _DEPTH_BITS = MAX_HEIGHT.bit_length()
 
-Lanes = NDArray[np.uint16]
-
-
-class Scan(Record):
-    """What the scan down the rows remembers; but for `steps`, a bit for each column."""
-
-    cells: Annotated[Lanes, Shape(LANES)]
-    above: Annotated[Lanes, Shape(LANES)]
-    covered: Annotated[Lanes, Shape(LANES)]
-    in_well: Annotated[Lanes, Shape(LANES)]
-    depth: Annotated[Lanes, Shape(_DEPTH_BITS, LANES)]  # into a well: each binary digit apart
-    peaks: Annotated[Lanes, Shape(2, LANES)]  # columns whose top is one row up, and two
-    steps: Annotated[Lanes, Shape(LANES)]  # a bit for each difference of heights seen
-    hollow: Annotated[Lanes, Shape(LANES)]  # on the way up: an empty cell lies below
+Words = NDArray[np.uint16]
 
 
 class Afterstates(Record):
-    features: Annotated[Lanes, Shape(FEATURES, LANES)]
+    features: Annotated[Words, Lined(FEATURES, LANES)]
     placed: int
     used_lanes: Annotated[NDArray[np.uint8], Shape(PLACEMENTS)]  # the first `placed` of them
-    scan: Scan
-    rows: Annotated[Lanes, Shape(MAX_HEIGHT + SPAN, LANES)]
+    last_lane: int
     top: int  # every lane is empty from this row up
+    rows: Annotated[Words, Lined(MAX_HEIGHT + SPAN, LANES)]
+    depths: Annotated[Words, Lined(_DEPTH_BITS * _RUN)]  # into a well: each binary digit apart
 
 
 @compiled
 def survey(boards: Afterstates, game: PlacementGame) -> None:
     """Measure every safe placement of the game's piece."""
     copy_well(boards, game.well)
-    for placement in range(PLACEMENTS):
-        bottom = wide(game.landings[placement])
-        if bottom != NOWHERE:
-            place(boards, placement, shape_of(game.piece, placement), placement % WIDTH, bottom)
+    safe = bits_of(load(game.landings, 0, PLACEMENTS) > NOWHERE)
+    while safe:
+        placement = lowest_bit(safe)
+        safe &= safe - 1
+        shape, bottom = shape_of(game.piece, placement), wide(game.landings[placement])
+        place(boards, placement, shape, placement % WIDTH, bottom)
     measure(boards, game.well.height)
 
 
 @inlined
 def copy_well(boards: Afterstates, well: Well) -> None:
     clear(boards.features)
-    boards.placed = 0
+    boards.placed = boards.last_lane = 0
     boards.top = stack_height(well) + SPAN
     for row in range(boards.top):
-        cells = well.rows[row]
-        for lane in range(LANES):
-            boards.rows[row, lane] = cells
+        store(boards.rows[row], 0, same(well.rows[row], LANES))
 
 
 @inlined
 def place(boards: Afterstates, lane: int, shape: int, left: int, bottom: int) -> None:
     """Lay a shape into a lane's board, and take the two features of the move itself."""
     boards.used_lanes[boards.placed] = lane
-    boards.placed += 1
+    boards.placed, boards.last_lane = boards.placed + 1, max(boards.last_lane, lane)
     boards.features[Feature.LANDING_HEIGHT, lane] = 2 * bottom + wide(SHAPE_HEIGHT[shape]) - 1
     full = False
     for i in range(SPAN):
@@ -127,88 +118,82 @@ def _erode(boards: Afterstates, lane: int, shape: int, bottom: int) -> None:
 
 @compiled
 def measure(boards: Afterstates, height: int) -> None:
-    """Take the seven features of each lane's board."""
-    scan, features = boards.scan, boards.features
-    clear(scan)
+    """Take the seven features of each used lane's board."""
     top = min(boards.top, height)
-    for row in range(top - 1, -1, -1):
-        _load_row(boards, row)
-        for lane in range(LANES):
-            cells = wide(scan.cells[lane])
-            _count_transitions(boards, lane, cells)
-            _count_holes(boards, lane, cells)
-            _count_wells(boards, lane, cells)
-            _note_steps(scan, lane, cells)
+    for first in range(0, boards.last_lane + 1, _RUN):
+        _count_transitions(boards, first, top, height)
+        _count_holes(boards, first, top)
+        _count_wells(boards, first, top)
+        _count_steps(boards, first, top)
+
+
+@inlined
+def _in_all(value: int) -> Lanes:
+    return same(np.uint16(value), _RUN)
+
+
+@inlined
+def _row(boards: Afterstates, row: int, first: int) -> Lanes:
+    return load(boards.rows[row], first, _RUN)
+
+
+@inlined
+def _note(boards: Afterstates, feature: Feature, first: int, values: Lanes) -> None:
+    store(boards.features[wide(feature)], first, values)
+
+
+@inlined
+def _count_transitions(boards: Afterstates, first: int, top: int, height: int) -> None:
+    """The walls and the floor are filled, so each empty row has two."""
+    sideways, upwards, below = _in_all(2 * (height - top)), _in_all(0), _in_all(FULL_ROW)
     for row in range(top):
-        _load_row(boards, row)
-        for lane in range(LANES):
-            cells, hollow = wide(scan.cells[lane]), wide(scan.hollow[lane])
-            _add(boards, Feature.HOLE_DEPTH, lane, count_bits16(cells & hollow))
-            scan.hollow[lane] = hollow | cells ^ FULL_ROW
-    for lane in range(LANES):  # the floor, and the empty rows that were skipped
-        floor = count_bits16(wide(scan.above[lane]) ^ FULL_ROW)
-        _add(boards, Feature.COLUMN_TRANSITIONS, lane, floor)
-        _add(boards, Feature.ROW_TRANSITIONS, lane, 2 * (height - top))
-        _note_steps(scan, lane, FULL_ROW)
-        features[Feature.DIVERSITY, lane] = count_bits16(scan.steps[lane])
+        cells = _row(boards, row, first)
+        empty = cells ^ FULL_ROW
+        sideways = sideways + ones_in(empty ^ (empty << 1))
+        upwards, below = upwards + ones_in(cells ^ below), cells
+    _note(boards, Feature.ROW_TRANSITIONS, first, sideways)
+    _note(boards, Feature.COLUMN_TRANSITIONS, first, upwards + ones_in(below))
 
 
 @inlined
-def _load_row(boards: Afterstates, row: int) -> None:
-    """With the row in a fixed place, the compiler can prove that the lanes are independent."""
-    copy_items(boards.scan.cells, 0, boards.rows[row], 0, LANES)
+def _count_holes(boards: Afterstates, first: int, top: int) -> None:
+    holes = holed_rows = depth = covered = hollow = _in_all(0)
+    for row in range(top):
+        downwards, upwards = _row(boards, top - 1 - row, first), _row(boards, row, first)
+        in_row = ones_in(covered & ~downwards)
+        holes, holed_rows = holes + in_row, holed_rows + lesser(in_row, 1)
+        depth = depth + ones_in(upwards & hollow)
+        covered, hollow = covered | downwards, hollow | ~upwards
+    _note(boards, Feature.HOLES, first, holes)
+    _note(boards, Feature.ROWS_WITH_HOLES, first, holed_rows)
+    _note(boards, Feature.HOLE_DEPTH, first, depth)
 
 
 @inlined
-def _add(boards: Afterstates, feature: Feature, lane: int, amount: int) -> None:
-    boards.features[feature, lane] = wide(boards.features[feature, lane]) + amount
-
-
-@inlined
-def _count_transitions(boards: Afterstates, lane: int, cells: int) -> None:
-    empty = cells ^ FULL_ROW  # beyond the walls nothing is empty
-    sideways = empty ^ rotate16(empty, 1)
-    downwards = cells ^ wide(boards.scan.above[lane])
-    _add(boards, Feature.ROW_TRANSITIONS, lane, count_bits16(sideways))
-    _add(boards, Feature.COLUMN_TRANSITIONS, lane, count_bits16(downwards))
-    boards.scan.above[lane] = cells
-
-
-@inlined
-def _count_holes(boards: Afterstates, lane: int, cells: int) -> None:
-    holes = count_bits16(wide(boards.scan.covered[lane]) & (cells ^ FULL_ROW))
-    _add(boards, Feature.HOLES, lane, holes)
-    _add(boards, Feature.ROWS_WITH_HOLES, lane, min(holes, 1))
-
-
-@inlined
-def _count_wells(boards: Afterstates, lane: int, cells: int) -> None:
+def _count_wells(boards: Afterstates, first: int, top: int) -> None:
     """Each cell of a well adds how deep in the well it is, which sums to d(d+1)/2."""
-    scan = boards.scan
-    empty = cells ^ FULL_ROW
-    walled = (rotate16(empty, 1) | rotate16(empty, -1)) ^ 0xFFFF
-    in_well = (wide(scan.in_well[lane]) | walled) & empty
-    scan.in_well[lane] = in_well
-    carry, total = in_well, 0
-    for digit in range(_DEPTH_BITS):  # add 1 to the depths of all ten columns at once
-        old = wide(scan.depth[digit, lane]) & in_well
-        scan.depth[digit, lane] = old ^ carry
-        total += count_bits16(old ^ carry) << digit
-        carry &= old
-    _add(boards, Feature.WELLS, lane, total)
+    total = in_well = _in_all(0)
+    for row in range(top - 1, -1, -1):
+        empty = _row(boards, row, first) ^ FULL_ROW
+        going_on = in_well & empty
+        carry = in_well = going_on | (empty & ~(empty << 1) & ~(empty >> 1))
+        for digit in range(_DEPTH_BITS):  # add 1 to the depths of all ten columns at once
+            old = load(boards.depths, digit * _RUN, _RUN) & going_on
+            store(boards.depths, digit * _RUN, old ^ carry)
+            total, carry = total + (ones_in(old ^ carry) << digit), carry & old
+    _note(boards, Feature.WELLS, first, total)
 
 
 @inlined
-def _note_steps(scan: Scan, lane: int, cells: int) -> None:
-    """Compare the columns whose top is in this row with neighbours up to two rows higher."""
-    here = cells & (wide(scan.covered[lane]) ^ FULL_ROW)
-    one_up, two_up = wide(scan.peaks[0, lane]), wide(scan.peaks[1, lane])
-    steps = wide(scan.steps[lane])
-    steps |= 1 if here & rotate16(two_up, 1) else 0
-    steps |= 2 if here & rotate16(one_up, 1) else 0
-    steps |= 4 if here & rotate16(here, 1) else 0
-    steps |= 8 if one_up & rotate16(here, 1) else 0
-    steps |= 16 if two_up & rotate16(here, 1) else 0
-    scan.steps[lane] = steps
-    scan.peaks[0, lane], scan.peaks[1, lane] = here, one_up
-    scan.covered[lane] = wide(scan.covered[lane]) | cells
+def _count_steps(boards: Afterstates, first: int, top: int) -> None:
+    """Compare the columns whose top is in each row with neighbours up to two rows higher."""
+    covered = one_up = two_up = level = rise = high_rise = drop = high_drop = _in_all(0)
+    for row in range(top - 1, -2, -1):
+        cells = _row(boards, row, first) if row >= 0 else _in_all(FULL_ROW)
+        here, covered = cells & ~covered, covered | cells
+        level = level | (here & (here << 1))
+        rise, high_rise = rise | (one_up & (here << 1)), high_rise | (two_up & (here << 1))
+        drop, high_drop = drop | (one_up & (here >> 1)), high_drop | (two_up & (here >> 1))
+        one_up, two_up = here, one_up
+    sloping = lesser(rise, 1) + lesser(high_rise, 1) + lesser(drop, 1) + lesser(high_drop, 1)
+    _note(boards, Feature.DIVERSITY, first, lesser(level, 1) + sloping)

@@ -12,7 +12,7 @@ from igroteka.engine.vectors import bit_spreader
 from igroteka.kit import Bounds, Observation, Options, Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
-from igroteka.tetris.outlook import OUTLOOK, look_ahead
+from igroteka.tetris.outlook import OUTLOOK, look_ahead, write_outlook
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
@@ -109,7 +109,7 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
 @inlined
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
-    look_ahead(well, piece, world.scratch[0].outlook, out.outlook)
+    look_ahead(well, piece, world.scratch[0].outlook)
     _spread_well(out.cells, 0, well.rows, 0)
     clear(out.falling_shape)
     clear(out.falling_column)
@@ -124,6 +124,7 @@ def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: Keyb
         out.heights[column] = _HEIGHT_SHARES[wide(well.columns[column])]
     out.holes = min(count_holes(well), HOLES_SEEN) * (1 / HOLES_SEEN)
     _write_landing(game, out)
+    write_outlook(piece, world.scratch[0].outlook, out.outlook)
 
 
 @inlined

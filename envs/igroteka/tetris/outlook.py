@@ -5,13 +5,15 @@ rotations of a piece lie in one box, 4 wide, so the same ground serves them all.
 measured side by side, a byte each, which is several times faster than one at a time.
 """
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka.engine.lanes import Lanes, greater, least, lesser, load, repeated, same, store, where
+from igroteka.engine.records import Lined
 from igroteka.engine.vectors import picker
-from igroteka.kit import Record, Shape, inlined, wide
+from igroteka.kit import Record, inlined, wide
 from igroteka.tetris.pieces import (
     HOME_COLUMN,
     SHAPE_WIDTH,
@@ -37,13 +39,12 @@ _OVERHANG = HOME_COLUMN.max() - _BOX_LEFT  # how far the box can stand out of th
 _WALL = KEYBOARD_HEIGHT + SPAN  # so high that a piece on it is above any landing
 
 Bytes = NDArray[np.int8]
-byte = np.int8  # a cast after each sum keeps the lanes narrow
 
 
 def _profile(shape: int) -> Bytes:
     """Over the box and a column on each side: underside, presence, and the height of a flank."""
     first, width = 1 + HOME_COLUMN[shape] - _BOX_LEFT, SHAPE_WIDTH[shape]
-    underside, present, flank = profile = np.zeros((3, SPAN + 2), byte)
+    underside, present, flank = profile = np.zeros((3, SPAN + 2), np.int8)
     underside[:] = _WALL
     underside[first : first + width] = UNDERSIDE[shape, :width]
     present[first : first + width] = -1
@@ -62,8 +63,8 @@ def _by_lane(shape: int) -> Bytes:
 # Each is by [shape, column, lane].
 _UNDERSIDE, _PRESENT, _FLANK = np.stack([_by_lane(shape) for shape in range(SHAPES)], axis=1).copy()
 
-_COLUMNS = np.arange(-1, SPAN + 1)[:, None] + np.arange(_LANES) % _STRIP - _OVERHANG
-_lay_ground = picker([column if 0 <= column < WIDTH else -1 for column in _COLUMNS.flat], _WALL)
+_COLUMNS = np.arange(2 * _STRIP) - 1 - _OVERHANG
+_lay_ground = picker([column if 0 <= column < WIDTH else -1 for column in _COLUMNS], _WALL)
 _write_marks = picker(
     [row * _STRIP + shift for row in range(MARKS * TURNS) for shift in range(WIDTH)],
     scale=1 / FULL_MARK,
@@ -71,35 +72,36 @@ _write_marks = picker(
 
 
 class Workings(Record):
-    ground: Annotated[Bytes, Shape((SPAN + 2) * _LANES)]  # by column, then lane
-    marks: Annotated[Bytes, Shape(MARKS * _LANES + 2 * _STRIP)]  # between two strips of zeros
+    ground: Annotated[Bytes, Lined(len(_COLUMNS))]  # the columns' heights, between thick walls
+    marks: Annotated[Bytes, Lined((MARKS + 2) * _LANES)]  # between two rows of zeros
 
 
 @inlined
-def look_ahead(well: Well, piece: Falling, work: Workings, out: NDArray[np.float32]) -> None:
-    shape, lowest = piece.shape_index, KEYBOARD_HEIGHT
-    for column in range(WIDTH):
-        lowest = min(lowest, wide(well.columns[column]))
+def look_ahead(well: Well, piece: Falling, work: Workings) -> None:
+    shape, lowest = piece.shape_index, least(load(well.columns, 0, WIDTH))
     _lay_ground(work.ground, 0, well.columns, 0)
-    for lane in range(_LANES):
-        _mark(work, shape, lane, byte(lowest))
-    here = piece.left - wide(HOME_COLUMN[shape]) + _BOX_LEFT + _OVERHANG
-    _write_marks(out, 0, work.marks, _STRIP + here - FARTHEST_LEFT)
+    bottom = gaps = contact = same(np.int8(0), _LANES)
+    for i in range(1, SPAN + 1):
+        bottom = greater(bottom, _ground(work, i) - load(_UNDERSIDE[shape, i], 0, _LANES))
+    for i in range(1, SPAN + 1):
+        gap = bottom + load(_UNDERSIDE[shape, i], 0, _LANES) - _ground(work, i)
+        gaps = gaps + (gap & load(_PRESENT[shape, i], 0, _LANES))
+    for i in range(SPAN + 2):
+        rise = greater(_ground(work, i) - bottom, 0)
+        contact = contact + lesser(rise, load(_FLANK[shape, i], 0, _LANES))
+    inside, fit = bottom <= KEYBOARD_HEIGHT, where(gaps == 0, FULL_MARK, greater(3 - gaps, 0))
+    store(work.marks, _LANES, where(inside, fit, 0))
+    store(work.marks, 2 * _LANES, where(inside, greater(FULL_MARK + lowest - bottom, 0), 0))
+    store(work.marks, 3 * _LANES, where(inside, contact, 0))
 
 
 @inlined
-def _mark(work: Workings, shape: int, lane: int, lowest: Any) -> None:
-    bottom = gaps = contact = zero = byte(0)
-    for i in range(1, SPAN + 1):
-        bottom = max(bottom, byte(work.ground[i * _LANES + lane] - _UNDERSIDE[shape, i, lane]))
-    for i in range(1, SPAN + 1):
-        gap = bottom + _UNDERSIDE[shape, i, lane] - work.ground[i * _LANES + lane]
-        gaps = byte(gaps + (gap & _PRESENT[shape, i, lane]))
-    for i in range(SPAN + 2):
-        rise = max(zero, byte(work.ground[i * _LANES + lane] - bottom))
-        contact = byte(contact + min(rise, _FLANK[shape, i, lane]))
-    inside = byte(-1) if bottom <= byte(KEYBOARD_HEIGHT) else zero
-    fit = byte(FULL_MARK) if gaps == zero else max(zero, byte(3 - gaps))
-    work.marks[_STRIP + lane] = fit & inside
-    work.marks[_STRIP + _LANES + lane] = max(zero, byte(FULL_MARK + lowest - bottom)) & inside
-    work.marks[_STRIP + 2 * _LANES + lane] = contact & inside
+def _ground(work: Workings, column: int) -> Lanes:
+    return repeated(load(work.ground, column, _STRIP), TURNS)
+
+
+@inlined
+def write_outlook(piece: Falling, work: Workings, out: NDArray[np.float32]) -> None:
+    """Best called a while after `look_ahead`: a load that straddles fresh stores waits for them."""
+    here = piece.left - wide(HOME_COLUMN[piece.shape_index]) + _BOX_LEFT + _OVERHANG
+    _write_marks(out, 0, work.marks, _LANES + here - FARTHEST_LEFT)

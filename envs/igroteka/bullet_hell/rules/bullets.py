@@ -1,15 +1,22 @@
 """One bullet: its birth, the legs of its flight, and its removal."""
 
 import math
+from typing import Any
+
+import numpy as np
 
 from igroteka.bullet_hell.patterns.rows import KEEP, NONE, Leg
 from igroteka.bullet_hell.rules.space import along, heading_of, leg_at, small_turn
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import BULLET_SIDES, MAX_BULLETS, WIDTH
+from igroteka.engine.primitives import clear_bytes
+from igroteka.engine.records import dtype_of
 from igroteka.kit import compiled, double, inlined, wide
 
 AT_REST = 0.05  # below this speed a bullet's velocity no longer tells its heading
 _FAR = 1e6  # frames
+_FIELDS: Any = dtype_of(Bullets).fields
+_COLUMNS = np.array([(at, kind.base.itemsize) for kind, at in _FIELDS.values() if kind.shape])
 
 
 @inlined
@@ -20,14 +27,14 @@ def add_bullet(game: Field, x: float, y: float, kind: int, colour: int, sense: i
     if i == MAX_BULLETS:
         game.refused += 1
         return -1
-    bullets.count += 1
+    bullets.count, bullets.used = i + 1, max(bullets.used, i + 1)
     bullets.x[i], bullets.y[i], bullets.sense[i] = x, y, sense
     bullets.kind[i], bullets.colour[i] = kind, colour
     bullets.born[i], bullets.grazed[i] = game.frame, 0
     return i
 
 
-@compiled
+@inlined
 def begin_leg(game: Field, world: World, i: int, row: int, heading: float, speed: float) -> None:
     """Send a bullet on, given the heading and speed that it had."""
     bullets, leg = game.bullets, leg_at(game, world, row)
@@ -96,6 +103,14 @@ def remove_bullet(bullets: Bullets, i: int) -> None:
     bullets.leg[i], bullets.sense[i] = bullets.leg[last], bullets.sense[last]
     bullets.kind[i], bullets.colour[i] = bullets.kind[last], bullets.colour[last]
     bullets.grazed[i] = bullets.grazed[last]
+
+
+@compiled
+def wipe_bullets(bullets: Bullets) -> None:
+    """The pool is most of a game. Clearing all of it would push other games out of the cache."""
+    for i in range(len(_COLUMNS)):
+        clear_bytes(bullets, _COLUMNS[i, 0], _COLUMNS[i, 1] * bullets.used)
+    bullets.count, bullets.used, bullets.steering = 0, 0, False
 
 
 @inlined

@@ -1,5 +1,6 @@
 """Outlasting one pattern, with one life and no weapon."""
 
+from igroteka.bullet_hell.rules.bullets import wipe_bullets
 from igroteka.bullet_hell.rules.cards import deal_card
 from igroteka.bullet_hell.rules.enemies import run_enemies
 from igroteka.bullet_hell.rules.flight import fly
@@ -11,6 +12,7 @@ from igroteka.kit import compiled, inlined
 
 @compiled
 def start(game: Dodge, world: World) -> None:
+    wipe_bullets(game.bullets)
     game.column = game.settings.difficulty
     enter(game, game.settings.team)
     deal_card(game, world)

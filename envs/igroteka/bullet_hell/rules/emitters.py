@@ -109,11 +109,11 @@ def _spray(
     gap_at: float,
 ) -> None:
     """It stops at the first bullet that finds the pool full, which bounds a frame's work."""
-    radius = emitter.radius + emitter.radius_step * step
+    radius, wall = emitter.radius + emitter.radius_step * step, emitter.wall
     ahead_x, ahead_y = along(middle)
     for layer in range(emitter.layers):
         for k in range(emitter.count):
-            aside = sense * emitter.wall * ((k + 0.5) / emitter.count - 0.5)
+            aside = sense * wall * ((k + 0.5) / emitter.count - 0.5) if wall else 0.0
             if abs(aside - gap_at) < emitter.gap / 2:
                 continue
             offset = _offset(game, emitter, k)

@@ -1,9 +1,6 @@
-"""A frame of all bullets. The loops over the whole pool have no branches, to be vectorised."""
-
-from typing import Any
+"""A frame of all bullets."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from igroteka.bullet_hell.patterns.rows import NONE
 from igroteka.bullet_hell.rules.bullets import begin_leg, course, remove_bullet
@@ -11,81 +8,89 @@ from igroteka.bullet_hell.rules.emitters import cycle_of, fire
 from igroteka.bullet_hell.rules.lasers import burn_lasers
 from igroteka.bullet_hell.rules.movement import exposed
 from igroteka.bullet_hell.rules.space import emitter_at, leg_at
-from igroteka.bullet_hell.scratch import BLOCK
+from igroteka.bullet_hell.scratch import LANES, Marks
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
+from igroteka.engine.lanes import Lanes, bits_of, load, same, store, where
 from igroteka.engine.primitives import highest_bit
-from igroteka.engine.vectors import marked
+from igroteka.engine.vectors import read_word
 from igroteka.kit import compiled, double, inlined, wide
 
-MARGIN = np.float32(24)  # a bullet so far outside the field is gone
-LONG_MARGIN = np.float32(200)  # unless it is flying back, or has another leg to come
+MARGIN = 24  # a bullet so far outside the field is gone
+LONG_MARGIN = 200  # unless it is flying back, or has another leg to come
 
-_MIDDLE_X, _MIDDLE_Y = np.float32(WIDTH / 2), np.float32(HEIGHT / 2)
-_GONE, _DUE, _CLOSE = 1, 2, 4
+_WORD = 64  # bits
 
 
 @compiled
 def fly(game: Field, world: World) -> None:
     """Move bullets and lasers, and leave in `touches` and `struck` what they did to the player."""
-    bullets, scratch = game.bullets, world.scratch[0]
-    flags = scratch.marks
-    game.peak_bullets = max(game.peak_bullets, bullets.count)
-    if bullets.steering:
-        _steer(bullets)
-    _advance(game, flags)
-    count = bullets.count
-    for start in range((count - 1) // BLOCK * BLOCK, -1, -BLOCK):
-        waiting = marked(flags, start) & (1 << min(count - start, BLOCK)) - 1
-        while waiting:
-            bit = highest_bit(waiting)
-            waiting ^= 1 << bit
-            _attend(game, world, start + bit, wide(flags[start + bit]))
+    scratch, count = world.scratch[0], game.bullets.count
+    game.peak_bullets = max(game.peak_bullets, count)
+    _advance(game, scratch.marks)
+    for start in range((count - 1) // _WORD * _WORD, -1, -_WORD):
+        _attend(game, world, start, min(count - start, _WORD))
     if game.lasers.count:
         burn_lasers(game, scratch.near.distance)
 
 
 @compiled
-def _steer(bullets: Bullets) -> None:
-    for i in range(bullets.count):
-        cos, sin, ax, ay = bullets.cos[i], bullets.sin[i], bullets.ax[i], bullets.ay[i]
-        vx, vy = bullets.vx[i] + ax, bullets.vy[i] + ay
-        bullets.vx[i], bullets.vy[i] = vx * cos + vy * sin, vy * cos - vx * sin
-        bullets.ax[i], bullets.ay[i] = ax * cos + ay * sin, ay * cos - ax * sin
-
-
-@compiled
-def _advance(game: Field, flags: NDArray[np.uint8]) -> None:
-    """Move every bullet, and flag the few that need more."""
-    bullets, frame = game.bullets, np.int32(game.frame)
-    px, py = np.float32(game.player.x), np.float32(game.player.y)
-    hit = np.float32(game.crew.half)
-    graze = np.float32(game.crew.half + game.crew.graze_reach)
-    for i in range(bullets.count):
-        x, y = bullets.x[i] + bullets.vx[i], bullets.y[i] + bullets.vy[i]
-        bullets.x[i], bullets.y[i] = x, y
-        last = bullets.due[i] == NEVER
-        gone = _has_left(x, bullets.vx[i], _MIDDLE_X, last)
-        gone |= _has_left(y, bullets.vy[i], _MIDDLE_Y, last)
-        reach = bullets.half[i] + (hit if bullets.grazed[i] else graze)
-        close = (abs(x - px) < reach) & (abs(y - py) < reach)
-        flags[i] = gone * _GONE | (bullets.due[i] <= frame) * _DUE | close * _CLOSE
+def _advance(game: Field, marks: Marks) -> None:
+    """Move every bullet, and mark the few that need more."""
+    bullets, frame, px, py = game.bullets, game.frame, game.player.x, game.player.y
+    hit, graze = game.crew.half, same(np.float32(game.crew.half + game.crew.graze_reach), LANES)
+    steering = bullets.steering
+    for run in range((bullets.count + LANES - 1) // LANES):
+        i = run * LANES
+        vx, vy = load(bullets.vx, i, LANES), load(bullets.vy, i, LANES)
+        if steering:
+            vx, vy = _steer(bullets, i, vx, vy)
+        x, y = load(bullets.x, i, LANES) + vx, load(bullets.y, i, LANES) + vy
+        store(bullets.x, i, x)
+        store(bullets.y, i, y)
+        due, fresh = load(bullets.due, i, LANES), load(bullets.grazed, i, LANES) == 0
+        reach, last = load(bullets.half, i, LANES) + where(fresh, graze, hit), due == NEVER
+        gone = _has_left(x, vx, WIDTH / 2, last) | _has_left(y, vy, HEIGHT / 2, last)
+        marks.gone[run], marks.due[run] = bits_of(gone), bits_of(due <= frame)
+        marks.close[run] = bits_of((abs(x - px) < reach) & (abs(y - py) < reach))
 
 
 @inlined
-def _has_left(place: np.float32, speed: np.float32, middle: np.float32, last_leg: Any) -> Any:
-    returning = (place - middle) * speed < 0
-    return abs(place - middle) > middle + (MARGIN if last_leg & ~returning else LONG_MARGIN)
+def _steer(bullets: Bullets, i: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
+    cos, sin = load(bullets.cos, i, LANES), load(bullets.sin, i, LANES)
+    ax, ay = load(bullets.ax, i, LANES), load(bullets.ay, i, LANES)
+    vx, vy = vx + ax, vy + ay
+    vx, vy = vx * cos + vy * sin, vy * cos - vx * sin
+    store(bullets.vx, i, vx)
+    store(bullets.vy, i, vy)
+    store(bullets.ax, i, ax * cos + ay * sin)
+    store(bullets.ay, i, ay * cos - ax * sin)
+    return vx, vy
 
 
 @inlined
-def _attend(game: Field, world: World, i: int, flag: int) -> None:
-    if flag & _CLOSE:
-        _touch(game, i)
-    if flag & _GONE:
-        remove_bullet(game.bullets, i)
-    elif flag & _DUE:
-        _next_leg(game, world, i)
+def _has_left(place: Lanes, speed: Lanes, middle: float, last_leg: Lanes) -> Lanes:
+    leaving = last_leg & ((place - middle) * speed >= 0)
+    farthest = where(leaving, same(np.float32(middle + MARGIN), LANES), middle + LONG_MARGIN)
+    return abs(place - middle) > farthest
+
+
+@inlined
+def _attend(game: Field, world: World, start: int, count: int) -> None:
+    """To the marked ones among so many bullets, the last first."""
+    marks, run = world.scratch[0].marks, start // LANES
+    gone, due = read_word(marks.gone, run), read_word(marks.due, run)
+    close = read_word(marks.close, run)
+    waiting = (gone | due | close) & ~(-2 << count - 1)
+    while waiting:
+        bit = highest_bit(waiting)
+        waiting &= ~(-1 << bit)
+        if close >> bit & 1:
+            _touch(game, start + bit)
+        if gone >> bit & 1:
+            remove_bullet(game.bullets, start + bit)
+        elif due >> bit & 1:
+            _next_leg(game, world, start + bit)
 
 
 @inlined

@@ -4,6 +4,7 @@ from igroteka.bullet_hell.names import Fate, Mode, Role, Stage
 from igroteka.bullet_hell.rules import gauge, scoring
 from igroteka.bullet_hell.rules.bombs import run_bomb
 from igroteka.bullet_hell.rules.boss import begin_attack
+from igroteka.bullet_hell.rules.bullets import wipe_bullets
 from igroteka.bullet_hell.rules.cards import deal_card
 from igroteka.bullet_hell.rules.combat import ORB
 from igroteka.bullet_hell.rules.drops import drop
@@ -22,6 +23,7 @@ from igroteka.kit import compiled, inlined, wide
 
 @compiled
 def start(game: Game, world: World) -> None:
+    wipe_bullets(game.bullets)
     settings = game.settings
     game.difficulty = game.column = settings.difficulty
     enter(game, settings.team)

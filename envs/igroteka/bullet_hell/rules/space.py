@@ -27,6 +27,8 @@ def heading_of(x: float, y: float) -> float:
 def small_turn(degrees: float) -> tuple[float, float]:
     """The cosine and sine of up to 30 degrees, finer than the table has them."""
     angle = degrees * (math.pi / 180)
+    if angle == 0:  # as for most bullets
+        return 1.0, angle
     square = angle * angle
     cosine = 1 - square / 2 * (1 - square / 12 * (1 - square / 30))
     return cosine, angle * (1 - square / 6 * (1 - square / 20 * (1 - square / 42)))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from igroteka.fleet_battle.rules.fire import fire
+from igroteka.fleet_battle.rules.fire import fire, take_dice
 from igroteka.fleet_battle.state import (
     ATTACKER,
     DEFENDER,
@@ -19,9 +19,12 @@ from igroteka.kit import Records, clear, compiled, inlined, noise, wide
 
 @compiled
 def fight(
-    attacker: Army, defender: Army, kinds: Records[Kind], key: Any, logs: Records[Log]
+    attacker: Army, defender: Army, kinds: Records[Kind], key: Any, logs: Records[Log], least: int
 ) -> tuple[int, int, int]:
-    """The `Result`, rounds and shots of a battle of enrolled armies, as a function of `key`."""
+    """The `Result`, rounds and shots of a battle of enrolled armies, as a function of `key`.
+
+    A bot's trial is broken off once the attacker's units cost less than `least`; a battle has 0.
+    """
     _deploy(attacker, kinds, defender.roster[0].alters)
     _deploy(defender, kinds, attacker.roster[0].alters)
     rounds, shots = 0, 0
@@ -31,16 +34,27 @@ def fight(
         for side in range(2):
             own, foe = (attacker, defender) if side == ATTACKER else (defender, attacker)
             _list_priority_targets(foe, kinds)
-            shots += fire(own, foe, kinds, noise(key, rounds, side), logs, side)
+            dice = take_dice(foe, rounds, noise(key, rounds, side))
+            shots += fire(own, foe, kinds, dice, logs, side)
         _recover(attacker, kinds)
         _recover(defender, kinds)
         if len(logs):
             count_survivors(attacker, logs[0].totals[rounds, ATTACKER].left)
             count_survivors(defender, logs[0].totals[rounds, DEFENDER].left)
         rounds += 1
+        if least > 0 and _cost(attacker, kinds) < least:
+            break
     if attacker.roster[0].units == 0:
         return wide(Result.DEFENDER_WINS), rounds, shots
     return wide(Result.DRAW if defender.roster[0].units else Result.ATTACKER_WINS), rounds, shots
+
+
+@inlined
+def _cost(army: Army, kinds: Records[Kind]) -> int:
+    roster, cost = army.roster[0], 0
+    for g in range(roster.group_count):
+        cost += roster.groups[g].count * kinds[roster.groups[g].kind].cost
+    return cost
 
 
 @compiled
@@ -68,7 +82,6 @@ def _deploy(army: Army, kinds: Records[Kind], altered: bool) -> None:
         attack, shield, armour = kinds[number].attack, kinds[number].shield, kinds[number].armour
         for unit in range(first, stop):
             army.hulls[unit].shield, army.hulls[unit].armour = shield, armour
-        for unit in range(first, stop):
             army.kinds[unit] = number
         for unit in range(first, stop if altered else first):
             traits = army.traits[unit]
@@ -93,9 +106,9 @@ def _list_priority_targets(army: Army, kinds: Records[Kind]) -> None:
 def _recover(army: Army, kinds: Records[Kind]) -> None:
     """The dead leave, and the rest close ranks, regain their shields and heal.
 
-    Every unit is copied and the dead are written over, which is faster than a test for each.
+    Every unit and group is copied and the dead are written over, which is faster than a test.
     """
-    roster, first, kept = army.roster[0], 0, 0
+    roster, first, kept, groups = army.roster[0], 0, 0, 0
     altered = roster.altered
     for g in range(roster.group_count):
         group = roster.groups[g]
@@ -110,11 +123,12 @@ def _recover(army: Army, kinds: Records[Kind]) -> None:
             healed = armour + healing
             army.hulls[kept].shield = shield
             army.hulls[kept].armour = healed if healed < full else full
+            army.kinds[kept] = number
             kept += armour > 0
-        for unit in range(start, min(kept, first)):
-            army.kinds[unit] = number
-        group.count, first = kept - start, stop
-    roster.units = kept
+        left = roster.groups[groups]
+        left.fleet, left.kind, left.count = group.fleet, number, kept - start
+        groups, first = groups + (kept > start), stop
+    roster.units, roster.group_count = kept, groups
 
 
 @compiled

@@ -22,12 +22,14 @@ from igroteka.kit import Records, compiled, inlined, wide
 
 MOST = 1e15  # that abilities can raise an attack or a shield to
 
+_ROLL = np.uint64(2**ROLL_BITS - 1)
+_RUN = 32  # draws that are made at once
 _SHOTS, _RAPID_FIRE, _ABILITIES, _ALL = range(4)  # the cases that a loop covers, each with the last
 
 
 @compiled
 def fire(
-    own: Army, foe: Army, kinds: Records[Kind], key: Any, logs: Records[Log], side: int
+    own: Army, foe: Army, kinds: Records[Kind], dice: Dice, logs: Records[Log], side: int
 ) -> int:
     """One side's turn; returns its shots. `logs` holds one log, or none."""
     roster, first, draws, shots = own.roster[0], 0, 0, 0
@@ -38,13 +40,13 @@ def fire(
         before = draws
         # One loop, compiled four times: without the cases that cannot arise it is much shorter.
         if roster.altered or foe.roster[0].marked or len(logs):
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _ALL)
+            draws = _volleys(own, foe, kind, group, first, dice, draws, logs, side, _ALL)
         elif used:
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _ABILITIES)
+            draws = _volleys(own, foe, kind, group, first, dice, draws, logs, side, _ABILITIES)
         elif kind.attack and _has_rapid_fire(kind, foe.roster[0]):
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _RAPID_FIRE)
+            draws = _volleys(own, foe, kind, group, first, dice, draws, logs, side, _RAPID_FIRE)
         elif kind.attack:
-            draws = _volleys(own, foe, kind, group, first, key, draws, logs, side, _SHOTS)
+            draws = _volleys(own, foe, kind, group, first, dice, draws, logs, side, _SHOTS)
         shots += draws - before - used
         first += group.count
     return shots
@@ -65,7 +67,7 @@ def _volleys(
     kind: Kind,
     group: Group,
     unit: int,
-    key: Any,
+    dice: Dice,
     draws: int,
     logs: Records[Log],
     side: int,
@@ -75,51 +77,62 @@ def _volleys(
 
     Rapid fire only holds `unit` back, as a branch on it would be mispredicted all the time.
     """
-    dice, stop, attack, pierces = foe.roster[0].dice, unit + group.count, kind.attack, kind.pierces
-    able, full = cases >= _ABILITIES, cases == _ALL
+    stop, attack, pierces = unit + group.count, kind.attack, kind.pierces
+    able, full, units = cases >= _ABILITIES, cases == _ALL, foe.roster[0].units
     abilities, logged = kind.ability_count if able else 0, full and len(logs) > 0
     while unit < stop:
-        ready, k = _throw(dice, key, draws, foe.roster[0].units, stop - unit) - abilities, 0
-        ready = min(ready, stop - unit) if cases == _SHOTS else ready
+        if not dice.first <= draws < dice.first + dice.count - abilities:
+            _throw(dice, draws, stop - unit)
+        k, ready = draws - dice.first, dice.count - abilities
+        ready = min(ready, k + stop - unit) if cases == _SHOTS else ready
         while k < ready and (cases == _SHOTS or unit < stop):
             done = True
             if full and own.roster[0].altered:
                 attack = own.traits[unit].attack
             if attack > 0 or not able:
-                target, listed = _pick(foe, k, full)
+                target, listed = _pick(foe, units, dice.draws[k], full)
                 absorbed, armour = _strike(foe, target, listed, attack, pierces)
-                done = cases == _SHOTS or dice.rolls[k] >= kind.again[foe.kinds[target]]
+                roll = wide(dice.draws[k] & _ROLL)
+                done = cases == _SHOTS or roll >= kind.again[foe.kinds[target]]
                 k += 1
                 if logged:
                     _log_hit(logs[0], side, group, foe, target, Deed.SHOT, attack, absorbed, armour)
             for a in range(abilities * done):
-                _use(kind.abilities[a], foe, k, logs, side, group, full)
+                _use(kind.abilities[a], foe, dice.draws[k], logs, side, group, full)
                 k += 1
             unit += wide(done)
-        draws += k
+        draws = dice.first + k
     return draws
 
 
+@inlined
+def take_dice(army: Army, round_: int, key: Any) -> Dice:
+    """Those for the shots at an army, with the draws that were already made from this key."""
+    dice = army.roster[0].dice[round_]
+    dice.key, dice.count = key, dice.count if dice.key == key else 0
+    return dice
+
+
 @compiled
-def _throw(dice: Dice, key: Any, first: int, targets: int, shooters: int) -> int:
-    """Make the next draws with vector instructions, about as many as are needed; say how many."""
-    count = min((2 * shooters + 31) // 32 * 32, DRAWS)
-    for k in range(count):
-        bits = mix(key, np.uint64(first + k))
-        high = wide(bits >> np.uint64(ROLL_BITS))
-        dice.aims[k], dice.targets[k] = high, high * targets >> 64 - ROLL_BITS
-        dice.rolls[k] = bits & np.uint64(2**ROLL_BITS - 1)
-    return count
+def _throw(dice: Dice, first: int, shooters: int) -> None:
+    """Make the draws from `first` on with vector instructions, about as many as are needed."""
+    if not dice.first <= first <= dice.first + dice.count or dice.count == DRAWS:
+        dice.first, dice.count = first, 0
+    key, offset, made = dice.key, dice.first, dice.count
+    dice.count = min(made + (shooters // _RUN + 1) * _RUN, DRAWS)
+    for start in range(made, dice.count, _RUN):
+        for k in range(start, start + _RUN):
+            dice.draws[k] = mix(key, np.uint64(offset + k))
 
 
 @inlined
-def _pick(foe: Army, k: int, full: bool) -> tuple[int, int]:
+def _pick(foe: Army, units: int, draw: Any, full: bool) -> tuple[int, int]:
     """The target of a draw, and its place on the list of priority targets or -1."""
-    roster = foe.roster[0]
-    if full and roster.marked:
-        listed = wide(roster.dice.aims[k]) * roster.marked >> 64 - ROLL_BITS
+    aim, marked = wide(draw >> np.uint64(ROLL_BITS)), foe.roster[0].marked
+    if full and marked:
+        listed = aim * marked >> 64 - ROLL_BITS
         return wide(foe.marked[listed]), listed
-    return wide(roster.dice.targets[k]), -1
+    return aim * units >> 64 - ROLL_BITS, -1
 
 
 @inlined
@@ -140,9 +153,9 @@ def _strike(
 
 @inlined
 def _use(
-    ability: Ability, foe: Army, k: int, logs: Records[Log], side: int, group: Group, full: bool
+    ability: Ability, foe: Army, draw: Any, logs: Records[Log], side: int, group: Group, full: bool
 ) -> None:
-    target, listed = _pick(foe, k, full)
+    target, listed = _pick(foe, foe.roster[0].units, draw, full)
     logged = full and len(logs) > 0
     if ability.damage:
         absorbed, armour = _strike(foe, target, listed, ability.damage, ability.pierces)

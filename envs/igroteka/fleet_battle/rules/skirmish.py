@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from igroteka.engine.primitives import either
 from igroteka.fleet_battle.catalogue import KINDS, SHIPS
 from igroteka.fleet_battle.games import Battle, World
 from igroteka.fleet_battle.rules.battle import count_survivors, enrol, fight, spoils
@@ -10,12 +11,12 @@ from igroteka.kit import clear, compiled, inlined, wide
 
 
 @compiled
-def wage(world: World, battle: Battle) -> None:
+def wage(world: World, battle: Battle, least: int = 0) -> None:
     armies, kinds = world.scratch[0].armies, world.kinds
     attacker, defender = armies[ATTACKER], armies[DEFENDER]
     enrol(attacker, kinds, battle.forces[ATTACKER])
     enrol(defender, kinds, battle.forces[DEFENDER])
-    battle.result = fight(attacker, defender, kinds, battle.key, world.no_logs)[0]
+    battle.result = fight(attacker, defender, kinds, battle.key, world.no_logs, least)[0]
     count_survivors(attacker, battle.survivors[ATTACKER])
     count_survivors(defender, battle.survivors[DEFENDER])
     battle.plunder, battle.mission_done = spoils(
@@ -73,8 +74,8 @@ def buy(world: World, shares: Any, budget: int, room: int, bought: Any) -> int:
         for kind in range(SHIPS):
             share, cost = shares[kind] + equal, world.kinds[kind].cost
             short = each * share - bought[kind] * cost
-            if (share > 0) & (cost <= left) & (short > shortfall):
-                best, shortfall = kind, short
+            better = (share > 0) & (cost <= left) & (short > shortfall)
+            best, shortfall = either(better, kind, best), either(better, short, shortfall)
         if best < 0:
             break
         bought[best] += 1

@@ -40,7 +40,7 @@ def _kernel() -> Kernel:
             run = runs[i]
             enrol(attacker, kinds, counts[ATTACKER])
             enrol(defender, kinds, counts[DEFENDER])
-            run.result, run.rounds, run.shots = fight(attacker, defender, kinds, keys[i], logs)
+            run.result, run.rounds, run.shots = fight(attacker, defender, kinds, keys[i], logs, 0)
             run.plunder, run.mission = spoils(attacker, kinds, run.result, resources, mission)
             for side in range(2):
                 roster = attacker.roster[0] if side == ATTACKER else defender.roster[0]

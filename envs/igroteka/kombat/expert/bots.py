@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.angles import DEGREE, QUARTER_TURN, angle_of, direction
+from igroteka.engine.lanes import load
+from igroteka.engine.primitives import lowest_bit
 from igroteka.kit import below, clear, compiled, inlined, noise
 from igroteka.kombat.expert import paths
 from igroteka.kombat.expert.fight import fight
 from igroteka.kombat.expert.keys import run_towards, turn_towards
-from igroteka.kombat.rules.items import can_use
+from igroteka.kombat.rules.items import can_use, items_where
 from igroteka.kombat.rules.sight import apparent_bearing, glimpse_of
 from igroteka.kombat.rules.space import clear_line, length
-from igroteka.kombat.state import STARTS, Game, Glimpse, Player, World
-from igroteka.kombat.tables import ARSENAL, SECOND, WEAPON_ITEM, WEAPONS, Item, Weapon
+from igroteka.kombat.state import LANES, STARTS, Game, Glimpse, Player, World
+from igroteka.kombat.tables import ARSENAL, ITEM_KINDS, SECOND, WEAPON_ITEM, WEAPONS, Item, Weapon
 
 
 class Bot(IntEnum):
@@ -74,12 +76,8 @@ def _travel(game: Game, world: World, seat: int, target: Glimpse, exposed: bool,
         turn_towards(player, QUARTER_TURN, world.frame_skip, keys)
         return True
     paths.begin(search, game)
-    armed, wants = _has_gun(player, Weapon.SHOTGUN), False
-    for i in range(arena.item_count):
-        item = arena.items[i]
-        if item.expected_at[seat] <= game.tick and _wants(player, item.kind, armed):
-            paths.add_goal(search, arena, item.x, item.y)
-            wants = True
+    armed = _has_gun(player, Weapon.SHOTGUN)
+    wants = _seek_items(game, seat, armed, search)
     if exposed and not wants:
         return False
     if armed or not wants:
@@ -96,6 +94,22 @@ def _travel(game: Game, world: World, seat: int, target: Glimpse, exposed: bool,
         keys,
     )
     return True
+
+
+@inlined
+def _seek_items(game: Game, seat: int, armed: bool, search: paths.Search) -> bool:
+    """Make a goal of each that is wanted and should be there; return whether there is any."""
+    arena, items, kinds, found = game.arena, game.arena.items, 0, False
+    for kind in range(1, ITEM_KINDS + 1):
+        kinds |= _wants(game.players[seat], kind, armed) << kind
+    for first in range(0, arena.item_count, LANES):
+        wanted = (kinds >> load(items.kind, first, LANES)) & 1 == 1
+        expected = load(items.expected_at[seat], first, LANES) <= game.tick
+        goals = items_where(arena, first, wanted & expected)
+        while goals:
+            i, goals, found = first + lowest_bit(goals), goals & (goals - 1), True
+            paths.add_goal(search, arena, items.x[i], items.y[i])
+    return found
 
 
 @inlined
@@ -130,11 +144,10 @@ def _hunt(game: Game, seat: int, target: Glimpse, search: paths.Search) -> None:
 @inlined
 def _goal_in_this_cell(game: Game, seat: int) -> tuple[float, float]:
     """An item that lies off the cell's centre; failing that, a point aside, so as to look round."""
-    player = game.players[seat]
+    player, items = game.players[seat], game.arena.items
     for i in range(game.arena.item_count):
-        item = game.arena.items[i]
-        here = int(item.x) == int(player.x) and int(item.y) == int(player.y)
-        if here and item.expected_at[seat] <= game.tick:
-            return item.x, item.y
+        here = int(items.x[i]) == int(player.x) and int(items.y[i]) == int(player.y)
+        if here and items.expected_at[seat, i] <= game.tick:
+            return items.x[i], items.y[i]
     right_x, right_y = direction(player.heading + QUARTER_TURN)
     return player.x + right_x, player.y + right_y

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import direction
+from igroteka.engine.records import Lined
 from igroteka.engine.vectors import RUN
 from igroteka.kit import Record, Records, Shape
 from igroteka.kombat.state import MAX_ITEMS, MAX_MISSILES, Player
@@ -37,8 +38,8 @@ class Stamp(Record):
     scale: float
 
 
-Reals = Annotated[NDArray[np.float64], Shape(_COLUMNS)]
-Wholes = Annotated[NDArray[np.int32], Shape(_COLUMNS)]
+Reals = Annotated[NDArray[np.float64], Lined(_COLUMNS)]
+Wholes = Annotated[NDArray[np.int32], Lined(_COLUMNS)]
 
 
 class Columns(Record):
@@ -55,7 +56,15 @@ class Columns(Record):
     rows: Wholes  # of wall, on each side of the horizon
     middle: Wholes  # the texel at the horizon
     step: Wholes  # through the texels
-    texel: Annotated[NDArray[np.uint32], Shape(_COLUMNS)]  # for the row that is being drawn
+    waiting: Wholes  # columns whose rays are to be traced
+
+
+class Hits(Record):
+    """Of the waiting rays, in their order."""
+
+    depth: Reals
+    cell: Wholes
+    sideways: Wholes
 
 
 class Canvas(Record):
@@ -67,9 +76,10 @@ class Canvas(Record):
     stamp_count: int
     stamps: Annotated[Records[Stamp], Shape(MAX_THINGS)]  # from the farthest
     columns: Columns
+    hits: Hits
     floor_size: int  # of the view for which the next two were worked out
     # For each row below the horizon: how far the floor is, and where its texels begin.
     floor_depths: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
     floor_starts: Annotated[NDArray[np.int64], Shape(LARGEST_SIDE // 2)]
-    pixels: Annotated[NDArray[np.uint8], Shape(PLANE)]  # colours of the palette, by row
-    planes: Annotated[NDArray[np.uint8], Shape(6 * PLANE)]  # red, green and blue of each half
+    pixels: Annotated[NDArray[np.uint8], Lined(PLANE)]  # colours of the palette, by row
+    planes: Annotated[NDArray[np.uint8], Lined(6 * PLANE)]  # red, green and blue of each half

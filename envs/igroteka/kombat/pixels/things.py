@@ -81,16 +81,16 @@ def _side(canvas: Canvas, x: float, y: float, heading: int) -> int:
 
 @inlined
 def _queue_items(game: Game, canvas: Canvas) -> None:
+    items = game.arena.items
     for i in range(game.arena.item_count):
-        item = game.arena.items[i]
-        if item.back_at <= game.tick:
-            kind = apparent_item(canvas.eye, wide(item.kind))
+        if items.back_at[i] <= game.tick:
+            kind = apparent_item(canvas.eye, wide(items.kind[i]))
             picture = atlas.ITEMS + kind - Item.MEDKIT
             if kind == Item.MAGIC and game.tick // FLICKER % 2:
                 picture = atlas.FLICKERING_MAGIC
             glows = kind == Item.MAGIC or kind == Item.QUAD_DAMAGE
-            shade = LIT if glows else _gloom(canvas, item.x, item.y)
-            _place(canvas, picture, shade, item.x, item.y, 0.0, 1.0)
+            shade = LIT if glows else _gloom(canvas, items.x[i], items.y[i])
+            _place(canvas, picture, shade, items.x[i], items.y[i], 0.0, 1.0)
 
 
 @inlined

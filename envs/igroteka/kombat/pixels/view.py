@@ -5,6 +5,7 @@ from typing import Any
 
 from igroteka.engine.angles import direction
 from igroteka.engine.compiling import Kernel
+from igroteka.engine.primitives import flat
 from igroteka.engine.vectors import CAN_LOOK_UP, RUN, look_up, weaver
 from igroteka.kit import compiled, copy_record, inlined, wide
 from igroteka.kombat.pixels import effects
@@ -110,10 +111,10 @@ _weave_one, _weave_two = weaver(CHANNELS, PLANE), weaver(2 * CHANNELS, PLANE)
 def _print(canvas: Canvas, out: Pixels) -> None:
     """Interleave the planes. A picture has more than a run, so the last run may overlap."""
     height, width, channels = out.shape
-    flat, last = out.reshape(out.size), height * width - RUN
+    row, last = flat(out), height * width - RUN
     for start in range(0, last + RUN, RUN):
         i = min(start, last)
         if channels == CHANNELS:
-            _weave_one(flat, i * channels, canvas.planes, i)
+            _weave_one(row, i * channels, canvas.planes, i)
         else:
-            _weave_two(flat, i * channels, canvas.planes, i)
+            _weave_two(row, i * channels, canvas.planes, i)

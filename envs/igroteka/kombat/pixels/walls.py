@@ -1,14 +1,11 @@
 """Walls, floor and ceiling: a ray for each column of the view."""
 
-import math
-
 import numpy as np
 
-from igroteka.engine.primitives import multiply_add32
-from igroteka.engine.vectors import read_word
+from igroteka.engine.lanes import Lanes, convert, load, pick, store, where
 from igroteka.kit import below, compiled, inlined, noise, wide
 from igroteka.kombat.levels import TEXTURES
-from igroteka.kombat.pixels.art.palette import DARKNESSES, Pixels
+from igroteka.kombat.pixels.art.palette import DARKNESSES
 from igroteka.kombat.pixels.art.textures import (
     BLURS,
     FLAT_BITS,
@@ -24,18 +21,17 @@ from igroteka.kombat.pixels.canvas import (
     SIDE_SLOPE,
     Canvas,
 )
+from igroteka.kombat.pixels.columns import cast_rays
 from igroteka.kombat.rules.match import GENERATED_LEVEL
-from igroteka.kombat.rules.space import trace
-from igroteka.kombat.state import Game, World
+from igroteka.kombat.state import LANES, Game, World
 
 _POINT = 16  # bits after the point, in the inner loops
 _ONE = 1 << _POINT
 _TO_TEXELS = 2 * _POINT - FLAT_BITS  # the shift, from a product of two such numbers
-_LOW = 2**32 - 1
+_SURFACES = np.pad(SURFACES, (0, 1))  # `pick` reads past the last
 _HALF_DARK = 6.0  # the distance at which half of the light that can be lost is
 _SIDE_DARKNESS = 2  # more on walls that face east or west, which brings out corners
 _NEAREST = 0.01
-_RAY_GAP = 4  # columns from one ray that is always traced to the next
 _PATCH = 5  # cells a side that share a texture, in a generated arena
 
 
@@ -44,7 +40,7 @@ def draw_walls(game: Game, world: World, canvas: Canvas) -> None:
     """In short passes, as the processor then works on several columns at once."""
     if canvas.floor_size != canvas.width * LARGEST_SIDE + canvas.height:
         _measure_floor(canvas)
-    _cast_rays(game, canvas)
+    cast_rays(game.arena, canvas)
     columns = canvas.columns
     for i in range(canvas.width):
         same = i > 0 and columns.cell[i] == columns.cell[i - 1]
@@ -52,46 +48,8 @@ def draw_walls(game: Game, world: World, canvas: Canvas) -> None:
             columns.texture[i - 1] if same else _texture(game, world, wide(columns.cell[i]))
         )
     _measure_walls(canvas)
-    for row in range(canvas.height // 2):
-        _find_texels(canvas, row)
-        _draw_rows(canvas, row)
-
-
-@inlined
-def _cast_rays(game: Game, canvas: Canvas) -> None:
-    """Rays between two that meet one face of a cell meet it too, which saves most tracing."""
-    columns, last, ahead_x, ahead_y = (
-        canvas.columns,
-        canvas.width - 1,
-        canvas.ahead_x,
-        canvas.ahead_y,
-    )
-    for i in range(last + 1):
-        slope = (2 * i - last) * (SIDE_SLOPE / (last + 1))
-        columns.ray_x[i], columns.ray_y[i] = ahead_x - ahead_y * slope, ahead_y + ahead_x * slope
-    for i in range(0, last + _RAY_GAP, _RAY_GAP):
-        _trace(game, canvas, min(i, last))
-    for first in range(0, last, _RAY_GAP):
-        end, cell, sideways = (
-            min(first + _RAY_GAP, last),
-            columns.cell[first],
-            columns.sideways[first],
-        )
-        one_face = cell == columns.cell[end] and sideways == columns.sideways[end]
-        closing = columns.ray_x if sideways else columns.ray_y  # how fast a ray nears that face
-        for i in range(first + 1, end):
-            if one_face:
-                columns.cell[i], columns.sideways[i] = cell, sideways
-                columns.depth[i] = columns.depth[first] * closing[first] / closing[i]
-            else:
-                _trace(game, canvas, i)
-
-
-@inlined
-def _trace(game: Game, canvas: Canvas, i: int) -> None:
-    columns, eye = canvas.columns, canvas.eye
-    hit = trace(game.arena, eye.x, eye.y, columns.ray_x[i], columns.ray_y[i], math.inf)
-    columns.depth[i], columns.cell[i], columns.sideways[i] = hit
+    for first in range(0, canvas.width, LANES):
+        _draw_columns(canvas, min(first, canvas.width - LANES))
 
 
 @inlined
@@ -136,12 +94,6 @@ def _measure_floor(canvas: Canvas) -> None:
         canvas.floor_starts[row] = (blur * DARKNESSES + darkness(depth)) * FLAT_SIDE**2
 
 
-@inlined
-def _padded(width: int) -> int:
-    """Loops over so many columns need no scalar tail."""
-    return (width + 15) // 16 * 16
-
-
 @compiled
 def _measure_walls(canvas: Canvas) -> None:
     columns, eye_x, eye_y = canvas.columns, canvas.eye.x, canvas.eye.y
@@ -161,33 +113,26 @@ def _measure_walls(canvas: Canvas) -> None:
         columns.fixed_x[i], columns.fixed_y[i] = int(ray_x * _ONE), int(ray_y * _ONE)
 
 
-@compiled
-def _find_texels(canvas: Canvas, row: int) -> None:
-    """For a row below the horizon. All that counts is in the low 32 bits, so lanes are narrow."""
-    columns, depth, floor = canvas.columns, canvas.floor_depths[row], canvas.floor_starts[row]
+@inlined
+def _draw_columns(canvas: Canvas, first: int) -> None:
+    """Each row below the horizon with its mirror above. Only the low 32 bits of a sum count."""
+    columns, width, horizon = canvas.columns, canvas.width, canvas.height // 2
     eye_x, eye_y = int(canvas.eye.x * _ONE * _ONE), int(canvas.eye.y * _ONE * _ONE)
-    for i in range(_padded(canvas.width)):
-        across = multiply_add32(eye_x, columns.fixed_x[i], depth) >> _TO_TEXELS
-        down = multiply_add32(eye_y, columns.fixed_y[i], depth) >> _TO_TEXELS
-        risen = multiply_add32(wide(columns.step[i]) >> 1, columns.step[i], row) >> _POINT
-        wall, flat = wide(columns.middle[i]) + risen, floor + down * FLAT_SIDE + across
-        columns.texel[i] = (wall if np.int32(row) < columns.rows[i] else flat) & _LOW
+    ray_x, ray_y = load(columns.fixed_x, first, LANES), load(columns.fixed_y, first, LANES)
+    middle, rows = load(columns.middle, first, LANES), load(columns.rows, first, LANES)
+    step = load(columns.step, first, LANES)
+    risen = step >> 1
+    for row in range(horizon):
+        depth = canvas.floor_depths[row]
+        across = _unsigned_shift(ray_x * depth + eye_x, _TO_TEXELS)
+        down = _unsigned_shift(ray_y * depth + eye_y, _TO_TEXELS)
+        flat = (down << FLAT_BITS) + across + canvas.floor_starts[row]
+        both = pick(_SURFACES, where(rows > row, middle + _unsigned_shift(risen, _POINT), flat))
+        store(canvas.pixels, (horizon + row) * width + first, convert(both, np.uint8))
+        store(canvas.pixels, (horizon - 1 - row) * width + first, convert(both >> 8, np.uint8))
+        risen = risen + step
 
 
 @inlined
-def _draw_rows(canvas: Canvas, row: int) -> None:
-    """That row and its mirror above, two columns at a time: vector gathers would be slower."""
-    pixels, width, horizon = canvas.pixels, canvas.width, canvas.height // 2
-    lower, upper = (horizon + row) * width, (horizon - 1 - row) * width
-    for i in range(0, width - 1, 2):
-        texels = read_word(canvas.columns.texel, i)
-        _put(pixels, lower + i, upper + i, texels & _LOW)
-        _put(pixels, lower + i + 1, upper + i + 1, texels >> 32)
-    if width % 2:
-        _put(pixels, lower + width - 1, upper + width - 1, wide(canvas.columns.texel[width - 1]))
-
-
-@inlined
-def _put(pixels: Pixels, lower: int, upper: int, texel: int) -> None:
-    both = wide(SURFACES[texel])
-    pixels[lower], pixels[upper] = both & 0xFF, both >> 8
+def _unsigned_shift(lanes: Lanes, bits: int) -> Lanes:
+    return convert(convert(lanes, np.uint32) >> bits, np.int32)

@@ -48,10 +48,10 @@ class Plan:
         for seat, colour in enumerate(SEAT_COLOURS):
             if not game.players[seat].dead_for:
                 sheet.light_view(game.players[seat], colour)
+        items = game.arena.items
         for i in range(game.arena.item_count):
-            item = game.arena.items[i]
-            if item.back_at <= game.tick:
-                sheet.icon(atlas.ITEMS + int(item.kind) - Item.MEDKIT, item.x, item.y)
+            if items.back_at[i] <= game.tick:
+                sheet.icon(atlas.ITEMS + int(items.kind[i]) - Item.MEDKIT, items.x[i], items.y[i])
         for seat in range(2):
             _draw_shots(game, seat, sheet)
         for seat, colour in enumerate(SEAT_COLOURS):
@@ -95,7 +95,8 @@ class _Sheet:
         self.cell = cell = min(WIDTH // width, len(frame) // height, _LARGEST_CELL)
         left, top = (WIDTH - width * cell) // 2, (len(frame) - height * cell) // 2
         self._pixels = frame[top : top + height * cell, left : left + width * cell]
-        bits = np.unpackbits(arena.walls, count=(width + 2) * (height + 2), bitorder="little")
+        packed = arena.walls.view(np.uint8)
+        bits = np.unpackbits(packed, count=(width + 2) * (height + 2), bitorder="little")
         self._walls = bits.reshape(height + 2, width + 2) == 1  # with the ring around the grid
         kinds = np.where(self._walls[1:-1, 1:-1], 2, np.indices((height, width)).sum(axis=0) % 2)
         cells = np.array([_FLOOR, _OTHER_FLOOR, _WALL], np.uint8)[kinds]

@@ -61,15 +61,15 @@ def _place_starts(arena: Arena) -> None:
 
 @compiled
 def _place_item(game: Game, kind: int) -> None:
-    arena, item = game.arena, game.arena.items[game.arena.item_count]
-    item.kind = kind
-    taken = True
+    arena, items, taken = game.arena, game.arena.items, True
     while taken:
         column, row = random_below(game, arena.width), random_below(game, arena.height)
-        item.x, item.y = column + 0.5, row + 0.5
+        x, y = column + 0.5, row + 0.5
         taken = wall_at(arena, column, row)
         for i in range(STARTS):
-            taken |= arena.starts[i].x == item.x and arena.starts[i].y == item.y
+            taken |= arena.starts[i].x == x and arena.starts[i].y == y
         for i in range(arena.item_count):
-            taken |= arena.items[i].x == item.x and arena.items[i].y == item.y
+            taken |= items.x[i] == x and items.y[i] == y
+    items.x[arena.item_count], items.y[arena.item_count] = x, y
+    items.kind[arena.item_count] = kind
     arena.item_count += 1

@@ -1,8 +1,10 @@
 """Picking things up."""
 
-from igroteka.kit import compiled, inlined, random_below
+from igroteka.engine.lanes import Lanes, bits_of, load
+from igroteka.engine.primitives import lowest_bit
+from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.kombat.rules.magic import disarm
-from igroteka.kombat.state import Game, Pickup, Player
+from igroteka.kombat.state import LANES, Arena, Game, Player
 from igroteka.kombat.tables import (
     ARSENAL,
     FULL_ARMOUR,
@@ -19,39 +21,54 @@ from igroteka.kombat.tables import (
 _REACH_SQUARED = PICKUP_REACH * PICKUP_REACH
 
 
-@compiled
+@inlined
 def collect_items(game: Game) -> None:
-    for i in range(game.arena.item_count):
-        item = game.arena.items[i]
-        if _reaches(game.players[0], item) or _reaches(game.players[1], item):
-            _offer(game, item)
+    for first in range(0, game.arena.item_count, LANES):
+        left, right = _reached(game, 0, first), _reached(game, 1, first)
+        waiting = left | right
+        while waiting:
+            bit, waiting = lowest_bit(waiting), waiting & (waiting - 1)
+            _offer(game, first + bit, ((left >> bit) & 1 == 1, (right >> bit) & 1 == 1))
 
 
 @inlined
-def _reaches(player: Player, item: Pickup) -> bool:
-    x, y = item.x - player.x, item.y - player.y
-    return x * x + y * y <= _REACH_SQUARED and player.dead_for == 0
+def items_where(arena: Arena, first: int, flags: Lanes) -> int:
+    """A bit for each flagged one of the items from `first` on."""
+    return bits_of(flags) & ((1 << min(arena.item_count - first, LANES)) - 1)
+
+
+@inlined
+def ways_to_items(arena: Arena, first: int, player: Player) -> tuple[Lanes, Lanes]:
+    items = arena.items
+    return load(items.x, first, LANES) - player.x, load(items.y, first, LANES) - player.y
+
+
+@inlined
+def _reached(game: Game, seat: int, first: int) -> int:
+    x, y = ways_to_items(game.arena, first, game.players[seat])
+    alive = game.players[seat].dead_for == 0
+    return items_where(game.arena, first, x * x + y * y <= _REACH_SQUARED) * alive
 
 
 @compiled
-def _offer(game: Game, item: Pickup) -> None:
+def _offer(game: Game, i: int, reach: tuple[bool, bool]) -> None:
     """A contested item goes by a coin toss. Whoever stands on its empty place learns of that."""
-    kind = item.kind
-    if item.back_at <= game.tick:
-        left = _reaches(game.players[0], item) and can_use(game.players[0], kind)
-        right = _reaches(game.players[1], item) and can_use(game.players[1], kind)
+    items, kind = game.arena.items, wide(game.arena.items.kind[i])
+    if items.back_at[i] <= game.tick:
+        left = reach[0] and can_use(game.players[0], kind)
+        right = reach[1] and can_use(game.players[1], kind)
         if not (left or right):
             return
         seat = random_below(game, 2) if left and right else int(right)
         give(game.players[seat], kind)
         game.tallies[seat].pickups += 1
-        item.back_at = item.expected_at[seat] = game.tick + RETURN_TIME[kind]
+        items.back_at[i] = items.expected_at[seat, i] = game.tick + RETURN_TIME[kind]
     for seat in range(2):
-        if _reaches(game.players[seat], item) and item.expected_at[seat] <= game.tick:
-            item.expected_at[seat] = game.tick + RETURN_TIME[kind] // 2
+        if reach[seat] and items.expected_at[seat, i] <= game.tick:
+            items.expected_at[seat, i] = game.tick + RETURN_TIME[kind] // 2
 
 
-@compiled
+@inlined
 def can_use(player: Player, kind: int) -> bool:
     """An item that would add nothing is left lying."""
     if kind == Item.MEDKIT:
@@ -63,7 +80,7 @@ def can_use(player: Player, kind: int) -> bool:
     if kind == Item.AMMUNITION:
         room = False
         for weapon in range(WEAPONS):
-            room |= player.owned[weapon] != 0 and _has_room(player, weapon)
+            room |= (player.owned[weapon] != 0) & _has_room(player, weapon)
         return room
     return kind == Item.QUAD_DAMAGE or _has_room(player, kind - WEAPON_ITEM)
 

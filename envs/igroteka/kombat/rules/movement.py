@@ -3,6 +3,7 @@
 from typing import Any
 
 from igroteka.engine.angles import HALF_TURN, TURN, angle_of, direction
+from igroteka.engine.primitives import either
 from igroteka.kit import compiled, inlined
 from igroteka.kombat.rules.space import keep_off_walls, length
 from igroteka.kombat.state import Game, Player
@@ -80,8 +81,9 @@ def steer(player: Player, keys: Any, run_speed: float) -> None:
     player.turn_rate += (rate - player.turn_rate) * (SKID_TURN if skidding else 1.0)
     player.heading = (player.heading + round(player.turn_rate)) % TURN
 
-    pace = run_speed * (_DIAGONAL if ahead != 0 and across != 0 else 1.0)
-    pace /= SLOWNESS if player.stun == Stun.SLOWNESS else 1
+    pace = run_speed * either((ahead != 0) & (across != 0), _DIAGONAL, 1.0)
+    if player.stun == Stun.SLOWNESS:
+        pace /= SLOWNESS
     x, y = direction(player.heading)
     vx, vy = (x * ahead - y * across) * pace, (y * ahead + x * across) * pace
     player.vx = player.vx + (vx - player.vx) * SKID if skidding else vx

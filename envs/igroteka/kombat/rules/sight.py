@@ -93,11 +93,14 @@ def behind_tears(player: Player, bearing: int) -> bool:
 @compiled
 def notices(arena: Arena, player: Player, x: float, y: float) -> bool:
     """Whether a thing at this place shows in the player's view as it is now."""
-    if not in_view(arena, player, gaze(player), x, y):
-        return False
+    return in_view(arena, player, gaze(player), x, y) and not hidden_by_tears(player, x, y)
+
+
+@inlined
+def hidden_by_tears(player: Player, x: float, y: float) -> bool:
     if player.stun != Stun.NOSTALGIA:
-        return True
-    return not behind_tears(player, apparent_bearing(player, angle_of(x - player.x, y - player.y)))
+        return False
+    return behind_tears(player, apparent_bearing(player, angle_of(x - player.x, y - player.y)))
 
 
 @inlined

@@ -2,11 +2,12 @@
 
 import math
 
+from igroteka.engine.primitives import either
 from igroteka.kit import compiled, inlined, wide
 from igroteka.kombat.state import Arena
 from igroteka.kombat.tables import RADIUS
 
-_STILL = 1e-30  # stands in for a speed of 0
+STILL = 1e-30  # stands in for a speed of 0
 
 
 @inlined
@@ -17,7 +18,7 @@ def cell_index(arena: Arena, column: int, row: int) -> int:
 
 @inlined
 def is_wall(arena: Arena, cell: int) -> bool:
-    return wide(arena.walls[cell >> 3]) >> (cell & 7) & 1 == 1
+    return (wide(arena.walls[cell >> 5]) >> (cell & 31)) & 1 == 1
 
 
 @inlined
@@ -28,14 +29,14 @@ def wall_at(arena: Arena, column: int, row: int) -> bool:
 @inlined
 def build_wall(arena: Arena, column: int, row: int) -> None:
     cell = cell_index(arena, column, row)
-    arena.walls[cell >> 3] = wide(arena.walls[cell >> 3]) | 1 << (cell & 7)
+    arena.walls[cell >> 5] = wide(arena.walls[cell >> 5]) | (1 << (cell & 31))
 
 
 @inlined
 def first_crossing(place: float, speed: float) -> tuple[float, float]:
     """Along one axis: when a ray first crosses into another cell, and how often after that."""
-    gap = 1 / max(abs(speed), _STILL)
-    return (place - int(place) if speed < 0 else int(place) + 1 - place) * gap, gap
+    gap = 1 / max(abs(speed), STILL)
+    return either(speed < 0, place - int(place), int(place) + 1 - place) * gap, gap
 
 
 @inlined
@@ -56,10 +57,11 @@ def trace(
         travelled = min(next_x, next_y)
         if travelled >= limit:
             return limit, cell, sideways
-        cell += step_x if sideways else step_y
+        cell += either(sideways, step_x, step_y)
         if is_wall(arena, cell):
             return travelled, cell, sideways
-        next_x, next_y = (next_x + gap_x, next_y) if sideways else (next_x, next_y + gap_y)
+        next_x = either(sideways, next_x + gap_x, next_x)
+        next_y = either(sideways, next_y, next_y + gap_y)
 
 
 @compiled
@@ -82,14 +84,14 @@ def length(x: float, y: float) -> float:
 def keep_off_walls(arena: Arena, x: float, y: float) -> tuple[float, float]:
     """The nearest place where a body fits: so it slides along walls and around corners."""
     column, row = int(x), int(y)
-    side_x, side_y = -1 if x - column < 0.5 else 1, -1 if y - row < 0.5 else 1
+    side_x, side_y = either(x - column < 0.5, -1, 1), either(y - row < 0.5, -1, 1)
     edge_x, edge_y = column + (side_x > 0), row + (side_y > 0)
     gap_x, gap_y = abs(edge_x - x), abs(edge_y - y)
     beside, ahead = wall_at(arena, column + side_x, row), wall_at(arena, column, row + side_y)
-    if beside or ahead:
-        gap_x = max(gap_x, RADIUS) if beside else gap_x
-        gap_y = max(gap_y, RADIUS) if ahead else gap_y
-    elif wall_at(arena, column + side_x, row + side_y):
+    gap_x = either(beside, max(gap_x, RADIUS), gap_x)
+    gap_y = either(ahead, max(gap_y, RADIUS), gap_y)
+    cornered = wall_at(arena, column + side_x, row + side_y) & (max(gap_x, gap_y) < RADIUS)
+    if cornered:
         gap = length(gap_x, gap_y)
         if gap == 0:
             gap_x = gap_y = RADIUS

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from igroteka.engine.primitives import either
 from igroteka.kit import compiled, inlined
 from igroteka.monster_land.names import (
     IS_BARE,
@@ -49,10 +50,11 @@ def notice_change(game: Game, row: int, column: int) -> None:
 @compiled
 def look_around(game: Game) -> None:
     sight = game.settings.sight
+    left, right = max(game.column - sight, 1), min(game.column + sight + 1, SIDE - 1)
     for row in range(max(game.row - sight, 1), min(game.row + sight + 1, SIDE - 1)):
-        for column in range(max(game.column - sight, 1), min(game.column + sight + 1, SIDE - 1)):
-            if game.known[row, column] != Cell.TRAP:  # a sprung trap is not forgotten
-                game.known[row, column] = NEAR_LOOK[game.cells[row, column]]
+        for column in range(left, right):
+            memory, look = game.known[row, column], NEAR_LOOK[game.cells[row, column]]
+            game.known[row, column] = either(memory == Cell.TRAP, memory, look)  # it was sprung
     _look_for(game, game.wanderer, True)
     _look_for(game, game.serpent, game.serpent_away == 0)
     if game.serpent.in_sight:

@@ -1,0 +1,52 @@
+"""`space.trace` for many rays from one place, with the same results, and no branch for a ray."""
+
+import numpy as np
+
+from igroteka.engine.lanes import Lanes, bits_of, convert, greater, lesser, pick, same, where
+from igroteka.kit import inlined
+from igroteka.kombat.rules.space import STILL, cell_index
+from igroteka.kombat.state import LANES, Arena
+
+Axis = tuple[Lanes, Lanes, Lanes]  # the first crossing, the gap to each next one, the index's step
+
+
+@inlined
+def trace_all(
+    arena: Arena, x: float, y: float, dx: Lanes, dy: Lanes, going: Lanes, limit: float
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Only the `going` rays are followed. One that meets no wall gets at least to the limit."""
+    across, down = _along_axis(x, dx, 1), _along_axis(y, dy, arena.width + 2)
+    return march(arena, cell_index(arena, int(x), int(y)), across, down, going, limit)
+
+
+@inlined
+def march(
+    arena: Arena, start: int, across: Axis, down: Axis, going: Lanes, limit: float
+) -> tuple[Lanes, Lanes, Lanes]:
+    """A ray runs on past its wall, so that the next step need not wait for the map to be read."""
+    (next_x, gap_x, step_x), (next_y, gap_y, step_y) = across, down
+    cells = met = same(np.int32(start), LANES)
+    travelled, faces, last = next_x, going, cell_index(arena, arena.width, arena.height)
+    while bits_of(going):
+        sideways = next_x < next_y
+        cells = cells + where(sideways, step_x, step_y)
+        travelled = where(going, lesser(next_x, next_y), travelled)
+        met, faces = where(going, cells, met), where(going, sideways, faces)
+        inside = lesser(convert(cells, np.uint32), last)
+        free = (pick(arena.walls, inside >> 5) >> (inside & 31)) & 1 == 0
+        going = going & free & (lesser(next_x, next_y) < limit)
+        next_x = where(sideways, next_x + gap_x, next_x)
+        next_y = where(sideways, next_y, next_y + gap_y)
+    return travelled, met, faces
+
+
+@inlined
+def steps(backwards: Lanes, stride: int) -> Lanes:
+    return where(backwards, same(np.int32(-stride), LANES), stride)
+
+
+@inlined
+def _along_axis(place: float, speeds: Lanes, stride: int) -> Axis:
+    gaps, backwards = 1 / greater(abs(speeds), STILL), speeds < 0
+    to_edge = where(backwards, same(place - int(place), LANES), int(place) + 1 - place)
+    return to_edge * gaps, gaps, steps(backwards, stride)
