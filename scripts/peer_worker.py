@@ -1,7 +1,7 @@
 """Time one peer, inside its own environment: `python peer_worker.py NAME SECONDS`.
 
 It prints steps a second and the bytes of one observation. Actions are random and drawn beforehand,
-and episodes start again by themselves, as in `igroteka bench`.
+and episodes start again by themselves, as in `igroteka speed`.
 """
 
 import itertools
@@ -93,11 +93,43 @@ def vizdoom() -> Work:
     return work, bytes_of(game.get_state().screen_buffer)
 
 
+def puffer(name: str, choices: Any, observation: Any, lanes: int = 1024, **options: Any) -> Work:
+    """The C binding that `peers.py` has built, with buffers like those of its own Python class."""
+    sys.path.insert(0, f"pufferlib/{name}")
+    binding = import_module("binding")
+    if "num_maps" in options:
+        options["state"] = binding.shared(size=-1, **options)
+    actions, flags = np.zeros(lanes, choices.dtype), np.zeros((2, lanes), np.bool_)
+    buffers = np.tile(observation, (lanes, 1)), actions, np.zeros(lanes, np.float32), *flags
+    envs = binding.vec_init(*buffers, lanes, 0, **options)
+    binding.vec_reset(envs, 0)
+    cycle = itertools.cycle(RANDOM.choice(choices, (1024, lanes)))
+
+    def work() -> int:
+        actions[:] = next(cycle)
+        binding.vec_step(envs)
+        return len(buffers[0])  # it also keeps them alive
+
+    return work, observation.nbytes
+
+
+def puffer_tetris() -> Work:
+    keys, observation = np.arange(7, dtype=np.int32), np.zeros(200 + 6 + 7 * 4, np.float32)
+    return puffer("tetris", keys, observation, n_cols=10, n_rows=20, deck_size=3)
+
+
+def puffer_maze() -> Work:
+    keys, observation = np.arange(5, dtype=np.float32), np.zeros(11 * 11, np.uint8)
+    return puffer("grid", keys, observation, max_size=47, num_maps=8192)
+
+
 WORKS: dict[str, Callable[[], Work]] = {
     "tetris-gymnasium": lambda: single("tetris_gymnasium.envs:tetris_gymnasium/Tetris"),
     "tetris-gymnasium, JAX": tetris_jax,
     "Minigrid": lambda: single("minigrid:MiniGrid-DoorKey-16x16-v0"),
     "EnvPool MiniGrid": lambda: pooled("MiniGrid-DoorKey-16x16-v0", 256),
+    "PufferLib Tetris": puffer_tetris,
+    "PufferLib maze": puffer_maze,
     "ViZDoom": vizdoom,
     "ALE Phoenix": lambda: single("ale_py:ALE/Phoenix-v5", frameskip=1),
     "EnvPool Phoenix": lambda: pooled("Phoenix-v5", 16, frame_skip=1, stack_num=1),

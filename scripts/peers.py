@@ -6,8 +6,10 @@ Each peer is installed from PyPI into an environment of its own.
 import contextlib
 import json
 import os
+import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -17,9 +19,13 @@ from matplotlib.figure import Figure
 
 from igroteka_agents.envs import make_envs
 from igroteka_agents.speed.measures import yardstick
-from igroteka_agents.speed.timing import batched_work, rate
+from igroteka_agents.speed.timing import rate
+from published.tables import Rows, figure, markdown
+from published.works import settled_work
 
 WORKER = Path(__file__).with_name("peer_worker.py")
+PUFFERLIB, PUFFERLIB_VERSION = "pufferlib", "3.0.0"
+_HEADERS = "import numpy, sysconfig as s; print(numpy.get_include()); print(s.get_path('include'))"
 
 
 class Match(NamedTuple):
@@ -31,31 +37,32 @@ class Match(NamedTuple):
 
 
 MATCHES = (
+    Match("Tetris, vector", "tetris", 512, {}, {"PufferLib Tetris": PUFFERLIB}),
     Match(
         "Tetris, board",
         "tetris",
-        8192,
+        2048,
         {"obs_type": "board"},
         {"tetris-gymnasium, JAX": "tetris-gymnasium", "tetris-gymnasium": "tetris-gymnasium"},
     ),
     Match(
         "Monster Land",
         "monster-land",
-        2048,
+        512,
         {},
-        {"EnvPool MiniGrid": "envpool", "Minigrid": "minigrid"},
+        {"PufferLib maze": PUFFERLIB, "EnvPool MiniGrid": "envpool", "Minigrid": "minigrid"},
     ),
     Match(
         "kombat, pixels",
         "kombat",
-        64,
+        32,
         {"obs_type": "pixels", "peek": False, "frame_skip": 1},
         {"ViZDoom": "vizdoom"},
     ),
     Match(
         "dodging, pixels",
         "bullet-hell-dodge",
-        128,
+        32,
         {"obs_type": "pixels", "frame_skip": 1},
         {"ALE Phoenix": "ale-py", "EnvPool Phoenix": "envpool"},
     ),
@@ -78,13 +85,36 @@ def install(package: str, folder: Path, python: str) -> str:
     own = folder / package / "bin" / "python"
     if not own.exists():
         run(python, "-m", "venv", folder / package)
+    if package == PUFFERLIB:
+        return build_pufferlib(own, folder / package)
     run(own, "-m", "pip", "install", "--quiet", package, "gymnasium")
     return run(own, "-c", f"import importlib.metadata as m; print(m.version({package!r}))").strip()
 
 
+def build_pufferlib(python: Path, folder: Path) -> str:
+    """Two envs from its source package, whose own set-up would install torch and download more."""
+    name = f"{PUFFERLIB}-{PUFFERLIB_VERSION}"
+    if not (folder / name).exists():
+        run(python, "-m", "pip", "install", "--quiet", "numpy<2", "unearth")
+        wanted = f"{PUFFERLIB}=={PUFFERLIB_VERSION}"
+        run(python, "-m", "unearth", "--no-binary", "--download", folder, wanted)
+        shutil.unpack_archive(folder / f"{name}.tar.gz", folder, filter="data")
+    raylib = folder / name / "raylib-5.5_linux_amd64"
+    headers = run(python, "-c", _HEADERS).splitlines()
+    for game in ("tetris", "grid"):
+        (folder / game).mkdir(exist_ok=True)
+        run(
+            *("cc", "-O3", "-march=native", "-DNDEBUG", "-shared", "-fPIC", "-w"),
+            *(f"-I{path}" for path in (*headers, raylib / "include")),
+            folder / name / "pufferlib" / "ocean" / game / "binding.c",
+            *(raylib / "lib" / "libraylib.a", "-lm", "-o", folder / game / "binding.so"),
+        )
+    return PUFFERLIB_VERSION
+
+
 def measure(match: Match, folder: Path, notes: dict[str, str], rounds: int, seconds: float) -> Any:
-    envs: Any = make_envs(match.task, match.lanes, match.options)
-    works = {"Y": yardstick(), "Igroteka": batched_work(envs)}
+    envs: Any = make_envs(match.task, 1, match.options)
+    works = {"Y": yardstick(), "Igroteka": settled_work(match.task, match.lanes, match.options)}
     speeds: dict[str, list[float]] = {name: [] for name in (*works, *match.peers)}
     sizes = {"Igroteka": envs.single_observation_space.sample().nbytes}
     for _ in range(rounds):
@@ -111,32 +141,23 @@ def measure(match: Match, folder: Path, notes: dict[str, str], rounds: int, seco
     }
 
 
-def table(results: list[Any]) -> str:
-    lines = [
-        "| game | suite | observation, bytes | steps a second | in Y | ours is |",
-        "|---" * 6 + "|",
-    ]
+def table(results: list[Any]) -> Rows:
+    yield "game", "suite", "observation, bytes", "steps a second", "in Y", "ours is"
     for result in results:
         speeds, label = result["speeds"], result["label"]
         for name, note in {"Igroteka": "", **result["notes"]}.items():
             cells = ["", "", "", ""]
             if name in speeds:
-                ratio = f"{speeds['Igroteka'] / speeds[name]:,.0f}x" if note else ""
-                speed = f"{float(f'{speeds[name]:.3g}'):,.0f}"
-                cells = [
-                    f"{result['bytes'][name]:,}",
-                    speed,
-                    f"{speeds[name] / speeds['Y']:.2g}",
-                    ratio,
-                ]
-            lines.append(f"| {label} | {f'{name} {note}'.strip()} | {' | '.join(cells)} |")
+                ratio = f"{figure(speeds['Igroteka'] / speeds[name], 2)}x" if note else ""
+                in_y = figure(speeds[name] / speeds["Y"], 2)
+                cells = [f"{result['bytes'][name]:,}", figure(speeds[name]), in_y, ratio]
+            yield label, f"{name} {note}".strip(), *cells
             label = ""
-    return "\n".join(lines)
 
 
 def chart(results: list[Any], path: Path) -> None:
-    figure = Figure((7, 4), layout="constrained")
-    axes = figure.subplots()
+    picture = Figure((7, 4.6), layout="constrained")
+    axes = picture.subplots()
     bars = [
         (f"Igroteka: {result['label']}" if name == "Igroteka" else name, speed, name == "Igroteka")
         for result in results
@@ -147,23 +168,14 @@ def chart(results: list[Any], path: Path) -> None:
     drawn = axes.barh(
         names, speeds, color=["#d1495b" if own else "#8d99ae" for own in ours], log=True
     )
-    axes.bar_label(drawn, [f"{float(f'{speed:.3g}'):,.0f}" for speed in speeds], padding=3)
+    axes.bar_label(drawn, list(map(figure, speeds)), padding=3)
     axes.set(xlabel="steps a second on one core", xlim=(1e3, 10 * max(speeds)))
     axes.invert_yaxis()
     axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(path, dpi=100)
+    picture.savefig(path, dpi=100)
 
 
-@click.command(context_settings={"show_default": True})
-@click.option("--folder", type=click.Path(path_type=Path), default=".peers", help="For the peers.")
-@click.option("--envpool-python", default="python3.12", help="EnvPool needs 3.12 or newer.")
-@click.option("--rounds", type=click.IntRange(1), default=5)
-@click.option("--seconds", type=click.FloatRange(0.01), default=1.0, help="For each timing.")
-@click.option("--chart", "picture", type=click.Path(path_type=Path), help="Write a .png too.")
-def main(
-    folder: Path, envpool_python: str, rounds: int, seconds: float, picture: Path | None
-) -> None:
-    """Print the median speeds, and their ratios."""
+def measure_all(folder: Path, envpool_python: str, rounds: int, seconds: float) -> list[Any]:
     folder, notes = folder.absolute(), {}
     folder.mkdir(parents=True, exist_ok=True)
     for name, package in (pair for match in MATCHES for pair in match.peers.items()):
@@ -173,10 +185,40 @@ def main(
             )
         except RuntimeError as error:
             notes[name] = f"did not install: {error}"
-    with contextlib.suppress(AttributeError):  # the peers' processes inherit it
-        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    results = [measure(match, folder, notes, rounds, seconds) for match in MATCHES]
-    print(table(results))
+    with one_core():
+        return [measure(match, folder, notes, rounds, seconds) for match in MATCHES]
+
+
+@contextlib.contextmanager
+def one_core() -> Iterator[None]:
+    """The peers' processes inherit it."""
+    with contextlib.ExitStack() as stack:
+        if hasattr(os, "sched_setaffinity"):
+            stack.callback(os.sched_setaffinity, 0, cores := os.sched_getaffinity(0))
+            os.sched_setaffinity(0, {min(cores)})
+        yield
+
+
+folder_flag = click.option(
+    "--folder", type=click.Path(path_type=Path), default=".peers", help="For the peers."
+)
+python_flag = click.option(
+    "--envpool-python", default="python3.12", help="EnvPool needs 3.12 or newer."
+)
+
+
+@click.command(context_settings={"show_default": True})
+@folder_flag
+@python_flag
+@click.option("--rounds", type=click.IntRange(1), default=5)
+@click.option("--seconds", type=click.FloatRange(0.01), default=1.0, help="For each timing.")
+@click.option("--chart", "picture", type=click.Path(path_type=Path), help="Write a .png too.")
+def main(
+    folder: Path, envpool_python: str, rounds: int, seconds: float, picture: Path | None
+) -> None:
+    """Print the median speeds, and their ratios."""
+    results = measure_all(folder, envpool_python, rounds, seconds)
+    print(markdown(table(results)))
     if picture:
         chart(results, picture)
 

@@ -22,6 +22,7 @@ from igroteka_agents.envs import make_envs
 from igroteka_agents.learners.building import build_learner
 from igroteka_agents.learners.interface import Learner
 from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import plan_training
 
 EPISODES = {
@@ -32,8 +33,14 @@ EPISODES = {
     "fleet-battle": 4000,
 }
 CHECKS = 20
-PROFILED_UPDATES = 16
-PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm"}
+PROFILED_UPDATES = 4
+PRODUCTS = {
+    "aten::mm",
+    "aten::addmm",
+    "aten::bmm",
+    "aten::mkldnn_convolution",
+    "aten::convolution_backward",
+}
 
 
 class Timed(VectorWrapper[Any, Any, Any]):
@@ -51,14 +58,28 @@ class Check(NamedTuple):
     score: float
 
 
+def _prepared(task: str, config: Config, seed: int) -> tuple[Learner, Timed]:
+    """A new learner, after another has made all compile."""
+
+    def build() -> tuple[Learner, Timed]:
+        games = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
+        envs, stat = Timed(games), games.task.main_stat
+        return build_learner(config.algorithm, envs, seed, stat, "cpu", 1), envs
+
+    build()[0].update(lambda _: 1)
+    return build()
+
+
+def _config(task: str, name: str) -> Config:
+    return plan_training(task, config_file=Path(name), torch_threads=1).config
+
+
 class Lap:
     """One whole run of a shipped config."""
 
     def __init__(self, task: str, config: str, seed: int) -> None:
-        self._task, self._seed = task, seed
-        self._config = plan_training(task, config_file=Path(config), torch_threads=1).config
-        self._build()[0].update(lambda _: 1)  # compiles
-        learner, envs = self._build()
+        self._task, self._config = task, _config(task, config)
+        learner, _ = _prepared(task, self._config, seed)
         budget, self.seconds, self._policies = self._config.steps, 0.0, []
         for check in range(1, CHECKS + 1):
             began = time.process_time()
@@ -66,8 +87,6 @@ class Lap:
                 learner.update(lambda steps: 1 - steps / budget)
             self.seconds += time.process_time() - began
             self._policies.append((self.seconds, learner.policy()))
-        self.speed, self.env_share = learner.steps / self.seconds, envs.seconds / self.seconds
-        self.product_share = _product_seconds_a_step(learner) * self.speed
 
     def checks(self) -> Iterator[Check]:
         """From the last one backwards."""
@@ -76,21 +95,23 @@ class Lap:
             result = evaluate(self._task, policy, EPISODES[self._task], **options)
             yield Check(seconds, result["stats"][result["main_stat"]]["mean"])
 
-    def _build(self) -> tuple[Learner, Timed]:
-        config = self._config
-        games = make_envs(
-            self._task, config.num_envs, config.env_options, autoreset_mode="SameStep"
-        )
-        envs, stat = Timed(games), games.task.main_stat
-        return build_learner(config.algorithm, envs, self._seed, stat, "cpu", 1), envs
+
+def profile(task: str, seconds: float) -> dict[str, float]:
+    """The speed of the first seconds of a task's config, and the shares of its time."""
+    learner, envs = _prepared(task, _config(task, task), 0)
+    began = time.process_time()
+    while (spent := time.process_time() - began) < seconds:
+        learner.update(lambda _: 1)
+    speed, env = learner.steps / spent, envs.seconds / spent
+    return {"speed": speed, "env": env, "products": _product_seconds_a_step(learner) * speed}
 
 
 def _product_seconds_a_step(learner: Learner) -> float:
     first = learner.steps
-    with torch.profiler.profile() as profile:
+    with torch.profiler.profile() as taken:
         for _ in range(PROFILED_UPDATES):
             learner.update(lambda _: 0)
-    spent = sum(each.self_cpu_time_total for each in profile.key_averages() if each.key in PRODUCTS)
+    spent = sum(each.self_cpu_time_total for each in taken.key_averages() if each.key in PRODUCTS)
     return float(spent) / 1e6 / (learner.steps - first)
 
 
@@ -110,11 +131,7 @@ def race(task: str, seeds: int) -> float:
 
 
 def _tell(name: str, lap: Lap, score: float, more: str = "") -> None:
-    rest = 1 - lap.product_share - lap.env_share
-    shares = f"products {lap.product_share:.0%}, env {lap.env_share:.0%}, rest {rest:.0%}"
-    click.echo(
-        f"{name}: {score:.4g} in {lap.seconds:.1f} s, {lap.speed:,.0f} steps/s ({shares}){more}"
-    )
+    click.echo(f"{name}: {score:.4g} in {lap.seconds:.1f} s{more}")
 
 
 @click.command(help=__doc__)

@@ -1,47 +1,65 @@
-"""Measure the tables of docs/performance.md that `igroteka speed` does not: all, or those named."""
+"""Speed by batch size, and memory over many resets: both, or the one that is named."""
 
 import sys
-import time
 from typing import Any
 
-import igroteka
-from igroteka.entries import GAME_TASKS as TASKS
-from igroteka_agents.envs import make_envs
+import numpy as np
+
+from igroteka.entries import GAME_TASKS, TASKS
+from igroteka_agents.envs import declaration, make_envs
+from igroteka_agents.speed.measures import yardstick
 from igroteka_agents.speed.timing import batched_work, rates
+from published.tables import Rows, figure, markdown
+from published.works import settled_work
 
-SIZES = (256, 1024, 4096, 16384, 65536)
-HEAVY_SIZES = SIZES[:3]
-CASES = [(name, kind) for name in TASKS for kind in igroteka.registry.load_task(name).observers]
-SECONDS, FEWEST_STEPS = 0.7, 6  # for the largest batch
-
-
-def _steps_in(seconds: float, envs: Any, lanes: int) -> int:
-    return max(int(seconds * rates(0.2, batched_work(envs))[0] / lanes), FEWEST_STEPS)
+SIZES = (32, 256, 1024, 4096, 16384)
+MOST_BYTES = 2**29  # of a batch's games and observations
 
 
-def _speed(envs: Any, steps: int) -> float:
-    work = batched_work(envs)
-    work()
-    began = time.perf_counter()
-    return sum(work() for _ in range(steps)) / (time.perf_counter() - began)
+def cases() -> list[tuple[str, str]]:
+    """Each game's observations, but for those that the benchmark's tasks have by default."""
+    own = {name: list(declaration(name).observers) for name in TASKS}
+    posed = [(name, kinds[0]) for name, kinds in own.items() if name not in GAME_TASKS]
+    taken = {kind for _, kind in posed} - {"vector", "pixels"}
+    return [(name, kind) for name in GAME_TASKS for kind in own[name] if kind not in taken] + posed
+
+
+def measure(task: str, kind: str, seconds: float = 0.4) -> dict[str, Any]:
+    """Steps a second at each size, and those of only filling the fastest batch's observations."""
+    options = {"obs_type": kind}
+    one = make_envs(task, 1, options)
+    observed = one.single_observation_space.sample().nbytes
+    sizes = [size for size in SIZES if size * (observed + one.game_bytes) <= MOST_BYTES]
+    y, *speeds = rates(seconds, yardstick(), *(settled_work(task, n, options) for n in sizes))
+    memory = np.empty((sizes[speeds.index(max(speeds))], observed), np.uint8)
+
+    def fill() -> int:
+        memory.fill(1)
+        return len(memory)
+
+    figures = {"Y": y, "speeds": speeds, "filling": rates(seconds / 4, fill)[0]}
+    return {"task": task, "kind": kind, "observed": observed, "game": one.game_bytes, **figures}
+
+
+def speed_table(results: list[Any]) -> Rows:
+    yield "task", "observation", "steps a second", "in Y", "bytes written", "writing's share"
+    for row in results:
+        best = max(row["speeds"])
+        figures = figure(best), figure(best / row["Y"], 2), f"{row['observed']:,}"
+        yield f"`{row['task']}`", f"`{row['kind']}`", *figures, f"{best / row['filling']:.0%}"
+
+
+def size_table(results: list[Any]) -> Rows:
+    yield "task", "observation", *(f"{size:,}" for size in SIZES), "bytes a game"
+    for row in results:
+        shares = [f"{speed / max(row['speeds']):.0%}" for speed in row["speeds"]]
+        shares += [""] * (len(SIZES) - len(shares))
+        yield f"`{row['task']}`", f"`{row['kind']}`", *shares, f"{row['game']:,}"
 
 
 def sizes() -> None:
-    """Nanoseconds a step by batch size, and the bytes of a game and of its observation.
-
-    Every size takes the same number of steps from a reset, and so meets the same states.
-    """
-    for name, kind in CASES:
-        heavy = kind == "pixels" or name.startswith("bullet-hell")
-        chosen, speeds, steps = HEAVY_SIZES if heavy else SIZES, [], 0
-        for size in chosen:
-            envs = make_envs(name, size, {"obs_type": kind})
-            steps = steps or _steps_in(SECONDS, envs, chosen[-1])
-            speeds.append(max(_speed(envs, steps) for _ in range(min(chosen[-1] // size + 1, 4))))
-        held = envs.batch.games.itemsize, envs.single_observation_space.sample().nbytes
-        costs = [f"{1e9 / speed:,.0f}" for speed in speeds] + [""] * (len(SIZES) - len(speeds))
-        cells = [name, kind, *costs, f"{max(speeds) / min(speeds):.1f}", *(f"{n:,}" for n in held)]
-        print("|", " | ".join(cells), "|", flush=True)
+    results = [measure(*case) for case in cases()]
+    print(markdown(speed_table(results)), markdown(size_table(results)), sep="\n")
 
 
 def _resident() -> float:
@@ -51,7 +69,7 @@ def _resident() -> float:
 
 def memory() -> None:
     """Megabytes gained over a million steps, each of them the end of an episode and a reset."""
-    for name in TASKS:
+    for name in GAME_TASKS:
         work = batched_work(make_envs(name, 128, {"step_limit": 1}, autoreset_mode="SameStep"))
         marks = []
         for steps in (100_000, 1_000_000):

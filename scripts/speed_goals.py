@@ -29,7 +29,7 @@ def measures(task: str, startup: bool, seconds: float) -> list[Callable[[], list
         for obs_type in declaration(task).observers
         if (peer := goals.PEERS.get((task, obs_type)))
     ]
-    heavy = [work for work, of in ((_crowded, goals.CROWDED), (_shots, goals.SHOTS)) if task in of]
+    heavy = [work for work, of in ((crowded, goals.CROWDED), (shots, goals.SHOTS)) if task in of]
     return [*bench.measures(startup), *peers, *(functools.partial(work, bench) for work in heavy)]
 
 
@@ -39,21 +39,21 @@ def _beside_peer(bench: Bench, obs_type: str, peer: goals.PeerGoal) -> list[Row]
     return [row | {"measure": "frames", "value": value, "unit": f"x {peer.peer}"}]
 
 
-def _crowded(bench: Bench) -> list[Row]:
+def crowded(bench: Bench) -> list[Row]:
     """Random play is hit too soon to see many bullets, so the expert's is recorded first."""
     options = {"difficulty": "lunatic"}
     source = make_envs(bench.name, 64, options)
     live: list[Any] = []
     counts = source.batch.games["bullets"]["count"]
     recording = record_expert(source, 200, 400, lambda: live.append(counts.copy()))
-    crowded = np.flatnonzero(np.min(live, axis=0) >= CROWD)
+    lanes = np.flatnonzero(np.min(live, axis=0) >= CROWD)
     batches = [make_envs(bench.name, size, options) for size in CROWDED_SIZES]
-    works = [recorded_work(envs, recording.of(crowded)) for envs in batches]
+    works = [recorded_work(envs, recording.of(lanes)) for envs in batches]
     row = bench.fastest("crowded", works, CROWDED_SIZES)
-    return [row | {"bullets": np.array(live)[:, crowded].mean()}]
+    return [row | {"bullets": np.array(live)[:, lanes].mean()}]
 
 
-def _shots(bench: Bench) -> list[Row]:
+def shots(bench: Bench) -> list[Row]:
     def work() -> int:
         result = simulate(shipped_file("battles/armada"), 300, threads=1)
         return int(result["shots"] * result["runs"])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from decimal import Decimal
 from functools import partial
 
 from igroteka_agents.evaluation.statistics import Estimate, over_runs
@@ -20,7 +21,7 @@ def fill_in(page: str, results: Results) -> str:
 
 def with_tables(page: str, tables: Mapping[str, Callable[[], Rows]]) -> str:
     """The page with each table that stands between `<!-- table: NAME -->` and `<!-- end -->`."""
-    return _BLOCK.sub(lambda mark: mark[1] + _markdown(tables[mark[2]]()) + mark[3], page)
+    return _BLOCK.sub(lambda mark: mark[1] + markdown(tables[mark[2]]()) + mark[3], page)
 
 
 def scores(results: Results) -> Rows:
@@ -100,7 +101,12 @@ def _number(value: float, scale: float) -> str:
     return f"{value:z,.{digits}f}"
 
 
-def _markdown(rows: Rows) -> str:
+def markdown(rows: Rows) -> str:
     heading, *body = rows
     lines = [f"| {' | '.join(row)} |" for row in (heading, *body)]
     return "\n".join([lines[0], "|" + "---|" * len(heading), *lines[1:], ""])
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """With so many significant digits, and no exponent."""
+    return f"{Decimal(f'{value:#.{digits}g}'):,f}"

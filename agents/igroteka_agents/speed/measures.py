@@ -47,8 +47,8 @@ class Bench:
         chosen = self._options.get("obs_type")
         types = [chosen] if chosen else self._task.observers
         batched = [functools.partial(self.batched, obs_type) for obs_type in types]
-        others = [*([self._expert] if self._task.expert else []), self._single, self._threads]
-        return [*batched, *others, *([self._start] if startup else [])]
+        others = [*([self.expert] if self._task.expert else []), self.single, self.threads]
+        return [*batched, *others, *([self.start] if startup else [])]
 
     def batched(self, obs_type: str) -> list[Row]:
         options = {**self._options, "obs_type": obs_type}
@@ -64,7 +64,7 @@ class Bench:
             measure, speed / y, "Y", num_envs=size, steps_per_second=speed, reference=y
         )
 
-    def _expert(self) -> list[Row]:
+    def expert(self) -> list[Row]:
         """Good play reaches heavier states than random play. Choosing the actions is not timed."""
         recording = record_expert(make_envs(self.name, 32, self._options), 300, 400)
         sizes = self._sizes_that_fit(EXPERT_BATCH_SIZES, self._options)
@@ -72,13 +72,13 @@ class Bench:
         works = [recorded_work(envs, recording) for envs in batches]
         return [self.fastest("expert's actions", works, sizes)]
 
-    def _single(self) -> list[Row]:
+    def single(self) -> list[Row]:
         envs = gym.make(YARDSTICK), make_env(self.name, self._options)
         cartpole, speed = rates(self._seconds, *map(single_work, envs))
         details = {"num_envs": 1, "steps_per_second": speed, "reference": cartpole}
         return [self._row("single", speed / cartpole, "x CartPole", **details)]
 
-    def _threads(self) -> list[Row]:
+    def threads(self) -> list[Row]:
         """Two threads against one on the same batch, at the size where they gain most."""
         results = []
         for size in self._sizes_that_fit(THREADED_BATCH_SIZES, self._options):
@@ -89,7 +89,7 @@ class Bench:
         details = {"num_envs": size, "steps_per_second": two, "reference": one}
         return [self._row("two threads", gain, "x one thread", **details)]
 
-    def _start(self) -> list[Row]:
+    def start(self) -> list[Row]:
         cold, warm = start_seconds(address(self._task.id))
         return [self._row("cold start", cold, "s"), self._row("warm start", warm, "s")]
 
