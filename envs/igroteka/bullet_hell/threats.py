@@ -34,7 +34,7 @@ TICKS = 64  # parts of a frame, to which the time of a touch is cut
 # A straight part of the player's way: where its line is at frame 0, its velocity, when it begins.
 Stretch = tuple[float, float, float, float, float]
 
-_BLOCK = 2 * LANES
+_BLOCK = 32  # bullets; it sets the order of the list, which decides ties, so it is alike on any CPU
 
 
 @compiled

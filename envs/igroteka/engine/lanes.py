@@ -13,9 +13,9 @@ import operator
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils, config
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 from numpy.typing import NDArray
@@ -26,6 +26,18 @@ from igroteka.engine.primitives import WORD, count_bits, instruction
 Lanes = Any
 
 _INDEX = ir.IntType(32)
+
+
+def cpu_has(feature: str) -> bool:
+    features = config.CPU_FEATURES
+    if features is None:
+        features = binding.get_host_cpu_features().flatten() if config.ENABLE_AVX else ""
+    return f"+{feature}" in features.split(",")
+
+
+# Numbers of 32 bits that a loop should take at once. With more it would run out of registers.
+_HAS_AVX512 = cpu_has("avx512f")
+REGISTER_LANES = 16 if _HAS_AVX512 else 8
 
 
 class _Array(np.ndarray[Any, Any]):
@@ -183,6 +195,13 @@ def _pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if context.enable_boundscheck:
         highest = _call(builder, "vector.reduce.umax", places.type.element, places)
         cgutils.do_boundscheck(context, builder, builder.zext(highest, WORD), table.nitems)
+    if not _HAS_AVX512:  # LLVM's own stand-in goes by addresses, which take twice the room
+        found = kind(None)
+        for lane in map(_INDEX, range(count)):
+            place = builder.zext(builder.extract_element(places, lane), WORD)
+            value = builder.load(builder.gep(table.data, [place]))
+            found = builder.insert_element(found, value, lane)
+        return found
     addresses = builder.gep(table.data, [places], source_etype=kind.element)
     addresses.type = ir.VectorType(ir.PointerType(), count)
     every = ir.VectorType(ir.IntType(1), count)([1] * count)

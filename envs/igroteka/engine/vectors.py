@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import types
-from numba.core import cgutils, config
+from numba.core import cgutils
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import address
+from igroteka.engine.lanes import address, cpu_has
 from igroteka.engine.primitives import WORD, instruction
 
 RUN = 64  # bytes in the widest register
@@ -111,14 +111,7 @@ def picker(
     return pick
 
 
-def _can_look_up() -> bool:
-    features = config.CPU_FEATURES
-    if features is None:
-        features = binding.get_host_cpu_features().flatten() if config.ENABLE_AVX else ""
-    return "+avx512vbmi" in features.split(",")
-
-
-CAN_LOOK_UP = _can_look_up()  # whether `look_up` is a few instructions here, rather than a loop
+CAN_LOOK_UP = cpu_has("avx512vbmi")  # whether `look_up` is a few instructions, or a loop
 
 
 def look_up(

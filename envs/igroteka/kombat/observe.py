@@ -179,10 +179,11 @@ def _unit(value: float) -> float:
 
 @inlined
 def _write_walls(game: Game, player: Player, out: View) -> None:
-    angles = load(_RAY_BEARINGS, 0, RAYS) * handedness(player) + gaze(player)
-    nearness = _nearness(wall_distances(game.arena, player.x, player.y, angles))
-    covered = (tears(player) >> numbered(0, RAYS)) & 1 == 1
-    store(out.walls, 0, where(covered, 0, convert(nearness, np.float32)))
+    for first in range(0, RAYS, LANES):
+        angles = load(_RAY_BEARINGS, first, LANES) * handedness(player) + gaze(player)
+        nearness = _nearness(wall_distances(game.arena, player.x, player.y, angles))
+        covered = (tears(player) >> numbered(first, LANES)) & 1 == 1
+        store(out.walls, first, where(covered, 0, convert(nearness, np.float32)))
 
 
 @inlined

@@ -3,11 +3,14 @@
 import functools
 from typing import Any
 
+import numpy as np
+
 from igroteka.engine.angles import direction
 from igroteka.engine.compiling import Kernel
+from igroteka.engine.lanes import convert, load, pick, store
 from igroteka.engine.primitives import flat
 from igroteka.engine.vectors import CAN_LOOK_UP, RUN, look_up, weaver
-from igroteka.kit import compiled, copy_record, inlined, wide
+from igroteka.kit import compiled, copy_record, inlined
 from igroteka.kombat.pixels import effects
 from igroteka.kombat.pixels.art.palette import PALETTES, PLAIN, Pixels
 from igroteka.kombat.pixels.canvas import PLANE, Canvas
@@ -22,6 +25,9 @@ from igroteka.kombat.tables import Stun
 
 CHANNELS = 3  # of one half
 COLOURS = 256
+# Where bytes are looked up one by one, a colour's three are read as one number.
+_PACKED = (256 ** np.arange(CHANNELS) @ PALETTES.reshape(-1, CHANNELS, COLOURS)).astype(np.uint32)
+_PICKED = 16
 
 
 @compiled
@@ -91,17 +97,18 @@ def _spoils_sight(stun: int) -> bool:
 @compiled
 def _develop(canvas: Canvas, start: int, end: int, palette: int, half: int) -> None:
     """Turn a run of the canvas into red, green and blue. It may go on a little past `end`."""
-    for channel in range(CHANNELS):
-        plane, colours = (
-            (half * CHANNELS + channel) * PLANE,
-            (palette * CHANNELS + channel) * COLOURS,
-        )
-        if CAN_LOOK_UP:
+    first = half * CHANNELS * PLANE
+    if CAN_LOOK_UP:
+        for channel in range(CHANNELS):
+            plane, colours = first + channel * PLANE, (palette * CHANNELS + channel) * COLOURS
             for i in range(start, end, RUN):
                 look_up(canvas.planes, plane + i, canvas.pixels, i, PALETTES, colours)
-        else:
-            for i in range(start, end):
-                canvas.planes[plane + i] = PALETTES[colours + wide(canvas.pixels[i])]
+    else:
+        for i in range(start, end, _PICKED):
+            rgb = pick(_PACKED[palette], load(canvas.pixels, i, _PICKED))
+            for channel in range(CHANNELS):
+                shades = convert(rgb >> 8 * channel, np.uint8)
+                store(canvas.planes, first + channel * PLANE + i, shades)
 
 
 _weave_one, _weave_two = weaver(CHANNELS, PLANE), weaver(2 * CHANNELS, PLANE)
