@@ -1,4 +1,4 @@
-"""Measure all that docs/performance.md shows, and rewrite its tables. It takes 20 minutes.
+"""Measure all that docs/performance.md shows, and rewrite its tables. It takes 15 minutes.
 
 Name PARTS to measure only those. The others' figures are kept if they are from the same machine.
 """
