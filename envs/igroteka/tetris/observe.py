@@ -43,8 +43,8 @@ LOCKED, FALLING = 1, 2
 HOLES_SEEN = 50  # more holes than this look alike
 
 # Every possible row, padded to 16 cells so that it can be written with one vector move.
-_PADDED = 16
-_ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(_PADDED) & 1).astype(np.uint8).ravel()
+PADDED = 16
+ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(PADDED) & 1).astype(np.uint8).ravel()
 _spread_well = bit_spreader(
     [16 * row + column for row in reversed(range(KEYBOARD_HEIGHT)) for column in range(WIDTH)]
 )
@@ -148,8 +148,8 @@ def _write_cells(cells: Any, height: int, well: Well) -> None:
     """Write the rows highest first, each over the padding of the one before."""
     for row in range(height - 1, 0, -1):
         start = (height - 1 - row) * WIDTH
-        copy_items(cells, start, _ROW_BYTES, wide(well.rows[row]) * _PADDED, _PADDED)
-    copy_items(cells, (height - 1) * WIDTH, _ROW_BYTES, wide(well.rows[0]) * _PADDED, WIDTH)
+        copy_items(cells, start, ROW_BYTES, wide(well.rows[row]) * PADDED, PADDED)
+    copy_items(cells, (height - 1) * WIDTH, ROW_BYTES, wide(well.rows[0]) * PADDED, WIDTH)
 
 
 @compiled

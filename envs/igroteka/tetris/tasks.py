@@ -16,7 +16,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
-from igroteka.tetris import cells, expert, observe, render, scenes
+from igroteka.tetris import afterstates, cells, expert, observe, render, scenes
 from igroteka.tetris.pieces import NAMES, PIECES, SPAN, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import count_holes, roughness
@@ -176,7 +176,11 @@ def _placement_task(id_: str, height: int, step_limit: int) -> Task:
         mask=observe.write_placement_mask,
         world=make_world,
         actions=tuple(meanings),
-        observations={"vector": observe.placement_vector, "board": observe.placement_board},
+        observations={
+            "vector": observe.placement_vector,
+            "board": observe.placement_board,
+            "afterstates": afterstates.placement_afterstates,
+        },
         rewards=("lines",),
         step_limit=step_limit,
         own_options={

@@ -39,8 +39,13 @@ def shape_of(piece: int, placement: int) -> int:
 
 @compiled
 def bring_next_piece(game: PlacementGame) -> None:
-    """Deal a piece and find its landings. One that sticks out is fatal, whatever it would clear."""
     game.piece = deal(game)
+    find_landings(game)
+
+
+@inlined
+def find_landings(game: PlacementGame) -> None:
+    """One that sticks out is fatal, whatever it would clear. With no other, the game is over."""
     for placement in range(PLACEMENTS):
         game.landings[placement] = NOWHERE
     safe = False
