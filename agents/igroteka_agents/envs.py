@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from igroteka.adapters.vector import GameVectorEnv
     from igroteka.adapters.versus import Versus
     from igroteka.engine.task import Task
+    from igroteka.tetris.afterstates import Prospects
     from igroteka.tetris.trials import Trials
 else:
     GameEnv = GameVectorEnv = Versus = Any  # only annotations need them
@@ -201,17 +202,19 @@ def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 class Placements(NamedTuple):
-    """Tetris's afterstate features, and whole games that are played by weights over them."""
+    """Tetris's afterstate features, whole games played by weights over them, and its model."""
 
     features: tuple[str, ...]
     trials: type[Trials]
+    prospects: type[Prospects]
 
 
 def placements() -> Placements:
+    from igroteka.tetris.afterstates import Prospects
     from igroteka.tetris.features import Feature
     from igroteka.tetris.trials import Trials
 
-    return Placements(tuple(feature.name.lower() for feature in Feature), Trials)
+    return Placements(tuple(feature.name.lower() for feature in Feature), Trials, Prospects)
 
 
 def check_scenario(file: Path) -> None:

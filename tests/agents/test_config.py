@@ -10,6 +10,7 @@ from igroteka.textfiles import read_text
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import plan_training
+from igroteka_agents.runs.training import training_envs
 
 CLEAN = '# Тетрис\nsteps = 100\n\n[algorithm]\nname = "PPO"\ngamma = 0.9\n'
 
@@ -85,7 +86,10 @@ def test_any_text_survives_windows():
         (CLEAN.replace("100", '"100"'), "steps: .*integer, not '100'"),
         (CLEAN.replace("100", "true"), "steps: .*integer, not True"),
         (CLEAN.replace("steps = 100", ""), "steps is missing"),
-        (CLEAN.replace("PPO", "A2C"), "algorithm.name must be one of .*'DQN', 'CEM', not 'A2C'"),
+        (
+            CLEAN.replace("PPO", "A2C"),
+            "algorithm.name must be one of .*'DQN', 'CEM', 'FVI', not 'A2C'",
+        ),
         (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
         (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
         (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),
@@ -114,3 +118,17 @@ def test_a_mangled_config_is_read_or_explained(data):
         assert isinstance(result, Config) or (result.startswith("c.toml: ") and "\n" not in result)
 
     check()
+
+
+@pytest.mark.parametrize("name", ["tetris"])
+def test_the_lanes_take_the_variations_in_turn(name):
+    def levels(*variations):
+        given = {"num_envs": 5, "options": {"level": 2}, "variations": list(variations)}
+        envs = training_envs(name, Config(steps=1, algorithm={"name": "FastPPO"}, **given))
+        envs.reset(seed=0)
+        return envs.episode_stats()["level"].tolist()
+
+    assert levels({"Level": 7}, {}, {"piece_weights": [1, 2, 3, 4, 5, 6, 7]}) == [7, 2, 2, 7, 2]
+    for wrong, cause in (([{}] * 6, "6 variations"), ([{"obs_type": "board"}], "obs_type")):
+        with pytest.raises(ValueError, match=cause):
+            levels(*wrong)

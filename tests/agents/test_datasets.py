@@ -4,6 +4,8 @@ import pytest
 
 from igroteka_agents import evaluate
 
+BRIEFLY = "--reference-episodes=0"
+
 
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
@@ -20,7 +22,7 @@ def _own_folder(tmp_path, monkeypatch):
     ],
 )
 def test_minari_loads_the_episodes_exactly_and_recovers_their_env(command, name, policy, options):
-    flags = [f"--option={key}={value}" for key, value in options.items()]
+    flags = [f"--option={key}={value}" for key, value in options.items()] + [BRIEFLY]
     written = command.json(
         "dataset", name, "--policy", policy, "--episodes", 6, "--seed", 3, *flags
     )
@@ -42,17 +44,27 @@ def test_minari_loads_the_episodes_exactly_and_recovers_their_env(command, name,
 
 def test_minari_knows_a_datasets_namespaces_and_keeps_their_descriptions(command):
     minari.namespace.create_namespace("lab", description="ours")
-    words = "dataset", "tetris-small", "--policy", "random", "--episodes", 1
+    words = "dataset", "tetris-small", "--policy", "random", "--episodes", 1, BRIEFLY
     command.json(*words, "--id", "lab/small/random-v0")
     assert minari.namespace.list_local_namespaces() == ["lab", "lab/small"]
     assert minari.namespace.get_namespace_metadata("lab") == {"description": "ours"}
 
 
 def test_a_dataset_is_never_overwritten_or_left_half_made(command, tmp_path):
-    words = ["dataset", "tetris-small", "--episodes", 2, "--id", "mine-v0", "--policy"]
+    words = ["dataset", "tetris-small", "--episodes", 2, BRIEFLY, "--id", "mine-v0", "--policy"]
     (tmp_path / "wrong.py").write_text("def make(envs): return lambda o, m, s: s + 99")
     assert "outside" in command.mistake(*words, "wrong:make")
     assert list((tmp_path / "data").iterdir()) == []
     command.text(*words, "random")
     assert "exists" in command.mistake(*words, "random")
     assert "name-v0" in command.mistake("dataset", "tetris", "--policy", "random", "--id", "../x")
+
+
+@pytest.mark.parametrize("name", ["tetris-small"])
+def test_minari_normalises_random_play_to_0_and_the_expert_to_1(command, name):
+    words = "dataset", name, "--policy", "random", "--episodes", 1, "--option", "height=6"
+    dataset = minari.load_dataset(command.json(*words, "--reference-episodes", 20)["id"])
+    returns = [evaluate(name, x, 20, height=6)["return"]["mean"] for x in ("random", "expert")]
+    assert minari.get_normalized_score(dataset, np.array(returns)) == pytest.approx([0, 1])
+    assert "ref_max_score" not in command.json(*words, "--id", "b-v0", "--reference-episodes", 0)
+    assert "ref_max_score" not in command.json(*words, "--id", "c-v0", "--option", "step_limit=1")

@@ -7,7 +7,7 @@ import click
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
-from igroteka_agents.evaluation.datasets import write_dataset
+from igroteka_agents.evaluation.datasets import REFERENCE_EPISODES, write_dataset
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES
 
 
@@ -15,7 +15,7 @@ def _describe(result: Result) -> str:
     return (
         f"{result['episodes']:,} episodes of {result['task']}, {result['steps']:,} steps, "
         f"are in {result['root']}: minari.load_dataset({result['id']!r})"
-    )
+    ) + "\nIt has no reference scores." * ("ref_max_score" not in result)
 
 
 @click.command(
@@ -29,6 +29,12 @@ def _describe(result: Result) -> str:
 @click.option("--seed", type=common.SEED, default=0, help="Episode k uses this seed plus k.")
 @click.option("--id", "name", help="The dataset's id.  [default: igroteka/TASK/POLICY-v0]")
 @click.option("--out", type=common.PATH, help="The folder of datasets.  [default: Minari's own]")
+@click.option(
+    "--reference-episodes",
+    type=click.IntRange(0),
+    default=REFERENCE_EPISODES,
+    help="Of random play and of the expert, whose returns Minari normalises by.",
+)
 @common.options_flag
 @prints(_describe)
 def command(
@@ -38,7 +44,8 @@ def command(
     seed: int,
     name: str | None,
     out: Path | None,
+    reference_episodes: int,
     options: Options,
 ) -> Result:
     """Write a policy's episodes on TASK as a Minari dataset."""
-    return write_dataset(task, policy, episodes, seed, options, name, out, progress=True)
+    return write_dataset(task, policy, episodes, seed, options, name, out, True, reference_episodes)

@@ -21,12 +21,15 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.evaluation.episodes import Episodes, evaluation_envs
 from igroteka_agents.evaluation.minari_writer import Episode, dataset_writer
+from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.evaluation.seeds import Series
 from igroteka_agents.policies.interface import Policy, Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.progress import progress_bar
 
 LANES, PIXEL_LANES = 32, 4  # episodes that are held in memory at once
+
+REFERENCE_EPISODES = 100
 
 Columns = dict[str, list[Any]]
 
@@ -40,6 +43,7 @@ def write_dataset(
     name: str | None = None,
     root: Path | None = None,
     progress: bool = False,
+    reference_episodes: int = REFERENCE_EPISODES,
 ) -> dict[str, Any]:
     """Episode k has seed `seed + k`, as in `evaluate`. The dataset appears whole, or not at all."""
     minari = require("minari", "data")
@@ -59,10 +63,11 @@ def write_dataset(
     root.mkdir(parents=True, exist_ok=True)
     steps, described = 0, f"{spec_name(policy)} in {resolve_id(task)}, by Igroteka {RELEASE}"
     facts = {"algorithm_name": spec_name(policy), "description": described}
+    references = _references(task, envs, reference_episodes, options, progress)
     assert env.spec is not None
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=root) as draft:
         with (
-            dataset_writer(Path(draft), name, env.spec, root / name, **facts) as add,
+            dataset_writer(Path(draft), name, env.spec, root / name, facts, references) as add,
             progress_bar("playing", episodes, "episodes", progress) as bar,
         ):
             for first in range(0, episodes, lanes):
@@ -77,7 +82,23 @@ def write_dataset(
         "task": resolve_id(task),
         "episodes": episodes,
         "steps": steps,
+        **references,
     }
+
+
+def _references(
+    task: str, envs: Games, episodes: int, options: Options, progress: bool
+) -> dict[str, float]:
+    """The mean returns that Minari scales to 0 and 1. With no limit an expert may never end."""
+    if not (episodes and envs.task.expert):
+        return {}
+    limited = {**options, "step_limit": envs.step_limit or envs.task.step_limit}
+    low, high = (
+        evaluate(task, name, episodes, progress=progress, **limited)["return"]["mean"]
+        for name in ("random", "expert")
+    )
+    found = {"ref_min_score": low, "ref_max_score": high, "num_episodes_average_score": episodes}
+    return found if high > low else {}
 
 
 def _slug(policy: str) -> str:

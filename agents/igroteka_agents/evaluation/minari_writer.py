@@ -22,7 +22,12 @@ Episode = dict[str, Any]  # the arguments of an `EpisodeBuffer`
 
 @contextlib.contextmanager
 def dataset_writer(
-    root: Path, name: str, spec: EnvSpec, shown: Path, **facts: Any
+    root: Path,
+    name: str,
+    spec: EnvSpec,
+    shown: Path,
+    facts: dict[str, Any],
+    scores: dict[str, float],
 ) -> Iterator[Callable[[list[Episode]], None]]:
     """Creates a dataset under `root`, and gives the function that adds to it."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _settle, (root,)) as writer:
@@ -36,7 +41,7 @@ def dataset_writer(
                 cause = os.strerror(number) if number else "the disk is full, or a file too large"
                 raise OSError(f"cannot write {shown}: {cause}") from error
 
-        call(_create, spec, facts)
+        call(_create, spec, facts, scores)
         yield lambda episodes: call(_add, episodes)
 
 
@@ -49,13 +54,14 @@ def _settle(root: Path) -> None:
     follow_parent()
 
 
-def _create(name: str, spec: EnvSpec, facts: dict[str, Any]) -> None:
+def _create(name: str, spec: EnvSpec, facts: dict[str, Any], scores: dict[str, float]) -> None:
     import minari
 
     # JPEG would be lossy.
-    minari.create_dataset_from_buffers(
+    dataset = minari.create_dataset_from_buffers(
         name, [], env=spec, data_format="hdf5", jpeg_encoding=False, **facts
     )
+    dataset.storage.update_metadata(scores)
 
 
 def _add(name: str, episodes: list[Episode]) -> None:

@@ -15,6 +15,7 @@ Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each
 
 class Opponents(Typed):
     self_share: Share = 0.5  # of matches; the others are against snapshots
+    expert_share: Share = 0.0  # of matches, which are against the scripted expert instead
     narrow_share: Share = 0.0  # of matches, in which the opponent keeps to a few parts of an action
     snapshot_steps: Count = 1_000_000
     priority: Annotated[NonNegativeFloat, Field(le=16)] = 2.0  # the power in (1 - score) ** power

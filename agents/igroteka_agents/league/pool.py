@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from igroteka_agents.envs import Versus, action_sizes
 from igroteka_agents.league.config import Opponents
+from igroteka_agents.policies.builtin import bot_policy
 from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.network import Network
 
@@ -16,6 +17,7 @@ EVEN = 0.5  # the score that is assumed against a new snapshot
 FORM_RATE = 0.02  # how far one match moves the score: it reflects about the last 50
 LEAST_TO_LEARN = 0.05  # a beaten snapshot still comes up, in case the learner forgets how
 MOST_PARTS = 3  # that a narrow opponent uses
+_EXPERT = -2  # its number among the opponents
 _BARRED = 1e6  # is taken off the score of a choice
 
 Player = Network | Policy  # a policy is one for the duels, and is shown all their lanes
@@ -41,7 +43,7 @@ def priorities(scores: NDArray[Any], power: float) -> NDArray[np.float64]:
 
 @dataclass(frozen=True)
 class Opponent:
-    name: str | None  # a snapshot's; a frozen copy of the learner has none
+    name: str | None  # a snapshot's; the expert and a copy of the learner have none
     player: Player
 
 
@@ -67,6 +69,8 @@ class Pool:
         self._sizes = action_sizes(envs.single_action_space)
         self._barred = np.zeros((len(self._playing), sum(self._sizes)), np.bool_)
         self._random = np.random.default_rng(seed)
+        if self._settings.expert_share:
+            self._in_play[_EXPERT] = Opponent(None, bot_policy(envs.duels))
 
     def line_up(self, learner: Opponent, load: Callable[[str], Player]) -> None:
         """Choose the opponents of the matches that begin from now on."""
@@ -124,7 +128,7 @@ class Pool:
         return next((number for number, x in self._in_play.items() if x.name == name), None)
 
     def _enter(self, opponent: Opponent) -> int:
-        number = max(self._in_play, default=-1) + 1
+        number = max((-1, *self._in_play)) + 1
         self._in_play[number] = opponent
         if isinstance(opponent.player, Network):
             self._states[number] = opponent.player.blank_state(len(self._playing))
@@ -133,7 +137,10 @@ class Pool:
     def _draw(self, count: int) -> NDArray[Any]:
         learner, *snapshots = self._lineup
         mirrored = self._random.random(count) < self._settings.self_share
-        return np.where(mirrored, learner, self._random.choice(snapshots, count))
+        drawn = np.where(mirrored, learner, self._random.choice(snapshots, count))
+        if self._settings.expert_share:
+            drawn[self._random.random(count) < self._settings.expert_share] = _EXPERT
+        return drawn
 
     def _narrow(self, count: int) -> NDArray[np.bool_]:
         narrow = self._random.random((count, 1)) < self._settings.narrow_share
@@ -145,6 +152,6 @@ class Pool:
         for number in list(self._in_play):
             if (matches := np.flatnonzero(self._playing == number)).size:
                 self._groups[number] = matches
-            elif number not in self._lineup:
+            elif number not in (*self._lineup, _EXPERT):
                 del self._in_play[number]
                 self._states.pop(number, None)

@@ -31,6 +31,8 @@ class League(Run[LeagueConfig]):
         config = plan.config
         self._pool = Pool(config.opponents, config.matches)
         self._versus = opposed_envs(plan.task, config, lambda _: self._pool)
+        if config.opponents.expert_share:
+            self._versus.task.require_expert()
         envs = Reporting(self._versus, self._pool.note)
         super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
         self.snapshots = Snapshots(self.folder, self.checkpoints)

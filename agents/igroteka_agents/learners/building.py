@@ -4,7 +4,8 @@ from igroteka_agents.envs import Envs
 from igroteka_agents.learners.cross_entropy import CrossEntropySearch
 from igroteka_agents.learners.fast_ppo.learner import FastPPO
 from igroteka_agents.learners.interface import Learner
-from igroteka_agents.learners.settings import Algorithm, CrossEntropy, Device, Fast
+from igroteka_agents.learners.settings import Algorithm, CrossEntropy, Device, Fast, ValueIteration
+from igroteka_agents.learners.value_iteration import FittedValues
 
 
 def build_learner(
@@ -14,6 +15,8 @@ def build_learner(
         return FastPPO(envs, seed, device, stat, **algorithm.model_dump())
     if isinstance(algorithm, CrossEntropy):
         return CrossEntropySearch(envs, seed, threads, algorithm)
+    if isinstance(algorithm, ValueIteration):
+        return FittedValues(envs, seed, algorithm)
     from igroteka_agents.learners.sb3 import StableBaselines  # takes a second
 
     return StableBaselines(envs, seed, device, stat, algorithm)

@@ -41,7 +41,9 @@ class CrossEntropySearch:
             raise BadValue("CEM needs a placement task with obs_type 'vector'")
         if not game.step_limit:
             raise BadValue("CEM needs a step_limit, as a good player's game may last for hours")
-        features, trials = placements()
+        if len(set(game.options["piece_weights"])) > 1:
+            raise BadValue("CEM deals all pieces alike, so it takes no piece_weights")
+        features, trials, _ = placements()
         self.steps = self._generation = 0
         self._fit, self._seed, self._settings = Fit.of(envs), seed, settings
         rows = [_row(bend, features) for bend in settings.bends]

@@ -1,5 +1,6 @@
 """What the `algorithm` table of a config may say."""
 
+import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
@@ -9,7 +10,7 @@ from igroteka_agents.limits import MOST_CONFIG_LANES, MOST_LAYERS, check_weights
 from igroteka_agents.policies.layers import Activation, Window
 from igroteka_agents.policies.network import Architecture
 
-NAMES = ("FastPPO", "PPO", "MaskablePPO", "DQN", "CEM")
+NAMES = ("FastPPO", "PPO", "MaskablePPO", "DQN", "CEM", "FVI")
 
 _WHOLE = BeforeValidator(lambda x: int(x) if isinstance(x, float) and x.is_integer() else x)  # 1e6
 
@@ -33,6 +34,11 @@ class Gradient(Typed):
     learning_rate: PositiveFloat = 3e-4
     final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
     gamma: Share = 0.99
+
+    def rate(self, remaining: float) -> float:
+        """With this share of the budget left."""
+        first, last = self.learning_rate, self.final_learning_rate
+        return first if last is None else last + (first - last) * remaining
 
     def weights(self, inputs: int) -> int:
         """About how many its dense layers have."""
@@ -86,6 +92,20 @@ class Convolution(Typed):
 Convolutions = Annotated[list[Convolution], Field(max_length=MOST_LAYERS)]
 
 
+class Imitation(Typed):
+    """How much copying the expert counts beside PPO's own loss, in the first `share` of a run."""
+
+    share: Annotated[Share, Field(gt=0)] = 0.5
+    first: PositiveFloat = 10.0
+    last: PositiveFloat = 0.01
+
+    def weight(self, remaining: float) -> float:
+        """From 0 to 1. Its odds fall from `first` to `last` by a steady factor."""
+        done = (1 - remaining) / self.share
+        odds = math.pow(self.first, 1 - done) * math.pow(self.last, done) if done <= 1 else 0
+        return odds / (1 + odds)
+
+
 class Fast(Proximal):
     name: Literal["FastPPO"] = "FastPPO"
     network: Architecture | None = None  # by default, the one that suits the observation
@@ -104,6 +124,7 @@ class Fast(Proximal):
     n_epochs: Count = 4
     gae_lambda: Share = 0.9
     ent_coef: NonNegativeFloat = 0.01
+    imitation: Imitation | None = None
 
 
 class DQN(Gradient):
@@ -123,6 +144,22 @@ class DQN(Gradient):
     exploration_initial_eps: Share = 1.0
     exploration_final_eps: Share = 0.05
     max_grad_norm: PositiveFloat = 10.0
+
+
+class ValueIteration(Gradient):
+    name: Literal["FVI"]
+    network: None = None
+    ignore: list[str] = Field(default=[], max_length=0)
+    hidden: Widths = Field(default=[96, 48])
+    activation: Activation = "relu"
+    learning_rate: PositiveFloat = 2e-3
+    final_learning_rate: NonNegativeFloat | None = 0.0
+    muon_factor: NonNegativeFloat = 0.0
+    gamma: Annotated[Share, Field(gt=0)] = 0.9
+    buffer_size: Count = 65_536
+    batch_size: Count = 512
+    gradient_steps: Count = 3  # for each round, in which every well gives a new target
+    exploration: Share = 0.06  # the share of random moves, without which danger is hardly met
 
 
 class Bend(Typed):
@@ -157,5 +194,7 @@ def _named(table: Any) -> Any:
 
 
 _BY_NAME = Field(discriminator="name")
-Algorithm = Annotated[Fast | PPO | DQN | CrossEntropy, _BY_NAME, BeforeValidator(_named)]
+Algorithm = Annotated[
+    Fast | PPO | DQN | CrossEntropy | ValueIteration, _BY_NAME, BeforeValidator(_named)
+]
 OnPolicy = Annotated[Fast | PPO, _BY_NAME, BeforeValidator(_named)]

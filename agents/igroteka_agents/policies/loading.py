@@ -74,7 +74,7 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
 def default_spec(envs: Env | Envs) -> str:
     """`pretrained` where it can play, which it cannot with another type of observation."""
     task = native(envs).task
-    if not (path := pretrained_file(task.name)).exists():
+    if not (path := _pretrained_for(envs)).exists():
         return "expert" if task.expert else "random"
     fit = Network.load(path).header.fit
     try:
@@ -84,9 +84,15 @@ def default_spec(envs: Env | Envs) -> str:
     return "pretrained"
 
 
-def pretrained_file(name: str) -> Path:
-    """That of the task with this short name."""
-    return PRETRAINED / f"{name}.npz"
+def pretrained_file(name: str, obs_type: str | None = None) -> Path:
+    """That of the task with this short name: for its default observation, or for another."""
+    return PRETRAINED / (f"{name}.{obs_type}.npz" if obs_type else f"{name}.npz")
+
+
+def _pretrained_for(envs: Env | Envs) -> Path:
+    game = native(envs)
+    special = pretrained_file(game.task.name, game.options["obs_type"])
+    return special if special.exists() else pretrained_file(game.task.name)
 
 
 def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
@@ -98,7 +104,7 @@ def _named_policies(envs: Env | Envs) -> dict[str, Factory]:
 
 def _pretrained(envs: Env | Envs) -> Policy:
     task = native(envs).task
-    if not (path := pretrained_file(task.name)).exists():
+    if not (path := _pretrained_for(envs)).exists():
         raise BadValue(
             f"no pretrained policy ships for {task.name}: "
             f"train one with: igroteka train {address(task.id)}"

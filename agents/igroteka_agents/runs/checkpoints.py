@@ -8,7 +8,7 @@ from igroteka_agents.learners.interface import Learner, Notes
 
 KEPT = 2
 
-_NAMES = {"FastPPO": "checkpoints/{}.npz", "CEM": "search.npz"}
+_NAMES = {"FastPPO": "checkpoints/{}.npz", "FVI": "checkpoints/{}.npz", "CEM": "search.npz"}
 _SB3_NAME = "checkpoints/{}.zip"
 
 

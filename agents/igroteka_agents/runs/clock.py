@@ -39,6 +39,10 @@ class Clock:
         self._now = [0, 0.0]
         self._spent: list[float] = []  # on the first updates in this process
 
+    @property
+    def seconds(self) -> float:
+        return self._now[1]
+
     def go_on_from(self, steps: int) -> None:
         earlier = [point for point in read_times(self._folder) if point[0] <= steps] or [[0, 0.0]]
         self._points, self._now = earlier * (earlier[-1][0] == steps), earlier[-1]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeFloat
+from pydantic import Field, JsonValue, NonNegativeFloat, model_validator
 
 from igroteka_agents.envs import (
     MOST_THREADS,
@@ -25,6 +25,7 @@ from igroteka_agents.learners.settings import (
     Device,
     Lanes,
     Seed,
+    ValueIteration,
 )
 from igroteka_agents.limits import MOST_EPISODES
 
@@ -87,7 +88,9 @@ class RunConfig(Typed):
 
 
 def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:
-    if not isinstance(table := outer.setdefault(as_known(name, outer), {}), dict):
+    if outer.get(name := as_known(name, outer)) is None:
+        outer[name] = {}
+    if not isinstance(table := outer[name], dict):
         raise BadValue(f"the arguments: {key}: {name} is not a table")
     return table
 
@@ -104,7 +107,14 @@ class Config(RunConfig):
     num_envs: Lanes = 16
     checkpoint_seconds: NonNegativeFloat = 30.0
     practice: dict[str, JsonValue] = Field(default={})  # options for training alone
+    variations: list[dict[str, JsonValue]] = Field(default=[])  # which the lanes take in turn
     evaluation: Evaluation = Evaluation()
+
+    @model_validator(mode="after")
+    def _variations_count(self) -> Self:
+        if self.variations and isinstance(self.algorithm, CrossEntropy | ValueIteration):
+            raise BadValue(f"{self.algorithm.name} plays no lanes, so it takes no variations")
+        return self
 
     @property
     def env_options(self) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from igroteka_agents.envs import (
     resolve_id,
     respell,
 )
+from igroteka_agents.learners.settings import NAMES
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs.config import Config, RunConfig
 from igroteka_agents.runs.folder import RECORD, check_free, newest_folder, read_report
@@ -108,11 +109,17 @@ class Kind(Generic[C]):
         return record
 
     def _shipped_config(self, name: str, options: dict[str, Any], changes: dict[str, Any]) -> C:
-        """A change to one of Stable-Baselines3's algorithms starts from that library's config."""
+        """Another learner or observation starts from the config that ships for it, if one does."""
         given = {respell(key): value for key, value in (options | changes).items()}
-        prefix = "sb3/" if as_known(given.get("algorithm.name"), _SB3_NAMES) in _SB3_NAMES else ""
-        pixels = respell(given.get("options.obs_type", given.get("obs_type"))) == "pixels"
-        names = *[f"{name}-pixels"] * pixels, name, "default"
+        learner = as_known(given.get("algorithm.name"), NAMES)
+        seen = respell(given.get("options.obs_type", given.get("obs_type")))
+        own = {
+            "cem": learner == "CEM",
+            "afterstates": learner == "FVI" or (seen == "afterstates" and learner is None),
+            "pixels": seen == "pixels",
+        }
+        names = *(f"{name}-{suffix}" for suffix in own if own[suffix]), name, "default"
+        prefix = "sb3/" if learner in _SB3_NAMES else ""
         files = (shipped_file(prefix + each, self.shipped) for each in names)
         return self.config.read(next(file for file in files if file.is_file()))
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import make_envs
+from igroteka_agents.envs import BadValue, GameVectorEnv, make_envs, option_names, with_known_keys
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
 from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.learners.interface import Update
@@ -20,12 +20,23 @@ GIF = "play.gif"
 GIF_SECONDS = 30
 
 
+def training_envs(task: str, config: Config) -> GameVectorEnv:
+    envs = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
+    if (count := len(config.variations)) > config.num_envs:
+        raise BadValue(f"{count} variations need as many lanes, but num_envs is {config.num_envs}")
+    for first, options in enumerate(config.variations):
+        lanes = list(range(first, config.num_envs, count))
+        known = with_known_keys(options, option_names(envs.task))
+        envs.set_options(lanes, **{name: [value] * len(lanes) for name, value in known.items()})
+    return envs
+
+
 class Training(Run[Config]):
     label = "training"
 
     def __init__(self, plan: Plan[Config], progress: bool = False) -> None:
         config = plan.config
-        envs = make_envs(plan.task, config.num_envs, config.env_options, autoreset_mode="SameStep")
+        envs = training_envs(plan.task, config)
         super().__init__(plan, envs, envs.task.main_stat, config.steps, config.seed, progress)
         self._task = envs.task
         self.checkpoint_seconds = config.checkpoint_seconds

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from igroteka_agents.envs import BadValue, suggestion
 
+_VARIANTS = ".", "sb3", "pretrained"  # the folders of configs for the same tasks
+
 
 def shipped_file(name: str, folder: str = "") -> Path:
     """Such as `sb3/tetris`, or `siege` in `battles`. It may not exist."""
@@ -14,7 +16,7 @@ def shipped_file(name: str, folder: str = "") -> Path:
 def file_or_shipped(path: Path, folder: str = "") -> Path:
     """`path`, unless it is no file but the name of one that ships in this folder of `configs/`."""
     base, name = _root() / folder, path.as_posix()
-    files = *base.glob("[!.]*.toml"), *base.glob("sb3/[!.]*.toml")
+    files = (file for each in _VARIANTS for file in (base / each).glob("[!.]*.toml"))
     shipped = {file.relative_to(base).with_suffix("").as_posix(): file for file in files}
     if path.is_file() or (path.exists() and name not in shipped):
         return path

@@ -18,20 +18,28 @@ def masks_and_actions(random, rows, sizes):
     return masks, actions
 
 
-@given(SIZES, st.integers(0, 2**32), st.floats(0.05, 0.5), st.floats(0, 2), st.floats(0, 0.5))
-def test_the_compiled_gradient_is_autograds(sizes, seed, clip, vf_coef, ent_coef):
+@given(
+    SIZES,
+    st.integers(0, 2**32),
+    st.floats(0.05, 0.5),
+    st.floats(0, 2),
+    st.floats(0, 0.5),
+    st.sampled_from([0, 0.3, 1]),
+)
+def test_the_compiled_gradient_is_autograds(sizes, seed, clip, vf_coef, ent_coef, imitation):
     random, rows = np.random.default_rng(seed), 40
     settings = Fast(clip_range=clip, vf_coef=vf_coef, ent_coef=ent_coef)
     chances, advantages, returns = random.standard_normal((3, rows), np.float32)
     weights = np.float32(random.random(rows) < 0.9)
-    columns = *masks_and_actions(random, rows, sizes), -abs(chances), advantages, returns, weights
+    (masks, actions), (more, advice) = (masks_and_actions(random, rows, sizes) for _ in range(2))
+    columns = masks | more, actions, -abs(chances), advantages, returns, weights, advice
     targets = loss.Targets(*map(torch.from_numpy, columns))
     outputs = 2 * random.standard_normal((rows, sum(sizes) + 1), np.float32)
     plain, compiled = (torch.tensor(outputs, requires_grad=True) for _ in range(2))
-    value, figures = loss.formula(plain, targets, sizes, settings)
+    value, figures = loss.formula(plain, targets, sizes, settings, imitation)
     value.backward()
     np.testing.assert_allclose(
-        loss.backward(compiled, targets, sizes, settings), figures, rtol=1e-4, atol=1e-5
+        loss.backward(compiled, targets, sizes, settings, imitation), figures, rtol=1e-4, atol=1e-5
     )
     torch.testing.assert_close(compiled.grad, plain.grad, rtol=1e-4, atol=1e-6)
 

@@ -115,3 +115,17 @@ def test_a_narrow_opponent_must_use_a_few_parts_and_no_others():
     assert set(used.sum(axis=1)) == {1, 2, 3}
     assert np.array_equal(barred[:, :, 1:].all(axis=2), ~used)
     assert np.array_equal(barred[:, :, 1:].any(axis=2), ~used)
+
+
+def test_a_share_of_the_matches_is_against_the_expert(random_network):
+    duels = igroteka.two_player_vec("kombat", 1000)
+    pool = Pool(Opponents(expert_share=0.3), 1000)
+    envs, network = igroteka.versus(duels, pool), random_network(duels)
+    pool.join(envs, {"a": 0.5}, seed=0)
+    for _ in range(2):  # it outlasts a lineup in which it has no match
+        pool.line_up(Opponent(None, network), lambda _: network)
+    observations, _ = duels.reset(seed=0)
+    actions = pool(observations, duels.action_masks(), np.ones(2000, bool))
+    lanes = envs.opponent_lanes[[pool.opponent(i).player is not network for i in range(1000)]]
+    assert len(lanes) == pytest.approx(300, abs=45)
+    assert np.array_equal(actions[lanes], duels.expert_action()[lanes])

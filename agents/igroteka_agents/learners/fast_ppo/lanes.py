@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, ended_stats
+from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, ended_stats, native
 from igroteka_agents.policies.choosing import in_space
 
 Flags = NDArray[np.bool_]
@@ -65,6 +65,9 @@ class Lanes:
             self.observations, info = self._envs.reset(options={"reset_mask": over})
             self._read_masks(info)
         return Step(rewards, over | void, void, cut, last_seen)
+
+    def expert_choices(self) -> NDArray[np.int64]:
+        return native(self._envs).expert_action().reshape(len(self.masks), -1)
 
     def figures(self) -> dict[str, float]:
         means = map(fmean, zip(*self._recent, strict=True))

@@ -20,6 +20,7 @@ from igroteka_agents.envs import (
     Typed,
     action_sizes,
     check_memory,
+    native,
     validate,
 )
 from igroteka_agents.evaluation.seeds import stream_seed
@@ -31,17 +32,15 @@ from igroteka_agents.learners.fast_ppo.optimiser import Optimiser
 from igroteka_agents.learners.fast_ppo.rollout import Rollout
 from igroteka_agents.learners.fast_ppo.sampling import draw
 from igroteka_agents.learners.fast_ppo.view import Scaling, View
-from igroteka_agents.learners.interface import Notes, Progress, Remaining, Update, diverged
+from igroteka_agents.learners.interface import Notes, Remaining, Update, diverged
 from igroteka_agents.learners.settings import SB3_NAMES, CountOrZero, Device, Fast
+from igroteka_agents.learners.tensors import load_tensors, save_tensors
 from igroteka_agents.learners.threads import limited_threads
-from igroteka_agents.limits import MOST_CHECKPOINT_BYTES, check_weights
+from igroteka_agents.limits import check_weights
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layers import floats_of
 from igroteka_agents.policies.network import Network
-from igroteka_agents.storage.archives import read_archive, write_archive
-from igroteka_agents.storage.formats import Format
 
-CHECKPOINT_FORMAT = Format("checkpoint", most_bytes=MOST_CHECKPOINT_BYTES)
 SCALER_STEPS = 2  # of a rollout, from which the observations' mean and spread are learned
 
 
@@ -78,6 +77,8 @@ class FastPPO:
         self.steps = 0
         self._envs, self._seed, self._stat = envs, seed, stat
         self._device = torch_device(given.device)
+        if self.settings.imitation:
+            native(envs).task.require_expert()
         self._sizes = action_sizes(envs.single_action_space)
         self._view = View.of(envs, self.settings)
         with torch.device("meta"):  # it takes no memory
@@ -116,11 +117,12 @@ class FastPPO:
     def update(self, remaining: Remaining) -> Update:
         self._rescale()
         lanes, settings = self._lanes or self._start(), self.settings
-        first, last = settings.learning_rate, settings.final_learning_rate
-        rate = first if last is None else last + (first - last) * remaining(self.steps)
-        state = self._state
-        self._collect(lanes)
-        figures = self._descend(state, rate) | {"train/learning_rate": rate} | lanes.figures()
+        left, state = remaining(self.steps), self._state
+        rate = settings.rate(left)
+        imitation = settings.imitation.weight(left) if settings.imitation else 0.0
+        self._collect(lanes, ask_expert=imitation > 0)
+        figures = self._descend(state, rate, imitation)
+        figures |= {"train/learning_rate": rate} | lanes.figures()
         self.steps += self._rollout.rewards.size
         scores, lanes.scores = lanes.scores, []
         return Update(scores, figures)
@@ -143,7 +145,7 @@ class FastPPO:
         self._scaling = Scaling(*parts)
 
     @torch.no_grad()
-    def _collect(self, lanes: Lanes) -> None:
+    def _collect(self, lanes: Lanes, ask_expert: bool) -> None:
         rollout, sizes = self._rollout, np.array(self._sizes)
         for t, noise in enumerate(self._random.random(rollout.actions.shape, np.float32)):
             self._view.split(
@@ -153,6 +155,8 @@ class FastPPO:
             seen = rollout.numbers[t], rollout.pixels[t], rollout.starts[t], rollout.masks[t]
             logits, rollout.values[t], self._state = self._think(seen, self._state)
             draw(sizes, logits, rollout.masks[t], noise, rollout.actions[t], rollout.log_chances[t])
+            if ask_expert:
+                rollout.advice[t] = lanes.expert_choices()
             step = lanes.step(rollout.actions[t])
             rollout.rewards[t], rollout.ended[t] = step.rewards, step.ended
             rollout.weights[t] = ~step.void
@@ -162,7 +166,7 @@ class FastPPO:
                 rollout.rewards[t, step.cut] += self.settings.gamma * future
         rollout.values[-1] = self._value(lanes.observations, lanes.starts, lanes.masks, self._state)
 
-    def _descend(self, state: Tensor, rate: float) -> dict[str, float]:
+    def _descend(self, state: Tensor, rate: float, imitation: float) -> dict[str, float]:
         """`state` is the memory's at the start of the rollout."""
         rollout, settings, model = self._rollout, self.settings, self.model
         advantages = rollout.advantages(settings.gamma, settings.gae_lambda)
@@ -176,12 +180,14 @@ class FastPPO:
             model.advantage_scaler(self._tensor(advantages)),
             model.value_scaler(self._tensor(returns)),
             self._tensor(rollout.weights),
+            self._tensor(rollout.advice),
         ]
         figures = []
         for (numbers, pixels, starts, masks, *rest), first in self._minibatches(columns, state):
             outputs, _ = model(numbers, pixels, starts, masks, first)
             targets = loss.Targets(*(column.flatten(0, 1) for column in (masks, *rest)))
-            figures.append(loss.backward(outputs.flatten(0, 1), targets, self._sizes, settings))
+            terms = self._sizes, settings, imitation
+            figures.append(loss.backward(outputs.flatten(0, 1), targets, *terms))
             if not math.isfinite(self._optimiser.step(rate, settings.max_grad_norm)):
                 raise diverged()
             drift = figures[-1][loss.FIGURES.index("approx_kl")]
@@ -237,16 +243,10 @@ class FastPPO:
             save_twin(path, self._envs, self.policy(), critic, shared, self.steps)
 
     def save(self, path: Path, notes: Notes) -> None:
-        arrays = {name: each.cpu().numpy() for name, each in self._stateful().state_dict().items()}
-        progress = Progress(steps=self.steps, **notes._asdict())
-        write_archive(path, CHECKPOINT_FORMAT, progress, arrays)
+        save_tensors(path, self._stateful(), self.steps, notes)
 
     def load(self, path: Path) -> Notes:
-        progress, arrays = read_archive(path, CHECKPOINT_FORMAT, Progress)
-        try:
-            self._stateful().load_state_dict({key: torch.tensor(x) for key, x in arrays.items()})
-        except (RuntimeError, TypeError):
-            raise BadValue(f"{path}: is not a checkpoint of this network") from None
+        progress = load_tensors(path, self._stateful())
         self.steps, self._lanes = progress.steps, None
         return progress.notes
 

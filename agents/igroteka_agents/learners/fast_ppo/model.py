@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.learners.fast_ppo.view import View
-from igroteka_agents.learners.settings import Convolution, Fast
+from igroteka_agents.learners.settings import Convolution, Fast, Gradient
 from igroteka_agents.policies.layers import Picture, convolved
 
 HIDDEN_GAIN, HEAD_GAIN = math.sqrt(2), 0.01  # of the first weights; the first policy is uniform
@@ -140,9 +140,9 @@ class Model(nn.Module):
         width += self.eye.width if self.eye else 0
         critic = AFTERSTATE_CRITIC if settings.critic is None and view.rows > 1 else settings.critic
         features = [width, *settings.hidden][-1]
-        self.trunk = _stack(width, settings.hidden, settings)
+        self.trunk = stack(width, settings.hidden, settings)
         self.head = nn.Linear(features, choices // view.rows + (critic is None))
-        self.critic = None if critic is None else _stack(width, critic, settings)
+        self.critic = None if critic is None else stack(width, critic, settings)
         self.value_head = None if critic is None else nn.Linear([width, *critic][-1], 1)
         self.memory = (
             Recurrence(features, settings.memory, choices + 1) if settings.memory else None
@@ -204,11 +204,11 @@ def _convolve(images: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tens
     )
 
 
-def _activation(settings: Fast) -> nn.Module:
+def _activation(settings: Gradient) -> nn.Module:
     return nn.Tanh() if settings.activation == "tanh" else nn.ReLU(inplace=True)
 
 
-def _stack(inputs: int, widths: list[int], settings: Fast) -> nn.Sequential:
+def stack(inputs: int, widths: list[int], settings: Gradient) -> nn.Sequential:
     pairs = itertools.pairwise([inputs, *widths])
     return nn.Sequential(*(x for pair in pairs for x in (nn.Linear(*pair), _activation(settings))))
 

@@ -19,6 +19,7 @@ class Rollout:
         self.starts = np.zeros(shape, np.bool_)
         self.masks = np.zeros((*shape, sum(sizes)), np.bool_)
         self.actions = np.zeros((*shape, len(sizes)), np.int64)
+        self.advice = np.zeros_like(self.actions)  # the expert's, while it is imitated
         self.log_chances = np.zeros(shape, np.float32)
         self.values = np.zeros((steps + 1, lanes), np.float32)  # and of what follows the last step
         self.rewards = np.zeros(shape, np.float32)
