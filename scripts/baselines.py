@@ -19,6 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT / "docs" / "baselines.json"
 CURVES = ROOT / "docs" / "images" / "baselines.png"
 PAGES = ROOT / "README.md", ROOT / "docs" / "baselines.md"
+NAMES = [*protocol.ENTRIES, *protocol.PLAYERS]
 
 
 @click.group(cls=OneLineGroup, help=__doc__)
@@ -27,11 +28,11 @@ def main() -> None:
 
 
 @main.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(protocol.ENTRIES)), metavar="[NAME]...")
+@click.argument("names", nargs=-1, type=click.Choice(NAMES), metavar="[NAME]...")
 @click.option("--out", type=common.PATH, default="runs/baselines", show_default=True)
 @common.workers_flag
 def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
-    """Train and measure these entries of the protocol, or all; then publish.
+    """Train and measure these baselines and pretrained players, or all; then publish.
 
     After an interruption, the same command goes on where it stopped.
     """
@@ -40,9 +41,10 @@ def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
     require_training()
     from published.running import reproduce
 
-    before = Results.load(DATA)
-    entries = [entry for name, entry in protocol.ENTRIES.items() if name in names or not names]
-    Results(entries=before.entries | reproduce(entries, out, Workers(workers))).save(DATA)
+    entries = [entry for name, entry in protocol.ENTRIES.items() if name in (names or NAMES)]
+    players = [player for name, player in protocol.PLAYERS.items() if name in (names or NAMES)]
+    newer = reproduce(entries, players, out, Workers(workers))
+    Results.load(DATA).updated(newer).save(DATA)
     _publish()
 
 
@@ -57,7 +59,7 @@ def _publish() -> None:
     from published.plots import plot_baselines
 
     results = Results.load(DATA)
-    if missing := [name for name in protocol.ENTRIES if name not in results.entries]:
+    if missing := [name for name in NAMES if name not in {*results.entries, *results.pretrained}]:
         raise click.ClickException(f"{DATA} has no figures yet for {', '.join(missing)}")
     plot_baselines(CURVES, results)
     for page in PAGES:

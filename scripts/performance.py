@@ -25,11 +25,13 @@ from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.speed.measures import Bench
 from igroteka_agents.speed.timing import rates, start_seconds
-from published.tables import Rows, figure, with_tables
+from published import tables
+from published.results import Results as Baselines
+from published.tables import SPEEDS, Rows, figure, with_tables
 from published.works import restoring_work, settled_work
 
 DOCS = Path(__file__).parents[1] / "docs"
-RESULTS = Path(__file__).with_name("published") / "performance.json"
+RESULTS = SPEEDS
 SECONDS, TRAINING_SECONDS = 0.5, 4.0
 THREADED_LANES = 4096
 
@@ -136,6 +138,8 @@ def main(parts: tuple[str, ...], **for_peers: Any) -> None:
         click.echo(f"measuring {part}")
         results[part] = PARTS[part](**for_peers if part == "peers" else {})
         RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+    readme = DOCS.with_name("README.md")
+    readme.write_text(tables.fill_in(readme.read_text(), Baselines.load(DOCS / "baselines.json")))
     page = DOCS / "performance.md"
     page.write_text(fill_in(page.read_text(), results))
     peers.chart(results["peers"], DOCS / "images" / "speed.png")

@@ -16,12 +16,12 @@ def plot_baselines(path: Path, results: Results) -> None:
     rows = math.ceil(len(protocol.MAIN) / COLUMNS)
     figure = Figure(figsize=(3.4 * COLUMNS, 2.6 * rows), layout="constrained")
     for place, entry in enumerate(protocol.MAIN, start=1):
-        figures = results.entries[entry.name]
+        figures, label = results.entries[entry.name], entry.checks[0].label
         curves = {f"seed {run.seed}": run.curve for run in figures.runs}
-        levels = {name: figures.players[name].mean for name in ("random", "expert")}
+        levels = {name: figures.players[name][label].mean for name in ("random", "expert")}
         axes = figure.add_subplot(rows, COLUMNS, place)
         draw_curves(axes, curves, levels, linear=entry.task != "tetris")
-        axes.set(title=f"{entry.name}: {entry.learner}", ylabel=figures.stat)
+        axes.set(title=entry.name, ylabel=entry.checks[0].stat)
     figure.supxlabel("steps of training", fontsize="medium")
     figure.legend(
         *axes.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False

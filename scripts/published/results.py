@@ -14,7 +14,7 @@ RESULTS_FORMAT = Format("baselines")
 
 
 class Score(Document):
-    """The main stat over a policy's episodes."""
+    """One figure, over a policy's episodes."""
 
     episodes: int
     truncated: int  # of them, by the step limit
@@ -23,25 +23,41 @@ class Score(Document):
     ci95: list[float]
 
 
+Scores = dict[str, Score]  # by the label of a check
+
+
 class RunFigures(Document):
     seed: int
     steps: int
-    score: Score
-    seen: Score | None = None  # on the levels of training, where those are few
-    curve: list[list[float]]  # [steps, mean on held-out episodes]
+    cpu_seconds: float
+    scores: Scores
+    sb3: Scores  # of Stable-Baselines3, after as many seconds
+    seen: Scores  # on the levels of training, where those are few
+    curve: list[list[float]]  # [steps, the mean of the main stat]
 
 
 class Figures(Document):
     """Of one entry of the protocol."""
 
-    stat: str
     runs: list[RunFigures]
-    players: dict[str, Score]  # random, expert and pretrained
+    players: dict[str, Scores]  # random and expert
+    versions: dict[str, str]
+
+
+class PlayerFigures(Document):
+    steps: int
+    cpu_seconds: float
+    scores: Scores
     versions: dict[str, str]
 
 
 class Results(Document):
     entries: dict[str, Figures] = Field(default={})
+    pretrained: dict[str, PlayerFigures] = Field(default={})
+
+    def updated(self, newer: Self) -> Self:
+        entries, pretrained = self.entries | newer.entries, self.pretrained | newer.pretrained
+        return type(self)(entries=entries, pretrained=pretrained)
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -1,159 +1,127 @@
 """Training and measuring by the protocol. Whatever a folder already holds is not done again."""
 
-import functools
-import hashlib
-import json
-import statistics
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from igroteka.mistakes import BadValue
-from igroteka.registry import load_task
-from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.selfplay import League
 from igroteka_agents.policies.loading import POLICY_FILE, pretrained_file
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import versions
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.runs.training import BASELINES, Training
 from igroteka_agents.storage.shipped import shipped_file
-from igroteka_agents.storage.writing import atomic_write, write_json
+from igroteka_agents.storage.writing import atomic_write
 from igroteka_agents.workers import Failure, Workers
 from published import protocol
-from published.protocol import Entry
-from published.results import Figures, RunFigures, Score
+from published.measuring import played, scores
+from published.protocol import Entry, Player
+from published.results import Figures, PlayerFigures, Results, RunFigures
 
-Curve = list[list[float]]
 Job = Callable[[], Any]
 
 
-def reproduce(entries: Sequence[Entry], out: Path, workers: Workers) -> dict[str, Figures]:
-    """Run the entries in `out`, and ship each one's first policy as `pretrained`."""
-    pairs = [(entry, seed) for entry in entries for seed in protocol.SEEDS]
-    done = _carry_out("training", workers, {p: functools.partial(run, *p, out) for p in pairs})
-    runs = {entry: [done[entry, seed] for seed in protocol.SEEDS] for entry in entries}
-    players: dict[tuple[Entry, str], Path | str] = {}
-    for entry in (entry for entry in entries if entry in protocol.MAIN):
-        if not (entry.selfplay and pretrained_file(entry.task).exists()):  # see `Entry.selfplay`
-            _ship(entry, out)
-        players |= {(entry, name): name for name in BASELINES}
-        players[entry, "pretrained"] = pretrained_file(entry.task)
-    jobs = {
-        key: functools.partial(score_player, key[0], spec, out) for key, spec in players.items()
-    }
-    scores = _carry_out("measuring", workers, jobs)
-    return {
+def reproduce(
+    entries: Sequence[Entry], players: Sequence[Player], out: Path, workers: Workers
+) -> Results:
+    """Run them in `out`, and ship the players."""
+    jobs: dict[tuple[str, object], Job] = {(x.name, 0): partial(ship, x, out) for x in players}
+    for entry in entries:
+        jobs |= {(entry.name, seed): partial(run, entry, seed, out) for seed in protocol.SEEDS}
+        for name in BASELINES:
+            jobs[entry.name, name] = partial(scores, entry.task, name, entry.checks, out)
+    done = _carry_out(workers, jobs)
+    figures = {
         entry.name: Figures(
-            stat=load_task(entry.task).main_stat,
-            runs=runs[entry],
-            players={name: scores[of, name] for of, name in players if of == entry},
+            runs=[done[entry.name, seed] for seed in protocol.SEEDS],
+            players={name: done[entry.name, name] for name in BASELINES},
             versions=versions(),
         )
         for entry in entries
     }
+    return Results(entries=figures, pretrained={x.name: done[x.name, 0] for x in players})
 
 
 def run(entry: Entry, seed: int, out: Path) -> RunFigures:
-    folder = _folder(entry, seed, out)
-    curve = _league(entry, seed, out) if entry.selfplay else _train(entry, seed, folder)
-    policy, levels = folder / POLICY_FILE, entry.training_levels(seed)
+    folder, levels = out / entry.name / f"seed-{seed}", entry.training_levels(seed)
+    checks = [replace(x, episodes=min(x.episodes, protocol.RUN_EPISODES)) for x in entry.checks]
+    measure = partial(scores, entry.task, checks=checks, out=out)
+    trained = _train(entry, entry.task, folder, seed, steps=entry.steps, options=levels)
+    seconds, beside = read_times(folder)[-1][1], folder.with_name(f"sb3-{seed}")
+    if not levels:
+        _train(entry, f"sb3/{entry.task}", beside, seed, cpu_seconds=seconds)
     return RunFigures(
         seed=seed,
-        steps=int(curve[-1][0]),
-        score=score(entry, policy, out),
-        seen=score(entry, policy, out, **levels) if levels else None,
-        curve=curve,
+        steps=trained.learner.steps,
+        cpu_seconds=seconds,
+        scores=measure(folder / POLICY_FILE),
+        sb3={} if levels else measure(beside / POLICY_FILE),
+        seen=measure(folder / POLICY_FILE, **levels) if levels else {},
+        curve=_curve(trained, out),
     )
 
 
-def score_player(entry: Entry, policy: Path | str, out: Path) -> Score:
-    return score(
-        entry, policy, out, protocol.episode_seeds(entry.player_episodes or entry.episodes)
-    )
+def ship(player: Player, out: Path) -> PlayerFigures:
+    folder = out / player.name
+    steps, policy = _train(player, player.config, folder, 0).learner.steps, folder / POLICY_FILE
+    found = scores(player.task, policy, protocol.CHECKS[player.task], out, **player.options)
+    with atomic_write(pretrained_file(player.task, player.obs_type)) as file:
+        file.write(policy.read_bytes())
+    seconds = read_times(folder)[-1][1]
+    return PlayerFigures(steps=steps, cpu_seconds=seconds, scores=found, versions=versions())
 
 
-def score(
-    entry: Entry, policy: Path | str, out: Path, seeds: range | None = None, **options: Any
-) -> Score:
-    """On the protocol's episodes, unless others are given. It is kept under all that decides it."""
-    seeds = seeds or protocol.episode_seeds(entry.episodes)
-    who = hashlib.sha256(policy.read_bytes()).hexdigest() if isinstance(policy, Path) else policy
-    key = json.dumps([entry.task, who, seeds.start, len(seeds), options])
-    kept = out / "scores" / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.json"
-    if not kept.exists():
-        result = evaluate(entry.task, policy, len(seeds), seeds.start, **options)
-        kept.parent.mkdir(parents=True, exist_ok=True)
-        write_json(kept, _score_of(result).model_dump())
-    return Score.model_validate_json(kept.read_bytes())
+def _train(
+    what: Entry | Player, config: str, folder: Path, seed: int, cpu_seconds: float = 0, **given: Any
+) -> Training | League:
+    """With no clock in its budget or its measuring, a run follows from its seed."""
+    file = shipped_file(config, LEAGUE.shipped * what.selfplay)
+    given |= {"config_file": file, "out": folder, "resume": True, "seed": seed, "torch_threads": 1}
+    trained: Training | League
+    if what.selfplay:
+        changes = {"minutes": None, "measuring.time_share": 0.0}
+        trained = League(LEAGUE.plan(what.task, changes=changes, **given))
+    else:
+        curve = {"evaluation.curve_points": 0} if cpu_seconds else {}
+        trained = Training(plan_training(what.task, changes=curve, **given))
+    if cpu_seconds:  # in place of its steps, so the learning rate falls with the time too
+        timed: Any = trained
+        timed.remaining = lambda _: 1 - trained.clock.seconds / cpu_seconds
+    trained.train()
+    return trained
 
 
-def _score_of(result: dict[str, Any]) -> Score:
-    stat = result["main_stat"]
-    return Score(
-        episodes=result["episodes"],
-        truncated=result["truncated"],
-        mean=result["stats"][stat]["mean"],
-        sd=statistics.stdev(float(episode["stats"][stat]) for episode in result["per_episode"]),
-        ci95=result["stats"][stat]["ci95"],
-    )
-
-
-def _folder(entry: Entry, seed: int, out: Path) -> Path:
-    return out / entry.name / f"seed-{seed}"
-
-
-def _train(entry: Entry, seed: int, folder: Path) -> Curve:
-    config, levels = shipped_file(entry.config_name), entry.training_levels(seed)
-    flags: dict[str, Any] = {"steps": entry.steps, "seed": seed, "torch_threads": 1}
-    training = Training(
-        plan_training(
-            entry.task, config_file=config, out=folder, resume=True, options=levels, **flags
-        )
-    )
-    training.train()
-    return training.notes.history["held_out"]
-
-
-def _league(entry: Entry, seed: int, out: Path) -> Curve:
-    """With no clock in its budget or its measuring, a league follows from its seed."""
-    folder = _folder(entry, seed, out)
-    changes = {"torch_threads": 1, "minutes": None, "measuring.time_share": 0.0}
-    config = shipped_file(entry.config_name)
-    league = League(
-        LEAGUE.plan(entry.task, config, folder, True, {}, changes, steps=entry.steps, seed=seed)
-    )
-    league.train()
-    snapshots = league.snapshots.table.snapshots
-    seeds = held_out_seeds(seed, protocol.LEAGUE_CURVE_EPISODES)
-    points = protocol.LEAGUE_CURVE_POINTS
+def _curve(trained: Training | League, out: Path) -> list[list[float]]:
+    if isinstance(trained, Training):
+        return trained.notes.history["held_out"] or trained.notes.history["training"]
+    snapshots, points = trained.snapshots.table.snapshots, protocol.LEAGUE_CURVE_POINTS
+    seeds = held_out_seeds(trained.config.seed, protocol.LEAGUE_CURVE_EPISODES)
     marks = {(len(snapshots) - 1) * (point + 1) // points for point in range(points)}
-    return [
-        [snapshots[mark].steps, score(entry, folder / snapshots[mark].name, out, seeds).mean]
-        for mark in sorted(marks)
-    ]
+    curve = []
+    for snapshot in (snapshots[mark] for mark in sorted(marks)):
+        result = played(trained.plan.task, trained.folder / snapshot.name, seeds, out)
+        curve.append([snapshot.steps, result["stats"][trained.stat]["mean"]])
+    return curve
 
 
-def _ship(entry: Entry, out: Path) -> None:
-    """The first run, whatever its score: a choice would flatter the published one."""
-    with atomic_write(pretrained_file(entry.task)) as file:
-        file.write((_folder(entry, protocol.SEEDS[0], out) / POLICY_FILE).read_bytes())
-
-
-def _carry_out(label: str, workers: Workers, jobs: Mapping[Any, Job]) -> dict[Any, Any]:
+def _carry_out(workers: Workers, jobs: Mapping[Any, Job]) -> dict[Any, Any]:
     """A job that fails stops no other."""
     keys, results, failures = list(jobs), {}, []
-    with progress_bar(label, len(jobs), "jobs", True) as bar:
+    with progress_bar("baselines", len(jobs), "jobs", True) as bar:
         for place, result in workers.spread(_on_one_core, list(jobs.values())):
-            entry, which = keys[place]
-            results[entry, which] = result
+            name, which = keys[place]
+            results[name, which] = result
             if isinstance(result, Failure):
-                failures.append(f"{entry.name} {which}: {result.cause}")
+                failures.append(f"{name} {which}: {result.cause}")
                 bar.write(failures[-1], file=sys.stderr)
             bar.update()
     if failures:

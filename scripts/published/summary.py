@@ -9,10 +9,14 @@ from igroteka_agents.evaluation.statistics import RESAMPLES, Estimate
 from published.results import Figures
 
 
-def scaled(figures: Figures) -> list[float]:
+def scaled(figures: Figures, label: str, sb3: bool = False) -> list[float]:
     """Each run's score, where random play has 0 and the expert 1."""
-    low, high = figures.players["random"].mean, figures.players["expert"].mean
-    return [(run.score.mean - low) / (high - low) for run in figures.runs]
+    low, high = (figures.players[name][label].mean for name in ("random", "expert"))
+    return [(mean - low) / (high - low) for mean in means(figures, label, sb3)]
+
+
+def means(figures: Figures, label: str, sb3: bool = False) -> list[float]:
+    return [(run.sb3 if sb3 else run.scores)[label].mean for run in figures.runs]
 
 
 def interquartile_mean(scores: Sequence[Sequence[float]]) -> Estimate:

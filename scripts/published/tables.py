@@ -1,17 +1,22 @@
 """The manual's tables, made from the raw figures."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
+from pathlib import Path
+from statistics import fmean
 
 from igroteka_agents.evaluation.statistics import Estimate, over_runs
 from published import protocol
-from published.results import Figures, Results, Score
-from published.summary import interquartile_mean, scaled
+from published.protocol import Check, Entry, Player
+from published.results import Figures, Results
+from published.summary import interquartile_mean, means, scaled
 
 Rows = Iterable[Sequence[str]]
 
+SPEEDS = Path(__file__).with_name("performance.json")
 _BLOCK = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -24,81 +29,119 @@ def with_tables(page: str, tables: Mapping[str, Callable[[], Rows]]) -> str:
     return _BLOCK.sub(lambda mark: mark[1] + markdown(tables[mark[2]]()) + mark[3], page)
 
 
+_LEARNERS = "`FastPPO`", "Stable-Baselines3"
+
+
 def scores(results: Results) -> Rows:
-    yield "task", "figure", "random", "expert", "trained", "scaled"
+    yield "task", "figure", "random", "expert", *_LEARNERS
     for entry, figures in _of(protocol.MAIN, results):
-        random, expert = (_estimate(figures.players[name]) for name in ("random", "expert"))
-        trained = over_runs([run.score.mean for run in figures.runs])
-        cells = (_interval(each, expert.value) for each in (random, expert, trained))
-        yield f"`{entry.name}`", f"`{figures.stat}`", *cells, _interval(over_runs(scaled(figures)))
-    overall = interquartile_mean([scaled(figures) for _, figures in _of(protocol.MAIN, results)])
-    yield "**interquartile mean**", "", "", "", "", f"**{_interval(overall)}**"
+        for check in entry.checks:
+            fixed = (figures.players[name][check.label].mean for name in ("random", "expert"))
+            learned = (over_runs(means(figures, check.label, sb3)) for sb3 in (False, True))
+            form = _form(check, figures.players["expert"][check.label].mean)
+            cells = *map(form, fixed), *(_interval(each, form) for each in learned)
+            yield f"`{entry.task}`", check.label, *cells
+
+
+def overall(results: Results) -> Rows:
+    yield "learner", "interquartile mean", "95% interval"
+    for sb3, name in enumerate(_LEARNERS):
+        tasks = _of(protocol.MAIN, results)
+        mean = interquartile_mean(
+            [scaled(x, entry.checks[0].label, bool(sb3)) for entry, x in tasks]
+        )
+        yield name, f"{mean.value:z.2f}", f"{mean.low:z.2f} to {mean.high:z.2f}"
 
 
 def runs(results: Results) -> Rows:
-    yield "config", "learner", "steps", "episodes", *(f"seed {seed}" for seed in protocol.SEEDS)
+    yield "task", "command", "steps", "CPU seconds", *(f"seed {seed}" for seed in protocol.SEEDS)
     for entry, figures in _of(protocol.MAIN, results):
-        expert = figures.players["expert"].mean
-        means = (_number(run.score.mean, expert) for run in figures.runs)
-        episodes = f"{figures.runs[0].score.episodes:,}"
-        yield f"`{entry.config_name}`", entry.learner, _steps(figures), episodes, *means
+        check, seconds = entry.checks[0], fmean(run.cpu_seconds for run in figures.runs)
+        form = _form(check, figures.players["expert"][check.label].mean)
+        budget = _millions(figures.runs[0].steps), f"{seconds:.0f}"
+        each = map(form, means(figures, check.label))
+        yield f"`{entry.task}`", f"`{_command(entry)}`", *budget, *each
 
 
 def gaps(results: Results) -> Rows:
     yield "task", "figure", "levels", "steps", "on those levels", "on unseen ones", "gap"
     for entry, figures in _of(protocol.FEW_LEVELS, results):
-        seen = [run.seen.mean for run in figures.runs if run.seen]
-        unseen = [run.score.mean for run in figures.runs]
+        check = entry.checks[0]
+        seen, unseen = [x.seen[check.label].mean for x in figures.runs], means(figures, check.label)
         gap = [first - second for first, second in zip(seen, unseen, strict=True)]
-        cells = (_interval(over_runs(each), max(seen)) for each in (seen, unseen, gap))
-        yield f"`{entry.task}`", f"`{figures.stat}`", str(entry.levels), _steps(figures), *cells
+        cells = (_interval(over_runs(x), _form(check, max(seen))) for x in (seen, unseen, gap))
+        budget = str(entry.levels), _millions(figures.runs[0].steps)
+        yield f"`{entry.task}`", check.label, *budget, *cells
 
 
 def pretrained(results: Results) -> Rows:
-    yield "task", "figure", "episodes", "`pretrained`"
-    for entry, figures in _of(protocol.MAIN, results):
-        score = figures.players["pretrained"]
-        shown = _interval(_estimate(score), figures.players["expert"].mean)
-        yield f"`{entry.name}`", f"`{figures.stat}`", f"{score.episodes:,}", shown
+    yield "player", "figure", "episodes", "mean", "95% interval"
+    for name, player in protocol.PLAYERS.items():
+        for check in protocol.CHECKS[player.task]:
+            score = results.pretrained[name].scores[check.label]
+            form = _form(check, score.mean)
+            cells = f"{score.episodes:,}", form(score.mean), " to ".join(map(form, score.ci95))
+            yield _title(player), check.label, *cells
+
+
+def recipes(results: Results) -> Rows:
+    yield "player", "command", "`--config`", "steps", "CPU minutes", "aids"
+    for name, player in protocol.PLAYERS.items():
+        figures = results.pretrained[name]
+        budget = _millions(figures.steps), f"{figures.cpu_seconds / 60:.1f}"
+        yield _title(player), f"`{_command(player)}`", f"`{player.config}`", *budget, player.aids
 
 
 def headline(results: Results) -> Rows:
-    yield "task", "figure", "random", "expert", "`pretrained`"
-    for entry, figures in _of(protocol.MAIN, results):
-        means = [figures.players[name].mean for name in ("random", "expert", "pretrained")]
-        yield f"`{entry.name}`", figures.stat, *(_number(mean, means[1]) for mean in means)
+    yield "task", "steps a second", "figure", "random", "from scratch", "`pretrained`", "expert"
+    timed = json.loads(SPEEDS.read_text())["sizes"]
+    speeds = {(row["task"], row["kind"]): max(row["speeds"]) for row in timed}
+    for name, player in protocol.PLAYERS.items():
+        figures, shipped = results.entries[player.task], results.pretrained[name].scores
+        check = protocol.CHECKS[player.task][_HEADLINES.get(player.task, 0)]
+        random, expert = (figures.players[who][check.label].mean for who in ("random", "expert"))
+        form = _form(check, expert)
+        scratch = "" if player.obs_type else form(fmean(means(figures, check.label)))
+        cells = form(random), scratch, form(shipped[check.label].mean), form(expert)
+        speed = figure(speeds[player.task, player.obs_type or "vector"], 2)
+        yield _title(player), speed, check.label, *cells
 
 
+_HEADLINES = {"monster-land": 1, "bullet-hell-dodge": 1, "bullet-hell": 1}  # more telling checks
 TABLES: dict[str, Callable[[Results], Rows]] = {
-    table.__name__: table for table in (scores, runs, gaps, pretrained, headline)
+    table.__name__: table for table in (scores, overall, runs, gaps, pretrained, recipes, headline)
 }
 
 
-def _of(
-    entries: Sequence[protocol.Entry], results: Results
-) -> list[tuple[protocol.Entry, Figures]]:
+def _of(entries: Sequence[Entry], results: Results) -> list[tuple[Entry, Figures]]:
     return [(entry, results.entries[entry.name]) for entry in entries]
 
 
-def _estimate(score: Score) -> Estimate:
-    return Estimate(score.mean, *score.ci95)
+def _title(player: Player) -> str:
+    return f"`{player.task}`" + f" from `{player.obs_type}`" * bool(player.obs_type)
 
 
-def _steps(figures: Figures) -> str:
-    return f"{figures.runs[0].steps / 1e6:.0f}M"
+def _command(what: Entry | Player) -> str:
+    return "selfplay" if what.selfplay else "train"
 
 
-def _interval(estimate: Estimate, scale: float = 1) -> str:
-    value, low, high = (_number(each, scale) for each in estimate)
+def _millions(steps: int) -> str:
+    return f"{steps / 1e6:.{int(steps < 1e7)}f}M"
+
+
+def _interval(estimate: Estimate, form: Callable[[float], str]) -> str:
+    value, low, high = map(form, estimate)
     return value if low == high else f"{value} ({low} to {high})"
 
 
-def _number(value: float, scale: float) -> str:
+def _form(check: Check, scale: float) -> Callable[[float], str]:
     """With as many digits as suit figures of the size `scale`."""
+    if check.at_least is not None:
+        return lambda share: f"{share:z.1%}"
     if scale >= 1e6:
-        return f"{value / 1e6:.1f}M"
+        return lambda value: f"{value / 1e6:z.1f}M"
     digits = 0 if scale >= 100 else 1 if scale >= 10 else 2
-    return f"{value:z,.{digits}f}"
+    return lambda value: f"{value:z,.{digits}f}"
 
 
 def markdown(rows: Rows) -> str:

@@ -1,4 +1,5 @@
 import dataclasses
+import json
 import math
 from pathlib import Path
 
@@ -8,28 +9,41 @@ from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
 from igroteka_agents import evaluate
 from igroteka_agents.evaluation.statistics import over_runs
+from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.policies import loading
+from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.plan import TRAINING
 from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
-from published import protocol, running, tables
+from published import measuring, protocol, running, tables
 from published.results import Results
 from published.summary import interquartile_mean, scaled
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = Results.load(ROOT / "docs/baselines.json")
 SIGMAS = 3.5
-EPISODES = {"tetris-placement": 1, "tetris-small": 100, "kombat": 60, "bullet-hell": 24}
+EPISODES = {
+    "tetris": 24,
+    "tetris-placement": 1,
+    "tetris-small": 100,
+    "kombat": 60,
+    "bullet-hell": 24,
+}
 
 
-@pytest.mark.parametrize("name", GAME_TASKS)
-def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name):
+@pytest.mark.parametrize(
+    ("name", "player"), [(x.task, x) for x in protocol.PLAYERS.values() if not x.obs_type]
+)
+def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name, player):
     assert loading.pretrained_file(name).stat().st_size <= 1_000_000
-    figures, episodes = PUBLISHED.entries[name], EPISODES.get(name, 200)
-    published = figures.players["pretrained"]
-    mean = evaluate(name, "pretrained", episodes, seed=10**6)["stats"][figures.stat]["mean"]
+    check, episodes = protocol.CHECKS[name][0], EPISODES.get(name, 200)
+    published = PUBLISHED.pretrained[player.name].scores[check.label]
+    result = evaluate(name, "pretrained", episodes, seed=10**6)
     allowed = SIGMAS * published.sd * math.sqrt(1 / episodes + 1 / published.episodes)
-    assert abs(mean - published.mean) <= allowed < published.mean - figures.players["random"].mean
+    random = PUBLISHED.entries[name].players["random"][check.label].mean
+    assert abs(result["stats"][check.stat]["mean"] - published.mean) <= allowed
+    assert allowed < published.mean - random
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/baselines.md"])
@@ -43,11 +57,18 @@ def test_the_raw_figures_follow_the_protocol():
     assert [entry.task for entry in protocol.MAIN] == list(GAME_TASKS)
     assert PUBLISHED.entries.keys() == protocol.ENTRIES.keys()
     for name, entry in protocol.ENTRIES.items():
-        budget = entry.steps or Config.read(shipped_file(entry.config_name)).steps
+        budget = entry.steps or Config.read(shipped_file(entry.task)).steps
         runs = PUBLISHED.entries[name].runs
         assert tuple(run.seed for run in runs) == protocol.SEEDS
         assert all(budget <= run.steps < 1.02 * budget for run in runs)
-        assert {run.score.episodes for run in runs} == {entry.episodes}
+        episodes = {x.label: min(x.episodes, protocol.RUN_EPISODES) for x in entry.checks}
+        assert all({k: x.episodes for k, x in run.scores.items()} == episodes for run in runs)
+    for name, player in protocol.PLAYERS.items():
+        kind, figures = LEAGUE if player.selfplay else TRAINING, PUBLISHED.pretrained[name]
+        budget = kind.plan(player.task, Path(player.config)).config.steps
+        assert budget <= figures.steps < 1.02 * budget
+        episodes = {check.label: check.episodes for check in protocol.CHECKS[player.task]}
+        assert {label: score.episodes for label, score in figures.scores.items()} == episodes
 
 
 @pytest.mark.usefixtures("own_folder")
@@ -82,8 +103,8 @@ def test_the_interval_over_runs_is_students():
 def test_a_scaled_score_puts_random_at_0_and_the_expert_at_1():
     figures = PUBLISHED.entries["fleet-battle"]
     scores = [figures.players[name] for name in ("random", "expert")]
-    runs = [figures.runs[0].model_copy(update={"score": score}) for score in scores]
-    assert scaled(figures.model_copy(update={"runs": runs})) == [0, 1]
+    runs = [figures.runs[0].model_copy(update={"scores": score}) for score in scores]
+    assert scaled(figures.model_copy(update={"runs": runs}), "profit") == [0, 1]
 
 
 def test_the_interquartile_mean_drops_both_tails_and_redraws_within_tasks():
@@ -97,45 +118,51 @@ class InThisProcess(Workers):
 
 
 @pytest.fixture
-def small(monkeypatch, data, tmp_path):
-    """A protocol of two short entries, which ships into the scratch folder."""
-    entries = (
-        protocol.Entry("cem", "tetris-small", "CEM", 4, "cem-1", player_episodes=2),
-        protocol.Entry("duel", "fleet-duel", "self-play", 8, steps=1, selfplay=True),
-    )
-    duel = loading.pretrained_file("fleet-duel").read_bytes()
-    (tmp_path / "fleet-duel.npz").write_bytes(duel)
+def small(monkeypatch, tmp_path):
+    """A short protocol, which ships into the scratch folder."""
     monkeypatch.setattr(loading, "PRETRAINED", tmp_path)
-    monkeypatch.setattr(
-        running,
-        "shipped_file",
-        lambda name: data / f"{name}.toml" if name == "cem-1" else shipped_file(name),
+    checks = (
+        protocol.Check("outcome", "outcome", 8),
+        protocol.Check("won", "outcome", 8, at_least=1),
+        protocol.Check("exploited", "outcome", 4, exploiter_steps=1, pretrained_only=True),
     )
-    for name, value in {"MAIN": entries, "SEEDS": (0, 1), "LEAGUE_CURVE_EPISODES": 4}.items():
+    monkeypatch.setitem(protocol.CHECKS, "fleet-duel", checks)
+    for name, value in {"SEEDS": (0,), "LEAGUE_CURVE_EPISODES": 4}.items():
         monkeypatch.setattr(protocol, name, value)
-    return entries
+    Path("brief.toml").write_text('steps = 1\nmatches = 8\n[algorithm]\nname = "FastPPO"\n')
+    player = protocol.Player("fleet-duel", str(tmp_path / "brief"), "none", selfplay=True)
+    return [protocol.Entry("fleet-duel", 1, selfplay=True)], [player]
 
 
-def test_a_protocol_is_run_once_and_ships_its_first_policy(small, monkeypatch):
-    figures = running.reproduce(small, Path("out"), InThisProcess())
-    policy = Path("out/cem/seed-0/policy.npz")
-    assert Path("tetris-small.npz").read_bytes() == policy.read_bytes()
-    lines = evaluate("tetris-small", policy, 4)["stats"]["lines"]["mean"]
-    assert figures["cem"].runs[0].score.mean == lines
-    assert {score.episodes for score in figures["cem"].players.values()} == {2}
-    duel = figures["duel"].players
-    assert duel["random"].mean < duel["pretrained"].mean > figures["duel"].runs[0].score.mean
-    Results(entries=figures).save(Path("raw.json"))
-    monkeypatch.setattr(running, "evaluate", None)  # all is kept, so nothing is played again
-    again = running.reproduce(small, Path("out"), InThisProcess())
-    assert again == Results.load(Path("raw.json")).entries
+@pytest.mark.parametrize("name", ["fleet-duel"])
+def test_a_protocol_is_run_once_and_ships_its_players(name, small, monkeypatch):
+    results = running.reproduce(*small, Path("out"), InThisProcess())
+    policy = Path("out/pretrained/fleet-duel/policy.npz")
+    assert Path("fleet-duel.npz").read_bytes() == policy.read_bytes()
+    played = evaluate(name, policy, 8, protocol.FIRST_EPISODE)["per_episode"]
+    outcomes = [episode["stats"]["outcome"] for episode in played]
+    scores = results.pretrained["pretrained/fleet-duel"].scores
+    assert scores["outcome"].mean == sum(outcomes) / 8
+    assert scores["won"].mean == outcomes.count(1) / 8
+    report = json.loads(next(Path("out").glob("exploiters/*/evaluation.json")).read_text())
+    assert scores["exploited"].mean == 1 - 2 * report["score"]
+    (run,) = results.entries[name].runs
+    assert run.sb3.keys() == run.scores.keys() == {"outcome", "won"}
+    steps, seconds = read_times(Path("out/fleet-duel/sb3-0"))[-1]
+    assert steps < 10**6  # the clock has ended it, and not its config
+    assert seconds >= run.cpu_seconds
+    results.save(Path("raw.json"))
+    monkeypatch.setattr(measuring, "evaluate", None)  # all is kept, so nothing is played again
+    assert running.reproduce(*small, Path("out"), InThisProcess()) == Results.load(Path("raw.json"))
 
 
-def test_a_failed_run_is_named_and_stops_no_other(small):
-    broken = dataclasses.replace(small[0], name="broken", task="tetris")
-    with pytest.raises(ValueError, match=r"broken 0: .*height"):
-        running.reproduce([broken, small[0]], Path("out"), InThisProcess())
-    assert Path("out/cem/seed-1/policy.npz").exists()
+@pytest.mark.parametrize("name", ["fleet-duel"])
+def test_a_failed_run_is_named_and_stops_no_other(name, small):
+    _, (player,) = small
+    broken = dataclasses.replace(player, task="kombat", config="nowhere")
+    with pytest.raises(ValueError, match=r"pretrained/kombat 0: .*nowhere"):
+        running.reproduce([], [broken, player], Path("out"), InThisProcess())
+    assert Path(f"{name}.npz").exists()
 
 
 def test_each_run_has_levels_of_its_own():

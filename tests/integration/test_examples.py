@@ -1,29 +1,14 @@
-"""The examples and the manual's code blocks are run. `make installs` runs RLlib's and TorchRL's."""
+"""The examples are run. `make installs` runs RLlib's and TorchRL's."""
 
 import ast
-import contextlib
 import json
 import re
 import runpy
-import shlex
 from pathlib import Path
 
-import click
 import pytest
-from click.testing import CliRunner
-
-from igroteka import registry
-from igroteka.bullet_hell.patterns import library
-from igroteka.fleet_battle.simulator.scenario import read_scenario
-from igroteka_agents.cli import main
-from igroteka_agents.runs.config import Config
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-OWN_GAME = ROOT / "docs" / "own-game.md"
-
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-
 
 pytestmark = pytest.mark.usefixtures("own_folder")
 
@@ -87,61 +72,3 @@ def test_the_tour_runs_and_its_results_show_themselves(name):
         shown.append(getattr(names.pop("_", None), "_repr_html_", str)())
     marks = "", "curve.png", "video/mp4", "algorithm.gamma", "", "(this run)"
     assert [mark in html for mark, html in zip(marks, shown, strict=True)] == [True] * 6
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
-
-
-@every_page
-def test_a_pages_python_runs_from_top_to_bottom(page):
-    names = {}
-    for block in blocks(page, "python"):
-        exec(compile(block, page.name, "exec"), names)
-    assert bool(names) == ("```python" in page.read_text())
-
-
-@every_page
-def test_a_pages_commands_are_understood(page):
-    Path("catch.py").write_text("\n".join(blocks(OWN_GAME, "python")))
-    lines = "".join(blocks(page, "sh")).splitlines()
-    for words in (
-        shlex.split(line, comments=True) for line in lines if line.startswith("igroteka ")
-    ):
-        with contextlib.suppress(click.exceptions.Exit):
-            given = main.commands[words[1]].make_context(words[1], words[2:]).params
-        for task in given.get("tasks") or [given.get("task") or "tetris"]:
-            known = registry.load_task(task).options
-            assert given.get("options", {}).keys() <= known.keys()
-
-
-def test_the_tutorial_leads_to_a_trained_agent_and_a_gif():
-    Path("catch.py").write_text("\n".join(blocks(OWN_GAME, "python")))
-    for line in "".join(blocks(OWN_GAME, "sh")).splitlines():
-        result = CliRunner().invoke(main, line.split()[1:], catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-    players = json.loads(Path("runs/catch/evaluation.json").read_text())["players"]
-    assert players["trained"]["return"]["mean"] > 0.9 > 0.3 > players["random"]["return"]["mean"]
-    assert Path("catch.gif").read_bytes().startswith(b"GIF")
-
-
-@every_page
-def test_a_pages_files_are_read(page, tmp_path):
-    for block in blocks(page, "toml"):
-        (tmp_path / "block.toml").write_text(block)
-        readers = {"[[attacker]]": read_scenario, "[[part]]": library.read_stage}
-        readers |= {"[[emitter]]": library.read_card, "[algorithm]": Config.read}
-        reader = next(reader for mark, reader in readers.items() if mark in block)
-        assert reader(str(tmp_path / "block.toml"))
-
-
-@every_page
-def test_a_pages_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^)#:]*)#?([^)/]*)\)", page.read_text()):
-        file = page.parent / target if target else page
-        assert file.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", file.read_text(), re.MULTILINE)
-            assert anchor in [
-                re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings
-            ]

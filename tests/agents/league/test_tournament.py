@@ -88,4 +88,4 @@ def test_mistakes(command, words, complaint):
 
 def test_the_pretrained_player_holds_its_published_score(command):
     result = command.json("tournament", "kombat", "pretrained", "hard", "--matches", 120)
-    assert result["scores"]["pretrained"]["hard"] == pytest.approx(0.848, abs=0.1)  # 3 sigma
+    assert result["scores"]["pretrained"]["hard"] == pytest.approx(0.988, abs=0.03)  # 3 sigma
