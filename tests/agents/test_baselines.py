@@ -37,9 +37,10 @@ EPISODES = {
 )
 def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name, player):
     assert loading.pretrained_file(name).stat().st_size <= 1_000_000
-    check, episodes = protocol.CHECKS[name][0], EPISODES.get(name, 200)
+    check = protocol.CHECKS[name][name == "bullet-hell-dodge"]  # on normal it hardly ever dies
+    episodes = EPISODES.get(name, 200)
     published = PUBLISHED.pretrained[player.name].scores[check.label]
-    result = evaluate(name, "pretrained", episodes, seed=10**6)
+    result = evaluate(name, "pretrained", episodes, seed=10**6, **check.options)
     allowed = SIGMAS * published.sd * math.sqrt(1 / episodes + 1 / published.episodes)
     random = PUBLISHED.entries[name].players["random"][check.label].mean
     assert abs(result["stats"][check.stat]["mean"] - published.mean) <= allowed

@@ -35,7 +35,7 @@ pytestmark = pytest.mark.usefixtures("own_folder")
 
 # What each command is given after the manual's own words, so that it ends at once.
 SHORT = "--option step_limit=3"
-TRAINING = f"{SHORT} --steps 1 --set num_envs=2 --set evaluation.episodes=2"
+TRAINING = f"{SHORT} --steps 1 --set num_envs=64 --set evaluation.episodes=2"
 BRIEFLY = {
     "train": TRAINING,
     "sweep": f"{TRAINING} --workers 1 --seeds 0",

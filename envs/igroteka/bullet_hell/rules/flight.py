@@ -11,7 +11,7 @@ from igroteka.bullet_hell.rules.space import emitter_at, leg_at
 from igroteka.bullet_hell.scratch import LANES, Marks
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
-from igroteka.engine.lanes import Lanes, bits_of, load, same, store, where
+from igroteka.engine.lanes import Lanes, bits_of, load, numbered, same, store, where
 from igroteka.engine.primitives import highest_bit
 from igroteka.engine.vectors import read_word
 from igroteka.kit import compiled, double, inlined, wide
@@ -20,6 +20,7 @@ MARGIN = 24  # a bullet so far outside the field is gone
 LONG_MARGIN = 200  # unless it is flying back, or has another leg to come
 
 _WORD = 64  # bits
+_MOVED = 16  # places are moved up to a multiple of this, so that a record is alike on any CPU
 
 
 @compiled
@@ -39,8 +40,9 @@ def _advance(game: Field, marks: Marks) -> None:
     """Move every bullet, and mark the few that need more."""
     bullets, frame, px, py = game.bullets, game.frame, game.player.x, game.player.y
     hit, graze = game.crew.half, same(np.float32(game.crew.half + game.crew.graze_reach), LANES)
-    steering = bullets.steering
-    for run in range((bullets.count + LANES - 1) // LANES):
+    steering, tail = bullets.steering, max(bullets.count - 1, 0) // _MOVED * _MOVED
+    tail_x, tail_y = load(bullets.x, tail, _MOVED), load(bullets.y, tail, _MOVED)
+    for run in range((bullets.count + _MOVED - 1) // _MOVED * (_MOVED // LANES)):
         i = run * LANES
         vx, vy = load(bullets.vx, i, LANES), load(bullets.vy, i, LANES)
         if steering:
@@ -53,6 +55,9 @@ def _advance(game: Field, marks: Marks) -> None:
         gone = _has_left(x, vx, WIDTH / 2, last) | _has_left(y, vy, HEIGHT / 2, last)
         marks.gone[run], marks.due[run] = bits_of(gone), bits_of(due <= frame)
         marks.close[run] = bits_of((abs(x - px) < reach) & (abs(y - py) < reach))
+    live = numbered(tail, _MOVED) < bullets.count  # the free places after them are put back
+    store(bullets.x, tail, where(live, load(bullets.x, tail, _MOVED), tail_x))
+    store(bullets.y, tail, where(live, load(bullets.y, tail, _MOVED), tail_y))
 
 
 @inlined
