@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from igroteka.adapters.vector import GameVectorEnv
     from igroteka.adapters.versus import Versus
     from igroteka.engine.task import Task
+    from igroteka.monster_land.charting.routes import Routes
     from igroteka.tetris.afterstates import Prospects
     from igroteka.tetris.trials import Trials
 else:
@@ -215,6 +216,27 @@ def placements() -> Placements:
     from igroteka.tetris.trials import Trials
 
     return Placements(tuple(feature.name.lower() for feature in Feature), Trials, Prospects)
+
+
+class Charting(NamedTuple):
+    """Monster Land as an agent can chart it from `vector`, and the routes on such charts."""
+
+    layout: Mapping[str, slice]  # of that observation
+    kinds: tuple[str, ...]  # of cells
+    ways: int  # to step, which are the first actions
+    memory_size: int
+    chart_size: int
+    draw: Callable[[NDArray[np.float32], NDArray[np.float32]], NDArray[np.uint8]]
+    routes: type[Routes]
+
+
+@functools.cache
+def charting() -> Charting:
+    from igroteka.monster_land.charting import chart
+    from igroteka.monster_land.charting.routes import WAYS, Routes
+
+    sizes = WAYS, chart.MEMORY_SIZE, chart.CHART_SIZE
+    return Charting(chart.LAYOUT, chart.KINDS, *sizes, chart.draw, Routes)
 
 
 def check_scenario(file: Path) -> None:

@@ -141,7 +141,11 @@ _PLAYERS = (
         "imitation, matches against `hard`, a shaped reward, all levels that it is measured on",
         selfplay=True,
     ),
-    Player("monster-land", "pretrained/monster-land", "a shaped reward, practice at each gate"),
+    Player(
+        "monster-land",
+        "pretrained/monster-land",
+        "imitation, a shaped reward, a chart and a search",
+    ),
     Player("bullet-hell-dodge", "pretrained/bullet-hell-dodge", "imitation, practice on lunatic"),
     Player("bullet-hell", "pretrained/bullet-hell", "practice on all stages"),
     Player("fleet-battle", "fleet-battle", "none"),

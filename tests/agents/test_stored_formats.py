@@ -42,6 +42,12 @@ def test_a_version_2_policy_plays_as_it_did(data):
     assert result["per_episode"] == recorded["per_episode"]
 
 
+def test_a_planner_plays_as_it_did(data):
+    recorded = json.loads((data / "planner-1/evaluation.json").read_text())["players"]["trained"]
+    result = evaluate("monster-land", data / "planner-1", 3, step_limit=60)
+    assert result["per_episode"] == recorded["per_episode"]
+
+
 def test_a_version_1_checkpoint_goes_on(data, command):
     shutil.copytree(data / "fast-1", "old")
     report = command.json("train", "monster-land", "--out", "old", "--resume", "--steps", 320)

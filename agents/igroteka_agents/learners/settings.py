@@ -52,7 +52,7 @@ class Gradient(Typed):
             raise BadValue(f"the afterstate network needs FastPPO or MaskablePPO, not {self.name}")
         if self.network == "afterstate" and self.ignore:
             raise BadValue("the afterstate network can ignore nothing")
-        if self.network in ("cnn", "set") and self.name != "FastPPO":
+        if self.network in ("cnn", "set", "planner") and self.name != "FastPPO":
             raise BadValue(f"the {self.network} network needs FastPPO, not {self.name}")
         return self
 

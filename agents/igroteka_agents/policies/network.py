@@ -1,5 +1,6 @@
 """A trained network that runs on NumPy alone, and the policy file that holds it."""
 
+import functools
 import itertools
 import math
 from collections.abc import Callable
@@ -12,7 +13,16 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka_agents.envs import RELEASE, BadValue, Document, Env, Envs, game_in, spaces_of
+from igroteka_agents.envs import (
+    RELEASE,
+    BadValue,
+    Document,
+    Env,
+    Envs,
+    charting,
+    game_in,
+    spaces_of,
+)
 from igroteka_agents.limits import check_numbers
 from igroteka_agents.policies.choosing import best, chances, in_space, masked, sample
 from igroteka_agents.policies.fit import Fit, Size
@@ -27,12 +37,14 @@ from igroteka_agents.policies.layers import (
     activate,
     convolved,
 )
+from igroteka_agents.policies.planner import Planner
 from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
-Architecture = Literal["mlp", "afterstate", "cnn", "set"]
+Architecture = Literal["mlp", "afterstate", "cnn", "set", "planner"]
 # What the head reads, or the first layer. Of an afterstate network's rows: the best, or their mean.
 CriticReads = Literal["features", "inputs", "mean"]
+Noise = Callable[[int], NDArray[Any]]  # so many uniform numbers for each lane
 
 
 def _without_a_picture(header: dict[str, Any]) -> dict[str, Any]:
@@ -62,7 +74,8 @@ class Network:
     convolutions make of the picture before the observation's other numbers. A `set` takes a list
     for a picture of one column, and keeps each channel's largest value. An `afterstate` network
     cuts the observation into a row for each action, and scores every row with the same layers. A
-    memory reads what the head reads, and adds to the scores.
+    memory reads what the head reads, and adds to the scores. A `planner` puts the nearness of each
+    kind of cell before the observation, and adds to the scores of the steps.
     """
 
     header: Header
@@ -71,14 +84,18 @@ class Network:
     embedding: Floats | None = None  # the channels of each code, for a picture of codes
     memory: Memory | None = None
     critic: Critic | None = None
+    planner: Planner | None = None
 
     def __post_init__(self) -> None:
         choices = sum(self.header.fit.action_sizes)
-        widths = [self._check_encoder() / self._rows]
+        numbers = self._check_encoder()
+        widths = [numbers / self._rows + (len(charting().kinds) if self.planner else 0)]
         for index, layer in enumerate(self.layers):
             widths.append(layer.check(f"layer {index}", widths[-1]))
         if not self.layers or widths[-1] * self._rows != choices:
             raise BadValue(f"the layers do not end in a score for each of {choices} choices")
+        if self.planner is not None:
+            self.planner.check(self.header.fit, widths[-2], self.memory is not None)
         if self.memory is not None:
             state = self.memory.seen.check("the memory", widths[-2]) / 3
             held, recall = (layer.check("the memory", state) for layer in self.memory[1:])
@@ -92,12 +109,13 @@ class Network:
 
     def blank_state(self, lanes: int) -> Floats:
         """What the lanes remember at the start of an episode."""
-        return np.zeros((lanes, len(self.memory.held.weight) if self.memory else 0), np.float32)
+        width = len(self.memory.held.weight) if self.memory else 0
+        return np.zeros((lanes, charting().memory_size if self.planner else width), np.float32)
 
     def scores(
         self, observations: NDArray[Any], state: Floats | None = None, exact: bool = True
     ) -> Floats:
-        """A memory moves its `state` on by one step, in place.
+        """A memory or a planner moves its `state` on by one step, in place.
 
         Unless they must be `exact`, the last bits may depend on the rest of the batch.
         """
@@ -111,10 +129,17 @@ class Network:
         # of a large one according to its position, and a near tie would then depend on the batch.
         lanes, rows = len(observations), self._rows
         stack = (lanes, -1) if exact else (-1,)
-        values = inputs = self._inputs(observations).reshape(*stack, len(self.layers[0].weight))
+        inputs = self._inputs(observations)
+        if self.planner is not None:
+            assert state is not None
+            survey = self.planner.survey(inputs, state)
+            inputs = np.hstack([survey.nearness, inputs])
+        values = inputs = inputs.reshape(*stack, len(self.layers[0].weight))
         for layer in self.layers[:-1]:
             values = activate(layer(values), self.header.activation)
         scores = self.layers[-1](values).reshape(lanes, -1)
+        if self.planner is not None:
+            self.planner.steer(scores, values, survey)
         if self.memory is not None:
             assert state is not None
             features = values.reshape(lanes, rows, -1).mean(axis=1, keepdims=exact)
@@ -137,10 +162,7 @@ class Network:
         scores = masked(scores, masks) if header.masks else scores
         return Thoughts(chances(scores, header.fit.action_sizes), values)
 
-    def choose(
-        self, scores: NDArray[Any], masks: NDArray[Any], noise: Callable[[int], NDArray[Any]]
-    ) -> NDArray[np.int64]:
-        """`noise(count)` gives so many uniform numbers for each row of `scores`."""
+    def choose(self, scores: NDArray[Any], masks: NDArray[Any], noise: Noise) -> NDArray[np.int64]:
         sizes = self.header.fit.action_sizes
         if self.header.masks:
             scores = masked(scores, masks)
@@ -148,53 +170,69 @@ class Network:
             return sample(scores, sizes, noise(len(sizes)))
         return best(scores, sizes)
 
+    def act(
+        self, observations: NDArray[Any], masks: NDArray[Any], state: Floats, noise: Noise
+    ) -> tuple[NDArray[np.int64], Callable[[], Thoughts]]:
+        """The choices, and the way to what it thought of them."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            scores, *read = self._forward(observations, state, exact=True)
+            scores = np.nan_to_num(scores)
+            thoughts = functools.partial(self._thoughts, masks, state, scores, *read)
+            return self.choose(scores, masks, noise), thoughts
+
     def __call__(self, envs: Env | Envs, source: object = "the network") -> Policy:
         """A network is a factory of policies."""
         self.header.fit.check(envs, source)
-        lanes, space, game = getattr(envs, "num_envs", 1), spaces_of(envs)[1], game_in(envs)
-        state, random = self.blank_state(lanes), np.random.default_rng(0)
-        noise = game.policy_noise if game else lambda count: random.random((lanes, count))
-        last: list[Any] = []
+        state, noise = self.blank_state(getattr(envs, "num_envs", 1)), noise_of(envs)
+        space = spaces_of(envs)[1]
+        last: list[Callable[[], Thoughts]] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
-            if self.memory is not None:
+            if state.size:
                 state[starts] = 0
-            with np.errstate(over="ignore", invalid="ignore"):
-                scores, *read = self._forward(observations, state, exact=True)
-                scores = np.nan_to_num(scores)
-                last[:] = masks, state, scores, *read
-                return in_space(self.choose(scores, masks, noise), space)
+            choices, *last[:] = self.act(observations, masks, state, noise)
+            return in_space(choices, space)
 
-        return Thinker(policy, lambda: self._thoughts(*last), self)
+        return Thinker(policy, lambda: last[0](), self)
 
-    def save(self, path: str | PathLike[str]) -> None:
+    def arrays(self) -> Arrays:
         arrays: Arrays = {} if self.embedding is None else {"embedding": self.embedding}
         valuing, recall = self.critic or Critic(())
         groups = self.layers, self.convolutions, self.memory or (), valuing, filter(None, [recall])
-        for prefix, layers in zip(_PREFIXES, groups, strict=True):
+        for prefix, layers in zip(_PREFIXES, (*groups, self.planner or ()), strict=True):
             for index, layer in enumerate(layers):
                 arrays[f"{prefix}weight_{index}"], arrays[f"{prefix}bias_{index}"] = layer
-        write_archive(Path(path), POLICY_FORMAT, self.header, arrays)
+        return arrays
+
+    def save(self, path: str | PathLike[str]) -> None:
+        write_archive(Path(path), POLICY_FORMAT, self.header, self.arrays())
 
     @classmethod
     def load(cls, path: Path) -> "Network":
-        header, arrays = read_archive(path, POLICY_FORMAT, Header)
+        return cls.of(*read_archive(path, POLICY_FORMAT, Header), path)
+
+    @classmethod
+    def of(cls, header: Header, arrays: Arrays, source: object) -> "Network":
+        """It uses up the arrays."""
         try:
             for name, array in arrays.items():
                 if array.dtype != np.float32:
                     raise BadValue(f"{name} must be float32, not {array.dtype}")
             embedding = arrays.pop("embedding", None)
-            layers, convolutions, memory, valuing, recall = (
+            layers, convolutions, memory, valuing, recall, planning = (
                 _take_layers(arrays, prefix) for prefix in _PREFIXES
             )
             if arrays or len(memory) not in (0, len(Memory._fields)) or len(recall) > bool(valuing):
                 names = ", ".join(map(repr, arrays)) or "a part of a memory"
                 raise BadValue(f"expected weight_N and bias_N for each layer, not {names}")
+            if len(planning) != len(Planner._fields) * (header.architecture == "planner"):
+                raise BadValue("its architecture and its planner's layers do not fit each other")
             gru = Memory(*memory) if memory else None
             critic = Critic(valuing, *recall) if valuing else None
-            return cls(header, layers, convolutions, embedding, gru, critic)
+            planner = Planner(*planning) if planning else None
+            return cls(header, layers, convolutions, embedding, gru, critic, planner)
         except BadValue as error:
-            raise BadValue(f"{path}: {error}") from None
+            raise BadValue(f"{source}: {error}") from None
 
     @property
     def _rows(self) -> int:
@@ -245,7 +283,12 @@ class Network:
         return cells * channels + numbers - picture.size
 
 
-_PREFIXES = "", "convolution_", "memory_", "critic_", "critic_memory_"
+def noise_of(envs: Env | Envs) -> Noise:
+    game, lanes, random = game_in(envs), getattr(envs, "num_envs", 1), np.random.default_rng(0)
+    return game.policy_noise if game else lambda count: random.random((lanes, count))
+
+
+_PREFIXES = "", "convolution_", "memory_", "critic_", "critic_memory_", "planner_"
 
 
 def _take_layers(arrays: Arrays, prefix: str) -> tuple[Layer, ...]:

@@ -1,3 +1,4 @@
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -27,13 +28,16 @@ NETWORKS = {
     "channels": ("monster-land-escape", {}, {"window": {"side": 5}, "convolutions": SQUEEZE}),
     "set": ("bullet-hell-swarm", {"frame_skip": 30}, {"members": [6, 4]}),
 }
+PLANNER = "monster-land", {"entry": "river"}, {"network": "planner", "ignore": ["window"]}
 
 every_network = pytest.mark.parametrize("name", NETWORKS)
-any_memory = pytest.mark.parametrize("memory", [0, 5])
+with_any_memory = pytest.mark.parametrize(
+    ("name", "memory"), [*itertools.product(NETWORKS, [0, 5]), ("planner", 0)]
+)
 
 
 def learner_of(name, memory=0, **more):
-    task, options, settings = NETWORKS[name]
+    task, options, settings = NETWORKS.get(name, PLANNER)
     envs = make_envs(task, LANES, options | {"step_limit": 5}, autoreset_mode="SameStep")
     small = {"hidden": [8, 8], "n_steps": 8, "n_epochs": 1, "memory": memory}
     return FastPPO(envs, **small | settings | more), envs
@@ -59,14 +63,15 @@ def seen_in_play(envs, steps=12):
 
 
 def torch_outputs(learner, observations, masks, starts, state):
-    rollout = learner._rollout
-    learner._view.split(observations, learner._scaling, rollout.numbers[0], rollout.pixels[0])
+    rollout, memories = learner._rollout, learner._memories
+    memories[starts] = 0
+    inputs = memories, rollout.numbers[0], rollout.pixels[0]
+    learner._view.split(observations, learner._scaling, *inputs)
     with torch.no_grad():
         return learner._think((rollout.numbers[0], rollout.pixels[0], starts, masks), state)
 
 
-@every_network
-@any_memory
+@with_any_memory
 def test_the_policy_file_scores_as_torch_does(name, memory):
     learner, envs = scrambled(name, memory)
     learner.policy().save("p.npz")
@@ -90,8 +95,7 @@ def test_the_policy_file_scores_as_torch_does(name, memory):
         np.testing.assert_allclose(thoughts.values, values, rtol=1e-3, atol=1e-3)
 
 
-@every_network
-@any_memory
+@with_any_memory
 def test_every_weight_gets_autograds_gradient(name, memory, monkeypatch):
     gradients = []
     for compiled in (True, False):
@@ -109,8 +113,7 @@ def test_every_weight_gets_autograds_gradient(name, memory, monkeypatch):
     assert all(each.any() for key, each in gradients[0].items() if key.endswith("weight"))
 
 
-@every_network
-@any_memory
+@with_any_memory
 def test_learning_sees_the_chances_that_acting_saw(name, memory):
     learner, _ = learner_of(name, memory, learning_rate=1e-12, batch_size=16)
     for weights in learner.model.parameters():
@@ -158,9 +161,11 @@ def test_a_position_is_valued_by_its_best_afterstate_that_exists():
     np.testing.assert_allclose(*values, rtol=1e-5)
 
 
-@pytest.mark.parametrize(("name", "memory"), [("pixels", 3), ("grid", 0), ("afterstate", 3)])
+@pytest.mark.parametrize(
+    ("name", "memory"), [("pixels", 3), ("grid", 0), ("afterstate", 3), ("planner", 0)]
+)
 def test_a_policy_plays_alike_in_any_batch(name, memory):
-    network, (task, options, _) = scrambled(name, memory)[0].policy(), NETWORKS[name]
+    network, (task, options, _) = scrambled(name, memory)[0].policy(), NETWORKS.get(name, PLANNER)
     alone, together = (
         evaluate(task, network, 5, num_envs=lanes, step_limit=25, **options) for lanes in (1, 3)
     )
@@ -187,6 +192,9 @@ def test_a_checkpoint_is_plain_arrays_and_holds_all_that_learning_needs(name):
         ("linear", {"network": "afterstate"}, "a row of features for each action"),
         ("grid", {"ignore": ["map"]}, "cannot ignore what it looks at"),
         ("mlp", {"network": "set"}, "needs a list of things"),
+        ("mlp", {"network": "planner", "ignore": []}, "needs Monster Land, with obs_type 'vector'"),
+        ("grid", {"network": "planner"}, "needs Monster Land, with obs_type 'vector'"),
+        ("planner", {"memory": 2}, "can have no memory"),
         ("mlp", {"members": [4]}, "members need the set network"),
         ("channels", {"window": {"side": 21}}, "does not fit an image of 20x20"),
         ("pixels", {"convolutions": [{"channels": 1, "size": 99, "stride": 1}]}, "does not fit"),

@@ -3,11 +3,13 @@
 from torch import nn
 
 from igroteka_agents.learners.fast_ppo.model import Model
+from igroteka_agents.learners.fast_ppo.planning import TOLL_GAIN
 from igroteka_agents.learners.fast_ppo.view import View
 from igroteka_agents.learners.settings import Fast
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layers import Critic, Layer, Memory, floats_of
 from igroteka_agents.policies.network import Header, Network
+from igroteka_agents.policies.planner import Planner
 
 
 def network(model: Model, view: View, fit: Fit, settings: Fast) -> Network:
@@ -38,7 +40,7 @@ def network(model: Model, view: View, fit: Fit, settings: Fast) -> Network:
     embedding = floats_of(eye.embedding.weight) if eye and eye.embedding else None
     valuing = value_layers(model, view)[-1 if header.critic_reads == "features" else 0 :]
     critic = Critic(tuple(valuing), _recalled_value(model))
-    return Network(header, tuple(layers), filters, embedding, memory, critic)
+    return Network(header, tuple(layers), filters, embedding, memory, critic, _planner(model, view))
 
 
 def value_layers(model: Model, view: View) -> list[Layer]:
@@ -50,6 +52,14 @@ def value_layers(model: Model, view: View) -> list[Layer]:
     spread, mean = floats_of(model.value_scaler.spread), floats_of(model.value_scaler.mean)
     value = Layer(value.weight * spread, value.bias * spread + mean)
     return _on_raw_inputs([*hidden, value], model, view)
+
+
+def _planner(model: Model, view: View) -> Planner | None:
+    if model.planning is None:
+        return None
+    weight, bias = Layer.of(model.planning.tolls)
+    (tolls,) = _on_raw_inputs([Layer(weight * TOLL_GAIN, bias)], model, view)
+    return Planner(tolls, Layer.of(model.planning.wishes))
 
 
 def _recalled_value(model: Model) -> Layer | None:

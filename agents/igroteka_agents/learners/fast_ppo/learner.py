@@ -132,6 +132,7 @@ class FastPPO:
         seed = stream_seed(self._seed, self.steps)
         self._random = np.random.default_rng(seed)
         self._state = torch.zeros(self._envs.num_envs, self.settings.memory, device=self._device)
+        self._memories = self._view.blank_memories(self._envs.num_envs)
         self._lanes = Lanes(self._envs, seed, self._stat)
         return self._lanes
 
@@ -148,9 +149,9 @@ class FastPPO:
     def _collect(self, lanes: Lanes, ask_expert: bool) -> None:
         rollout, sizes = self._rollout, np.array(self._sizes)
         for t, noise in enumerate(self._random.random(rollout.actions.shape, np.float32)):
-            self._view.split(
-                lanes.observations, self._scaling, rollout.numbers[t], rollout.pixels[t]
-            )
+            self._memories[lanes.starts] = 0
+            inputs = self._memories, rollout.numbers[t], rollout.pixels[t]
+            self._view.split(lanes.observations, self._scaling, *inputs)
             rollout.starts[t], rollout.masks[t] = lanes.starts, lanes.masks
             seen = rollout.numbers[t], rollout.pixels[t], rollout.starts[t], rollout.masks[t]
             logits, rollout.values[t], self._state = self._think(seen, self._state)
@@ -162,9 +163,9 @@ class FastPPO:
             rollout.weights[t] = ~step.void
             if step.cut.size:  # the game would have gone on, so its value is still due
                 masks = self._view.guess_masks(step.last_seen)
-                future = self._value(step.last_seen, False, masks, self._state[step.cut])
+                future = self._value(step.last_seen, False, masks, step.cut)
                 rollout.rewards[t, step.cut] += self.settings.gamma * future
-        rollout.values[-1] = self._value(lanes.observations, lanes.starts, lanes.masks, self._state)
+        rollout.values[-1] = self._value(lanes.observations, lanes.starts, lanes.masks, slice(None))
 
     def _descend(self, state: Tensor, rate: float, imitation: float) -> dict[str, float]:
         """`state` is the memory's at the start of the rollout."""
@@ -218,12 +219,14 @@ class FastPPO:
         return outputs[0].cpu().numpy(), values.cpu().numpy(), state
 
     def _value(
-        self, observations: NDArray[Any], starts: Any, masks: NDArray[np.bool_], state: Tensor
+        self, observations: NDArray[Any], starts: Any, masks: NDArray[np.bool_], lanes: Any
     ) -> NDArray[np.float32]:
         count, rollout = len(observations), self._rollout
+        starts, memories = np.full(count, starts), self._memories[lanes].copy()
+        memories[starts] = 0
         numbers, pixels = (np.empty_like(x[0, :count]) for x in (rollout.numbers, rollout.pixels))
-        self._view.split(observations, self._scaling, numbers, pixels)
-        return self._think((numbers, pixels, np.full(count, starts), masks), state)[1]
+        self._view.split(observations, self._scaling, memories, numbers, pixels)
+        return self._think((numbers, pixels, starts, masks), self._state[lanes])[1]
 
     def _tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.from_numpy(array).to(self._device)
@@ -234,8 +237,9 @@ class FastPPO:
         return export.network(self.model, self._view, Fit.of(self._envs), self.settings)
 
     def save_for_sb3(self, path: Path) -> None:
-        """Stable-Baselines3 has no twin of a memory or of these convolutions."""
-        if self.model.memory is None and self.model.eye is None and not self._view.has_image:
+        """Stable-Baselines3 has no twin of a memory, a planner or these convolutions."""
+        model = self.model
+        if not any((model.memory, model.planning, model.eye, self._view.has_image)):
             from igroteka_agents.policies.sb3.twin import save_twin
 
             critic = export.value_layers(self.model, self._view)

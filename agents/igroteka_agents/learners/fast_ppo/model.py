@@ -6,7 +6,8 @@ import math
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka_agents.envs import BadValue, charting
+from igroteka_agents.learners.fast_ppo.planning import Planning
 from igroteka_agents.learners.fast_ppo.view import View
 from igroteka_agents.learners.settings import Convolution, Fast, Gradient
 from igroteka_agents.policies.layers import Picture, convolved
@@ -137,11 +138,13 @@ class Model(nn.Module):
         self.value_scaler = Scaler(1, least_variance=1e-8, least_share=LEAST_SHARE)
         self.advantage_scaler = Scaler(1, least_variance=1e-12, least_share=LEAST_SHARE)
         self.eye = Eye(view, view.picture, settings) if view.picture else None
-        width += self.eye.width if self.eye else 0
+        numbers, kinds = width, len(charting().kinds) if view.has_chart else 0
+        width += self.eye.width if self.eye else kinds
         critic = AFTERSTATE_CRITIC if settings.critic is None and view.rows > 1 else settings.critic
         features = [width, *settings.hidden][-1]
         self.trunk = stack(width, settings.hidden, settings)
         self.head = nn.Linear(features, choices // view.rows + (critic is None))
+        self.planning = Planning(numbers, features) if view.has_chart else None
         self.critic = None if critic is None else stack(width, critic, settings)
         self.value_head = None if critic is None else nn.Linear([width, *critic][-1], 1)
         self.memory = (
@@ -158,8 +161,14 @@ class Model(nn.Module):
         inputs = numbers.view(*starts.shape, self.rows, len(self.scaler.mean))
         if self.eye is not None:
             inputs = torch.cat([self.eye(pixels)[..., None, :], inputs], dim=-1)
+        if self.planning is not None:
+            survey = self.planning.survey(inputs.flatten(0, -2), pixels.flatten(0, -2))
+            inputs = torch.cat([survey.nearness.view(*starts.shape, 1, -1), inputs], dim=-1)
         features = self.trunk(inputs.flatten(0, -2))
-        outputs = self.head(features).view(*starts.shape, -1)
+        outputs = self.head(features)
+        if self.planning is not None:
+            outputs = self.planning.steer(outputs, features, survey)
+        outputs = outputs.view(*starts.shape, -1)
         if self.rows > 1:  # a position is worth what its best afterstate is
             outputs = outputs * self.gain
             best = torch.where(masks, outputs.detach(), -math.inf).max(dim=-1).indices
@@ -180,7 +189,8 @@ class Model(nn.Module):
         return [layer for layer in self.modules() if isinstance(layer, nn.Linear | nn.Conv2d)]
 
     def _heads(self) -> tuple[nn.Module | None, ...]:
-        return self.head, self.value_head, self.memory and self.memory.recall
+        planning = self.planning.children() if self.planning else ()
+        return self.head, self.value_head, self.memory and self.memory.recall, *planning
 
     def initialise(self, random: torch.Generator) -> None:
         gates = (self.memory.seen, self.memory.held) if self.memory else ()
@@ -190,6 +200,13 @@ class Model(nn.Module):
             nn.init.zeros_(layer.get_parameter("bias"))
         if self.eye and self.eye.embedding:
             nn.init.normal_(self.eye.embedding.weight, generator=random)
+
+    @torch.no_grad()
+    def soften(self, factor: float) -> None:
+        """Scale the head's logits, so that it explores again but keeps its features and value."""
+        logits = slice(-1 if self.critic is None else None)
+        self.head.weight[logits] *= factor
+        self.head.bias[logits] *= factor
 
 
 def _convolve(images: Tensor, weight: Tensor, bias: Tensor, stride: int) -> Tensor:

@@ -1,7 +1,5 @@
 """The arrays that a rollout goes into, by step and lane. They are made once."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -11,7 +9,7 @@ from igroteka_agents.learners.fast_ppo.view import View
 
 class Rollout:
     def __init__(self, view: View, steps: int, lanes: int, sizes: list[int]) -> None:
-        shape, pixels = (steps, lanes), math.prod(view.picture.seen_shape) if view.picture else 0
+        shape, pixels = (steps, lanes), view.pixel_count
         step_bytes = 4 * len(view.places) + pixels * np.dtype(view.pixel_type).itemsize + 64
         check_memory(f"a rollout of {steps:,} steps in {lanes:,} lanes", steps * lanes * step_bytes)
         self.numbers = np.zeros((*shape, len(view.places)), np.float32)

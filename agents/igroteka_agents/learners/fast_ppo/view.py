@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, game_in, validate
+from igroteka_agents.envs import BadType, BadValue, Envs, action_sizes, charting, game_in, validate
 from igroteka_agents.learners.inputs import shown_places
 from igroteka_agents.learners.settings import Fast
 from igroteka_agents.policies.layers import Floats, Picture
@@ -51,7 +51,9 @@ class View:
             if (~outside).sum() < picture.size:
                 raise BadValue(f"the {architecture} network cannot ignore what it looks at")
             return cls(architecture, space, places[outside], picture=picture)
-        if architecture == "mlp":
+        if architecture == "planner":
+            _check_chartable(envs, settings)
+        if architecture in ("mlp", "planner"):
             return cls(architecture, space, places)
         actions, *more_parts = action_sizes(envs.single_action_space)
         if more_parts or len(places) % actions:
@@ -76,16 +78,38 @@ class View:
 
     @property
     def pixel_type(self) -> type[np.number[Any]]:
-        return np.uint8 if self.space.dtype == np.uint8 else np.float32
+        return np.uint8 if self.space.dtype == np.uint8 or self.has_chart else np.float32
+
+    @property
+    def pixel_count(self) -> int:
+        """A planner's chart takes the place of a picture."""
+        if self.has_chart:
+            return charting().chart_size
+        return math.prod(self.picture.seen_shape) if self.picture else 0
+
+    @property
+    def has_chart(self) -> bool:
+        return self.architecture == "planner"
+
+    def blank_memories(self, lanes: int) -> Floats:
+        """From which charts are drawn."""
+        return np.zeros((lanes, charting().memory_size if self.has_chart else 0), np.float32)
 
     def split(
-        self, observations: NDArray[Any], scaling: Scaling, numbers: Floats, pixels: NDArray[Any]
+        self,
+        observations: NDArray[Any],
+        scaling: Scaling,
+        memories: Floats,
+        numbers: Floats,
+        pixels: NDArray[Any],
     ) -> None:
         """Copy a batch of observations into the arrays for its two kinds of input."""
         flat = observations.reshape(len(observations), -1)
         for target, source in self._stretches:
             np.subtract(flat[:, source], scaling.mean[target], out=numbers[:, target])
         numbers *= scaling.factor
+        if self.has_chart:
+            pixels[:] = charting().draw(flat, memories)
         if self.picture:
             pixels[:] = self.picture.seen(flat).reshape(len(flat), -1)
 
@@ -119,6 +143,15 @@ def _suited(envs: Envs, space: Box) -> Architecture:
     if _is_image(space) or (game and game.observation_map and len(game.observation_map[1]) == 3):
         return "cnn"
     return "set" if game and game.observation_list else "mlp"
+
+
+def _check_chartable(envs: Envs, settings: Fast) -> None:
+    game = game_in(envs)
+    layout = game.observation_layout if game else {}
+    if any(layout.get(part) != places for part, places in charting().layout.items()):
+        raise BadValue("the planner network needs Monster Land, with obs_type 'vector'")
+    if settings.memory:
+        raise BadValue("the planner network remembers by its chart, and can have no memory")
 
 
 def _list_in(envs: Envs, space: Box) -> dict[str, Any]:
