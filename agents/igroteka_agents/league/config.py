@@ -1,10 +1,10 @@
 """What a self-play config may say."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from igroteka_agents.envs import Typed
+from igroteka_agents.envs import BadValue, Typed
 from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Share
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind
@@ -23,6 +23,12 @@ class Opponents(Typed):
     lineup_snapshots: Annotated[int, Field(ge=1, le=1024)] = 2
 
 
+class Mixing(Typed):
+    matches: Matches = 600  # of each pair of snapshots
+    uniform_share: Share = 0.15  # of the draws of a snapshot, which ignore the mixture
+    softening: Share = 0.1  # the factor on the learner's logits after each snapshot
+
+
 class Measuring(Typed):
     time_share: Share = 0.08  # of the run, at most
     matches: Matches = 32  # against each opponent, during training
@@ -37,6 +43,13 @@ class LeagueConfig(RunConfig):
     algorithm: OnPolicy
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
+    mixture: Mixing | None = None
+
+    @model_validator(mode="after")
+    def _mixture_suits(self) -> Self:
+        if self.mixture and self.algorithm.name != "FastPPO":
+            raise BadValue(f"a mixture needs FastPPO, not {self.algorithm.name}")
+        return self
 
 
 LEAGUE = Kind(

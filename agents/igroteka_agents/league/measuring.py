@@ -1,4 +1,4 @@
-"""How strong the newest snapshot is. Nothing that is played here is trained on."""
+"""How strong the league's player is. Nothing that is played here is trained on."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ from igroteka_agents.evaluation.seeds import held_out_seeds
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.results import Snapshot
 from igroteka_agents.league.snapshots import Snapshots
+from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.progress import progress_bar
 
 
@@ -18,6 +19,7 @@ class Examiner:
         self._task = task
         self._config = config
         self._snapshots = snapshots
+        self._player = str((snapshots.folder / POLICY_FILE).absolute())
 
     def spot_check(self) -> None:
         """A few matches against each bot and the last measured snapshot, on random seats."""
@@ -25,7 +27,7 @@ class Examiner:
         results = {}
         for name, spec in self._opponents(self._snapshots.table.last_measured()).items():
             with Rival(self._task, spec, seeds, self._config.options) as rival:
-                results[name] = Tally.of(rival.play(self._path(self._snapshots.newest), "random"))
+                results[name] = Tally.of(rival.play(self._player, "random"))
         self._snapshots.amend(results=results)
 
     def final(self, earlier: Snapshot, progress: bool) -> dict[str, dict[str, Any]]:
@@ -37,7 +39,7 @@ class Examiner:
         with progress_bar("measuring", total, "matches", progress) as bar:
             for name, spec in opponents.items():
                 with Rival(self._task, spec, seeds, self._config.options) as rival:
-                    scores[name] = rival.play_both_seats(self._path(self._snapshots.newest))
+                    scores[name] = rival.play_both_seats(self._player)
                 bar.update(wanted.final_matches)
         self._snapshots.amend(results={name: Tally.of(x) for name, x in scores.items()})
         return {name: summarise(played) for name, played in scores.items()}

@@ -21,6 +21,7 @@ _EXPERT = -2  # its number among the opponents
 _BARRED = 1e6  # is taken off the score of a choice
 
 Player = Network | Policy  # a policy is one for the duels, and is shown all their lanes
+Chances = dict[str, float]  # of snapshots, by name
 
 
 def narrowings(random: np.random.Generator, count: int, sizes: list[int]) -> NDArray[np.bool_]:
@@ -72,10 +73,15 @@ class Pool:
         if self._settings.expert_share:
             self._in_play[_EXPERT] = Opponent(None, bot_policy(envs.duels))
 
-    def line_up(self, learner: Opponent, load: Callable[[str], Player]) -> None:
-        """Choose the opponents of the matches that begin from now on."""
-        chances = priorities(np.array(list(self._form.values())), self._settings.priority)
-        names = self._random.choice(list(self._form), self._settings.lineup_snapshots, p=chances)
+    def line_up(
+        self, learner: Opponent, load: Callable[[str], Player], chances: Chances | None = None
+    ) -> None:
+        """Choose the opponents of the matches that begin from now on; by default by priority."""
+        if chances is None:
+            weights = priorities(np.array(list(self._form.values())), self._settings.priority)
+            chances = dict(zip(self._form, weights.tolist(), strict=True))
+        count = self._settings.lineup_snapshots
+        names = self._random.choice(list(chances), count, p=list(chances.values()))
         known = None if learner.name is None else self._number_of(learner.name)
         self._lineup = [self._enter(learner) if known is None else known]
         for name in names.tolist():

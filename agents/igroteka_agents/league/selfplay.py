@@ -5,13 +5,14 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from igroteka_agents.evaluation.matches import OUTCOME
 from igroteka_agents.evaluation.seeds import stream_seed
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
+from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.opposing import Reporting, opposed_envs
 from igroteka_agents.league.plots import plot_ratings, plot_scores
 from igroteka_agents.league.pool import Opponent, Pool
@@ -21,6 +22,9 @@ from igroteka_agents.learners.interface import Update
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
 
+if TYPE_CHECKING:
+    from igroteka_agents.learners.fast_ppo.learner import FastPPO
+
 _FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
 
@@ -28,14 +32,15 @@ class League(Run[LeagueConfig]):
     label = "self-play"
 
     def __init__(self, plan: Plan[LeagueConfig], progress: bool = False) -> None:
-        config = plan.config
+        config, mixing = plan.config, plan.config.mixture
         self._pool = Pool(config.opponents, config.matches)
         self._versus = opposed_envs(plan.task, config, lambda _: self._pool)
         if config.opponents.expert_share:
             self._versus.task.require_expert()
         envs = Reporting(self._versus, self._pool.note)
         super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
-        self.snapshots = Snapshots(self.folder, self.checkpoints)
+        self._mixer = Mixer(plan.task, config, mixing, self.folder) if mixing else None
+        self.snapshots = Snapshots(self.folder, self.checkpoints, self._mixer)
         self._limits = Budget(config.steps, config.minutes)
         self._examiner = Examiner(plan.task, config, self._versus.task.bots, self.snapshots)
         self._check_seconds = _FIRST_CHECK_SECONDS
@@ -58,10 +63,15 @@ class League(Run[LeagueConfig]):
     def update(self) -> Update:
         if self._began is None:
             self._began = time.monotonic() - self._seconds
+        left, chances = self.remaining(self.learner.steps), None
+        if self._mixer:  # each round, from one snapshot to the next, is a run of its own
+            done = self.learner.steps - self.snapshots.newest.steps
+            left, chances = 1 - done / self.config.opponents.snapshot_steps, self._mixer.chances
+            if not done:
+                cast("FastPPO", self.learner).model.soften(self._mixer.settings.softening)
         if self._updates % self.config.opponents.lineup_updates == 0:
-            self._pool.line_up(Opponent(None, self.learner.policy()), self.snapshots.load)
+            self._pool.line_up(Opponent(None, self.learner.policy()), self.snapshots.load, chances)
         self._updates += 1
-        left = self.remaining(self.learner.steps)
         return self.learner.update(lambda _: left)
 
     def observe(self, update: Update, bar: Any) -> dict[str, float]:
@@ -88,7 +98,8 @@ class League(Run[LeagueConfig]):
 
     def finish(self) -> dict[str, Any]:
         table, newest = self.snapshots.table, self.snapshots.newest
-        self.save_model()
+        if not self._mixer:
+            self.save_model()
         quarter = table.nearest(newest.steps / QUARTERS)
         results = self._examiner.final(quarter, self.progress)
         return {
@@ -118,7 +129,8 @@ class League(Run[LeagueConfig]):
         """So many steps apart, and at each quarter, so that a short run has a pool too."""
         last, steps, quarters = self.snapshots.newest, self.learner.steps, self._limits.quarters
         far = steps - last.steps >= self.config.opponents.snapshot_steps
-        return far or quarters(steps, self._seconds) > quarters(last.steps, last.seconds)
+        quarter = quarters(steps, self._seconds) > quarters(last.steps, last.seconds)
+        return far or (quarter and not self._mixer)
 
     def _measure_if_cheap(self) -> None:
         before, measuring = self._seconds, self.snapshots.newest.measuring_seconds

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import BadValue
+from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.pool import EVEN
 from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Table
 from igroteka_agents.learners.interface import Learner, Notes
@@ -15,10 +16,11 @@ from igroteka_agents.runs.checkpoints import Checkpoints
 class Snapshots:
     """A snapshot is written as its policy file, its row in the table, and last its checkpoint."""
 
-    def __init__(self, folder: Path, checkpoints: Checkpoints) -> None:
+    def __init__(self, folder: Path, checkpoints: Checkpoints, mixer: Mixer | None) -> None:
         self.folder = folder
         self.table = Table()
         self._checkpoints = checkpoints
+        self._mixer = mixer
 
     @property
     def newest(self) -> Snapshot:
@@ -38,7 +40,7 @@ class Snapshots:
         for snapshot in self.table.snapshots:
             self.load(snapshot.name)  # a damaged one must not stop the run an hour from now
             self.table.form.setdefault(snapshot.name, EVEN)
-        self.load(self.newest.name).save(self.folder / POLICY_FILE)
+        self._publish()
         return True
 
     def add(self, learner: Learner, seconds: float) -> None:
@@ -51,7 +53,12 @@ class Snapshots:
         self.table.form[snapshot.name] = EVEN
         self.table.save(self.folder)
         self._checkpoints.save(learner, Notes.blank())
-        network.save(self.folder / POLICY_FILE)
+        self._publish()
+
+    def _publish(self) -> None:
+        names = [snapshot.name for snapshot in self.table.snapshots]
+        player = self._mixer.mix(names, self.load) if self._mixer else self.load(names[-1])
+        player.save(self.folder / POLICY_FILE)
 
     def amend(self, **changes: Any) -> None:
         """Change the newest snapshot's row."""

@@ -22,7 +22,9 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.policies.builtin import bot_policy, random_policy
 from igroteka_agents.policies.interface import Factory, Policy, Spec, spec_name
+from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture
 from igroteka_agents.policies.network import Network
+from igroteka_agents.storage.archives import has_format
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 POLICY_FILE = "policy.npz"  # in a run folder
@@ -71,14 +73,18 @@ def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
     return path / POLICY_FILE if path.is_dir() else path if path.exists() else None
 
 
+def read_policy(path: Path) -> Network | Mixture:
+    return Mixture.load(path) if has_format(path, MIXTURE_FORMAT) else Network.load(path)
+
+
 def default_spec(envs: Env | Envs) -> str:
     """`pretrained` where it can play, which it cannot with another type of observation."""
     task = native(envs).task
     if not (path := _pretrained_for(envs)).exists():
         return "expert" if task.expert else "random"
-    fit = Network.load(path).header.fit
+    player = read_policy(path)
     try:
-        fit.check(envs, path)
+        player(envs, path)
     except BadValue:
         return "expert"
     return "pretrained"
@@ -109,12 +115,12 @@ def _pretrained(envs: Env | Envs) -> Policy:
             f"no pretrained policy ships for {task.name}: "
             f"train one with: igroteka train {address(task.id)}"
         )
-    return Network.load(path)(envs, "pretrained")
+    return read_policy(path)(envs, "pretrained")
 
 
 def _from_path(path: Path, envs: Env | Envs) -> Policy:
     if path.suffix.lower() != ".zip":
-        return Network.load(path)(envs, path)
+        return read_policy(path)(envs, path)
     require("sb3_contrib", "train")
     from igroteka_agents.policies.sb3.loading import zip_policy
 

@@ -37,11 +37,14 @@ def read_archive(path: Path, form: Format, kind: type[D]) -> tuple[D, Arrays]:
 def check_replaceable(path: Path, form: Format) -> None:
     """Refuse to write over anything but an empty file, or one of the same format."""
     check_writable(path)
-    if path.exists() and path.stat().st_size:
-        with contextlib.suppress(BadValue), _opened(path, form) as archive:
-            if json.loads(str(archive["header"]))["format"] == form.label:
-                return
+    if path.exists() and path.stat().st_size and not has_format(path, form):
         raise BadValue(f"{path} is not a {form.name}, and would be replaced: choose another name")
+
+
+def has_format(path: Path, form: Format) -> bool:
+    with contextlib.suppress(BadValue), _opened(path, form) as archive:
+        return bool(json.loads(str(archive["header"]))["format"] == form.label)
+    return False
 
 
 def check_unpacked(file: BinaryIO, most_bytes: int, source: object) -> None:
