@@ -92,6 +92,7 @@ def test_any_text_survives_windows():
         ),
         (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
         (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
+        (CLEAN + "imitation = {}", "imitation is a key of FastPPO, not of PPO"),
         (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),
         (CLEAN + 'network = "afterstate"', "needs FastPPO or MaskablePPO, not PPO"),
         ("version = 2\n" + CLEAN, "version: input should be 1, not 2"),

@@ -47,6 +47,8 @@ def test_a_target_is_the_log_of_the_chance_of_losing(name):
         ),
         ([*SMALL, "--set=algorithm.gamma=0"], "gamma"),
         (["--set=algorithm.name=fvi", "--set=variations=[{}]"], "FVI plays no lanes"),
+        (["--set=algorithm.name=fvi", "--set=algorithm.network=mlp"], "a network of its own"),
+        (["--config=pretrained/kombat"], "use `igroteka selfplay`"),
         (["--set=algorithm.name=cem", "--option=piece_weights={S:0}"], "no piece_weights"),
         (["--option=obs_type=afterstates", "--set=algorithm.buffer_size=1e12"], "the buffer"),
     ],

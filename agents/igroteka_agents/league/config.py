@@ -9,6 +9,7 @@ from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Shar
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind
 from igroteka_agents.storage.formats import Format
+from igroteka_agents.storage.shipped import LEAGUES
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 
@@ -53,6 +54,6 @@ class LeagueConfig(RunConfig):
 
 
 LEAGUE = Kind(
-    LeagueConfig, Format("league"), "selfplay", "-selfplay", (*TRAINING.may_change, "minutes"), 2
+    LeagueConfig, Format("league"), LEAGUES, "-selfplay", (*TRAINING.may_change, "minutes"), 2
 )
-EXPLOITER = Kind(LeagueConfig, None, "selfplay", "-exploiter", players=2)
+EXPLOITER = Kind(LeagueConfig, None, LEAGUES, "-exploiter", players=2)

@@ -35,6 +35,14 @@ class Gradient(Typed):
     final_learning_rate: NonNegativeFloat | None = None  # reached linearly at the last step
     gamma: Share = 0.99
 
+    @classmethod
+    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
+        fields = super().prepared(given)
+        for key in fields:
+            if key in Fast.model_fields and key not in cls.model_fields:
+                raise BadValue(f"{key} is a key of FastPPO, not of {fields.get('name')}")
+        return fields
+
     def rate(self, remaining: float) -> float:
         """With this share of the budget left."""
         first, last = self.learning_rate, self.final_learning_rate
@@ -48,6 +56,8 @@ class Gradient(Typed):
     @model_validator(mode="after")
     def _network_suits(self) -> Self:
         check_weights(self.weights(inputs=1))
+        if self.name == "FVI" and (self.network or self.ignore):
+            raise BadValue("FVI has a network of its own, so it takes neither network nor ignore")
         if self.network == "afterstate" and self.name not in ("FastPPO", "MaskablePPO"):
             raise BadValue(f"the afterstate network needs FastPPO or MaskablePPO, not {self.name}")
         if self.network == "afterstate" and self.ignore:
@@ -148,8 +158,7 @@ class DQN(Gradient):
 
 class ValueIteration(Gradient):
     name: Literal["FVI"]
-    network: None = None
-    ignore: list[str] = Field(default=[], max_length=0)
+    network: Architecture | None = None
     hidden: Widths = Field(default=[96, 48])
     activation: Activation = "relu"
     learning_rate: PositiveFloat = 2e-3

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from igroteka_agents.envs import BadValue, suggestion
 
+LEAGUES = "selfplay"  # the folder of their configs
 _VARIANTS = ".", "sb3", "pretrained"  # the folders of configs for the same tasks
 
 
@@ -20,6 +21,8 @@ def file_or_shipped(path: Path, folder: str = "") -> Path:
     shipped = {file.relative_to(base).with_suffix("").as_posix(): file for file in files}
     if path.is_file() or (path.exists() and name not in shipped):
         return path
+    if name not in shipped and (base / LEAGUES / f"{name}.toml").is_file():
+        raise BadValue(f"{path} is the config of a league: use `igroteka selfplay`")
     if name not in shipped and (hint := suggestion(name, shipped)):
         raise BadValue(f"{path}: there is no such file or example{hint}")
     return shipped.get(name, path)
