@@ -96,6 +96,9 @@ class League(Run[LeagueConfig]):
             self.snapshots.add(self.learner, self._seconds)
             self.outdate_report()
 
+    def save_policy(self) -> None:
+        self.snapshots.publish()
+
     def finish(self) -> dict[str, Any]:
         table, newest = self.snapshots.table, self.snapshots.newest
         if not self._mixer:

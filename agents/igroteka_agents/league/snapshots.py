@@ -40,7 +40,7 @@ class Snapshots:
         for snapshot in self.table.snapshots:
             self.load(snapshot.name)  # a damaged one must not stop the run an hour from now
             self.table.form.setdefault(snapshot.name, EVEN)
-        self._publish()
+        self.publish()
         return True
 
     def add(self, learner: Learner, seconds: float) -> None:
@@ -53,9 +53,9 @@ class Snapshots:
         self.table.form[snapshot.name] = EVEN
         self.table.save(self.folder)
         self._checkpoints.save(learner, Notes.blank())
-        self._publish()
+        self.publish()
 
-    def _publish(self) -> None:
+    def publish(self) -> None:
         names = [snapshot.name for snapshot in self.table.snapshots]
         player = self._mixer.mix(names, self.load) if self._mixer else self.load(names[-1])
         player.save(self.folder / POLICY_FILE)

@@ -81,7 +81,7 @@ class Run(abc.ABC, Generic[C]):
         """Do what is left of the training alone."""
         with self._trained(None) as finished:
             if not finished:
-                self.learner.policy().save(self.folder / POLICY_FILE)
+                self.save_policy()
 
     def restore(self) -> None:
         """Take up what the folder holds."""
@@ -112,6 +112,9 @@ class Run(abc.ABC, Generic[C]):
     def outdate_report(self) -> None:
         """A finished run that is extended keeps its result until it has saved further work."""
         self._remove(REPORT)
+
+    def save_policy(self) -> None:
+        self.learner.policy().save(self.folder / POLICY_FILE)
 
     def save_model(self) -> None:
         """One that a user has trained further and saved in its place is kept."""

@@ -47,7 +47,7 @@ class Training(Run[Config]):
         return self._points.note(self.notes, self.learner.steps, update.scores, bar)
 
     def finish(self) -> dict[str, Any]:
-        self.learner.policy().save(self.folder / POLICY_FILE)
+        self.save_policy()
         self.save_model()
         baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}

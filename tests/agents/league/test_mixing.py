@@ -11,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 from igroteka_agents import FastPPO, evaluate, load_policy
 from igroteka_agents.envs import make_envs
 from igroteka_agents.league import mixing, selfplay
+from igroteka_agents.league.config import LEAGUE as LEAGUE_KIND
 from igroteka_agents.league.pool import Pool
 from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture, _Header
 from igroteka_agents.storage.archives import read_archive, write_archive
@@ -75,6 +76,12 @@ def test_a_stored_league_goes_on_and_plays_only_the_new_pairs(command, data, mon
     command.json(*LEAGUE, "--resume", "--steps", 640)
     assert played == ["snapshots/640.npz"]
     assert payoffs()["scores"].items() > old.items()
+
+
+def test_training_without_measuring_leaves_the_mixture_too(data):
+    plan = LEAGUE_KIND.plan("fleet-duel", data / "mixture-1.toml", Path("run"), steps=160)
+    selfplay.League(plan).train()
+    assert Mixture.load(Path("run/policy.npz")).chances == tuple(payoffs()["chances"].values())
 
 
 def test_a_mixture_needs_our_learner(command, config):
