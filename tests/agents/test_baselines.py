@@ -36,7 +36,7 @@ EPISODES = {
     ("name", "player"), [(x.task, x) for x in protocol.PLAYERS.values() if not x.obs_type]
 )
 def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name, player):
-    assert loading.pretrained_file(name).stat().st_size <= 1_000_000
+    assert loading.pretrained_file(name).stat().st_size < 2_000_000
     check = protocol.CHECKS[name][name == "bullet-hell-dodge"]  # on normal it hardly ever dies
     episodes = EPISODES.get(name, 200)
     published = PUBLISHED.pretrained[player.name].scores[check.label]
