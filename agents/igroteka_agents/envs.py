@@ -159,7 +159,10 @@ def game_in(env: Env | Envs) -> GameEnv | Games | None:
 def native(env: Env | Envs) -> GameEnv | Games:
     """The env of ours under any wrappers."""
     if (game := game_in(env)) is None:
-        raise BadType(f"this needs an environment of Igroteka, not {env}")
+        raise BadType(
+            "this needs an environment of Igroteka, from gym.make or from gym.make_vec "
+            f"with no vectorization_mode, not {env}"
+        )
     return game
 
 
@@ -167,6 +170,11 @@ def spaces_of(env: Env | Envs) -> tuple[Space[Any], Space[Any]]:
     """One lane's observation space and action space."""
     if isinstance(env, VectorEnv):
         return env.single_observation_space, env.single_action_space
+    if hasattr(env, "possible_agents"):
+        raise BadType(
+            "this needs a Gymnasium environment, not a PettingZoo one: "
+            "igroteka.two_player_vec has a lane for each seat"
+        )
     return env.observation_space, env.action_space
 
 

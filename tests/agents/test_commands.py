@@ -124,6 +124,7 @@ def test_a_long_episode_is_cut_short_in_a_file(command, monkeypatch):
     watched = command.json("watch", "tetris-placement", "--policy", "expert", "--out", "a.gif")
     with Image.open("a.gif") as gif:
         assert (watched["steps"], watched["ended"], gif.n_frames) == (10, False, 11)
+    assert "--steps" in command.text("watch", "tetris-placement", "--out", "a.gif")
 
 
 def test_closing_the_window_ends_watching(command, monkeypatch):

@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from igroteka import parallel_env
 from igroteka_agents import load_policy
 from igroteka_agents.envs import make_envs
 from igroteka_agents.policies import loading
@@ -83,6 +84,25 @@ def test_a_single_env_is_a_batch_of_one(envs, spec):
     observation, _ = env.reset(seed=5)
     action = load_policy(spec, env)(observation[None], env.unwrapped.action_masks()[None], [True])
     assert action.tolist() == first_actions(spec, envs)[:1]
+
+
+@pytest.mark.parametrize("spec", ["random", "hard", "pretrained"])
+def test_a_pettingzoo_env_is_refused_with_the_way_out(spec):
+    with pytest.raises(TypeError, match="two_player_vec"):
+        load_policy(spec, parallel_env("igroteka/FleetDuel-v0"))
+
+
+@pytest.mark.parametrize("task", ["monster-land", "fleet-duel"])
+def test_a_policy_with_a_state_needs_every_lane(task):
+    envs = make_envs(task, 4, {})
+    observations, _ = envs.reset(seed=0)
+    with pytest.raises(ValueError, match=r"which are 4, not the shape \(2, "):
+        load_policy("pretrained", envs)(observations[:2], envs.action_masks()[:2], [True, True])
+
+
+def test_an_option_of_0_fits_a_policy_that_had_none():
+    zero, none = (make_envs("monster-land", 4, {"day_length": length}) for length in (0, None))
+    assert first_actions("pretrained", zero) == first_actions("pretrained", none)
 
 
 def test_a_file_a_folder_and_pretrained_play_alike(envs, random_network, monkeypatch, tmp_path):

@@ -28,4 +28,5 @@ from igroteka_agents.media.watching import watch
 def command(out: Path | None, **arguments: Any) -> Worded:
     """Watch a policy play one episode of TASK, or one match from the left seat."""
     rollout = watch(out=out, window=out is None, **arguments)
-    return Worded(rollout.summary, rollout)
+    cut = out and not arguments["steps"] and not rollout.summary["ended"]
+    return Worded(rollout.summary, f"{rollout}; --steps makes a longer file" if cut else rollout)

@@ -37,7 +37,8 @@ class Fit(Document):
             # An option that a later release adds is absent from older files, which had its default.
             defaults = {name: game.task.options[name].default for name in here.observation_options}
             for name, value in (defaults | self.observation_options).items():
-                if (given := here.observation_options.get(name)) != value:
+                given = here.observation_options.get(name)
+                if (given or None) != (value or None):  # to a game, None is 0
                     raise BadValue(
                         f"{source}: was trained with the option {name}={value!r}, "
                         f"but this environment has {name}={given!r}"

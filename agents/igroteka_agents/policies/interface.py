@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka_agents.envs import BadValue
+
 # (observations, masks, starts) -> actions, each with a row for every lane
 Policy = Callable[[NDArray[Any], NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]
 Factory = Callable[[Any], Policy]  # is called with the envs that the policy will play
@@ -31,6 +33,15 @@ class Thinker:
 
     def __call__(self, observations: Any, masks: Any, starts: Any) -> NDArray[Any]:
         return self.act(observations, masks, starts)
+
+
+def check_lanes(observations: NDArray[Any], lanes: int) -> None:
+    """For a policy that keeps something for each lane."""
+    if len(observations) != lanes:
+        raise BadValue(
+            f"this policy needs a row of observations for each of its env's lanes, which are "
+            f"{lanes}, not the shape {np.shape(observations)}"
+        )
 
 
 def spec_name(spec: Spec) -> str:

@@ -13,13 +13,14 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, spaces_of
 from igroteka_agents.policies.choosing import in_space, sample
-from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
+from igroteka_agents.policies.interface import Policy, Thinker, Thoughts, check_lanes
 from igroteka_agents.policies.network import Header, Network, noise_of
 from igroteka_agents.storage.archives import read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
 MIXTURE_FORMAT = Format("mixture")
 MOST_MEMBERS = 16
+_UNDRAWN = -1
 
 
 class _Member(Document):
@@ -42,11 +43,13 @@ class Mixture:
             member.header.fit.check(envs, source)
         count, space, noise_for = getattr(envs, "num_envs", 1), spaces_of(envs)[1], noise_of(envs)
         states = [member.blank_state(count) for member in self.members]
-        sizes, drawn = self.members[0].header.fit.action_sizes, np.zeros(count, np.int64)
+        sizes, drawn = self.members[0].header.fit.action_sizes, np.full(count, _UNDRAWN)
         scores = np.broadcast_to(np.log(self.chances), (count, len(self.chances)))
         last: list[tuple[NDArray[np.intp], Callable[[], Thoughts]]] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
+            check_lanes(observations, count)
+            starts = np.logical_or(starts, drawn == _UNDRAWN)
             noise = noise_for(len(sizes) + 1)  # the last number is the draw's
             drawn[starts] = sample(scores, [len(self.members)], noise[:, -1:])[starts]
             choices = np.zeros((count, len(sizes)), np.int64)

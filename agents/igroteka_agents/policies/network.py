@@ -26,7 +26,7 @@ from igroteka_agents.envs import (
 from igroteka_agents.limits import check_numbers
 from igroteka_agents.policies.choosing import best, chances, in_space, masked, sample
 from igroteka_agents.policies.fit import Fit, Size
-from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
+from igroteka_agents.policies.interface import Policy, Thinker, Thoughts, check_lanes
 from igroteka_agents.policies.layers import (
     Activation,
     Critic,
@@ -189,6 +189,7 @@ class Network:
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
             if state.size:
+                check_lanes(observations, len(state))
                 state[starts] = 0
             choices, *last[:] = self.act(observations, masks, state, noise)
             return in_space(choices, space)

@@ -106,6 +106,13 @@ def test_each_episode_is_one_members_by_its_chance_and_in_any_batch(mixture):
     assert 15 < sum(game == own for game, own in zip(mixed, first, strict=True)) < 45
 
 
+def test_the_first_call_draws_a_member_even_with_no_starts(mixture):
+    envs = make_envs("fleet-duel", 12, {})
+    seen = envs.reset(seed=0)[0], envs.action_masks()
+    told, untold = (mixture(envs)(*seen, np.full(12, starts)) for starts in (True, False))
+    np.testing.assert_array_equal(told, untold)
+
+
 def test_a_mixture_tells_the_thoughts_of_the_member_that_plays(mixture):
     envs = make_envs("fleet-duel", 12, {})
     envs.reset(seed=0)
