@@ -19,6 +19,7 @@ SUFFIXES = (".gif", ".mp4")
 # At most 0.8 Mbit a second, which keeps half a minute in a page under 5 MB. With no frames out of
 # order and a key frame every 60, any frame is soon reached.
 _SEEKABLE = {"crf": "21", "maxrate": "800k", "bufsize": "1600k", "bf": "0", "g": "60"}
+_REPEATABLE = {"x264-params": "cpu-independent=1"}  # else its AVX-512 code reads stale memory
 _BT601 = 6  # FFmpeg's number for the colours that it converts to; a browser would guess by size
 _HUNDREDTH = Fraction(1, 100)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers stretch a GIF's shorter delays to 10
@@ -37,7 +38,8 @@ def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1)
 
 
 def seekable_mp4(frames: Iterable[Frame], fps: float) -> bytes:
-    _write_mp4(file := io.BytesIO(), iter(frames), fps, _SEEKABLE | {"preset": "veryfast"})
+    options = _SEEKABLE | _REPEATABLE | {"preset": "veryfast"}
+    _write_mp4(file := io.BytesIO(), iter(frames), fps, options)
     return file.getvalue()
 
 
