@@ -38,7 +38,7 @@ def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1)
 
 
 def seekable_mp4(frames: Iterable[Frame], fps: float) -> bytes:
-    options = _SEEKABLE | _REPEATABLE | {"preset": "veryfast"}
+    options = _SEEKABLE | _REPEATABLE | {"preset": "faster"}
     _write_mp4(file := io.BytesIO(), iter(frames), fps, options)
     return file.getvalue()
 
