@@ -54,11 +54,10 @@ def elo_intervals(pairs: Pairs, scores: NDArray[Any], anchor: int) -> NDArray[np
     _, seats, seeds = scores.shape
     points = scores.sum(axis=1)
     draws = np.random.default_rng(0)
-    fits = [
-        fit_elo(pairs, points[:, draws.integers(seeds, size=seeds)].sum(1), seats * seeds, anchor)
-        for _ in range(RESAMPLES)
-    ]
-    return np.percentile(fits, [2.5, 97.5], axis=0).T
+    drawn = [points[:, draws.integers(seeds, size=seeds)].sum(1) for _ in range(RESAMPLES)]
+    distinct, places = np.unique(drawn, axis=0, return_inverse=True)
+    fits = np.array([fit_elo(pairs, totals, seats * seeds, anchor) for totals in distinct])
+    return np.percentile(fits[places], [2.5, 97.5], axis=0).T
 
 
 def _signs(pairs: Pairs) -> NDArray[np.float64]:

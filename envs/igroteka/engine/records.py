@@ -7,8 +7,9 @@
 The class is never instantiated: it gives mypy the fields and `dtype_of` the memory layout.
 """
 
+import functools
 import typing
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol, TypeVar
 
@@ -21,6 +22,12 @@ LINE = 64  # bytes in a line of the cache
 
 R = TypeVar("R", bound="Record")
 R_co = TypeVar("R_co", bound="Record", covariant=True)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def remembered(function: F) -> F:
+    """For what every new environment would work out again. Unlike `lru_cache`, it keeps types."""
+    return typing.cast(F, functools.lru_cache(512)(function))
 
 
 class Record:
@@ -73,7 +80,12 @@ class Field:
         return next((mark for mark in self.marks if isinstance(mark, kind)), None)
 
 
-def fields_of(declaration: type[Record]) -> Iterator[Field]:
+@remembered
+def fields_of(declaration: type[Record]) -> tuple[Field, ...]:
+    return tuple(_read_fields(declaration))
+
+
+def _read_fields(declaration: type[Record]) -> Iterator[Field]:
     for name, hint in typing.get_type_hints(declaration, include_extras=True).items():
         if hasattr(np.record, name):
             raise BadType(f"{declaration.__name__}.{name}: np.record has that name itself")
@@ -120,6 +132,7 @@ def dtype_of(declaration: type[Record], element: type[np.generic] | None = None)
     return np.dtype((np.record, _struct(declaration, element)))
 
 
+@remembered
 def _struct(declaration: type[Record], element: type[np.generic] | None) -> np.dtype[Any]:
     """Nested records stay plain structures, as wrapping one in `np.record` loses its alignment."""
     fields = [

@@ -17,6 +17,7 @@ from igroteka.bullet_hell.tables import SECOND
 from igroteka.documents import Document, validate
 from igroteka.engine import user_files
 from igroteka.engine.levels import GENERATED
+from igroteka.engine.records import remembered
 from igroteka.mistakes import BadValue, suggestion
 from igroteka.textfiles import parse_toml, read_text
 
@@ -59,6 +60,7 @@ def _texts(names: tuple[str, ...], built_in: dict[str, Path]) -> Texts:
 _built_in_text = functools.cache(read_text)
 
 
+@remembered  # a file of a user's own is packed with all the built-in ones
 def _parse(kind: type[D], name: str, text: str) -> D:
     return validate(kind, parse_toml(text, name), name)
 
