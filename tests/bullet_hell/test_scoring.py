@@ -1,5 +1,3 @@
-import functools
-
 import pytest
 from tests.bullet_hell.scene import CREWS, HUMANS, TEAMS, YOUKAI, Scene
 
@@ -220,12 +218,9 @@ def test_a_capture_pays_what_is_left_of_the_bonus():
     assert scene.game.notice == Notice.CAPTURE
 
 
-read_card = functools.cache(library.read_card)
-
-
 def cards_of(stage):
     names = [name for part in library.read_stage(stage).part for name in part.attacks]
-    return [read_card(name) for name in names if name in library.CARDS]
+    return [library.read_card(name) for name in names if name in library.CARDS]
 
 
 @pytest.mark.parametrize(
@@ -254,7 +249,9 @@ def test_each_stage_has_its_cards_with_their_bonuses_in_millions(stage, spells, 
 
 
 def test_last_words_have_the_greatest_bonus_unless_they_are_survival_cards():
-    words = [card for card in map(read_card, library.CARDS) if card.kind == AttackKind.LAST_WORD]
+    words = [
+        card for card in map(library.read_card, library.CARDS) if card.kind == AttackKind.LAST_WORD
+    ]
     assert len(words) >= 4
     assert {card.bonus for card in words if not card.survival} == {99_999_990}
     assert sorted(card.bonus / 1e6 for card in words if card.survival) == [10, 60, 60]
