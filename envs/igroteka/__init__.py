@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from igroteka.adapters.versus import Versus
     from igroteka.engine.task import Task
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 __all__ = [
     "__version__",
     "check_task",

@@ -10,6 +10,7 @@ from gymnasium import logger
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
+from igroteka import aids
 from igroteka.engine import chance, declarations, kernels, layout, user_files
 from igroteka.engine.buffers import Buffers
 from igroteka.engine.checks import check_lanes, spread_seeds
@@ -27,6 +28,7 @@ from igroteka.mistakes import BadType, BadValue
 from igroteka.values import plain
 
 _SAME_STEP = Mode.SAME_STEP  # a member of an enum is slow to look up
+_WITLESS = ("idle", "random")  # bots that know nothing of the game
 _REMADE = ("_advance", "_bytes", "_heads")
 
 
@@ -93,6 +95,7 @@ class Batch:
         self.started = False
         self.closed = False  # until the next reset
         self.draws_seeds = False  # at the next reset, as at the first
+        self.metered = False  # its steps count against a budget
         self.threads, self._checked = threads, checked
         self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
@@ -172,6 +175,8 @@ class Batch:
         """Run the main kernel on checked actions; return how many lanes ended."""
         if self.closed or not self.started:
             self.require_open()
+        if aids.ledgers and not self.metered and mode != Mode.LOOK:
+            aids.note("steps outside the budget")
         weighing = self._payroll.in_use and mode != Mode.LOOK
         if weighing:
             before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
@@ -284,6 +289,8 @@ class Batch:
             self.task.require_expert()
         elif bot not in bots:
             raise BadValue(f"unknown bot {bot!r}; this task has {', '.join(bots) or 'none'}")
+        if bot not in _WITLESS:
+            aids.note("the expert")
         skill = len(bots) - 1 if bot is None else bots.index(bot)
         actions = np.zeros((self.lanes, len(self.action_sizes)), np.int64)
         self._ask(self._runner(kernels.expert_kernel), skill, actions)
