@@ -17,7 +17,15 @@ from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 
-from igroteka import __version__, check_task, hash_seed, sb3_vec_env, two_player_vec, versus
+from igroteka import (
+    __version__,
+    check_task,
+    hash_seed,
+    intervals,
+    sb3_vec_env,
+    two_player_vec,
+    versus,
+)
 from igroteka.documents import Document, Typed, respell, validate
 from igroteka.engine import user_files
 from igroteka.engine.options import refuse_unknown
@@ -69,6 +77,7 @@ __all__ = [  # of what passes through unchanged
     "check_memory",
     "check_task",
     "hash_seed",
+    "intervals",
     "plain",
     "play",
     "read_text",

@@ -1,53 +1,93 @@
-"""Summaries of a sample."""
+"""Means with their 95% intervals: over a policy's episodes, and over runs of training."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from igroteka_agents.envs import intervals
+
+SHARES = (0.0, 1.0)
+OUTCOMES = (-1.0, 1.0)
+BOUNDS = {"outcome": OUTCOMES}  # of the stats that have the same ones in every game
 RESAMPLES = 2000
-_NUMBERS_AT_ONCE = 2**22  # bounds the bootstrap's memory
+
+Bounds = tuple[float, float] | None  # what no value can leave, if that is known
 
 
 class Figure(TypedDict):
     mean: float
     iqm: float  # the mean of the middle half
-    ci95: list[float]  # of the mean
+    ci95: list[float] | None  # of the mean; none for a single value
 
 
 class Estimate(NamedTuple):
     value: float
-    low: float
-    high: float
+    ci95: list[float] | None  # none for a single run
 
 
-def over_runs(values: Sequence[float]) -> Estimate:
-    """The mean and Student's 95% interval: a bootstrap of a few runs would be far too narrow."""
-    from scipy import stats
+def figure(sample: Sequence[float], bounds: Bounds = None) -> Figure:
+    """Of episodes. Values that are all 0 or 1, or else all -1, 0 or 1, are taken to stay so."""
+    values = np.sort(np.asarray(sample, np.float64))
+    count, seen = len(values), (float(values[0]), float(values[-1]))
+    if seen[0] == seen[1]:
+        mean = iqm = seen[0]
+    else:
+        mean, iqm = float(values.mean()), interquartile_mean(values.tolist())
+    if count == 1:
+        return {"mean": mean, "iqm": iqm, "ci95": None}
+    if not _holds(bounds, seen):
+        whole = seen[0] >= -1 and seen[1] <= 1 and not (values % 1).any()
+        bounds = (OUTCOMES if seen[0] < 0 else SHARES) if whole else None
+    summary = mean, float(values.std(ddof=1)), count
+    ends = intervals.within(bounds, *summary) if bounds else intervals.of_sample(seen, *summary)
+    return {"mean": mean, "iqm": iqm, "ci95": ends}
 
-    mean, count = float(np.mean(values)), len(values)
-    reach = float(stats.t.ppf(0.975, count - 1) * stats.sem(values)) if count > 1 else 0
-    return Estimate(mean, mean - reach, mean + reach)
+
+def over_runs(values: Sequence[float], bounds: Bounds = None) -> Estimate:
+    """Student's interval. One run has none: its episodes say nothing of other seeds."""
+    mean, seen = float(np.mean(values)), (min(values), max(values))
+    if len(values) == 1 or intervals.is_constant(seen):
+        return Estimate(mean, figure(values, bounds)["ci95"])
+    ends = intervals.student(mean, math.sqrt(_variance_of_mean(values)), len(values) - 1)
+    if bounds and _holds(bounds, seen):
+        ends = [max(ends[0], bounds[0]), min(ends[1], bounds[1])]
+    return Estimate(mean, ends)
 
 
-def figure(sample: Sequence[float]) -> Figure:
-    """The interval is a percentile bootstrap with a fixed seed, so a sample has one figure."""
-    from scipy import stats  # takes a second, which most commands need not pay
+def over_tasks(tasks: Sequence[Sequence[float]]) -> Estimate:
+    """The mean of the tasks' means, from each one's runs, with Welch's interval."""
+    mean = float(np.mean([np.mean(runs) for runs in tasks]))
+    if min(map(len, tasks)) == 1:
+        return Estimate(mean, None)
+    if all(intervals.is_constant((min(runs), max(runs))) for runs in tasks):
+        return mean_of([over_runs(runs) for runs in tasks])
+    variances = np.array([_variance_of_mean(runs) for runs in tasks])
+    shares = variances / variances.sum()
+    freedom = 1 / sum(share**2 / (len(x) - 1) for share, x in zip(shares, tasks, strict=True))
+    return Estimate(mean, intervals.student(mean, math.sqrt(variances.sum()) / len(tasks), freedom))
 
-    values = np.asarray(sample, np.float64)
-    if values.min() == values.max():
-        only = float(values[0])
-        return {"mean": only, "iqm": only, "ci95": [only, only]}
-    interval = stats.bootstrap(
-        (values,),
-        np.mean,
-        n_resamples=RESAMPLES,
-        batch=max(1, _NUMBERS_AT_ONCE // len(values)),
-        method="percentile",
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return {
-        "mean": float(values.mean()),
-        "iqm": float(stats.trim_mean(values, 0.25)),
-        "ci95": [float(interval.low), float(interval.high)],
-    }
+
+def mean_of(parts: Sequence[Estimate]) -> Estimate:
+    """Of independent estimates: on each side, their intervals' reaches add as errors do."""
+    mean = float(np.mean([part.value for part in parts]))
+    reaches = [np.subtract(part.ci95, part.value) for part in parts if part.ci95]
+    if len(reaches) < len(parts):
+        return Estimate(mean, None)
+    down, up = (np.linalg.norm(reaches, axis=0) / len(parts)).tolist()
+    return Estimate(mean, [mean - down, mean + up])
+
+
+def interquartile_mean(values: Sequence[float]) -> float:
+    quarter = len(values) // 4
+    return float(np.mean(sorted(values)[quarter : len(values) - quarter]))
+
+
+def _variance_of_mean(values: Sequence[float]) -> float:
+    return float(np.var(values, ddof=1)) / len(values)
+
+
+def _holds(bounds: Bounds, seen: tuple[float, float]) -> bool:
+    """A user's game may give a stat one of our names and other values."""
+    return bounds is not None and bounds[0] <= seen[0] and seen[1] <= bounds[1]

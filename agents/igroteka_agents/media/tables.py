@@ -1,7 +1,8 @@
 """Results in words and tables, for a terminal and for a notebook alike."""
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import Any
 
 from igroteka_agents.evaluation.statistics import Figure
 from igroteka_agents.printable import printable
+
+ONE_SEED = "One training seed gives no interval, as its episodes say nothing of other seeds."
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,20 @@ def share(value: float) -> str:
     return f"{value:z.3f}"
 
 
-def interval(ends: Iterable[float], form: Any = number) -> str:
-    return " to ".join(map(form, ends))
+def interval(ends: Sequence[float | None] | None, form: Callable[[float], str] = number) -> str:
+    """An end that is `None` is unbounded. Ends that `form` would make alike get more digits."""
+    low, high = ends or (None, None)
+    if low is None:
+        return "none" if high is None else f"{form(high)} or less"
+    if high is None:
+        return f"{form(low)} or more"
+    if low == high:  # an anchor's rating, which is so by definition
+        return "none"
+    if form(low) != form(high):
+        return f"{form(low)} to {form(high)}"
+    kind, unit = ("%", 100) if form(low).endswith("%") else ("f", 1)
+    digits = max(0, 1 - math.floor(math.log10((high - low) * unit)))
+    return f"{low:z,.{digits}{kind}} to {high:z,.{digits}{kind}}"
 
 
 def figures_table(heading: str, figures: Mapping[str, Figure]) -> Table:
