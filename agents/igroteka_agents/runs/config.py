@@ -17,6 +17,8 @@ from igroteka_agents.envs import (
     validate,
     with_known_keys,
 )
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.learners.settings import (
     Algorithm,
     Count,
@@ -64,6 +66,18 @@ class RunConfig(Typed):
         """Those of the envs that are learned on. A learner copies what it keeps."""
         return {"num_threads": self.threads, "copy": False, **self.options}
 
+    @property
+    def evaluation_options(self) -> dict[str, Any]:
+        return self.options
+
+    @property
+    def evaluation_seeds(self) -> range:
+        raise NotImplementedError
+
+    def trains_on_its_game(self, stat: str) -> bool:
+        """Whether the `stat` of its training episodes means what that of its evaluation does."""
+        return False
+
     @classmethod
     def read(cls, path: Path) -> Self:
         return validate(cls, read_toml(path), path)
@@ -97,7 +111,7 @@ def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:
 
 class Evaluation(Typed):
     episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 100
-    seed: Seed = 0
+    seed: Seed = EVALUATION_SEED
     options: dict[str, JsonValue] = Field(default={})  # laid over the options of training
     curve_points: CountOrZero = 10
     curve_episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 20
@@ -123,3 +137,12 @@ class Config(RunConfig):
     @property
     def evaluation_options(self) -> dict[str, Any]:
         return self.options | self.evaluation.options
+
+    @property
+    def evaluation_seeds(self) -> range:
+        return range(self.evaluation.seed, self.evaluation.seed + self.evaluation.episodes)
+
+    def trains_on_its_game(self, stat: str) -> bool:
+        trained, judged = self.practice | self.options, self.evaluation_options
+        names = (trained.keys() | judged.keys()) - set(OF_LEARNING if stat != "return" else ())
+        return not self.variations and all(trained.get(x, ...) == judged.get(x, ...) for x in names)

@@ -37,10 +37,9 @@ def fresh_folder(name: str) -> Path:
     return folder
 
 
-def newest_folder(name: str) -> Path | None:
-    """The last that `fresh_folder` made."""
-    runs = _numbered_runs(name)
-    return runs[max(runs)] if runs else None
+def numbered_folders(name: str) -> list[Path]:
+    """Those that `fresh_folder` made, from the newest."""
+    return [folder for _, folder in sorted(_numbered_runs(name).items(), reverse=True)]
 
 
 def check_free(folder: Path, resume: bool) -> None:
@@ -75,18 +74,6 @@ def claim(folder: Path, resume: bool) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def read_report(folder: Path) -> dict[str, Any] | None:
-    """That of a finished run."""
-    path = folder / REPORT
-    try:
-        report: dict[str, Any] = json.loads(path.read_bytes())
-        return report | {"steps": int(report["steps"])}
-    except FileNotFoundError:
-        return None
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise BadValue(f"{path}: is empty or damaged; delete it to have it made again") from None
 
 
 def is_untouched(model: Path) -> bool:

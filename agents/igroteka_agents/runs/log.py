@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.event_pb2 import Event, SessionLog
 from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.summary.writer.record_writer import RecordWriter
 
@@ -14,8 +14,11 @@ from igroteka_agents.storage.writing import naming
 
 
 @contextlib.contextmanager
-def opened_log(folder: Path) -> Iterator[Callable[[Mapping[str, float], int], None]]:
-    """TensorBoard's own writer has a thread, which a full disk kills with a traceback."""
+def opened_log(folder: Path, first: int) -> Iterator[Callable[[Mapping[str, float], int], None]]:
+    """TensorBoard's own writer has a thread, which a full disk kills with a traceback.
+
+    It hides what an earlier try has logged after the `first` steps, from which this one goes on.
+    """
     folder.mkdir(exist_ok=True)
     path = folder / f"events.out.tfevents.{time.time():.6f}"
     with path.open("xb", buffering=0) as file:
@@ -30,4 +33,6 @@ def opened_log(folder: Path) -> Iterator[Callable[[Mapping[str, float], int], No
             write(step=steps, summary=Summary(value=values))
 
         write(file_version="brain.Event:2")
+        for _ in range(2):  # one of its readers takes the first that it meets for no restart
+            write(step=first + 1, session_log=SessionLog(status=SessionLog.START))
         yield log

@@ -1,12 +1,15 @@
 """Settling what a run is to do: which config, in which folder. Nothing is written here."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+from pydantic import Field, JsonValue
+
 from igroteka_agents.envs import (
+    RELEASE,
+    Games,
     BadValue,
     Document,
     as_known,
@@ -17,15 +20,19 @@ from igroteka_agents.envs import (
     resolve_id,
     respell,
 )
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.learners.settings import NAMES
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs.config import Config, RunConfig
-from igroteka_agents.runs.folder import RECORD, check_free, newest_folder, read_report
+from igroteka_agents.runs.folder import RECORD, check_free, numbered_folders
+from igroteka_agents.runs.reports import Report, TrainingReport, read_report
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import file_or_shipped, shipped_file
 
 C = TypeVar("C", bound=RunConfig)
 
+FIRST_RELEASE = "0.1.0"
 _SB3_NAMES = ("PPO", "MaskablePPO", "DQN")
 
 
@@ -33,6 +40,21 @@ class Record(Document, Generic[C]):
     task: str
     config: C
     versions: dict[str, str]
+    begun_by: str = RELEASE
+    options: dict[str, JsonValue] | None = None  # of its evaluation, less the task's defaults
+    fingerprint: Fingerprint = Fingerprint()
+    extended: list[int] = Field(default=[])  # the budgets that it had before
+
+    def differences(self, config: C) -> Iterator[tuple[str, Any, Any]]:
+        """Each key that differs from its config, with its own value and then the other."""
+        for key, own, other in _differences(self.config.model_dump(), config.model_dump()):
+            default_moved = key.endswith(".seed") and (own, other) == (0, EVALUATION_SEED)
+            if not (default_moved and self.begun_by == FIRST_RELEASE):
+                yield key, own, other
+
+
+def begun_by_first_release(record: dict[str, Any]) -> dict[str, Any]:
+    return record | {"begun_by": FIRST_RELEASE}
 
 
 @dataclass(frozen=True)
@@ -42,7 +64,15 @@ class Plan(Generic[C]):
     name: str  # of a fresh folder
     config: C
     folder: Path | None  # `None` asks for a fresh one
-    resume: bool  # whether the folder holds this run already
+    record: Record[C] | None  # of this run, if the folder holds it already
+
+    @property
+    def resume(self) -> bool:
+        return self.record is not None
+
+    def envs(self, options: dict[str, Any]) -> Games:
+        """One game, to be asked about."""
+        return (make_duels if self.kind.players == 2 else make_envs)(self.task, 1, options)
 
 
 @dataclass(frozen=True)
@@ -51,6 +81,7 @@ class Kind(Generic[C]):
 
     config: type[C]
     format: Format | None  # of its record; without one it cannot be resumed
+    report: type[Report]
     shipped: str = ""  # the folder of its configs
     suffix: str = ""  # of a fresh folder's name
     may_change: tuple[str, ...] = ("steps", "torch_threads", "device")  # when it is resumed
@@ -78,20 +109,19 @@ class Kind(Generic[C]):
         if twice := [key for key in changes or {} if respell(key) in fixed]:
             raise BadValue(f"{twice[0]} is given twice: as a change of the config, and by itself")
         changes = flags | (changes or {})
-        folder = newest_folder(name + self.suffix) if resume and out is None else out
+        folder = next(iter(numbered_folders(name + self.suffix)), None) if resume and not out else out
         record = folder and self._record_in(folder, resume)
         if config_file is not None:
             config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
         else:
             config = record.config if record else self._shipped_config(name, options, changes)
         config = config.overridden(options, changes, option_names(declared))
-        if record:
-            self._check_same_run(record, task, config, folder)
-        report = folder and record and config.steps < record.config.steps and read_report(folder)
-        if report and report["steps"] > config.steps:
-            done = f"{folder} has done {report['steps']:,} steps already"
-            warnings.warn(f"{done}, so that is the result shown", stacklevel=1)
-        return Plan(self, task, name + self.suffix, config, folder, resume=record is not None)
+        if folder and record:
+            config = self._resumed(record, task, config, folder)
+        return Plan(self, task, name + self.suffix, config, folder, record)
+
+    def read_report(self, folder: Path) -> dict[str, Any] | None:
+        return read_report(folder, self.report)
 
     def _record_in(self, folder: Path, resume: bool) -> Record[C] | None:
         path = folder / RECORD
@@ -123,18 +153,26 @@ class Kind(Generic[C]):
         files = (shipped_file(prefix + each, self.shipped) for each in names)
         return self.config.read(next(file for file in files if file.is_file()))
 
-    def _check_same_run(self, record: Record[C], task: str, config: C, folder: object) -> None:
+    def _resumed(self, record: Record[C], task: str, config: C, folder: Path) -> C:
+        """The stored config, with those of this one's changes that a run can take."""
         if record.task != task:
             raise BadValue(f"{folder} holds a run of {record.task}, not of {task}")
-        for key, before, now in _differences(record.config.model_dump(), config.model_dump()):
+        for key, before, now in record.differences(config):
             if key not in self.may_change:
                 raise BadValue(
                     f"{folder} was started with {key} = {before!r}, not {now!r}; "
                     f"only the {', '.join(self.may_change)} can change when a run is resumed"
                 )
+        report = config.steps < record.config.steps and self.read_report(folder)
+        if report and report["steps"] > config.steps:
+            raise BadValue(
+                f"{folder} has done {report['steps']:,} steps already: "
+                f"a run of {config.steps:,} needs another --out"
+            )
+        return record.config.model_copy(update={x: getattr(config, x) for x in self.may_change})
 
 
-TRAINING = Kind(Config, Format("run"))
+TRAINING = Kind(Config, Format("run", (begun_by_first_release,)), TrainingReport)
 
 
 def plan_training(task: str, **given: Any) -> Plan[Config]:

@@ -4,14 +4,14 @@ import abc
 import contextlib
 import math
 import time
-import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, Generic
 
 import numpy as np
 
-from igroteka_agents.envs import BadValue, Envs
+from igroteka_agents.envs import RELEASE, BadValue, Envs
+from igroteka_agents.games import Game
 from igroteka_agents.interrupts import deferred_interrupt
 from igroteka_agents.learners.building import build_learner
 from igroteka_agents.learners.interface import Notes, Update
@@ -30,12 +30,13 @@ from igroteka_agents.runs.folder import (
     claim,
     fresh_folder,
     is_untouched,
-    read_report,
     versions,
 )
+from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
 from igroteka_agents.runs.log import opened_log
 from igroteka_agents.runs.plan import C, Plan, Record
-from igroteka_agents.storage.writing import numbered, write_json
+from igroteka_agents.storage.keeping import set_aside
+from igroteka_agents.storage.writing import write_json
 
 Drawing = Callable[[Path, dict[str, Any]], None]  # of a report, into a file
 
@@ -53,6 +54,10 @@ class Run(abc.ABC, Generic[C]):
         config = plan.config
         self.plan, self.config, self.envs, self.stat = plan, config, envs, stat
         self.budget, self.progress = steps, progress
+        self.game = Game.of(plan.envs(config.evaluation_options))
+        self.fingerprint = fingerprint_of(plan)
+        if plan.folder and plan.record:
+            check_same_code(plan.folder, plan.record, plan, self.fingerprint)
         with limited_threads(config.threads):
             settings = seed, stat, config.device, config.threads
             self.learner = build_learner(config.algorithm, envs, *settings)
@@ -65,10 +70,11 @@ class Run(abc.ABC, Generic[C]):
         """Do whatever is left to do, but for the pictures, and return the report."""
         with self._trained(callback) as finished:
             if not finished:
-                report = self.finish()
+                report = self._played() | self.finish()
                 self._remove(*self.pictures())  # they show an earlier point
                 write_json(self.folder / REPORT, report)
-            return {"folder": str(self.folder), **(read_report(self.folder) or {})}
+            report = self.plan.kind.read_report(self.folder) or {}
+            return {"folder": str(self.folder), **self._played(), **report}
 
     def illustrate(self, report: dict[str, Any]) -> None:
         """Draw those of a complete run's pictures that are missing."""
@@ -82,6 +88,10 @@ class Run(abc.ABC, Generic[C]):
         with self._trained(None) as finished:
             if not finished:
                 self.save_policy()
+
+    def policy(self) -> Network:
+        """A copy of it as it stands, which knows the game that it is for."""
+        return self.learner.policy().playing(self.game)
 
     def restore(self) -> None:
         """Take up what the folder holds."""
@@ -103,7 +113,7 @@ class Run(abc.ABC, Generic[C]):
         """Follow an update, and return further figures for the log."""
 
     def checkpoint(self) -> None:
-        network = self.learner.policy()  # refuses a diverged one before anything is lost
+        network = self.policy()  # refuses a diverged one before anything is lost
         self.clock.save()
         self.checkpoints.save(self.learner, self.notes)
         self.outdate_report()
@@ -114,14 +124,13 @@ class Run(abc.ABC, Generic[C]):
         self._remove(REPORT)
 
     def save_policy(self) -> None:
-        self.learner.policy().save(self.folder / POLICY_FILE)
+        self.policy().save(self.folder / POLICY_FILE)
 
     def save_model(self) -> None:
         """One that a user has trained further and saved in its place is kept."""
         path = self.folder / MODEL
         if path.exists() and not is_untouched(path):
-            kept = path.rename(next(name for name in numbered(path) if not name.exists()))
-            warnings.warn(f"{path} was not this run's own, and is now {kept}", stacklevel=1)
+            set_aside(path, "is not this run's own")
         self.learner.save_for_sb3(path)
 
     @abc.abstractmethod
@@ -133,9 +142,28 @@ class Run(abc.ABC, Generic[C]):
         """What shows a finished run, by the name of its file."""
 
     def write_record(self) -> None:
-        if form := self.plan.kind.format:
-            record = Record(task=self.plan.task, config=self.config, versions=versions())
-            write_json(self.folder / RECORD, form.stamp(record))
+        if (form := self.plan.kind.format) is None:
+            return
+        before = self.plan.record
+        extended = before and before.config.steps != self.config.steps and self.learner.steps > 0
+        record = Record(
+            task=self.plan.task,
+            config=self.config,
+            versions=versions(),
+            begun_by=before.begun_by if before else RELEASE,
+            options=self.game.options,
+            fingerprint=self.fingerprint,
+            extended=before.extended + [before.config.steps] * bool(extended) if before else [],
+        )
+        write_json(self.folder / RECORD, form.stamp(record))
+
+    def _played(self) -> dict[str, Any]:
+        """What its figures are of."""
+        return {
+            "changed_options": self.game.options,
+            "seed": self.config.seed,
+            "evaluation_seed": self.config.evaluation_seeds.start,
+        }
 
     @contextlib.contextmanager
     def _trained(self, callback: callbacks.Callback | None) -> Iterator[bool]:
@@ -145,7 +173,7 @@ class Run(abc.ABC, Generic[C]):
             claim(self.folder, self.plan.resume),
             limited_threads(self.config.threads),
         ):
-            report = read_report(self.folder)
+            report = self.plan.kind.read_report(self.folder)
             if not (finished := report is not None and self.covers(report)):
                 self._go_on(report["steps"] if report else 0, callback)
             yield finished
@@ -178,7 +206,7 @@ class Run(abc.ABC, Generic[C]):
         self.clock.go_on_from(first)
         with (
             progress_bar(self.label, self.budget, "steps", self.progress, first) as bar,
-            opened_log(self.folder / LOGS) as log,
+            opened_log(self.folder / LOGS, first) as log,
             deferred_interrupt() as interrupt,
         ):
             while self.remaining(learner.steps) > 0 and not interrupt.is_set():
@@ -206,7 +234,7 @@ class Run(abc.ABC, Generic[C]):
                 raise BadValue(
                     "training has gone on since this update: call policy() in the callback"
                 )
-            return self.learner.policy()
+            return self.policy()
 
         try:
             return callback(callbacks.Update(steps, scores, figures, policy))

@@ -6,6 +6,7 @@ from typing import Any
 from igroteka_agents.envs import BadValue, GameVectorEnv, make_envs, option_names, with_known_keys
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
 from igroteka_agents.evaluation.seeds import held_out_seeds
+from igroteka_agents.games import described, worded
 from igroteka_agents.learners.interface import Update
 from igroteka_agents.media.curves import plot_curve
 from igroteka_agents.media.watching import watch
@@ -76,13 +77,23 @@ class Training(Run[Config]):
 
     def _plot(self, path: Path, report: dict[str, Any]) -> None:
         levels = {name: x["stats"][self.stat]["mean"] for name, x in report["players"].items()}
-        history, episodes = report["curve"], self.config.evaluation.curve_episodes
+        history, config = report["curve"], self.config
+        final = [[report["steps"], levels.pop("trained")]]
+        few = config.evaluation.curve_episodes
         curves = {
-            f"the policy, on {episodes} held-out episodes": history["held_out"],
-            "episodes that ended in training": history["training"],
+            f"the policy, on {few} held-out episodes": history["held_out"],
+            f"trained, on {config.evaluation.episodes} unseen episodes": final,
         }
-        title = f"{self.config.algorithm.name} on {self.plan.task}"
-        plot_curve(path, title, f"mean {self.stat}", curves, levels)
+        label, apart = "episodes that ended in training", {}
+        if config.trains_on_its_game(self.stat):
+            curves[label] = history["training"]
+        else:
+            practised = worded(config.practice | config.options) or "its defaults"
+            game = "several variations" if config.variations else practised
+            apart[f"Another game: {label}, with {game}"] = history["training"]
+        game = described(self.plan.task, self.game.options)
+        title = f"{config.algorithm.name} on {game}, seed {config.seed}"
+        plot_curve(path, title, f"mean {self.stat}", curves, levels, apart=apart)
 
     def _film(self, path: Path, _: object) -> None:
         seed, options = self.config.evaluation.seed, self.config.evaluation_options

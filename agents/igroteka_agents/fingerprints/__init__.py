@@ -1,0 +1,1 @@
+"""Telling whether two results were made by the same game and the same code."""
