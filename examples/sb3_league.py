@@ -12,7 +12,6 @@ def main(rounds=ROUNDS, steps=STEPS):
     league = agents.LeagueEnvs(TASK, 256)  # at first its only opponent plays at random
     venv = igroteka.sb3_vec_env(league)
     model = PPO("MlpPolicy", venv, 2e-3, n_steps=20, batch_size=1024, n_epochs=4, gamma=1, seed=0)
-    venv.seed(igroteka.hash_seed(0))  # apart from the seeds of the tournament
     for _ in range(rounds):
         model.learn(steps, reset_num_timesteps=False)
         print({name: round(score, 2) for name, score in league.scores.items()})

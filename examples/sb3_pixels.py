@@ -9,6 +9,5 @@ STEPS = 256
 
 venv = VecFrameStack(igroteka.sb3_vec_env("igroteka/BulletHellDodge-v0", 8, obs_type="pixels"), 2)
 model = PPO("CnnPolicy", venv, n_steps=16, batch_size=64, n_epochs=1, seed=0)
-venv.seed(igroteka.hash_seed(0))
 model.learn(STEPS)
 print("actions:", model.predict(venv.reset())[0].tolist())

@@ -9,7 +9,6 @@ STEPS = 60_000
 
 venv = igroteka.sb3_vec_env("igroteka/BulletHellDodge-v0", 128)
 model = PPO("MlpPolicy", venv, 2e-3, n_steps=16, batch_size=512, n_epochs=2, gamma=0.97, seed=0)
-venv.seed(igroteka.hash_seed(0))  # apart from other runs, and from the seeds of evaluation
 model.learn(STEPS).save("dodger.zip")
 
 for policy in ("random", "dodger.zip"):

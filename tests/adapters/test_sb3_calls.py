@@ -2,8 +2,10 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from gymnasium.wrappers import vector as wrappers
+from stable_baselines3 import PPO
 
 import igroteka
+from igroteka_agents import LeagueEnvs
 
 
 def test_attributes_and_methods_reach_single_lanes():
@@ -25,7 +27,7 @@ def test_each_lane_can_have_a_scene_of_its_own():
     venv.seed(3)
     venv.set_options([{"pieces": "T"}, {"pieces": "I"}])
     assert venv.reset()[:, 100:].argmax(axis=1).tolist() == [4, 1]
-    assert venv.env_method("episode_seeds") == [3, 4]
+    assert venv.env_method("episode_seeds") == [igroteka.hash_seed(3) + lane for lane in (0, 1)]
     venv.set_options({"board": np.eye(10)})
     assert venv.reset()[:, :100].sum() == 20
 
@@ -67,7 +69,7 @@ def test_other_wrappers_give_what_they_give_alone():
         venv, alone = igroteka.sb3_vec_env(make(mode)), make("SameStep")
         venv.seed(1)
         venv.reset()
-        alone.reset(seed=1)
+        alone.reset(seed=igroteka.hash_seed(1))
         for _ in range(20):
             actions = alone.unwrapped.expert_action()
             assert venv.step(actions)[1] == pytest.approx(alone.step(actions)[1])
@@ -75,12 +77,42 @@ def test_other_wrappers_give_what_they_give_alone():
     assert venv.unwrapped.envs.update_running_mean is False
 
 
-def test_an_unknown_wrapper_with_a_reset_is_warned_of():
+def test_an_unknown_wrapper_with_a_reset_needs_same_step():
     class Counting(gym.vector.VectorWrapper):
         def reset(self, **given):
             return super().reset(**given)
 
-    with pytest.warns(UserWarning, match="Counting must keep to the reset_mask"):
+    with pytest.raises(ValueError, match=r"Counting may take .*SameStep"):
         igroteka.sb3_vec_env(Counting(small("NextStep")))
+    igroteka.sb3_vec_env(Counting(small("SameStep")))
     with pytest.raises(TypeError, match="or one of single envs"):
         igroteka.sb3_vec_env(gym.make_vec("CartPole-v1", 2))
+
+
+def first_move(observations, masks, starts):
+    return np.zeros((len(observations), *duels().single_action_space.shape), int)
+
+
+def duels():
+    return igroteka.two_player_vec("fleet-duel", 4)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: small("SameStep"),
+        lambda: wrappers.RecordEpisodeStatistics(small("NextStep")),
+        lambda: gym.make_vec("igroteka/TetrisSmall-v0", 4, vectorization_mode="sync"),
+        lambda: igroteka.versus(duels(), first_move),
+        lambda: LeagueEnvs("fleet-duel", 4),
+    ],
+)
+def test_runs_with_different_seeds_share_no_episode(make):
+    def episodes(seed):
+        venv = igroteka.sb3_vec_env(make())
+        PPO("MlpPolicy", venv, seed=seed)
+        venv.reset()
+        return set(venv.env_method("episode_seeds"))
+
+    assert len(episodes(0) | episodes(1) | episodes(2)) == 12
+    assert episodes(1) == episodes(1)

@@ -25,7 +25,7 @@ def test_equals_dummy_vec_env(name, mode):
         envs = make_vec(name, 3, step_limit=12, autoreset_mode=mode, copy=False)
         ours = igroteka.sb3_vec_env(envs)
     theirs = DummyVecEnv([lambda: make(name, step_limit=12)] * 3)
-    assert ours.seed(8) == theirs.seed(8)
+    assert ours.seed(8) == theirs.seed(igroteka.hash_seed(8))
     seen, expected = [ours.reset()], [theirs.reset()]
     ours.action_space.seed(0)
     for _ in range(30):

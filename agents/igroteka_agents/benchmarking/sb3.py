@@ -20,14 +20,14 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecNormalize
 from torch import Tensor, nn
 
 from igroteka_agents.benchmarking.fast import config_of
-from igroteka_agents.envs import sb3_vec_env
-from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.envs import hash_seed, sb3_vec_env
 from igroteka_agents.learners.fast_ppo.model import Eye
 from igroteka_agents.learners.fast_ppo.view import View
 from igroteka_agents.learners.settings import Fast
 from igroteka_agents.learners.threads import limited_threads
 from igroteka_agents.policies.choosing import best, in_space, masked, sample
 from igroteka_agents.policies.interface import Factory, Policy
+from igroteka_agents.policies.sb3.generators import Generators
 
 RATE, EPOCHS = 1e-3, 2  # near those of the configs in sb3/, which were tuned on the same games
 SHARED = {"gamma", "gae_lambda", "n_steps", "batch_size", "ent_coef"}
@@ -46,18 +46,17 @@ def learn(make_envs: Callable[..., Any], steps: int, seed: int) -> Factory:
         "features_extractor_class": _Encoder,
         "features_extractor_kwargs": {"view": view, "settings": settings},
     }
-    with limited_threads(1):
+    with limited_threads(1), Generators(seed).swapped_in():
         model = (MaskablePPO if envs.task.has_masks else PPO)(
             "MlpPolicy",
             VecNormalize(venv, norm_obs=False, gamma=settings.gamma),
             LinearSchedule(RATE, 0, end_fraction=1),
             n_epochs=EPOCHS,
             policy_kwargs=network,
-            seed=seed,
             device="cpu",
             **settings.model_dump(include=SHARED),
         )
-        venv.seed(stream_seed(seed, 0))
+        venv.seed(hash_seed(seed))
         model.learn(steps)
     return lambda envs: _player(model.policy, view, envs, settings.samples)
 

@@ -1,16 +1,17 @@
 """One pair of a tournament, packed so that any process or machine can play it."""
 
+import functools
 import os
 import tempfile
-import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from igroteka_agents.envs import Envs, Options, user_files
 from igroteka_agents.evaluation.matches import Rival, Scores
-from igroteka_agents.policies.interface import Spec
+from igroteka_agents.policies.interface import Policy, Spec
 from igroteka_agents.policies.loading import policy_file
-from igroteka_agents.policies.sb3.beside import statistics_beside
+from igroteka_agents.policies.sb3.naming import NamedModel
 from igroteka_agents.storage.writing import naming
 
 
@@ -20,7 +21,7 @@ class Parcel:
 
     name: str
     data: bytes
-    statistics: bytes | None  # those beside a Stable-Baselines3 model
+    load: Callable[[Path, Envs], Policy] | None = None  # for a model, which needs its wrappers
 
 
 @dataclass(frozen=True)
@@ -35,21 +36,18 @@ class Pairing:
 
 def packed(spec: Spec, envs: Envs) -> Spec | Parcel:
     file = policy_file(spec, envs)
-    if file is None:
+    if file is None or callable(spec):
         return spec
-    beside = statistics_beside(file) if file.suffix.lower() == ".zip" else None
-    statistics = beside.read_bytes() if beside else None
-    return Parcel(file.name, file.read_bytes(), statistics)
+    if file.suffix.lower() != ".zip":
+        return Parcel(file.name, file.read_bytes())
+    from igroteka_agents.policies.sb3.loading import loader_of_copies
+
+    return Parcel(file.name, file.read_bytes(), loader_of_copies(NamedModel.parse(spec), envs))
 
 
 def play_pairing(pairing: Pairing) -> Scores:
     """The first player's `scores[seat, seed]`."""
-    with (
-        user_files.provided(pairing.texts),
-        tempfile.TemporaryDirectory() as scratch,
-        warnings.catch_warnings(),
-    ):
-        warnings.filterwarnings("ignore", ".* without VecNormalize")  # said once, by its real name
+    with user_files.provided(pairing.texts), tempfile.TemporaryDirectory() as scratch:
         first, second = (_unpacked(player, scratch) for player in pairing.players)
         with Rival(pairing.task, second, pairing.seeds, pairing.options, pairing.at_once) as rival:
             return rival.play_both_seats(first)
@@ -61,6 +59,4 @@ def _unpacked(player: Spec | Parcel, scratch: str) -> Spec:
     file = Path(tempfile.mkdtemp(dir=scratch)) / player.name
     with naming(file):
         file.write_bytes(player.data)
-        if player.statistics is not None:
-            file.with_name("vecnormalize.pkl").write_bytes(player.statistics)
-    return os.fspath(file)
+    return functools.partial(player.load, file) if player.load else os.fspath(file)

@@ -1,28 +1,36 @@
 """Stable-Baselines3's PPO, MaskablePPO and DQN, taken one update at a time."""
 
+import io
+import json
 import math
+import pickle
 import re
+import textwrap
+import zipfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import sb3_contrib
 import stable_baselines3 as sb3
+import torch
+from pydantic import BaseModel, Field, NonNegativeInt
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import KVWriter, Logger, filter_excluded_keys
 from stable_baselines3.common.preprocessing import is_image_space
-from stable_baselines3.common.utils import LinearSchedule, set_random_seed
+from stable_baselines3.common.utils import LinearSchedule
 
-from igroteka_agents.envs import BadValue, Envs, check_memory, sb3_vec_env
-from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.envs import BadValue, Envs, check_memory, hash_seed, sb3_vec_env
+from igroteka_agents.evaluation.seeds import MAX_SEED, stream_seed
 from igroteka_agents.learners.devices import torch_device
 from igroteka_agents.learners.inputs import shown_places
-from igroteka_agents.learners.interface import Notes, Remaining, Update, diverged
+from igroteka_agents.learners.interface import History, Notes, Remaining, Update, diverged
 from igroteka_agents.learners.settings import DQN, PPO, Device
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES, check_weights
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Network
 from igroteka_agents.policies.sb3 import export
+from igroteka_agents.policies.sb3.generators import Generators
 from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.inputs import ChosenInputs
@@ -32,6 +40,17 @@ DQN_UPDATE_STEPS = 1024  # its own rounds are too short to be logged one by one
 _CLASSES: dict[str, Any] = {"PPO": sb3.PPO, "MaskablePPO": sb3_contrib.MaskablePPO, "DQN": sb3.DQN}
 _NETWORK_KEYS = {"network", "hidden", "critic", "activation", "ignore"}
 _OUR_KEYS = _NETWORK_KEYS | {"name", "final_learning_rate", "samples"}
+
+
+class _Progress(BaseModel):
+    """The fields of a checkpoint's `data` from which a run goes on. All are plain JSON."""
+
+    num_timesteps: NonNegativeInt
+    n_updates: NonNegativeInt = Field(alias="_n_updates")
+    n_calls: NonNegativeInt = Field(0, alias="_n_calls")  # times DQN's target network
+    exploration_rate: float = 0
+    igroteka_history: History = Notes.blank().history
+    igroteka_recent: list[float] = []
 
 
 class StableBaselines:
@@ -45,14 +64,15 @@ class StableBaselines:
         if algorithm.final_learning_rate is not None:
             ends = algorithm.learning_rate, algorithm.final_learning_rate
             settings["learning_rate"] = LinearSchedule(*ends, end_fraction=1)
-        set_random_seed(stream_seed(seed, 0) % 2**32)  # for the first weights
-        self.model = _CLASSES[algorithm.name](
-            AfterstatePolicy if algorithm.network == "afterstate" else "MlpPolicy",
-            self._venv,
-            policy_kwargs=_network_settings(algorithm, envs),
-            device=self._device,
-            **settings,
-        )
+        self._generators = Generators(stream_seed(seed, 0), self._device)  # for the first weights
+        with self._generators.swapped_in():
+            self.model = _CLASSES[algorithm.name](
+                AfterstatePolicy if algorithm.network == "afterstate" else "MlpPolicy",
+                self._venv,
+                policy_kwargs=_network_settings(algorithm, envs),
+                device=self._device,
+                **settings,
+            )
         samples = isinstance(algorithm, PPO) and algorithm.samples
         export.label_model(self.model, Fit.of(envs), samples)
         self._started = False
@@ -72,12 +92,13 @@ class StableBaselines:
 
         model._update_current_progress_remaining = note_progress
         try:
-            if isinstance(self._algorithm, DQN):
-                self._take_rounds(remaining)
-            else:
-                model.collect_rollouts(model.env, watcher, model.rollout_buffer, model.n_steps)
-                note_progress()
-                model.train()
+            with self._generators.swapped_in():
+                if isinstance(self._algorithm, DQN):
+                    self._take_rounds(remaining)
+                else:
+                    model.collect_rollouts(model.env, watcher, model.rollout_buffer, model.n_steps)
+                    note_progress()
+                    model.train()
         except (ValueError, RuntimeError) as error:
             if re.search(r"\bnan\b", str(error)):  # torch's complaint prints a whole tensor
                 raise diverged() from error
@@ -89,10 +110,13 @@ class StableBaselines:
     def _start(self) -> None:
         """The step count picks the stream, so a resumed run does not meet its episodes again."""
         hashed = stream_seed(self._seed, self.steps)
-        self.model.set_random_seed(hashed % 2**32)  # NumPy's global generator takes no more
-        self._venv.seed(hashed)
+        self._generators = Generators(hashed, self._device)
+        self.model.action_space.seed(hashed % 2**32)
+        self._venv.seed((hash_seed(self._seed) + self.steps) & MAX_SEED)  # which it hashes
         self.model.set_logger(Logger(None, [self._watcher]))
-        self.model._setup_learn(0, self._watcher, reset_num_timesteps=False)
+        self.model._last_obs = None  # so that the lanes are reset
+        with self._generators.swapped_in():
+            self.model._setup_learn(0, self._watcher, reset_num_timesteps=False)
         self._started = True
 
     def _take_rounds(self, remaining: Remaining) -> None:
@@ -116,19 +140,33 @@ class StableBaselines:
         export.save_model(self.model, path)
 
     def load(self, path: Path) -> Notes:
-        algorithm = self._algorithm
+        """Nothing is unpickled, as a run may be someone else's. The config gives the rest."""
+        model = self.model
         try:
             with path.open("rb") as file:
                 check_unpacked(file, MOST_CHECKPOINT_BYTES, "it")
-                self.model = _CLASSES[algorithm.name].load(file, self._venv, device=self._device)
-        except Exception as error:  # unpickling a damaged file can raise anything
-            raise BadValue(f"{path}: cannot be loaded ({error})") from error
-        if isinstance(algorithm, DQN):  # its replay buffer is not kept, and has to fill again
-            self.model.learning_starts = self.steps + algorithm.learning_starts
+                with zipfile.ZipFile(file) as archive:
+                    progress = _Progress.model_validate(json.loads(archive.read("data")))
+                    model.policy.load_state_dict(_tensors(archive, "policy.pth"))
+                    optimizer = _tensors(archive, "policy.optimizer.pth")
+                    model.policy.optimizer.load_state_dict(optimizer)
+        except Exception as error:  # torch's reader raises many kinds
+            cause = textwrap.shorten(str(error), 200)
+            raise BadValue(f"{path}: cannot be loaded ({cause})") from error
+        model.num_timesteps, model._n_updates = progress.num_timesteps, progress.n_updates
+        if isinstance(self._algorithm, DQN):
+            model._n_calls, model.exploration_rate = progress.n_calls, progress.exploration_rate
+            # Its replay buffer is not kept, and has to fill again.
+            model.learning_starts = self.steps + self._algorithm.learning_starts
         self._started = False
-        kept = vars(self.model)
-        history = kept.get("igroteka_history") or Notes.blank().history
-        return Notes(history, kept.get("igroteka_recent", []))
+        return Notes(progress.igroteka_history, progress.igroteka_recent)
+
+
+def _tensors(archive: zipfile.ZipFile, name: str) -> Any:
+    try:
+        return torch.load(io.BytesIO(archive.read(name)), map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:  # torch's message advises running the file's code
+        raise ValueError(f"its {name} holds more than tensors") from error
 
 
 class _Watcher(BaseCallback, KVWriter):

@@ -53,8 +53,8 @@ class FittedValues:
         self._chances = np.divide(weights, sum(weights))
         self._mirror = self._prospects.mirror(weights)
         self._scaler = Scaler(width, LEAST_VARIANCE)
-        with torch.random.fork_rng():
-            torch.manual_seed(stream_seed(seed, 0))
+        with torch.random.fork_rng([]):
+            torch.default_generator.manual_seed(stream_seed(seed, 0))
             trunk = stack(width, settings.hidden, settings)
             self._model = nn.Sequential(*trunk, nn.Linear([width, *settings.hidden][-1], 1))
         matrices: Any = [layer.weight for layer in trunk if isinstance(layer, nn.Linear)]

@@ -1,7 +1,10 @@
 """From a spec to a policy."""
 
+import dataclasses
+import filecmp
 import functools
 import inspect
+import math
 import os
 import re
 from pathlib import Path
@@ -13,6 +16,7 @@ from igroteka_agents.envs import (
     Env,
     Envs,
     address,
+    aids,
     game_in,
     import_named,
     native,
@@ -21,14 +25,16 @@ from igroteka_agents.envs import (
     suggestion,
 )
 from igroteka_agents.policies.builtin import bot_policy, random_policy
-from igroteka_agents.policies.interface import Factory, Policy, Spec, spec_name
+from igroteka_agents.policies.interface import Factory, Policy, Spec, Thinker, spec_name
 from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture
 from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.sb3.naming import NamedModel
 from igroteka_agents.storage.archives import has_format
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 POLICY_FILE = "policy.npz"  # in a run folder
 
+STORED = "a stored policy"
 _FACTORY = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
 
 
@@ -47,7 +53,7 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     if isinstance(spec, str) and spec in named:
         return named[spec](envs)
     if path := policy_file(spec, envs):
-        return _from_path(path, envs)
+        return _as_an_aid(path, _from_path(path, spec, envs))
     name = os.fspath(spec)
     if _FACTORY.fullmatch(name):
         return _from_factory(import_named(name, "the policy"), name, envs)
@@ -57,11 +63,22 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     )
 
 
+def is_code(spec: Spec) -> bool:
+    """Whether it is a user's factory, or names one."""
+    if isinstance(spec, str):
+        return bool(_FACTORY.fullmatch(spec)) and not os.path.exists(spec)
+    return callable(spec)
+
+
+def code_of(spec: Spec) -> Any:
+    return import_named(spec, "the policy") if isinstance(spec, str) else spec
+
+
 def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
     """The file that a spec stands for, if it is a path."""
     if callable(spec) or not spec or (isinstance(spec, str) and spec in _named_policies(envs)):
         return None
-    path = Path(spec).expanduser()
+    path = NamedModel.parse(spec).path
     model = path.with_name(f"{path.name}.zip") if path.name else path
     if model.is_file() and not (path.is_file() or (path / POLICY_FILE).exists()):
         raise BadValue(f"{path}: a model can run code, so name it in full: {model}")
@@ -115,16 +132,24 @@ def _pretrained(envs: Env | Envs) -> Policy:
             f"no pretrained policy ships for {task.name}: "
             f"train one with: igroteka train {address(task.id)}"
         )
-    return read_policy(path)(envs, "pretrained")
+    return _as_an_aid(path, read_policy(path)(envs, "pretrained"))
 
 
-def _from_path(path: Path, envs: Env | Envs) -> Policy:
+def _as_an_aid(path: Path, policy: Policy) -> Policy:
+    """Whoever plays a file that was there before them has not learned it themselves."""
+    shipped = any(filecmp.cmp(path, file, shallow=False) for file in PRETRAINED.glob("*.npz"))
+    aid = ("a pretrained player", -math.inf) if shipped else (STORED, path.stat().st_mtime)
+    aids.note(*aid)
+    return dataclasses.replace(policy, aid=aid) if isinstance(policy, Thinker) else policy
+
+
+def _from_path(path: Path, spec: str | os.PathLike[str], envs: Env | Envs) -> Policy:
     if path.suffix.lower() != ".zip":
         return read_policy(path)(envs, path)
     require("sb3_contrib", "train")
     from igroteka_agents.policies.sb3.loading import zip_policy
 
-    return zip_policy(path, envs)
+    return zip_policy(NamedModel.parse(spec), envs)
 
 
 def _takes_envs(factory: Any) -> bool:

@@ -1,5 +1,6 @@
 """A vector env of ours as a Stable-Baselines3 `VecEnv`."""
 
+import secrets
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from igroteka import hash_seed
 from igroteka.adapters.attributes import LaneAttributes
 from igroteka.engine.options import Options
 from igroteka.mistakes import BadType, BadValue
@@ -64,6 +66,10 @@ class GameVecEnv(_RefusingOptions, VecEnv):
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
         self.metadata = dict(envs.metadata)
         self._refused = {*native.batch.task.options} if ours else set()
+
+    def seed(self, seed: int | None = None) -> Sequence[int | None]:
+        """A run's seed, as `PPO(seed=...)` gives it. Unhashed, 0 and 1 would share their lanes."""
+        return super().seed(hash_seed(secrets.randbits(64) if seed is None else seed))
 
     def reset(self) -> NDArray[Any]:
         scenes = self._options
@@ -212,8 +218,7 @@ def _check_wrappers(envs: VectorEnv[Any, Any, Any]) -> None:
                 "Stable-Baselines3's VecNormalize around what sb3_vec_env returns"
             )
         if not kind.reset.__module__.startswith(_FOLLOW_RESET_MASKS):
-            gym.logger.warn(
-                "%s must keep to the reset_mask in its reset, as finished lanes are reset alone; "
-                "or make the env with autoreset_mode='SameStep'",
-                kind.__name__,
+            raise BadValue(
+                f"{kind.__name__} may take the reset of a finished lane for a reset of all: "
+                "make the env with autoreset_mode='SameStep'"
             )

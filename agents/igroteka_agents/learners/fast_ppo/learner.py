@@ -87,7 +87,8 @@ class FastPPO:
         self._check_minibatch(sketch, envs.num_envs)
         self._rollout = Rollout(self._view, self.settings.n_steps, envs.num_envs, self._sizes)
         random = torch.Generator().manual_seed(stream_seed(seed, 0))
-        self.model = Model(self._view, sum(self._sizes), self.settings)
+        with torch.random.fork_rng([]):  # torch's layers draw weights, which are replaced below
+            self.model = Model(self._view, sum(self._sizes), self.settings)
         self.model.initialise(random)
         self.model.to(self._device)
         matrices = self.model.hidden_matrices()

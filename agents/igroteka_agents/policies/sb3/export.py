@@ -18,10 +18,10 @@ from igroteka_agents.training.inputs import ChosenInputs
 
 ACTIVATIONS: dict[Activation, type[nn.Module]] = {"tanh": nn.Tanh, "relu": nn.ReLU}
 LABEL = "igroteka_label"  # a model's attributes are saved in its `.zip`
+LAST_OBSERVATIONS = ("_last_obs", "_last_original_obs")
 
 _REBUILT_ON_LOADING = (
-    "_last_obs",
-    "_last_original_obs",
+    *LAST_OBSERVATIONS,
     "replay_buffer_class",
     "_update_current_progress_remaining",
 )

@@ -1,14 +1,17 @@
 """Playing a Stable-Baselines3 `.zip`."""
 
+import contextlib
 import copy
+import functools
 import importlib
 import sys
 import textwrap
 import warnings
 import zipfile
 import zlib
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -26,8 +29,16 @@ from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, spaces_of
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Policy, Thinker, Thoughts
-from igroteka_agents.policies.sb3.export import ACTIVATIONS, LABEL, export_network
-from igroteka_agents.policies.sb3.habits import Habits, habits_of
+from igroteka_agents.policies.sb3.export import (
+    ACTIVATIONS,
+    LABEL,
+    LAST_OBSERVATIONS,
+    export_network,
+)
+from igroteka_agents.policies.sb3.foreign import wrappers_of
+from igroteka_agents.policies.sb3.generators import Generators
+from igroteka_agents.policies.sb3.naming import NamedModel
+from igroteka_agents.policies.sb3.wrappers import Wrappers, same_bounds, shapes_of
 from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.training.afterstate import AfterstatePolicy
 from igroteka_agents.training.inputs import ChosenInputs
@@ -40,59 +51,98 @@ _UNUSED = dict.fromkeys(
 )
 
 
-def zip_policy(path: Path, envs: Env | Envs) -> Policy:
+def zip_policy(model: NamedModel, envs: Env | Envs) -> Policy:
     """The policy in a `.zip`, which is unpickled. One that we did not train plays greedily."""
-    saved, policy = _load(path)
-    if not all(weights.isfinite().all() for weights in policy.parameters()):
-        raise BadValue(f"{path}: has weights that are not finite")
-    trained, label = saved["observation_space"], saved.get(LABEL)
-    if label and saved.get("_last_obs") is None:  # ours, and not trained further by someone else
-        return _play(policy, label, envs, path)
-    given = spaces_of(envs)[0]
-    if not (isinstance(trained, Box) and isinstance(given, Box)):
-        raise BadValue(f"{path}: is for observations of {trained}, but this task has {given}")
-    apparent = Fit.of(envs).model_copy(update={"action_sizes": action_sizes(policy.action_space)})
-    label = label or {"fit": apparent.model_dump(), "samples": False}
-    Fit.model_validate(label["fit"]).check(envs, path)
-    habits = habits_of(path, saved, given)
-    return _around(
-        habits, _torch_policy(policy) if habits.stack else _play(policy, label, envs, path)
-    )
+    saved, policy = _load(model.path, model.path.parent)
+    label = _label(saved, policy, envs, model.path)
+    return _wrapped(policy, label, _wrappers(model, saved, envs), envs, model.path)
+
+
+def loader_of_copies(model: NamedModel, envs: Env | Envs) -> Callable[[Path, Envs], Policy]:
+    """It plays a copy of the `.zip` in any process, without the files that lie beside the model."""
+    home = model.path.parent.absolute()
+    return functools.partial(_copy, _wrappers(model, _load(model.path, home)[0], envs), home)
+
+
+def _copy(wrappers: Wrappers, home: Path, path: Path, envs: Envs) -> Policy:
+    saved, policy = _load(path, home)
+    return _wrapped(policy, _label(saved, policy, envs, path), wrappers, envs, path)
 
 
 def frozen_policy(model: Any, envs: Env | Envs) -> Policy:
     """A copy of a model that is still learning. A plain network draws its actions, as it does."""
     live, given = model.policy, spaces_of(envs)[0]
-    shape, seen = given.shape or (), live.observation_space.shape or ()
-    if shape not in (seen, (*seen[1:], *seen[:1])):  # an image's channels are put first
-        raise BadValue(
-            f"the model is for observations of shape {seen}, and this task has {shape}: "
-            "give a factory that does what its wrappers do"
-        )
-    with torch.random.fork_rng([]):  # its first weights must not use up the learner's chance
-        policy = type(live)(
-            live.observation_space, live.action_space, _no_rate, **model.policy_kwargs
-        )
-    policy.load_state_dict(live.state_dict())
-    fit = Fit.of(envs).model_copy(update={"action_sizes": action_sizes(policy.action_space)})
-    label = {"fit": fit.model_dump(), "samples": not isinstance(policy, DQNPolicy)}
     wrapper = model.get_vec_normalize_env()
-    statistics = copy.deepcopy(wrapper) if wrapper is not None and wrapper.norm_obs else None
-    return _around(Habits(shape, None, statistics), _play(policy, label, envs, "the model"))
+    normalizes = wrapper is not None and wrapper.norm_obs
+    trained = live.observation_space
+    raw = wrapper.venv.observation_space if normalizes else trained
+    if not (
+        isinstance(given, Box) and given.shape in shapes_of(trained) and same_bounds(raw, given)
+    ):
+        raise BadValue(
+            f"the model is for observations of shape {trained.shape}, and this task has "
+            f"{given.shape} or other bounds: give a factory that does what its wrappers do"
+        )
+    with Generators().swapped_in():
+        policy = type(live)(trained, live.action_space, _no_rate, **model.policy_kwargs)
+    policy.load_state_dict(live.state_dict())
+    label = {"fit": _apparent_fit(policy, envs), "samples": not isinstance(policy, DQNPolicy)}
+    normalizer = copy.deepcopy(wrapper).normalize_obs if normalizes else None
+    return _wrapped(policy, label, Wrappers(None, normalizer), envs, "the model")
 
 
-def _around(habits: Habits, inner: Policy) -> Policy:
-    outer = habits.around(inner)
-    return (
-        Thinker(outer, inner.thoughts)
-        if isinstance(inner, Thinker) and outer is not inner
-        else outer
+def _label(saved: dict[str, Any], policy: Any, envs: Env | Envs, path: Path) -> dict[str, Any]:
+    trained, given = saved["observation_space"], spaces_of(envs)[0]
+    if not (isinstance(trained, Box) and isinstance(given, Box)):
+        raise BadValue(f"{path}: is for observations of {trained}, but this task has {given}")
+    label = saved.get(LABEL) or {"fit": _apparent_fit(policy, envs), "samples": False}
+    Fit.model_validate(label["fit"]).check(envs, path)
+    return label
+
+
+def _apparent_fit(policy: Any, envs: Env | Envs) -> dict[str, Any]:
+    return Fit.of(envs).model_dump() | {"action_sizes": action_sizes(policy.action_space)}
+
+
+def _wrappers(model: NamedModel, saved: dict[str, Any], envs: Env | Envs) -> Wrappers:
+    trained_further = any(saved.get(key) is not None for key in LAST_OBSERVATIONS)
+    if LABEL in saved and not trained_further and not model.normalize:
+        return Wrappers()
+    return wrappers_of(model, saved, cast(Box, spaces_of(envs)[0]))
+
+
+def _wrapped(
+    policy: Any, label: dict[str, Any], wrappers: Wrappers, envs: Env | Envs, path: object
+) -> Policy:
+    plain = _is_plain(policy) and not wrappers.stack
+    return wrappers.around(
+        export_network(policy, label)(envs, path) if plain else _torch_policy(policy)
     )
 
 
-def _load(path: Path) -> tuple[dict[str, Any], Any]:
+def _load(path: Path, home: Path) -> tuple[dict[str, Any], Any]:
     """What was saved, and its policy."""
-    saved, parameters = _unpickle(path)
+    with _importing_from(Path(), home), Generators().swapped_in():
+        saved, parameters = _unpickle(path)
+        policy = _rebuild(path, saved, parameters)
+    if not all(weights.isfinite().all() for weights in policy.parameters()):
+        raise BadValue(f"{path}: has weights that are not finite")
+    return saved, policy
+
+
+@contextlib.contextmanager
+def _importing_from(*folders: Path) -> Iterator[None]:
+    """For a model's own classes. The folders go last, so that they hide no library."""
+    before = list(sys.path)
+    sys.path += [str(folder.absolute()) for folder in folders]
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        sys.path[:] = before
+
+
+def _rebuild(path: Path, saved: dict[str, Any], parameters: Any) -> Any:
     try:
         kind, settings = saved["policy_class"], dict(saved["policy_kwargs"])
         settings.pop("device", None)
@@ -103,15 +153,11 @@ def _load(path: Path) -> tuple[dict[str, Any], Any]:
         policy.load_state_dict(parameters["policy"])
     except Exception as error:  # this runs the model's own code
         raise BadValue(f"{path}: its policy cannot be rebuilt: {_cause(error)}") from error
-    return saved, policy
+    return policy
 
 
 def _unpickle(path: Path) -> tuple[dict[str, Any], Any]:
-    """A model's own classes may lie in the current folder, or beside it."""
     foreign = f"{path}: is not a Stable-Baselines3 model, or is damaged or cut off"
-    folders = (str(folder.absolute()) for folder in (Path(), path.parent))
-    sys.path += [folder for folder in dict.fromkeys(folders) if folder not in sys.path]
-    importlib.invalidate_caches()
     try:
         with path.open("rb") as file, warnings.catch_warnings(record=True) as skipped:
             warnings.simplefilter("always")
@@ -141,13 +187,6 @@ def _no_rate(_: float) -> float:
 
 def _cause(error: Exception) -> str:
     return f"{type(error).__name__}: {textwrap.shorten(str(error), 400)}"
-
-
-def _play(policy: Any, label: dict[str, Any], envs: Env | Envs, path: object) -> Policy:
-    if _is_plain(policy):
-        return export_network(policy, label)(envs, path)
-    Fit.model_validate(label["fit"]).check(envs, path)
-    return _torch_policy(policy)
 
 
 def _is_plain(policy: Any) -> bool:

@@ -12,6 +12,7 @@ from igroteka_agents.envs import Envs, game_in, spaces_of
 from igroteka_agents.policies.layers import Layer
 from igroteka_agents.policies.network import Network
 from igroteka_agents.policies.sb3 import export
+from igroteka_agents.policies.sb3.generators import Generators
 from igroteka_agents.training.afterstate import CRITIC_INPUT_SCALE, AfterstatePolicy
 
 
@@ -39,7 +40,8 @@ def save_twin(
     )
     model.observation_space, model.action_space = spaces_of(envs)
     model.n_envs, model.num_timesteps = 1, steps
-    model._setup_model()
+    with Generators().swapped_in():
+        model._setup_model()
     if afterstate:
         critic = [Layer(critic[0].weight / CRITIC_INPUT_SCALE, critic[0].bias), *critic[1:]]
     linears = *export.actor_of(model.policy), *export.critic_of(model.policy)
