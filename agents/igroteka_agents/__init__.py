@@ -1,5 +1,11 @@
 """Policies, training and evaluation for Igroteka. Only training imports torch."""
 
+import sys
+
+# `python -m` puts the current folder first, where a user's random.py would hide the library's.
+if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == __name__ and not sys.flags.safe_path:
+    sys.path.append(sys.path.pop(0))
+
 from typing import TYPE_CHECKING, Any
 
 from igroteka_agents.benchmarking.running import benchmark

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from igroteka import (
     __version__,
+    aids,
     check_task,
     hash_seed,
     intervals,
@@ -26,16 +27,16 @@ from igroteka import (
     two_player_vec,
     versus,
 )
-from igroteka.documents import Document, Typed, respell, validate
+from igroteka.documents import WHOLE, Document, OptionValue, Typed, respell, validate
 from igroteka.engine import user_files
 from igroteka.engine.options import refuse_unknown
 from igroteka.entries import TASKS
-from igroteka.extras import require
+from igroteka.extras import lent_environment, require
 from igroteka.limits import MOST_NESTED, MOST_THREADS, check_memory
 from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
-from igroteka.registry import GAMES, address, import_here, resolve_id
+from igroteka.registry import GAMES, address, import_here, registered_options, resolve_id
 from igroteka.textfiles import read_text, read_toml
-from igroteka.values import as_known, plain, with_known_keys
+from igroteka.values import as_known, plain, read_float, with_known_keys
 from igroteka.viewer.memory import Kept, Memory
 from igroteka.viewer.play import play
 from igroteka.viewer.screen import Frame
@@ -59,6 +60,7 @@ __all__ = [  # of what passes through unchanged
     "MOST_THREADS",
     "RELEASE",
     "TASKS",
+    "WHOLE",
     "BadType",
     "BadValue",
     "Document",
@@ -69,20 +71,25 @@ __all__ = [  # of what passes through unchanged
     "Memory",
     "Mistake",
     "NoDisplay",
+    "OptionValue",
     "Typed",
     "Versus",
     "Window",
     "address",
+    "aids",
     "as_known",
     "check_memory",
     "check_task",
     "hash_seed",
     "intervals",
+    "lent_environment",
     "plain",
     "play",
+    "read_float",
     "read_text",
     "read_toml",
     "refuse_unknown",
+    "registered_options",
     "require",
     "resolve_id",
     "respell",
@@ -211,6 +218,43 @@ def core_count() -> int:
     from igroteka.engine.threads import core_count
 
     return core_count()
+
+
+def register_lanes() -> int:
+    from igroteka.engine.lanes import REGISTER_LANES
+
+    return REGISTER_LANES
+
+
+def game_folder(task: str) -> Path:
+    """That of the source of a built-in task."""
+    return Path(aids.__file__).with_name(TASKS[task].game)
+
+
+def game_parts(envs: Games) -> tuple[dict[str, Any], dict[str, Any]]:
+    """By name: what makes its rules, and what else an agent meets in this env."""
+    from igroteka.engine.records import dtype_of
+    from igroteka.engine.state import GameState
+
+    task, batch, fields = envs.task, envs.batch, dtype_of(envs.task.state)
+    whose = "igroteka's" if task.name in TASKS else "the game's"
+    own = [name for name in fields.names or () if name not in (dtype_of(GameState).names or ())]
+    tables = {name: x for name, x in batch.world._asdict().items() if name != "scratch"}
+    functions = "reset", "step", "mask", "write_stats", "expert"
+    rules = {name: getattr(task, name) for name in functions} | {
+        "state": {name: fields[name] for name in own},
+        "actions": task.parts,
+        "stats": (task.stat_names, task.main_stat),
+        "tables": tables,
+        "defaults": {name: kind.default for name, kind in task.options.items()},
+    }
+    space = batch.observation.space
+    met = {"observe": batch.observation.write, "space": (space.low, space.high), "tables": tables}
+    return (
+        {f"{whose} {name}": part for name, part in rules.items()},
+        {f"{whose} {name}": part for name, part in met.items()}
+        | {f"the option {name}": x for name, x in envs.options.items() if name != "render_mode"},
+    )
 
 
 def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -14,11 +14,13 @@ from dataclasses import dataclass
 from multiprocessing import connection
 from typing import Any
 
-from igroteka_agents.envs import WORDED, BadValue, core_count, require
+from igroteka_agents.envs import WORDED, BadValue, core_count, lent_environment, require
 from igroteka_agents.interrupts import handle_endings, polite_endings
 
 RETRIES = 3  # of a job whose Ray worker or node dies
 GRACE_SECONDS = 30
+
+_OUR_FLAG = "igroteka"  # any text sets one of Python's variables; this tells it from a user's
 
 _stopped, _busy = threading.Event(), threading.Lock()  # in a worker
 
@@ -50,6 +52,33 @@ class Workers:
         return _in_processes(work, jobs, self.count or core_count())
 
 
+class Helper(futures.ProcessPoolExecutor):
+    """One fresh process.
+
+    Python would start it, and its tracker of resources, with the current folder ahead of the
+    standard library. The one thread is as in Ray: else each worker would take all cores.
+    """
+
+    def __init__(self, settle: Callable[[Any], None], argument: Any) -> None:
+        with self._starting():
+            context = multiprocessing.get_context("spawn")
+            super().__init__(1, context, _begin, (settle, argument))
+
+    def submit(self, work: Callable[..., Any], /, *given: Any, **named: Any) -> futures.Future[Any]:
+        with self._starting():
+            return super().submit(work, *given, **named)
+
+    def _starting(self) -> contextlib.AbstractContextManager[None]:
+        return lent_environment(PYTHONSAFEPATH=_OUR_FLAG, OMP_NUM_THREADS="1")
+
+
+def _begin(settle: Callable[[Any], None], argument: Any) -> None:
+    if os.environ.get("PYTHONSAFEPATH") == _OUR_FLAG:  # a job's own scripts start as usual
+        del os.environ["PYTHONSAFEPATH"]
+    settle(argument)
+    _follow_parent()
+
+
 def attempt(work: Work, job: Any) -> Any:
     try:
         return work(job)
@@ -67,15 +96,13 @@ def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
     waiting = list(enumerate(jobs))[::-1]
     running: dict[futures.Future[Any], tuple[int, futures.Executor]] = {}
     idle: list[futures.Executor] = []
-    context = multiprocessing.get_context("spawn")
-    theirs, ours = context.Pipe(duplex=False)
-    with _one_thread_each(), theirs, contextlib.ExitStack() as pools, ours:
+    theirs, ours = multiprocessing.Pipe(duplex=False)
+    with theirs, contextlib.ExitStack() as pools, ours:
         while waiting or running:
             while waiting and len(running) < count:
                 place, job = waiting.pop()
                 if not idle:
-                    fresh = futures.ProcessPoolExecutor(1, context, _settle, (theirs,))
-                    idle.append(pools.enter_context(fresh))
+                    idle.append(pools.enter_context(Helper(_settle, theirs)))
                 pool = idle.pop()
                 running[pool.submit(_attempt_here, work, job)] = place, pool
             for future in futures.wait(running, return_when=futures.FIRST_COMPLETED).done:
@@ -88,24 +115,11 @@ def _in_processes(work: Work, jobs: Sequence[Any], count: int) -> Done:
                 yield place, result
 
 
-@contextlib.contextmanager
-def _one_thread_each() -> Iterator[None]:
-    """As Ray does: else the libraries of every worker would each take all cores."""
-    unset = "OMP_NUM_THREADS" not in os.environ
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
-    try:
-        yield
-    finally:
-        if unset:
-            del os.environ["OMP_NUM_THREADS"]
-
-
 def _settle(pipe: Any) -> None:
     """In a worker: keep off standard output, and let only a job be interrupted."""
     os.dup2(2, 1)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)  # even if it was ignored: `listen` needs it
     handle_endings(lambda *_: None)
-    follow_parent()
 
     def listen() -> None:
         connection.wait([pipe])
@@ -122,7 +136,7 @@ def _attempt_here(work: Work, job: Any) -> Any:
         return attempt(work, job)
 
 
-def follow_parent() -> None:
+def _follow_parent() -> None:
     """Do not outlive a parent that is killed by more than a job needs to save its work."""
     parent: Any = multiprocessing.parent_process()
 

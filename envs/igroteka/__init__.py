@@ -50,6 +50,7 @@ def check_task(
 ) -> dict[str, Any]:
     """Play a game against the engine's contract. Raises with the cause, or says what passed."""
     from igroteka import checking
+    from igroteka.adapters.step_limits import with_limit
     from igroteka.engine.options import Integer
     from igroteka.engine.task import Task
 
@@ -57,7 +58,7 @@ def check_task(
     if not isinstance(task, Task):
         options = registry.registered_options(task) | options
         task = registry.load_task(options.pop("task"))
-    return checking.check(task, steps, bounds, options)
+    return checking.check(task, steps, bounds, with_limit(options))
 
 
 def hash_seed(seed: int) -> int:

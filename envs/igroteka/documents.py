@@ -2,13 +2,21 @@
 
 import reprlib
 from enum import IntEnum
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    JsonValue,
+    ValidationError,
+    WrapValidator,
+    model_validator,
+)
 
 from igroteka.engine.options import refuse_unknown
 from igroteka.mistakes import BadValue, suggestion
-from igroteka.values import as_known, plain, tidy
+from igroteka.values import as_known, plain, thousand_hint, tidy
 
 _MOST_COMPLAINTS = 10
 _LEAST_LIMIT = 1000  # a smaller maximum is part of a value's meaning
@@ -85,6 +93,23 @@ def one_of(choices: type[IntEnum] | tuple[str, ...]) -> BeforeValidator:
     return BeforeValidator(number)
 
 
+def _whole(given: Any) -> Any:
+    """People write 1e6."""
+    if isinstance(given, float) and abs(given) < 1e19:
+        if (hint := thousand_hint(given)) or not given.is_integer():
+            raise BadValue(hint or f"must be a whole number, not {given}")
+        return int(given)
+    return given
+
+
+def _as_given(given: Any, check: Any) -> Any:
+    """pydantic's own copy would turn a `Thousand` into a plain number."""
+    check(given)
+    return given
+
+
+OptionValue = Annotated[JsonValue, WrapValidator(_as_given)]
+WHOLE = BeforeValidator(_whole)
 listed = BeforeValidator(lambda given: given if isinstance(given, list) else [given])
 
 
@@ -114,6 +139,8 @@ def _complaint(error: Any, fields: Any) -> str:
             return f"{key}.name must be one of {context['expected_tags']}, not {context['tag']!r}"
         case "less_than_equal" if error["ctx"]["le"] >= _LEAST_LIMIT:
             message = f"{message}, not {reprlib.repr(error['input'])}: that is the limit"
+        case "int_type" if hint := thousand_hint(error["input"]):
+            message = hint
         case "too_long":
             message = f"{message}: that is the limit"
         case "model_type":

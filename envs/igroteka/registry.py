@@ -53,8 +53,10 @@ def _import_pettingzoo() -> ModuleType:
 
 
 def registered_options(name: str) -> dict[str, Any]:
-    """What an id was registered with: its `task`, and a variant's options."""
-    return dict(gym.spec(resolve_id(name)).kwargs)
+    """What an id was registered with: its `task`, and a variant's options and step limit."""
+    spec = gym.spec(resolve_id(name))
+    limit = {"max_episode_steps": spec.max_episode_steps} if spec.max_episode_steps else {}
+    return limit | spec.kwargs
 
 
 def address(name: str) -> str:

@@ -1,5 +1,6 @@
 """Reading the files that people write, however their editor saved them."""
 
+import codecs
 import os
 import re
 import tomllib
@@ -8,8 +9,13 @@ from typing import Any
 
 from igroteka.limits import MOST_NESTED, MOST_TEXT_BYTES, MOST_TOML_MARKS
 from igroteka.mistakes import BadValue
+from igroteka.values import read_float
+
+# A legacy encoding's no-break space, which may be a letter of the one that was really used.
+UNSURE = "\uffff"
 
 _ANY_BYTES = "latin-1"
+_NOTHING = {b"", *(getattr(codecs, name) for name in dir(codecs) if name.startswith("BOM"))}
 _STRINGS_AND_COMMENTS = re.compile(
     r'"""(?:[^"\\]++|\\.|"(?!""))*+"{0,5}'
     r"|'''(?:[^']++|'(?!''))*+'{0,5}"
@@ -22,7 +28,7 @@ _LONG_KEY = re.compile(rf"(?:\.[\w \t-]++){{{MOST_NESTED}}}")
 _HINTS = (
     ("[\u2018\u2019\u201c\u201d\xab\xbb]", "; use straight quotes"),
     ("[\xa0\u202f]", "; it has a non-breaking space"),
-    (r"\d[, ]\d{3}\b", "; write a thousand as 1000 or 1_000"),
+    (r"\d[, ]\d{3}\b|\.\d{3}\.\d{3}\b", "; write a thousand as 1000 or 1_000"),
     (r"\w +\w+ *=", "; put a name with a space in quotes"),
 )
 
@@ -41,11 +47,15 @@ def read_text(path: str | os.PathLike[str], legacy: str | None = None) -> str:
         raise BadValue(f"{path}: cannot be read: {error.strerror}") from None
     if len(data) > MOST_TEXT_BYTES:
         raise BadValue(f"{path}: is larger than {MOST_TEXT_BYTES // 2**20} MB, which is the limit")
+    if data.strip() in _NOTHING:
+        raise BadValue(f"{path}: is empty")
     decoded = UnicodeDammit(data, user_encodings=["utf-8", legacy or _ANY_BYTES])
     text = decoded.unicode_markup or ""
     if decoded.original_encoding == _ANY_BYTES:
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise BadValue(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8")
+    if decoded.original_encoding == legacy:
+        text = text.replace("\xa0", UNSURE)
     if "\0" in text:
         raise BadValue(f"{path}: is not text, or is UTF-16 without a mark; save it as UTF-8")
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -55,7 +65,7 @@ def parse_toml(text: str, source: str) -> dict[str, Any]:
     """The tables of a TOML text; `source` names it in a complaint."""
     _check_size(text, source)
     try:
-        return tomllib.loads(text, parse_float=_number)
+        return tomllib.loads(text, parse_float=read_float)
     except (ValueError, RecursionError) as error:
         raise BadValue(f"{source}: is not valid TOML: {error}{_quote(text, error)}") from None
 
@@ -67,12 +77,6 @@ def _check_size(text: str, source: str) -> None:
         raise BadValue(f"{source}: has more keys and values than the limit of {MOST_TOML_MARKS:,}")
     if _LONG_KEY.search(bare):
         raise BadValue(f"{source}: a dotted key has more parts than the limit of {MOST_NESTED}")
-
-
-def _number(text: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2}\.000", text):
-        raise BadValue(f"{text} could be {text[:-4]} or {text[:-4]}000; write one of those")
-    return float(text)
 
 
 def _quote(text: str, error: Exception) -> str:

@@ -10,6 +10,22 @@ from igroteka.mistakes import BadValue
 _ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
 
 
+class Thousand(float):
+    """Such as 1.000, which is how half of Europe writes a thousand."""
+
+
+def read_float(text: str) -> float:
+    """A typed number. One that may be a thousand is marked, for where a whole one is wanted."""
+    return Thousand(text) if re.fullmatch(r"[+-]?[1-9]\d{0,2}\.000", text) else float(text)
+
+
+def thousand_hint(value: Any) -> str:
+    """Why it is no whole number, if it is a `Thousand`; else nothing."""
+    if not isinstance(value, Thousand):
+        return ""
+    return f"{value:.3f} could be {value:.0f} or {value:.0f}000; write one of those"
+
+
 def plain(value: Any, depth: int = 0) -> Any:
     """A dict for any mapping, a list for any sequence or array, and a number for NumPy's."""
     if type(value) in _ATOMS:

@@ -2,7 +2,6 @@
 
 import copy
 import gc
-import warnings
 
 import gymnasium as gym
 import numpy as np
@@ -93,7 +92,7 @@ def test_a_setting_that_nothing_would_read_is_not_dropped_in_silence():
         venv.env_method("set_options", [0], level=9)
     with pytest.raises(ValueError, match=r"set_options\(level="):
         gym.make(TETRIS).reset(options={"level": 9})
-    with pytest.warns(UserWarning, match="reset ignores units.*set_options"):
+    with pytest.raises(ValueError, match=r"set_options\(units="):
         igroteka.parallel_env(DUEL).reset(options={"units": {}})
 
 
@@ -110,8 +109,12 @@ def test_other_ways_to_set_an_option_in_vain_are_refused():
     assert copy.deepcopy(env.unwrapped.reward) == {"lines": 1, "pieces": 3}
     with pytest.raises(ValueError, match="with step_limit="):
         env.set_wrapper_attr("max_episode_steps", 2)
-    with pytest.warns(UserWarning, match="did you mean 'level'"):
+    with pytest.raises(ValueError, match="did you mean 'level'"):
         env.set_wrapper_attr("levle", 4)
+    with pytest.raises(ValueError, match="did you mean 'level'"):
+        env.unwrapped.levle = 4
+    with pytest.raises(ValueError, match="did you mean 'left'"):
+        igroteka.parallel_env("kombat").reset(options={"lefft": {"health": 1}})
 
 
 def test_a_vector_of_single_envs_serves_stable_baselines_too():
@@ -158,24 +161,31 @@ def test_the_windows_pace_and_copying_follow_their_attributes():
     assert not np.shares_memory(envs.step([0, 0])[0], envs.step([0, 0])[0])
 
 
-@pytest.mark.parametrize("make", [gym.make, gym.make_vec, igroteka.sb3_vec_env])
-def test_a_longer_limit_than_the_games_own_is_warned_of(make):
-    with pytest.warns(UserWarning, match="after 2000 steps: pass step_limit=3000"):
-        make(LAND, max_episode_steps=3000)
-    with pytest.warns(UserWarning, match="pass step_limit=None"):
-        make(LAND, max_episode_steps=-1)
-    with warnings.catch_warnings(action="error", category=UserWarning):
-        make(LAND, max_episode_steps=2000)
-        make(LAND, max_episode_steps=3000, step_limit=None)
+@pytest.mark.parametrize(
+    ("game", "options", "way"),
+    [
+        ("BulletHell", {"card": "orrery"}, "card has no effect without mode='spell'"),
+        ("BulletHell", {"num_levels": 3}, "without mode='spell'"),
+        ("BulletHell", {"mode": "night", "stage": 3}, "without mode='stage'"),
+        ("BulletHell", {"mode": "spell", "lives": 5}, "lives has no effect with mode='spell'"),
+        ("BulletHell", {"continues": 1}, "without mode='night'"),
+        ("BulletHell", {"stage": "extra", "difficulty": "easy"}, "with stage='extra'"),
+        ("BulletHellDodge", {"card": "orrery", "start_level": 5}, "without card='random'"),
+        ("Kombat", {"num_levels": 3}, "without level='random'"),
+    ],
+)
+def test_an_option_that_the_others_leave_idle_is_refused(game, options, way):
+    with pytest.raises(ValueError, match=way):
+        gym.make(f"igroteka/{game}-v0", **options)
+    with pytest.raises(ValueError, match=way):
+        gym.make_vec(f"igroteka/{game}-v0", 2).set_options(**options)
 
 
-def test_so_is_a_variants_and_pettingzoos(own_folder):
-    kwargs = {"task": LAND}
-    gym.register("mine/Long-v0", gym.spec(LAND).entry_point, max_episode_steps=9000, kwargs=kwargs)
-    with pytest.warns(UserWarning, match="pass step_limit=9000"):
-        assert gym.make("mine/Long-v0").get_wrapper_attr("step_limit") == 2000
-    with pytest.warns(UserWarning, match="max_cycles=9 .*step_limit=9"):
-        igroteka.parallel_env(DUEL, max_cycles=9, step_limit=3)
+def test_an_option_need_not_have_an_effect_in_every_lane():
+    envs = gym.make_vec("igroteka/BulletHellPixels-v0", 2, mode="spell", card="orrery")
+    envs.set_options(mode=["stage", "spell"], card="spindle")
+    envs.set_options(mode="stage")
+    gym.make("igroteka/Kombat-v0", level=["ring", "random"], num_levels=3)
 
 
 def against_itself():

@@ -68,3 +68,39 @@ def test_minari_normalises_random_play_to_0_and_the_expert_to_1(command, name):
     assert minari.get_normalized_score(dataset, np.array(returns)) == pytest.approx([0, 1])
     assert "ref_max_score" not in command.json(*words, "--id", "b-v0", "--reference-episodes", 0)
     assert "ref_max_score" not in command.json(*words, "--id", "c-v0", "--option", "step_limit=1")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("--id", "data/tetris-v0"), "has a part 'data'"),
+        (("--id", "lab/data/tetris-v0"), "has a part 'data'"),
+        (("--id", "lab/a-v0/b-v0"), "takes it for a dataset"),
+        (("--id", "lab-v1"), "exists"),
+        (("--id", ".hidden/b-v0"), "name-v0"),
+        (("--id", "x/b-v0"), "name-v0"),
+        (("--id", "lab//b-v0"), "name-v0"),
+        (("--id", "b-v01"), "name-v0"),
+        (("--id", "b"), "name-v0"),
+        (("--out", "."), "takes it for a dataset"),
+        (("--out", "data/more"), "inside Minari's folder"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::UserWarning:minari")
+def test_no_dataset_spoils_minaris_list(command, words, cause):
+    for name in (kept := ["lab-v1/a-v0", "lab/a-v0"]):
+        minari.create_dataset_from_buffers(name, [], env="CartPole-v1", data_format="hdf5")
+    assert cause in command.mistake("dataset", "tetris-small", "--policy", "random", *words)
+    assert sorted(minari.list_local_datasets()) == kept
+
+
+def test_the_recovered_env_has_the_limit_the_files_and_the_seeds(command, tmp_path, monkeypatch):
+    (tmp_path / "room.dat").write_text("2 1\n..\n" + "0 0 0\n1 0 0\n" * 2 + "0\n")
+    words = "dataset", "kombat", "--policy", "random", "--episodes", 2, "--seed", 2**64 - 2
+    options = "--option=level=[room.dat]", "--option=max_episode_steps=3"
+    dataset = minari.load_dataset(command.json(*words, *options, "--reference-episodes", 1)["id"])
+    seeds = [int(each["seed"]) for each in dataset.storage.get_episode_metadata(range(2))]
+    assert (seeds, dataset.total_steps) == ([2**64 - 2, 2**64 - 1], 6)
+    monkeypatch.chdir(tmp_path / "data")
+    assert dataset.recover_environment().unwrapped.step_limit == 3
+    assert dataset.recover_environment(max_episode_steps=8).unwrapped.step_limit == 8

@@ -124,11 +124,6 @@ def test_a_bad_stage_is_refused(tmp_path, old, new, complaint):
         gym.make(GAME, stage=file)
 
 
-def test_a_card_outside_spell_mode_is_pointed_out():
-    with pytest.warns(UserWarning, match="only with mode='spell'"):
-        gym.make(GAME, card="orrery")
-
-
 def run_unhurt(card, steps):
     envs = gym.make_vec(DODGE, 1, card=card, difficulty="lunatic")
     envs.reset(seed=0)

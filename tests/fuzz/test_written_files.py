@@ -112,8 +112,8 @@ def test_patterns(name, kind, tmp_path):
     def play(case):
         tree, difficulty = case
         file = save(tmp_path / f"{kind}.toml", toml(tree))
-        options = {kind: file, "mode": "spell" if kind == "card" else "stage"}
-        envs = load(name, file, difficulty=difficulty, frame_skip=20, lives=8, **options)
+        options = {kind: file} | ({"mode": "spell"} if kind == "card" else {"lives": 8})
+        envs = load(name, file, difficulty=difficulty, frame_skip=20, **options)
         play_on(envs, 60 if LONG else 15)
 
     keys = pattern_keys(schema.Card if kind == "card" else schema.StageFile)

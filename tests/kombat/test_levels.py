@@ -57,6 +57,25 @@ def test_a_level_reads_the_same_however_it_was_saved(tmp_path, data):
 
 
 @pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("#", "\u044f"), "cp1251"),
+        ("\n".join(["8 5", *(row.replace(".", "\xa0") for row in GRID), *REST]), "cp866"),
+        (CLEAN.replace(" ", "\xa0"), "cp866"),
+    ],
+)
+def test_the_byte_255_is_what_makes_a_level(tmp_path, text, encoding):
+    (tmp_path / "level.dat").write_bytes(text.encode(encoding))
+    assert load_levels([str(tmp_path / "level.dat")]).tobytes() == parse_level(text, "").tobytes()
+
+
+def test_the_byte_255_is_refused_where_it_could_be_a_wall_or_floor(tmp_path):
+    (tmp_path / "level.dat").write_bytes(edited(4, "#..\u044f\u044f..#").encode("cp1251"))
+    with pytest.raises(ValueError, match=r"line 4: the byte 255 is a wall .* as UTF-8"):
+        load_levels([str(tmp_path / "level.dat")])
+
+
+@pytest.mark.parametrize(
     ("number", "line", "cause"),
     [
         (3, "#.....#", "line 3: row 2 of 5 is too short: 7 cells, not 8"),

@@ -5,7 +5,7 @@ import json
 import re
 from typing import Any
 
-from igroteka_agents.envs import MOST_NESTED, BadValue
+from igroteka_agents.envs import MOST_NESTED, BadValue, read_float
 
 _WORDS = {"true": True, "false": False, "null": None, "None": None}
 _NUMBER = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
@@ -18,7 +18,7 @@ def parse_value(text: str, depth: int = 0) -> Any:
     if depth > MOST_NESTED:
         raise BadValue(f"a value is nested deeper than the limit of {MOST_NESTED}")
     with contextlib.suppress(ValueError, RecursionError):
-        return json.loads(word)
+        return json.loads(word, parse_float=read_float)
     ends, inner = word[:1] + word[1:][-1:], word[1:-1]
     items = [item.strip() for item in split_values(inner) if item.strip()]
     if ends in ("[]", "()"):
@@ -28,7 +28,7 @@ def parse_value(text: str, depth: int = 0) -> Any:
     if ends == "''":
         return inner
     if _NUMBER.fullmatch(word) and not re.match(r"0\d", word):
-        return float(word) if re.search("[.eE]", word) else int(word)
+        return read_float(word) if re.search("[.eE]", word) else int(word)
     return _WORDS.get(word, _WORDS.get(word.lower(), text))
 
 

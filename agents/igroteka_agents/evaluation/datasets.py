@@ -3,14 +3,16 @@
 import re
 import tempfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 
 from igroteka_agents.envs import (
     RELEASE,
-    BadValue,
+    Env,
     Games,
     Options,
     make_env,
@@ -20,9 +22,10 @@ from igroteka_agents.envs import (
     validate,
 )
 from igroteka_agents.evaluation.episodes import Episodes, evaluation_envs
-from igroteka_agents.evaluation.minari_writer import Episode, dataset_writer
+from igroteka_agents.evaluation.minari_writer import Episode, check_id, check_place, dataset_writer
 from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.evaluation.seeds import Series
+from igroteka_agents.games import changed_options
 from igroteka_agents.policies.interface import Policy, Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
 from igroteka_agents.progress import progress_bar
@@ -45,18 +48,16 @@ def write_dataset(
     progress: bool = False,
     reference_episodes: int = REFERENCE_EPISODES,
 ) -> dict[str, Any]:
-    """Episode k has seed `seed + k`, as in `evaluate`. The dataset appears whole, or not at all."""
+    """Episode k has seed `seed + k`. The dataset appears whole, or not at all."""
     minari = require("minari", "data")
     require("h5py", "data")
     seeds = validate(Series, {"episodes": episodes, "seed": seed}, "the dataset").seeds
     env = make_env(task, options, render_mode=None)
     game = native(env)
     name = name or f"igroteka/{game.task.name}/{_slug(spec_name(policy))}-v0"
-    if not re.fullmatch(r"([\w-]+/)*[\w-]+-v\d+", name):
-        raise BadValue(f"a dataset's id is like group/name-v0, not {name!r}")
     root = (root or minari.storage.get_dataset_path()).expanduser().absolute()
-    if (root / name).exists():
-        raise BadValue(f"{root / name} exists: choose another --id or --out")
+    check_id(name)
+    check_place(root, name)
     lanes = min(PIXEL_LANES if len(env.observation_space.shape or ()) == 3 else LANES, episodes)
     envs = evaluation_envs(task, lanes, options)
     player = load_policy(policy, envs)
@@ -64,10 +65,10 @@ def write_dataset(
     steps, described = 0, f"{spec_name(policy)} in {resolve_id(task)}, by Igroteka {RELEASE}"
     facts = {"algorithm_name": spec_name(policy), "description": described}
     references = _references(task, envs, reference_episodes, options, progress)
-    assert env.spec is not None
+    spec = _spec_of(env)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=root) as draft:
         with (
-            dataset_writer(Path(draft), name, env.spec, root / name, facts, references) as add,
+            dataset_writer(Path(draft), name, spec, root / name, facts, references) as add,
             progress_bar("playing", episodes, "episodes", progress) as bar,
         ):
             for first in range(0, episodes, lanes):
@@ -80,6 +81,8 @@ def write_dataset(
         "id": name,
         "root": str(root),
         "task": resolve_id(task),
+        "changed_options": changed_options(env),
+        "seed": seed,
         "episodes": episodes,
         "steps": steps,
         **references,
@@ -92,13 +95,27 @@ def _references(
     """The mean returns that Minari scales to 0 and 1. With no limit an expert may never end."""
     if not (episodes and envs.task.expert):
         return {}
-    limited = {**options, "step_limit": envs.step_limit or envs.task.step_limit}
+    limit = envs.step_limit or envs.task.step_limit
+    limited = {**options, "step_limit": limit, "max_episode_steps": limit}
     low, high = (
         evaluate(task, name, episodes, progress=progress, **limited)["return"]["mean"]
         for name in ("random", "expert")
     )
     found = {"ref_min_score": low, "ref_max_score": high, "num_episodes_average_score": episodes}
     return found if high > low else {}
+
+
+def _spec_of(env: Env) -> EnvSpec:
+    """Minari makes the env from it again, in whatever folder it is then."""
+    assert env.spec is not None
+    files = native(env).user_files
+
+    def anywhere(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(anywhere, value))
+        return str(Path(value).absolute()) if isinstance(value, str) and value in files else value
+
+    return replace(env.spec, kwargs={name: anywhere(x) for name, x in env.spec.kwargs.items()})
 
 
 def _slug(policy: str) -> str:

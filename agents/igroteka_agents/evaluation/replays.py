@@ -28,7 +28,8 @@ from igroteka_agents.envs import (
     spaces_of,
     user_files,
 )
-from igroteka_agents.storage.archives import read_archive, write_archive
+from igroteka_agents.games import changed_options
+from igroteka_agents.storage.archives import check_replaceable, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
 REPLAY_FORMAT = Format("replay")
@@ -53,6 +54,7 @@ class Replay:
 
     def save(self, path: Path) -> None:
         arrays = {name: getattr(self, name) for name in ("actions", "rewards", "digests")}
+        check_replaceable(path, REPLAY_FORMAT)
         write_archive(path, REPLAY_FORMAT, self.header, arrays)
 
     @classmethod
@@ -79,11 +81,12 @@ class Replay:
 
     def make_env(self, render_mode: str | None = None) -> Env | Envs:
         header = self.header
+        options = declaration(header.id).without_idle(header.options)  # an old file may have some
         with user_files.provided(header.files):
             if header.seats == 1:
-                return make_env(header.id, header.options, render_mode=render_mode)
+                return make_env(header.id, options, render_mode=render_mode)
             return make_duels(
-                header.id, 1, header.options, render_mode=render_mode, autoreset_mode="Disabled"
+                header.id, 1, options, render_mode=render_mode, autoreset_mode="Disabled"
             )
 
     def play(self, env: Env | Envs) -> Iterator[tuple[NDArray[Any], str | None]]:
@@ -113,9 +116,10 @@ class Replay:
             for step, (_, cause) in enumerate(self.play(env)):
                 if cause and difference is None:
                     difference = {"step": step, "cause": cause}
-            stats = first_stats(env)
+            stats, options = first_stats(env), changed_options(env)
         return {
             "task": self.header.id,
+            "changed_options": options,
             "release": self.header.release,
             "seed": self.header.seed,
             "steps": len(self.actions),

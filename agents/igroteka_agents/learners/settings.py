@@ -5,18 +5,16 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from igroteka_agents.envs import BadValue, Typed, as_known, respell
+from igroteka_agents.envs import WHOLE, BadValue, Typed, as_known, respell
 from igroteka_agents.limits import MOST_CONFIG_LANES, MOST_LAYERS, check_weights, weights_of
 from igroteka_agents.policies.layers import Activation, Window
 from igroteka_agents.policies.network import Architecture
 
 NAMES = ("FastPPO", "PPO", "MaskablePPO", "DQN", "CEM", "FVI")
 
-_WHOLE = BeforeValidator(lambda x: int(x) if isinstance(x, float) and x.is_integer() else x)  # 1e6
-
-Count = Annotated[int, Field(ge=1, le=2**40), _WHOLE]
-CountOrZero = Annotated[int, Field(ge=0, le=2**40), _WHOLE]
-Lanes = Annotated[int, Field(ge=1, le=MOST_CONFIG_LANES), _WHOLE]
+Count = Annotated[int, Field(ge=1, le=2**40), WHOLE]
+CountOrZero = Annotated[int, Field(ge=0, le=2**40), WHOLE]
+Lanes = Annotated[int, Field(ge=1, le=MOST_CONFIG_LANES), WHOLE]
 Widths = Annotated[list[Count], Field(max_length=MOST_LAYERS)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -7,7 +7,7 @@ from string import Template
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.media.tables import as_html
-from igroteka_agents.storage.writing import atomic_write, check_picture
+from igroteka_agents.storage.writing import check_picture, picture_write
 
 SUFFIXES = (".html", ".htm")
 
@@ -47,5 +47,5 @@ def check_page(path: Path) -> None:
 
 
 def write_page(path: Path, whole_page: str) -> None:
-    with atomic_write(path) as file:
+    with picture_write(path) as file:
         file.write(whole_page.encode())

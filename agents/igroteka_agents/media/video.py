@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka_agents.envs import Frame, require
-from igroteka_agents.storage.writing import atomic_write
+from igroteka_agents.storage.writing import GIF_MARK, MP4_MARK, picture_write
 
 SUFFIXES = (".gif", ".mp4")
 
@@ -32,9 +32,16 @@ def require_video() -> None:
 
 
 def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1) -> None:
-    write = _write_gif if path.suffix.lower() == ".gif" else _write_mp4
-    with atomic_write(path) as file:
-        write(file, (magnified(frame, scale) for frame in frames), fps)
+    frames = (magnified(frame, scale) for frame in frames)
+    with picture_write(path) as file:
+        if path.suffix.lower() == ".gif":
+            _write_gif(file, frames, fps)
+            file.seek(-1, io.SEEK_END)  # onto the trailer
+            file.write(GIF_MARK)
+        else:
+            _write_mp4(file, frames, fps)
+            file.seek(0, io.SEEK_END)
+            file.write(MP4_MARK)
 
 
 def seekable_mp4(frames: Iterable[Frame], fps: float) -> bytes:

@@ -22,7 +22,7 @@ _START = """
 import time
 began = time.perf_counter()
 import sys, gymnasium, igroteka
-env = gymnasium.make(sys.argv[1])
+env = gymnasium.make(igroteka.registry.resolve_id(sys.argv[1]))
 env.reset(seed=0)
 env.step(env.action_space.sample())
 print(time.perf_counter() - began)
@@ -121,6 +121,6 @@ def rate(work: Work, seconds: float) -> float:
 
 
 def _start(task_id: str, cache: str) -> float:
-    command = [sys.executable, "-c", _START, task_id]
+    command = [sys.executable, "-P", "-c", _START, task_id]
     environment = os.environ | {"NUMBA_CACHE_DIR": cache}
     return float(subprocess.check_output(command, env=environment, text=True))

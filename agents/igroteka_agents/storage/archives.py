@@ -72,6 +72,8 @@ def _opened(path: Path, form: Format) -> Iterator[Any]:
         raise BadValue(f"{path}: cannot be read: {error.strerror}") from None
     try:
         with file:
+            if not file.peek(1):
+                raise BadValue(f"{path}: is empty, and so is not an Igroteka {form.name} file")
             check_unpacked(file, form.most_bytes, path)
             with np.load(file, allow_pickle=False) as archive:
                 yield archive

@@ -4,9 +4,9 @@ import contextlib
 import itertools
 import json
 import os
+import re
 import secrets
 import time
-import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -15,6 +15,19 @@ from igroteka_agents.envs import BadType, BadValue
 
 PARTIAL = f".{'[0-9a-f]' * 16}.partial"  # what a killed writer leaves behind
 _WAITS = (0.01, 0.05, 0.2, 0.75, 2, 2)  # seconds
+
+# By these we know our pictures. The videos' marks come last, so that no converter copies them.
+GIF_MARK = b"!\xfe\x08Igroteka\x00;"  # a comment, and the trailer
+MP4_MARK = b"\x00\x00\x00\x10freeIgroteka"  # a box that players skip
+_PNG_MARK = re.compile(rb"\x89PNG.{,512}tEXtSoftware\x00Igroteka", re.DOTALL)
+_PAGE_MARK = re.compile(  # the first pages had no generator, but the same lines around it
+    rb'<!doctype html>\s+<html lang="en">\s+<head>\s+<meta charset="utf-8">\s+'
+    rb'(<meta name="generator" content="Igroteka">|<meta name="viewport"[^>]+>\s+'
+    rb"<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; "
+    rb"media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\s+"
+    rb'<link rel="icon" href="data:,">)'
+)
+_MARKED_BYTES = 1024  # at each end of a file
 
 Place = str | os.PathLike[str]
 
@@ -66,11 +79,28 @@ def _replace(partial: Path, target: Path) -> None:
     raise OSError(complaint)
 
 
+@contextlib.contextmanager
+def picture_write(path: Path) -> Iterator[BinaryIO]:
+    """`atomic_write`, unless someone else's file has come to be there meanwhile."""
+    with atomic_write(path) as file:
+        yield file
+        check_picture(path)
+
+
 def check_picture(path: Path) -> None:
-    """A picture, a video or a page may replace another, but no policy, model or replay."""
+    """A picture, a video or a page may replace only an empty file, or one that we wrote."""
     check_writable(path)
-    if zipfile.is_zipfile(path):
-        raise BadValue(f"{path} is not a picture or a video, and would be replaced")
+    if not (path.exists() and (size := path.stat().st_size)):
+        return
+    with path.open("rb") as file:
+        head = file.read(_MARKED_BYTES)
+        file.seek(max(size - _MARKED_BYTES, 0))
+        tail = file.read()
+    if not (_PAGE_MARK.match(head) or _PNG_MARK.match(head) or tail.endswith((GIF_MARK, MP4_MARK))):
+        raise BadValue(
+            f"{path} is not marked as a picture, a video or a page of Igroteka's, "
+            "and would be replaced: choose another name, or delete it"
+        )
 
 
 def check_writable(path: Path) -> None:

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from igroteka.adapters.step_limits import state_limit
 from igroteka.engine.batch import Batch
 from igroteka.engine.options import is_list
-from igroteka.mistakes import BadValue, suggestion
+from igroteka.mistakes import NEAR, BadValue, suggestion
 from igroteka.values import plain, sealed
 
 _STEP_LIMITS = ("max_episode_steps", "_max_episode_steps", "max_cycles", "max_steps")
@@ -47,8 +48,10 @@ class OptionAttributes:
         batch = self.batch
         if name == "np_random":
             batch.draws_seeds = True
-        elif name == "spec" and value is not None:  # so that it can be stored as JSON
-            value.kwargs = plain(value.kwargs)
+        elif name == "spec" and value is not None:
+            own = value.kwargs.keys() & batch.task.own_options.keys()  # checked, and so JSON
+            value.kwargs = plain(value.kwargs) | {key: batch.options[key] for key in own}
+            state_limit(value, batch.options["step_limit"], batch.task.step_limit)
         elif name in _STEP_LIMITS and not (name in batch.options or hasattr(type(self), name)):
             raise BadValue(f"{name} would be ignored: make the environment with step_limit=")
         elif name in batch.settings.changeable:
@@ -57,6 +60,10 @@ class OptionAttributes:
             raise BadValue(f"{name} cannot change in an environment: make one with {name}=")
         elif name in batch.task.scene_keys:
             raise BadValue(f"{name} belongs to one episode: use reset(options={{{name!r}: ...}})")
+        elif not (name[0] == "_" or name in vars(self) or hasattr(type(self), name)):
+            near = suggestion(name, batch.options, NEAR)
+            if near and name not in batch.options:
+                raise BadValue(f"nothing would read {name!r}{near}")
         return True
 
     if not TYPE_CHECKING:  # these would hide every misspelt attribute from mypy

@@ -11,21 +11,23 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils import parallel_to_aec
 
 from igroteka.adapters.base import BatchShell, stats_dict
+from igroteka.adapters.step_limits import limit_of, with_limit
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.state import SEATS
 from igroteka.engine.task import Task
-from igroteka.mistakes import BadValue
+from igroteka.mistakes import NEAR, BadValue, suggestion
 from igroteka.registry import load_task
 
 ByAgent = dict[str, Any]
 
 
 class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
-    def __init__(self, task: Task, max_cycles: int | None = None, **options: Any) -> None:
-        self.attach(Batch(task, 1, options, seats=2))
-        self.max_cycles = max_cycles
+    def __init__(self, task: Task, **options: Any) -> None:
+        if options.get("max_cycles") is not None:
+            options.pop("max_episode_steps", None)  # a variant's, which gives way as in `gym.make`
+        self.attach(Batch(task, 1, with_limit(with_limit(options), "max_cycles"), seats=2))
         self.metadata |= {"name": task.id, "is_parallelizable": True}
         self.possible_agents = list(SEATS)
         self.agents: list[str] = []
@@ -44,7 +46,7 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
 
     @max_cycles.setter
     def max_cycles(self, steps: int | None) -> None:
-        self.batch.shorten("max_cycles", steps)
+        self.batch.change_step_limit(limit_of("max_cycles", steps))
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]
@@ -55,13 +57,12 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        """Options that are no part of a scene are ignored, as PettingZoo requires."""
-        known = {
-            key: value for key, value in (options or {}).items() if key in self.task.scene_keys
-        }
+        """PettingZoo requires that an option which is nothing like ours is ignored."""
+        ours = (*self.task.scene_keys, *self.task.options)
+        known = {key: x for key, x in (options or {}).items() if suggestion(str(key), ours, NEAR)}
         if ignored := [str(key) for key in options or () if key not in known]:
             gym.logger.warn(
-                "reset ignores %s: its options are %s, and set_options changes the task's",
+                "reset ignores %s: its options are %s",
                 ", ".join(ignored),
                 ", ".join(self.task.scene_keys) or "none",
             )

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.adapters.base import BatchShell, stats_dict
+from igroteka.adapters.step_limits import with_limit
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.task import Task
-from igroteka.mistakes import suggestion
 from igroteka.registry import load_task
 
 
 class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
     def __init__(self, task: Task, **options: Any) -> None:
-        self.attach(Batch(task, 1, options))
+        self.attach(Batch(task, 1, with_limit(options)))
         self.observation_space = self.batch.observation.space
         self.action_space = task.action_space()
         sizes = self.batch.action_sizes
@@ -38,8 +38,6 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
     def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
         """No wrapper has this name, and the outermost is about to keep it if the env has not."""
         self._is_plain(name, value)
-        if not hasattr(self, name) and (hint := suggestion(name, self.batch.settings.changeable)):
-            gym.logger.warn("the game does not read %r%s", name, hint)
         return super().set_wrapper_attr(name, value, force=force)
 
     def reset(
@@ -120,17 +118,18 @@ class GameEnv(BatchShell, gym.Env[NDArray[Any], Any]):
 
 def make(task: str, **options: Any) -> GameEnv:
     """The entry point of every id."""
-    env = GameEnv(load_task(task), **options)
-    env.batch.warn_if_longer("max_episode_steps", _limit_given_to_gymnasium())
-    return env
+    if (steps := _limit_given_to_gymnasium()) is not None:
+        options["max_episode_steps"] = steps
+    return GameEnv(load_task(task), **options)
 
 
 def _limit_given_to_gymnasium() -> Any:
     """`gym.make` keeps it from the entry point, and puts a `TimeLimit` around what that returns."""
     caller = sys._getframe(2)
     known = caller.f_locals if caller.f_code is gym.make.__code__ else {}
-    registered = getattr(known.get("env_spec"), "max_episode_steps", None)
-    return known.get("max_episode_steps") or registered
+    if (steps := known.get("max_episode_steps")) is not None:
+        return steps
+    return getattr(known.get("env_spec"), "max_episode_steps", None)
 
 
 # `gym.make` reads this to offer `rgb_array_list` and `ansi_list`.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from igroteka.adapters.attributes import LaneAttributes
 from igroteka.adapters.base import BatchShell
+from igroteka.adapters.step_limits import with_limit
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
@@ -38,9 +39,9 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         """With two `seats`, game i has lanes 2i and 2i + 1."""
         count = Integer(1, "", 1, MOST_LANES // seats).check("num_envs", games) or 1
         refuse_unknown(options, task.options | VECTOR_OPTIONS, "option")
+        options = with_limit(options)
         own = _take_vector_options(options)
         self.attach(Batch(task, count, options, own["num_threads"], seats))
-        self.batch.shorten("max_episode_steps", own["max_episode_steps"])
 
         self.num_envs = self.batch.lanes
         self.copy = own["copy"]

@@ -1,7 +1,6 @@
 """The two bullet-hell tasks: their options, rewards and stats."""
 
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,8 @@ from igroteka.bullet_hell.rules import game as whole_game
 from igroteka.bullet_hell.scratch import Scratch
 from igroteka.bullet_hell.state import Dodge, Game, World
 from igroteka.bullet_hell.tables import FRESH_BOMBS, MAX_BOMBS, MAX_LIVES, SECOND
-from igroteka.engine.levels import GENERATED, NUMBERING, Library
+from igroteka.engine.levels import GENERATED, Library, numbering
+from igroteka.engine.options import Need
 from igroteka.kit import (
     Choice,
     Integer,
@@ -61,6 +61,11 @@ class StageLibrary(Library):
 CARD = Library(GENERATED, "the pattern", (GENERATED, *library.CARDS), per_episode=True)
 STAGE = StageLibrary("1", "the stage of `stage` mode", STAGE_NAMES, per_episode=True)
 
+_GENERATED = Need("card", (GENERATED,))
+_SPELL, _STAGE, _NIGHT = (Need("mode", (mode,)) for mode in ("spell", "stage", "night"))
+_NO_SPELL = Need("mode", ("spell",), bars=True)
+_NO_EXTRA = Need("mode", ("extra",), bars=True), Need("stage", ("extra",), bars=True)
+
 _SHARED_OPTIONS: dict[str, Option] = {
     "frame_skip": Integer(2, "frames a step", 1, SECOND),
     "difficulty": Choice(
@@ -68,7 +73,7 @@ _SHARED_OPTIONS: dict[str, Option] = {
     ),
     "team": Choice("barrier", "a team, or a character alone", CREW_NAMES, per_episode=True),
     "card": CARD,
-    **NUMBERING,
+    **numbering(_GENERATED),
     "bullet_speed": Number(1.0, "times the pattern's", 0.1, 10, per_episode=True),
     "bullet_rate": Number(1.0, "times as many volleys a second", 0.1, 10, per_episode=True),
 }
@@ -103,8 +108,6 @@ class Stats(Record):
 def make_world(options: Options) -> World:
     whole = "stage" in options
     cards, stages = CARD.given(options["card"]), STAGE.given(options.get("stage", "1"))
-    if whole and options["card"] != GENERATED and options.get("mode") != "spell":
-        warnings.warn("`card` is played only with mode='spell'", stacklevel=2)
     tables: Any = library.load_tables(cards.loaded, stages.loaded if whole else ())
     return World(
         other_reward=options["reward"] in ("graze", "score"),
@@ -208,12 +211,21 @@ GAME = Task(
     step_limit=None,
     own_options={
         **_SHARED_OPTIONS,
+        "difficulty": replace(_SHARED_OPTIONS["difficulty"], needs=_NO_EXTRA),
+        "card": replace(CARD, needs=(_SPELL,)),
+        **numbering(_SPELL, _GENERATED),
         "mode": Choice("stage", "what an episode is", spelled(Mode), per_episode=True),
-        "stage": STAGE,
-        "lives": Integer(3, "with the current one", 1, MAX_LIVES, per_episode=True),
-        "fresh_bombs": Integer(FRESH_BOMBS, "a life starts with", 0, MAX_BOMBS, per_episode=True),
-        "continues": Integer(0, "used by themselves, in a night", 0, 12, per_episode=True),
-        "final": Choice("A", "a night's last stage", ("A", "B"), per_episode=True),
+        "stage": replace(STAGE, needs=(_STAGE,)),
+        "lives": Integer(
+            3, "with the current one", 1, MAX_LIVES, per_episode=True, needs=(_NO_SPELL,)
+        ),
+        "fresh_bombs": Integer(
+            FRESH_BOMBS, "a life starts with", 0, MAX_BOMBS, per_episode=True, needs=(_NO_SPELL,)
+        ),
+        "continues": Integer(
+            0, "used by themselves, in a night", 0, 12, per_episode=True, needs=(_NIGHT,)
+        ),
+        "final": Choice("A", "a night's last stage", ("A", "B"), per_episode=True, needs=(_NIGHT,)),
     },
     scene_keys=(*scenes.PLACE, *scenes.BELONGINGS),
     read_scene=scenes.read_scene,

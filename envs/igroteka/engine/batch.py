@@ -1,12 +1,10 @@
 """A batch of games of one task: their records, and the calls into the kernels."""
 
-import numbers
 from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from gymnasium import logger
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
@@ -16,7 +14,8 @@ from igroteka.engine.buffers import Buffers
 from igroteka.engine.checks import check_lanes, spread_seeds
 from igroteka.engine.compiling import Kernel
 from igroteka.engine.kernels import Mode
-from igroteka.engine.options import Integer, Options, refuse_unknown, resolve
+from igroteka.engine.observation import Observation
+from igroteka.engine.options import Options, refuse_unknown, resolve
 from igroteka.engine.records import bytes_of, dtype_of, labelled_dtype, lined_zeros
 from igroteka.engine.settings import Settings
 from igroteka.engine.snapshots import SnapshotCodec, reseed
@@ -73,18 +72,14 @@ class Batch:
         if given.get("render_mode") and not task.screen:
             raise BadValue(f"{task.id} cannot be drawn: give its Task a screen")
         self.options = resolve(declared, given)
+        for name, need in task.idle(self.options).items():
+            raise BadValue(f"{name} {need}: change that, or leave {name} out")
         records, what = count * task.layout.dtype.itemsize, f"{count:,} games of {task.id}"
         check_memory(what, records)
         with user_files.recorded() as self.user_files:
             self.settings = Settings(task, self.options, count, seats)
             self._payroll = self.settings.payroll
-            # What the game is told: of rewards it knows only the names.
-            self.game_options = {**self.options, "reward": self._payroll.kind.names[0]}
-            make_world = task.world or partial(layout.plain_world, task)
-            self.world = make_world(declarations.WorldOptions(task, self.game_options))
-        declarations.check_world(self.world)
-        self.world = self.world._replace(**self.settings.shelves)
-        self.observation = task.observation(self.game_options)
+            self.game_options, self.world, self.observation = self._furnish(self.options)
         space = self.observation.space
         check_memory(what, records + self.lanes * space.low.nbytes)
         self._buffers = Buffers((self.lanes, *space.shape), space.dtype)
@@ -109,24 +104,25 @@ class Batch:
         kept = {name: value for name, value in vars(self).items() if name not in _REMADE}
         return kept | {"_runners": {}}
 
-    def shorten(self, name: str, steps: Any) -> None:
-        """Also truncate at another library's step limit, for which `None` and -1 mean none."""
-        limit = Integer(None, "", 1, optional=True).check(name, None if steps == -1 else steps)
-        self.step_limit = self.options["step_limit"] or 0
-        self.warn_if_longer(name, steps)
-        if limit:
-            self.step_limit = min(limit, self.step_limit or limit)
-        self._forget_runners()
+    def _furnish(self, options: Options) -> tuple[dict[str, Any], Any, Observation]:
+        """What the game is told, its world and its observation. Of rewards it knows only names."""
+        task, told = self.task, {**options, "reward": self._payroll.kind.names[0]}
+        make_world = task.world or partial(layout.plain_world, task)
+        world = make_world(declarations.WorldOptions(task, told))
+        declarations.check_world(world)
+        return told, world._replace(**self.settings.shelves), task.observation(told)
 
-    def warn_if_longer(self, name: str, steps: Any) -> None:
-        """Another library's limit cannot lift ours."""
-        lifts = steps == -1 and self.step_limit == self.task.options["step_limit"].default
-        longer = isinstance(steps, numbers.Integral) and int(steps) > self.step_limit
-        if self.step_limit and (lifts or longer):
-            logger.warn(
-                f"{name}={steps} cannot lengthen an episode of {self.task.id}, which ends after "
-                f"{self.step_limit} steps: pass step_limit={None if lifts else steps} instead"
-            )
+    def change_step_limit(self, steps: int | None) -> None:
+        """A user's game may have read it for its world or its observation."""
+        options = self.options | {"step_limit": steps}
+        with user_files.provided(self.user_files):
+            told, world, observation = self._furnish(options)
+        if observation.space != self.observation.space:
+            raise BadValue(f"the observations depend on the limit: make it with step_limit={steps}")
+        self.game_options, self.world, self.observation = told, world, observation
+        self.options, self.step_limit = options, steps or 0
+        vars(self).pop("_codec", None)
+        self._forget_runners()
 
     def next_values(self, name: str) -> list[Any]:
         """An option as each game's next episode will have it."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.chance import random_below
 from igroteka.engine.jit import compiled
-from igroteka.engine.options import Integer, Option
+from igroteka.engine.options import Integer, Need, Option
 from igroteka.mistakes import BadType, BadValue, suggestion
 from igroteka.values import as_known
 
@@ -24,6 +24,11 @@ NUMBERING = {
     ),
     "start_level": Integer(0, "number of the set's first level", 0, ALL_LEVELS, per_episode=True),
 }
+
+
+def numbering(*needs: Need) -> dict[str, Option]:
+    """For a game that has other levels than generated ones."""
+    return {name: dataclasses.replace(kind, needs=needs) for name, kind in NUMBERING.items()}
 
 
 @compiled

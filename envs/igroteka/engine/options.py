@@ -11,13 +11,30 @@ from numpy.typing import NDArray
 
 from igroteka.engine.records import Shape
 from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
-from igroteka.values import as_known, plain
+from igroteka.values import as_known, plain, thousand_hint
 
 Options = Mapping[str, Any]
 
 _BRIEF = reprlib.Repr()
 _BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 12
 _BRIEF.maxstring = _BRIEF.maxother = 300
+
+
+@dataclass(frozen=True)
+class Need:
+    """What another option must be, or with `bars` must not be, for this one to have an effect."""
+
+    option: str
+    values: tuple[str, ...]
+    bars: bool = False
+
+    def is_met(self, options: Options) -> bool:
+        value = options[self.option]
+        return any((x in self.values) != self.bars for x in (value if is_list(value) else [value]))
+
+    def __str__(self) -> str:
+        values = " or ".join(map(repr, self.values))
+        return f"has no effect {'with' if self.bars else 'without'} {self.option}={values}"
 
 
 @dataclass(frozen=True)
@@ -28,6 +45,7 @@ class Option:
     per_episode: bool = False  # kept in the field of that name in the game's `settings`
     observed: bool = False  # changes what an observation means, so a policy file records it
     structural: bool = False  # changes what a state means, so a snapshot's fingerprint has it
+    needs: tuple[Need, ...] = ()
 
     @property
     def allowed(self) -> str:
@@ -53,6 +71,10 @@ class Option:
     def given(self, value: Any) -> "Option":
         """The option as it stands in an env that was made with `value`."""
         return self
+
+    def unmet(self, options: Options) -> Need | None:
+        """Why it has no effect among these options."""
+        return next((need for need in self.needs if not need.is_met(options)), None)
 
     def complaint(self, name: str, value: Any) -> str:
         return f"{name} must be {self.allowed}, not {_BRIEF.repr(value)}"
@@ -111,6 +133,8 @@ class Integer(Option):
     def check(self, name: str, value: Any) -> int | None:
         if value is None and self.optional:
             return None
+        if hint := thousand_hint(value):
+            raise BadValue(f"{name}: {hint}")
         if isinstance(value, bool) or not isinstance(value, numbers.Integral):
             raise BadType(self.complaint(name, value))
         if int(value) > self.high == Integer.high:

@@ -12,7 +12,7 @@ from gymnasium.spaces import Discrete, MultiDiscrete
 from igroteka import registry
 from igroteka.engine import declarations, layout
 from igroteka.engine.observation import Observation
-from igroteka.engine.options import Choice, Integer, Number, Option, Options, resolve
+from igroteka.engine.options import Choice, Integer, Need, Number, Option, Options, resolve
 from igroteka.engine.records import Record, labelled_dtype
 from igroteka.engine.rewards import Reward
 from igroteka.engine.state import SEATS, DuelState, GameState
@@ -176,6 +176,20 @@ class Task:
             "opponent": Choice(self.opponent, "the other player", self.bots, per_episode=True),
             "seat": Choice("random", "the agent's side", (*SEATS, "random"), per_episode=True),
         }
+
+    def idle(self, options: Options) -> dict[str, Need]:
+        """Those of `options` that are not as usual, and that the others leave with no effect."""
+        declared = self.options
+        needy = [name for name, kind in declared.items() if kind.needs and name in options]
+        if not needy:
+            return {}
+        chosen = resolve(declared, {name: options[name] for name in declared if name in options})
+        unusual = (name for name in needy if chosen[name] != declared[name].default)
+        return {name: need for name in unusual if (need := declared[name].unmet(chosen))}
+
+    def without_idle(self, options: Options) -> dict[str, Any]:
+        idle = self.idle(options)
+        return {name: value for name, value in options.items() if name not in idle}
 
     def require_expert(self) -> None:
         if self.expert is None:

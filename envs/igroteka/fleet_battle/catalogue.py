@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from numpy.typing import NDArray
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from igroteka.documents import Typed, listed, one_of, validate
+from igroteka.documents import WHOLE, Typed, listed, one_of, validate
 from igroteka.fleet_battle.state import MAX_ABILITIES, POINT, ROLL_BITS, Kind, Mission
 from igroteka.kit import blank_array
 from igroteka.mistakes import BadValue, suggestion
@@ -19,17 +19,6 @@ MAX_PRICE = 10**11  # of a unit, or its cargo: times the most units, it still fi
 MAX_RAPID_FIRE = 10_000
 
 
-def _whole(given: Any) -> Any:
-    """People write 1e6, and programs pass NumPy's numbers."""
-    given = given.item() if hasattr(given, "item") and not getattr(given, "shape", ()) else given
-    if isinstance(given, float) and abs(given) < 1e19:
-        if not given.is_integer():
-            raise BadValue(f"must be a whole number, not {given}")
-        return int(given)
-    return given
-
-
-WHOLE = BeforeValidator(_whole)
 Stat = Annotated[float, Field(ge=0, le=MAX_STAT)]
 Change = Annotated[float, Field(ge=-MAX_STAT, le=MAX_STAT)]
 Price = Annotated[int, Field(ge=0, le=MAX_PRICE), WHOLE]

@@ -1,5 +1,6 @@
 """Reading `level.dat` files."""
 
+import contextlib
 import functools
 import math
 import re
@@ -24,7 +25,7 @@ DATA = Path(__file__).with_name("data")
 BUILT_IN = ("arena", "duel", "halls", "maze", "ring")
 FLOOR = ".0 "
 TEXTURES = 8  # a wall's symbol chooses among them by its code point
-DOS_ENCODING = "cp866"
+DOS_ENCODING, WINDOWS_ENCODING = "cp866", "cp1251"
 DOS_END = "\x1a"
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)", re.ASCII)
@@ -37,8 +38,26 @@ def load_levels(names: Sequence[str]) -> NDArray[Any]:
         if name in BUILT_IN:
             row[:] = bytes_of(_built_in(name))
         elif name != GENERATED:
-            row[:] = bytes_of(parse_level(user_files.read(name, DOS_ENCODING), name))
+            row[:] = bytes_of(_read_level(name))
     return levels
+
+
+def _read_level(path: str) -> NDArray[Any]:
+    """The byte 255 is floor in DOS and a wall in Windows: only one reading may give a level."""
+    text = user_files.read(path, DOS_ENCODING).partition(DOS_END)[0]
+    if textfiles.UNSURE not in text:
+        return parse_level(text, path)
+    dos, readings = text.replace(textfiles.UNSURE, "\xa0"), []
+    for encoding in (DOS_ENCODING, WINDOWS_ENCODING):
+        with contextlib.suppress(ValueError):
+            readings.append(parse_level(dos.encode(DOS_ENCODING).decode(encoding), path))
+    if len(readings) != 1:
+        line = text.partition(textfiles.UNSURE)[0].count("\n") + 1
+        raise BadValue(
+            f"{path}: line {line}: the byte 255 is a wall (\u044f) in {WINDOWS_ENCODING}, "
+            f"and floor in {DOS_ENCODING}; save the file as UTF-8"
+        )
+    return readings[0]
 
 
 @functools.cache

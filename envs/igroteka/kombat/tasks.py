@@ -5,7 +5,8 @@ from typing import Annotated, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.levels import GENERATED, NUMBERING, Library
+from igroteka.engine.levels import GENERATED, Library, numbering
+from igroteka.engine.options import Need
 from igroteka.engine.state import SEATS
 from igroteka.kit import (
     Choice,
@@ -97,6 +98,8 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
 
 
 _MOST_ROUNDS = int(ARSENAL[Weapon.PISTOL]["capacity"])
+_PIXELS = (Need("obs_type", ("pixels",)),)
+_SIDE = Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True, needs=_PIXELS)
 
 MATCH = Task(
     id="igroteka/Kombat-v0",
@@ -124,11 +127,11 @@ MATCH = Task(
         "peek": Flag(
             True, "whether a player sees the other's half", observed=True, structural=True
         ),
-        "pixel_width": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
-        "pixel_height": Integer(84, "of `pixels`", SMALLEST_SIDE, LARGEST_SIDE, observed=True),
+        "pixel_width": _SIDE,
+        "pixel_height": _SIDE,
         "render_view": Choice("split", "what render() shows", ("split", "map")),
         "level": LEVEL,
-        **NUMBERING,
+        **numbering(Need("level", (GENERATED,))),
         "frag_limit": Integer(5, "frags that end the match", 1, 1000, per_episode=True),
         "match_seconds": Integer(120, "the match clock", 1, 86_400, per_episode=True),
         "pistol_rounds": Integer(20, "at a life's start", 0, _MOST_ROUNDS, per_episode=True),

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.extras import MissingExtra, require
+from igroteka.extras import MissingExtra, lent_environment, require
 from igroteka.mistakes import Mistake
 from igroteka.viewer.gamepads import Gamepads
 from igroteka.viewer.keys import NAME_AT, RUB_OUT, Keys
@@ -133,13 +133,13 @@ def _start_pygame() -> Any:
             "plain pygame is installed over pygame-ce, which windows need: "
             "pip uninstall pygame pygame-ce, then pip install pygame-ce"
         )
-    # Otherwise SDL turns Ctrl-C and SIGTERM into events, and the process outlives them.
-    os.environ.setdefault("SDL_NO_SIGNAL_HANDLERS", "1")
     named = any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")))
     if sys.platform == "linux" and not named:
         raise NoDisplay("cannot open a window: there is no display")
     try:
-        pygame.display.init()
+        # Otherwise SDL turns Ctrl-C and SIGTERM into events, and the process outlives them.
+        with lent_environment(SDL_NO_SIGNAL_HANDLERS="1"):
+            pygame.display.init()
     except pygame.error as error:
         raise NoDisplay(f"cannot open a window: {error}") from None
     unseen = pygame.display.get_driver() in ("offscreen", "dummy")

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from igroteka.bullet_hell import names
 from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, Item, spelled
@@ -10,6 +10,7 @@ from igroteka.bullet_hell.patterns.rows import MAX_POINTS, TITLE_BYTES, Aim, Dye
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, MAX_SPELL_BONUS
 from igroteka.documents import Typed, Versioned, listed, one_of
 from igroteka.mistakes import BadValue
+from igroteka.values import thousand_hint
 
 FOR_EVER = 1_000_000  # frames
 MOST_SPLITS = 3  # one inside another
@@ -208,7 +209,18 @@ def _check_point(point: list[float]) -> list[float]:
     return point
 
 
-Point = Annotated[list[Pixels], Field(min_length=2, max_length=3), AfterValidator(_check_point)]
+def _check_frames(given: Any) -> Any:
+    if isinstance(given, list) and len(given) == 3 and (hint := thousand_hint(given[2])):
+        raise BadValue(f"a point's frames: {hint}")
+    return given
+
+
+Point = Annotated[
+    list[Pixels],
+    Field(min_length=2, max_length=3),
+    AfterValidator(_check_point),
+    BeforeValidator(_check_frames),
+]
 Path = Annotated[list[Point], Field(min_length=1, max_length=MAX_POINTS)]
 Emitters = Annotated[list[Emitter], listed, Field(max_length=16)]
 Drops = dict[Annotated[int, one_of(spelled(Item)[: Item.STAR])], Annotated[int, Field(ge=0, le=64)]]

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka.documents import Typed, Versioned, listed, validate
+from igroteka.documents import WHOLE, Typed, Versioned, listed, validate
 from igroteka.fleet_battle.catalogue import (
     CATALOGUE,
-    WHOLE,
     MissionName,
     Unit,
     amend,
