@@ -26,7 +26,9 @@ def changed_options(envs: Env | Envs) -> dict[str, Any]:
     game = native(envs)
     given, declared = plain(game.options | {"step_limit": game.step_limit}), game.task.options
     del given["render_mode"]
-    usual = {name: plain(declared[name].check(name, plain(declared[name].default))) for name in given}
+    usual = {
+        name: plain(declared[name].check(name, plain(declared[name].default))) for name in given
+    }
     return {name: value for name, value in given.items() if value != usual[name]}
 
 

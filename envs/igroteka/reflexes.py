@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka import aids
 from igroteka.fleet_battle.catalogue import CATALOGUE, NAMES, SHIPS
 from igroteka.mistakes import BadValue
 from igroteka.monster_land.channels import CHANNELS, MIDDLE, WINDOW
@@ -34,6 +35,7 @@ def reflex(envs: Any) -> Callable[[Array, Array, Array], Array]:
             )
 
     def policy(observations: Array, masks: Array, starts: Array) -> Array:
+        aids.note("the reflex")
         parts = {name: observations[..., part] for name, part in layout.items()}
         return rule(parts, masks, envs.policy_noise(len(STEPS)))
 

@@ -3,8 +3,10 @@ import dataclasses
 import itertools
 import json
 import math
+import os
 import pickle
 import runpy
+import shutil
 import sys
 from functools import partial
 from pathlib import Path
@@ -13,7 +15,7 @@ import numpy as np
 import pytest
 
 import igroteka_agents
-from igroteka import entries
+from igroteka import aids, entries
 from igroteka.mistakes import BadValue
 from igroteka_agents import evaluate, load_policy
 from igroteka_agents.benchmarking import protocol
@@ -27,8 +29,6 @@ from published import scoreboard
 
 ROOT = Path(__file__).parents[2]
 TASK, OTHER = "tetris-cells", "fleet-market"
-
-pytestmark = pytest.mark.filterwarnings("ignore:.*which are kept")
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_a_learner_gets_each_task_and_seed_and_its_policy_is_scored(benchmark):
 
     result = benchmark(learn, budget="Full", seeds=2, tasks=["FleetMarket-v0", TASK], out="mine")
     ids = "igroteka/TetrisCells-v0", "igroteka/FleetMarket-v0"
-    assert calls == [(id_, 200_000, seed) for seed in (0, 1) for id_ in ids]
+    assert calls == [(id_, 200_000, seed) for seed in (0, 2**24) for id_ in ids]
     lines = evaluate(TASK, tiring, 8, protocol.SEEDS.start)["stats"]["lines"]["mean"]
     scaled = math.log1p(lines / 50) / math.log1p(70_000 / 50)
     assert result["tasks"][TASK]["raw"]["mean"] == lines > 5
@@ -78,9 +78,9 @@ def test_a_learner_gets_each_task_and_seed_and_its_policy_is_scored(benchmark):
     other = result["tasks"][OTHER]["scaled"]["mean"]
     assert result["score"]["mean"] == pytest.approx((scaled + other) / 2)
     stored = json.loads(Path("mine/benchmark.json").read_text())
-    assert (stored["version"], stored["score"], len(stored["runs"])) == (1, result["score"], 4)
+    assert (stored["version"], stored["score"], len(stored["runs"])) == (2, result["score"], 4)
     assert "numba" in stored["versions"]
-    assert (result["aids"], result["failed"]) == ([], [])
+    assert (result["aids"], result["failed"]) == (["the reflex"], [])
 
 
 def test_all_of_a_learners_envs_share_a_budget_that_may_be_overrun_by_a_twentieth(benchmark):
@@ -96,6 +96,8 @@ def test_all_of_a_learners_envs_share_a_budget_that_may_be_overrun_by_a_twentiet
         (lambda envs: envs.expert_action(), "the expert"),
         (lambda envs: envs.call("expert_action"), "the expert"),
         (lambda envs: load_policy("expert", envs)(None, None, None), "the expert"),
+        (lambda envs: load_policy("pretrained", envs), "a pretrained player"),
+        (lambda envs: evaluate(TASK, "random", 1), "steps outside the budget"),
         (lambda envs: envs.get_state(), "snapshots"),
         (copy.deepcopy, "snapshots"),
         (lambda envs: envs.set_attr("level", 0), "option level"),
@@ -103,13 +105,44 @@ def test_all_of_a_learners_envs_share_a_budget_that_may_be_overrun_by_a_twentiet
     ],
 )
 def test_what_is_used_besides_resets_and_steps_is_noted(use, aid):
-    account = meter(TASK)
-    envs = account.make_envs(2, level=9, copy=False)
-    envs.reset(seed=0)
-    envs.reset(options={"reset_mask": np.array([True, False])})
-    assert account.aids == set()
-    use(envs)
-    assert account.aids == {aid}
+    with aids.noted() as used:
+        envs = meter(TASK).make_envs(2, level=9, copy=False)
+        envs.reset(seed=0)
+        envs.reset(options={"reset_mask": np.array([True, False])})
+        envs.step(np.zeros(2, int))
+        assert used == set()
+        use(envs)
+    assert used == {aid}
+
+
+def test_a_policy_from_before_is_an_aid_and_one_that_the_learner_saved_is_none(
+    benchmark, random_network
+):
+    def saving(make_envs, steps, seed):
+        random_network(make_envs(1)).save("own.npz")
+        return "own.npz"
+
+    assert benchmark(saving)["aids"] == []
+    os.utime("own.npz", (0, 0))
+    assert benchmark(lambda *_: "own.npz")["aids"] == ["a stored policy"]
+    shutil.copy(loading.pretrained_file(OTHER), "copy.npz")
+    assert benchmark(policy="copy.npz", seeds=3, tasks=OTHER)["aids"] == ["a pretrained player"]
+
+
+def test_runs_with_other_seeds_share_no_episode_and_a_mere_reset_is_free(benchmark):
+    met = []
+
+    def learn(make_envs, steps, seed):
+        np.random.RandomState(seed)  # as libraries do, which take only 32 bits
+        envs = make_envs(512, step_limit=1)
+        envs.reset(seed=seed)
+        met.extend(envs.episode_seeds().tolist())
+        for _ in range(4):
+            envs.step(np.zeros(512, int))
+        return "random"
+
+    assert [run["steps"] for run in benchmark(learn, seeds=3)["runs"]] == [2 * 512] * 3
+    assert len(set(met)) == 3 * 512
 
 
 def test_a_result_names_the_aids_of_training_and_of_play(benchmark):
@@ -151,20 +184,18 @@ def test_training_meets_neither_the_seeds_nor_the_levels_of_the_evaluation(bench
 
 
 def test_a_failure_stops_no_other_run_and_only_what_is_missing_is_done_again(benchmark):
-    calls, broken = [], {1}
+    calls = []
 
     def learn(make_envs, steps, seed):
-        calls.append(seed)
-        return None if seed in broken else named("random")
+        calls.append(seed // protocol.SEED_STRIDE)
+        return None if calls == [0, 1] else named("random")
 
     result = benchmark(learn, seeds=3, out="mine")
     assert [(x["seed"], "must return a factory" in x["error"]) for x in result["failed"]] == [
         (1, True)
     ]
     assert result["tasks"][TASK]["runs"] == 2
-    broken.clear()
-    with pytest.warns(UserWarning, match="holds 2 of these runs"):
-        assert benchmark(learn, seeds=3, out="mine")["tasks"][TASK]["runs"] == 3
+    assert benchmark(learn, seeds=3, out="mine")["tasks"][TASK]["runs"] == 3
     assert benchmark(learn, seeds=2, out="mine")["tasks"][TASK]["runs"] == 2
     assert calls == [0, 1, 2, 1]
     assert len(Record.load(Path("mine/benchmark.json")).runs) == 3
@@ -218,9 +249,9 @@ def test_a_folder_is_not_shared_by_lambdas_or_partials_and_outlives_a_damaged_fi
         benchmark(lambda *_: named("reflex"), out="other")
     Path("mine/benchmark.json").write_text("{")
     with pytest.raises(BadValue, match="delete it to have it made again"):
-        benchmark(learn, name=first["entrant"], out="mine")
+        benchmark(partial(learn, policy="random"), out="mine")
     Path("mine/benchmark.json").unlink()
-    assert benchmark(learn, name=first["entrant"], out="mine") == first
+    assert benchmark(partial(learn, policy="random"), out="mine") == first
 
 
 def test_the_command_scores_a_policy_in_a_worker_and_shows_the_references(command):

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from igroteka_agents.cli.sweep import _parse_values
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
 from igroteka_agents.runs.config import Config
 from igroteka_agents.sweeps import search
 from igroteka_agents.sweeps.ranges import Range
@@ -49,7 +50,7 @@ def test_the_best_trial_is_written_and_measured_on_fresh_seeds_and_episodes(comm
     for key, rows in (("fresh", runs[3:6]), ("start", runs[6:])):
         assert best[key]["mean"] == pytest.approx(sum(row["trained"] for row in rows) / 3)
         report = json.loads(Path(rows[0]["folder"], "evaluation.json").read_text())
-        assert report["players"]["trained"]["seed"] == 4
+        assert report["players"]["trained"]["seed"] == EVALUATION_SEED + 4
     assert len(command.json("compare", "found")["runs"][0]["rows"]) == 5
 
     assert f"Trial {best['trial']} was the best" in command.text(*WORDS, *SPACE, "--trials", 3)
@@ -80,6 +81,13 @@ def test_it_closes_in_on_the_best_and_keeps_away_from_failures(command, hill):
     assert any("error" in row for row in result["runs"])
 
 
+@pytest.mark.parametrize("trials", [6, 9])
+def test_a_search_tries_no_values_twice(command, hill, trials):
+    space = "--set", "algorithm.n_epochs=1..3", "--set", "algorithm.hidden=[4],[8,8]"
+    runs = command.json(*WORDS, *space, "--trials", trials)["runs"][:-6]
+    assert len({json.dumps(row["values"]) for row in runs}) == len(runs) == 6
+
+
 def test_a_search_that_was_stopped_goes_on_as_if_it_had_not_been(command, hill, monkeypatch):
     whole = command.json(*WORDS, *SPACE, "--trials", 12, "--out", "whole")["runs"]
     with monkeypatch.context() as patch:
@@ -105,6 +113,8 @@ def test_a_search_that_was_stopped_goes_on_as_if_it_had_not_been(command, hill, 
         ("--trials 2 --set algorithm.gamma=log:0..1", "from above 0"),
         ("--trials 2 --set algorithm.gamma=0.5..2", "algorithm.gamma"),
         ("--trials 2 --set algorithm.gama=0.5..0.9", "did you mean 'gamma'"),
+        ("--trials 2 --set algorithm.gamma=0.5,0.5", "given twice"),
+        ("--trials 2 --set algorithm.final_learning_rate=null,0.1", "cannot be null"),
         ("tetris --trials 2 --set algorithm.gamma=0.5..0.9", "one task"),
         ("--trials 9999 --seeds 0-1 --set algorithm.gamma=0.5..0.9", "the limit is 10,000"),
     ],

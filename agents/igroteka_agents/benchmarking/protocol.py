@@ -11,7 +11,19 @@ SLACK = 0.05  # of a budget, so that a learner may finish its last batch
 
 # The evaluation's. Training is refused these seeds, and its generated levels are numbered lower.
 SEEDS = range(2**63, 2**63 + 10**6)
+# Between the seeds that `learn` is given. No vector env has so many lanes, so under `seed + i` two
+# runs share no episode; and a hundred seeds stay under 2^31, which every library takes.
+SEED_STRIDE = 2**24
 FIRST_LEVEL = 2**31 - 1
+
+# The digests of the games' files as they ship. A test says when one is out of date.
+SOURCES = {
+    "tetris": "e1b996ebfd24",
+    "kombat": "d41f6e701d1c",
+    "monster_land": "943514d6d6c6",
+    "bullet_hell": "c3518f084cf8",
+    "fleet_battle": "a99cda965433",
+}
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """The file of a benchmark's results, and the folder that keeps one for each finished run."""
 
+import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
 
@@ -7,11 +9,13 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.envs import BadValue, Document, read_text
+from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
 from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.storage.formats import Format
+from igroteka_agents.storage.keeping import write_keeping_edits
 from igroteka_agents.storage.writing import PARTIAL, atomic_write, write_json
 
-BENCHMARK_FORMAT = Format("benchmark")
+BENCHMARK_FORMAT = Format("benchmark", (dict,))  # version 2 adds `fingerprint`
 RESULT = "benchmark.json"
 REFERENCES = Path(__file__).parent / "data"
 
@@ -39,6 +43,7 @@ class Record(Document):
     entrant: str  # the learner or the policy
     budget: str | None  # none for a policy
     versions: dict[str, str]
+    fingerprint: Fingerprint = Fingerprint()  # in the record of one run
     score: dict[str, Any] | None = None  # of these runs, for readers of the file
     runs: list[Run] = Field(default=[])
 
@@ -73,20 +78,39 @@ class Folder:
             if path.is_file() or any(not file.match(PARTIAL) for file in path.glob("*")):
                 raise BadValue(f"{path} is neither empty nor a benchmark's folder: choose another")
             path.mkdir(parents=True, exist_ok=True)
-            blank.save(path / RESULT)
+            self.gather(blank)
 
     def runs(self) -> list[Run]:
-        files = self.path.glob(f"*/seed-*/{RESULT}")
-        found = {(run.task, run.seed): run for file in files for run in self._own(file).runs}
+        found = {(run.task, run.seed): run for each in self._records() for run in each.runs}
         return sorted(found.values(), key=lambda run: (list(PROBLEMS).index(run.task), run.seed))
 
-    def keep(self, run: Run, versions: dict[str, str], policy: bytes | None) -> None:
+    def check_same_code(self, now: Callable[[str], Fingerprint]) -> None:
+        """`now` gives that of a run of a task."""
+        for record in self._records():
+            for run in record.runs:
+                if found := record.fingerprint.differences(now(run.task)):
+                    raise BadValue(
+                        f"{self.path} holds runs from before a change of {named(found)}: "
+                        "undo that, or choose another folder"
+                    )
+
+    def gather(self, record: Record) -> None:
+        text = json.dumps(BENCHMARK_FORMAT.stamp(record), indent=2) + "\n"
+        write_keeping_edits(self.path / RESULT, text.encode())
+
+    def _records(self) -> list[Record]:
+        return [self._own(file) for file in sorted(self.path.glob(f"*/seed-*/{RESULT}"))]
+
+    def keep(
+        self, run: Run, versions: dict[str, str], fingerprint: Fingerprint, policy: bytes | None
+    ) -> None:
         place = self.path / run.task / f"seed-{run.seed}"
         place.mkdir(parents=True, exist_ok=True)
         if policy is not None:
             with atomic_write(place / POLICY_FILE) as file:
                 file.write(policy)
-        self._blank.model_copy(update={"versions": versions, "runs": [run]}).save(place / RESULT)
+        made = {"versions": versions, "fingerprint": fingerprint, "runs": [run]}
+        self._blank.model_copy(update=made).save(place / RESULT)
 
     def _own(self, file: Path) -> Record:
         try:

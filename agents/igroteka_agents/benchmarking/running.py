@@ -3,20 +3,29 @@
 import functools
 import os
 import sys
-import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from gymnasium.vector.utils import CloudpickleWrapper
 from pydantic import Field
 
+from igroteka_agents.benchmarking import rules
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import RESULT, Folder, Record, references
+from igroteka_agents.benchmarking.records import Folder, Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.benchmarking.showing import Scored
-from igroteka_agents.benchmarking.trial import Learn, Outcome, Trial, carry_out, load_learner
+from igroteka_agents.benchmarking.trial import (
+    LEARNERS,
+    Learn,
+    Outcome,
+    Trial,
+    carry_out,
+    fingerprint_of,
+    load_learner,
+)
 from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, validate
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
 from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
@@ -24,6 +33,8 @@ from igroteka_agents.printable import printable
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.folder import fresh_folder, versions
 from igroteka_agents.workers import Done, Failure, Workers, attempt
+
+_matched: set[str] = set()  # in a worker: the callers' fingerprints that it has too
 
 
 class _Arguments(Typed):
@@ -50,8 +61,9 @@ def benchmark(
     """The JSON document of `igroteka benchmark`.
 
     `learn(make_envs, steps, seed)` is called for each task and seed, and returns a policy's
-    factory. A `policy` in its place is scored as it is. Runs that `out` holds are kept. With no
-    `workers` and no `ray`, the runs take turns in this process.
+    factory. A `policy` in its place is scored as it is. Runs that `out` holds are kept, if
+    the same code made them. With no `workers` and no `ray`, the runs take turns in this
+    process.
     """
     if (learn is None) == (policy is None):
         raise BadValue("the benchmark takes a learner or a policy: one of them, and not both")
@@ -63,6 +75,8 @@ def benchmark(
     given = validate(_Arguments, asked, "benchmark")
     chosen = _problems(given.tasks)
     entrant: Any = policy if learn is None else learn
+    module = entrant.partition(":")[0] if isinstance(entrant, str) else None
+    imported_anew = module is not None and module not in sys.modules and module not in LEARNERS
     if learn is not None:  # a mistake must not wait for every run to fail by it
         load_learner(learn)
     elif not callable(entrant):
@@ -71,20 +85,21 @@ def benchmark(
         entrant=given.name or _name_of(entrant), budget=learn and given.budget, versions=versions()
     )
     folder = Folder(fresh_folder("benchmark") if out is None else Path(out).expanduser(), blank)
+    now = functools.cache(lambda task: fingerprint_of(task, entrant, learn is not None))
+    folder.check_same_code(now)
     wanted = [(task, seed) for seed in range(given.seeds if learn else 1) for task in chosen]
-    if progress:
-        print(f"The runs go to {printable(str(folder.path))}.", file=sys.stderr)
     kept = {(run.task, run.seed) for run in folder.runs()}.intersection(wanted)
-    if kept:
-        warnings.warn(
-            f"{folder.path} holds {len(kept)} of these runs, which are kept: "
-            "if the code has changed since, choose another folder",
-            stacklevel=2,
-        )
-    trials = [Trial(*key, blank.budget, entrant) for key in wanted if key not in kept]
+    if progress:
+        held = f", which holds {len(kept)} of them already" * bool(kept)
+        print(f"The runs go to {printable(str(folder.path))}{held}.", file=sys.stderr)
+    due = [key for key in wanted if key not in kept]
+    untouched = rules.untouched(tuple(chosen)) if due else {}
+    trials = [Trial(task, seed, blank.budget, entrant, untouched[task]) for task, seed in due]
+    # Nothing has been set in a module that was imported just now, but it may have read the clock.
+    expected = {task: now(task).game if imported_anew else now(task) for task, _ in due}
     failed = []
     with progress_bar("benchmark", len(wanted), "runs", progress, len(kept)) as bar:
-        for place, outcome in _spread(trials, given.workers, ray):
+        for place, outcome in _spread(trials, expected, given.workers, ray):
             if isinstance(outcome, Failure):
                 trial = trials[place]
                 failed.append({"task": trial.task, "seed": trial.seed, "error": outcome.cause})
@@ -99,11 +114,11 @@ def benchmark(
 
 def report(record: Record, tasks: Sequence[str]) -> dict[str, Any]:
     """With the references that have these tasks, and its budget or none."""
-    result = record.model_dump() | summary(record.runs, tasks)
+    result = record.model_dump(exclude={"fingerprint"}) | summary(record, tasks)
     for task, figures in result["tasks"].items():
         figures["stat"] = declaration(task).main_stat
     suited = (x for x in references().values() if record.budget in (None, x.budget) or not x.budget)
-    scored = {each.title: summary(each.runs, tasks) for each in suited}
+    scored = {each.title: summary(each, tasks) for each in suited}
     return result | {
         "aids": sorted({aid for run in record.runs for aid in run.aids}),
         "references": {title: each for title, each in scored.items() if each["score"]},
@@ -129,13 +144,24 @@ def _problems(tasks: Sequence[str] | str | None) -> list[str]:
     return [task for task in PROBLEMS if task in names]
 
 
-def _spread(trials: list[Trial], workers: int | None, ray: str | None) -> Done:
+def _spread(
+    trials: list[Trial], expected: Mapping[str, Fingerprint], workers: int | None, ray: str | None
+) -> Done:
     if workers is None and ray is None:
         return ((place, attempt(carry_out, trial)) for place, trial in enumerate(trials))
-    jobs: list[Any] = [functools.partial(carry_out, trial) for trial in trials]
+    jobs: list[Any] = [functools.partial(_as_the_caller, expected, trial) for trial in trials]
     # Unlike pickle, this carries a function of a notebook.
     parcels = [CloudpickleWrapper(job) for job in jobs]
     return Workers(workers, ray).spread(_open, parcels)
+
+
+def _as_the_caller(expected: Mapping[str, Fingerprint], trial: Trial) -> Outcome:
+    """All tasks are checked before the first run, after which a change is the entrant's own."""
+    for task, fingerprint in expected.items():
+        if fingerprint.short not in _matched:
+            fingerprint.check_worker(fingerprint_of(task, trial.entrant, bool(trial.budget)))
+            _matched.add(fingerprint.short)
+    return carry_out(trial)
 
 
 def _open(parcel: Any) -> Outcome:
@@ -146,7 +172,7 @@ def _open(parcel: Any) -> Outcome:
 def _gather(folder: Folder, blank: Record) -> Record:
     runs = folder.runs()
     tasks = list(dict.fromkeys(run.task for run in runs))
-    score = summary(runs, tasks)["score"] if runs else None
+    score = summary(blank.model_copy(update={"runs": runs}), tasks)["score"] if runs else None
     record = blank.model_copy(update={"runs": runs, "score": score})
-    record.save(folder.path / RESULT)
+    folder.gather(record)
     return record

@@ -1,6 +1,7 @@
 """One run: a learner on one task with one seed, and then the evaluation of what it returns."""
 
 import contextlib
+import functools
 import os
 import tempfile
 from collections.abc import Callable
@@ -10,15 +11,33 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from igroteka_agents.benchmarking.protocol import FIRST_LEVEL, PROBLEMS, SEEDS, SLACK
+from igroteka_agents.benchmarking import rules
+from igroteka_agents.benchmarking.protocol import FIRST_LEVEL, PROBLEMS, SEED_STRIDE, SEEDS, SLACK
 from igroteka_agents.benchmarking.records import Run
-from igroteka_agents.envs import BadType, BadValue, declaration, import_named, make_envs, meter
+from igroteka_agents.envs import (
+    BadType,
+    BadValue,
+    aids,
+    declaration,
+    import_named,
+    make_envs,
+    meter,
+)
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.policies.interface import Spec
-from igroteka_agents.policies.loading import POLICY_FILE, load_policy
+from igroteka_agents.policies.loading import (
+    POLICY_FILE,
+    STORED,
+    code_of,
+    is_code,
+    load_policy,
+    policy_file,
+)
 from igroteka_agents.policies.network import Network
 from igroteka_agents.runs.folder import versions
+from igroteka_agents.storage.shipped import shipped_file
 
 Learn = Callable[[Callable[..., Any], int, int], Spec]  # (make_envs, steps, seed) -> a policy
 
@@ -27,6 +46,8 @@ LEARNERS = {
     "sb3": "igroteka_agents.benchmarking.sb3:learn",
 }
 
+_state: set[str] = set()  # parts that an entrant has changed by running, which are no settings
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -34,11 +55,13 @@ class Trial:
     seed: int
     budget: str | None  # with none, the entrant is a policy
     entrant: Any  # a `Learn`, its name, or a policy's spec
+    untouched: Fingerprint  # of the task's game
 
 
 class Outcome(NamedTuple):
     run: Run
     versions: dict[str, str]
+    fingerprint: Fingerprint
     policy: bytes | None  # its file, if it is a network of ours
 
 
@@ -53,18 +76,48 @@ def load_learner(learner: Learn | str) -> Learn:
     return learner
 
 
+def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
+    envs, parts = make_envs(task, 1, {}), dict[str, Any]()
+    if learns:
+        parts["the learner"] = load_learner(entrant)
+        if isinstance(entrant, str) and entrant.lower() in LEARNERS:
+            parts["igroteka's config"] = shipped_file(task).read_bytes().splitlines()
+    elif is_code(entrant):
+        parts["the policy"] = code_of(entrant)
+    elif file := policy_file(entrant, envs):
+        parts["the policy's file"] = file.read_bytes()
+    return Fingerprint.of(envs, parts).without(_state)
+
+
 def carry_out(trial: Trial) -> Outcome:
     problem, policy, seconds = PROBLEMS[trial.task], trial.entrant, 0.0
-    training = meter(trial.task, problem.budget(trial.budget), SLACK, SEEDS)
-    if trial.budget is not None:
-        learn = load_learner(trial.entrant)
-        make_envs(trial.task, 1, {}).reset(seed=0)  # compiling is not the learner's time
-        began = _cpu_seconds()
-        policy = learn(training.make_envs, int(problem.budget(trial.budget)), trial.seed)
-        seconds = _cpu_seconds() - began
-        if not (callable(policy) or isinstance(policy, str | os.PathLike)):
-            raise BadType(f"learn must return a factory, factory(envs) -> policy, not {policy!r}")
-    figures, aids = _evaluate(trial.task, policy)
+    made_of = functools.partial(fingerprint_of, trial.task, trial.entrant, bool(trial.budget))
+    inspect = functools.partial(rules.note_changes, trial.task, trial.untouched)
+    training = meter(trial.task, problem.budget(trial.budget), SLACK, SEEDS, inspect)
+    before = made_of()
+    make_envs(trial.task, 1, {}).reset(seed=0)  # compiling is not the learner's time
+    envs = _evaluation_envs(trial.task)
+    with aids.noted() as used, contextlib.closing(envs):
+        inspect()
+        if trial.budget is not None:
+            learn, steps = load_learner(trial.entrant), int(problem.budget(trial.budget))
+            began = _cpu_seconds()
+            try:
+                policy = learn(training.make_envs, steps, trial.seed * SEED_STRIDE)
+                seconds = _cpu_seconds() - began
+            finally:
+                _state.update(before.differences(made_of()))
+            if not (callable(policy) or isinstance(policy, str | os.PathLike)):
+                raise BadType(
+                    f"learn must return a factory, factory(envs) -> policy, not {policy!r}"
+                )
+        played = Episodes(envs, load_policy(policy, envs), SEEDS[: problem.episodes])
+        ordered = sorted(played, key=lambda episode: episode["seed"])
+        inspect()
+    _state.update(before.differences(made_of()))
+    figures = [episode["stats"][envs.task.main_stat] for episode in ordered]
+    if any(part.startswith("igroteka.reflexes") for part in before.learning):
+        used.add("the reflex")
     run = Run(
         task=trial.task,
         seed=trial.seed,
@@ -74,21 +127,16 @@ def carry_out(trial: Trial) -> Outcome:
         mean=float(np.mean(figures)),
         sd=float(np.std(figures, ddof=1)),
         scaled=float(problem.scaled(np.mean(figures))),
-        aids=sorted(training.aids | aids),
+        aids=sorted(used - {STORED} if trial.budget is None else used),
     )
-    return Outcome(run, versions(), _file_of(policy) if isinstance(policy, Network) else None)
+    file = _file_of(policy) if isinstance(policy, Network) else None
+    return Outcome(run, versions(), before.without(_state), file)
 
 
-def _evaluate(task: str, policy: Spec) -> tuple[list[float], set[str]]:
-    """Each episode's figure, and what the policy used."""
-    declared, account = declaration(task), meter(task)
-    levels = {"start_level": FIRST_LEVEL} if "start_level" in declared.options else {}
-    envs = account.make_envs(DEFAULT_LANES, autoreset_mode="Disabled", **levels)
-    account.aids.clear()
-    with contextlib.closing(envs):
-        played = Episodes(envs, load_policy(policy, envs), SEEDS[: PROBLEMS[task].episodes])
-        ordered = sorted(played, key=lambda episode: episode["seed"])
-    return [episode["stats"][declared.main_stat] for episode in ordered], account.aids
+def _evaluation_envs(task: str) -> Any:
+    """They are metered too, so that what a policy asks of them is noted."""
+    levels = {"start_level": FIRST_LEVEL} if "start_level" in declaration(task).options else {}
+    return meter(task).make_envs(DEFAULT_LANES, autoreset_mode="Disabled", **levels)
 
 
 def _cpu_seconds() -> float:

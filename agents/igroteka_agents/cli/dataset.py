@@ -9,11 +9,14 @@ from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.datasets import REFERENCE_EPISODES, write_dataset
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES
+from igroteka_agents.games import game_of
+from igroteka_agents.policies.own_game import own_options
 
 
 def _describe(result: Result) -> str:
     return (
-        f"{result['episodes']:,} episodes of {result['task']}, {result['steps']:,} steps, "
+        f"{result['episodes']:,} episodes of {game_of(result)} from seed {result['seed']}, "
+        f"{result['steps']:,} steps, "
         f"are in {result['root']}: minari.load_dataset({result['id']!r})"
     ) + "\nIt has no reference scores." * ("ref_max_score" not in result)
 
@@ -48,4 +51,5 @@ def command(
     options: Options,
 ) -> Result:
     """Write a policy's episodes on TASK as a Minari dataset."""
-    return write_dataset(task, policy, episodes, seed, options, name, out, True, reference_episodes)
+    with own_options(task, [policy], options) as own:
+        return write_dataset(task, policy, episodes, seed, own, name, out, True, reference_episodes)

@@ -7,6 +7,8 @@ from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.achievements import PREFIX
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.games import game_of
 from igroteka_agents.media.tables import Table, figures_table
 
 
@@ -15,7 +17,7 @@ def _describe(result: Result) -> str:
     paid = "return" if stats.get("return") in (None, result["return"]) else "reward paid"
     figures = {**stats, paid: result["return"], "length": result["length"]}
     return (
-        f"{result['policy']} on {result['task']}: {result['episodes']} episodes from seed "
+        f"{result['policy']} on {game_of(result)}: {result['episodes']} episodes from seed "
         f"{result['seed']}, {result['truncated']} truncated\n{figures_table('', figures)}"
         f"{_achievements(result) if 'achievements' in result else ''}"
     )
@@ -35,7 +37,7 @@ def _achievements(result: Result) -> str:
 @click.argument("task")
 @click.option("--policy", required=True, help=POLICY_HELP)
 @click.option("--episodes", type=click.IntRange(1), default=DEFAULT_EPISODES, help="How many.")
-@click.option("--seed", type=SEED, default=0, help="Episode k uses this seed plus k.")
+@click.option("--seed", type=SEED, default=EVALUATION_SEED, help="Episode k uses this seed plus k.")
 @click.option(
     "--num-envs",
     type=click.IntRange(1),

@@ -9,10 +9,21 @@ from gymnasium.vector import VectorEnv
 
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
-from igroteka_agents.envs import Env, Envs, Options, declaration, make_duels, make_env, play
+from igroteka_agents.envs import (
+    Env,
+    Envs,
+    Options,
+    declaration,
+    make_duels,
+    make_env,
+    play,
+    resolve_id,
+)
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
+from igroteka_agents.games import changed_options, game_of
 from igroteka_agents.media.tables import stats_line
 from igroteka_agents.policies.loading import default_spec, load_policy
+from igroteka_agents.policies.own_game import own_options
 from igroteka_agents.printable import printable
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.user_folder import SavedMemory, scores_file
@@ -20,9 +31,8 @@ from igroteka_agents.storage.writing import numbered
 
 
 def _describe(result: Result) -> str:
-    return "\n".join(
-        [stats_line(result["stats"]), *(f"saved {file}" for file in result["replays"])]
-    )
+    played = f"{game_of(result)}: {stats_line(result['stats'])}"
+    return "\n".join([played, *(f"saved {file}" for file in result["replays"])])
 
 
 @click.command("play", epilog=examples("play kombat --versus hard"))
@@ -54,7 +64,10 @@ def command(
     """
     if record is not None:
         check_replaceable(record, REPLAY_FORMAT)
-    with contextlib.closing(_Host(task, options, policy, versus)) as host:
+    with (
+        own_options(task, [policy, versus], options, seats=2) as own,
+        contextlib.closing(_Host(task, own, policy, versus)) as host,
+    ):
         env, policies = host.remake({}, host.opponent)
         games = _Games(host, record)
         try:
@@ -71,7 +84,8 @@ def command(
             raise
         finally:
             games.save()
-    return {"stats": stats, "replays": list(map(str, games.saved))}
+    game = {"task": resolve_id(task), "changed_options": changed_options(host.env)}
+    return game | {"stats": stats, "replays": list(map(str, games.saved))}
 
 
 class _Host:
@@ -101,6 +115,7 @@ class _Host:
         if None in self._specs:
             self._specs[self._seat] = opponent
         options = {**self._options, **chosen}
+        options = self._task.without_idle(options) if chosen else options
         if self._task.players == 1 and self._specs == [None, None]:
             self.env = make_env(self._name, options, render_mode="rgb_array")
         else:

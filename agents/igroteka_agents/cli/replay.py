@@ -9,6 +9,7 @@ from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import BadValue, Mistake, NoDisplay, resolve_id
 from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.games import game_of
 from igroteka_agents.media.player import Seat
 from igroteka_agents.media.rollouts import Rollout, check_file, file_steps
 from igroteka_agents.media.tables import stats_line
@@ -16,7 +17,7 @@ from igroteka_agents.media.tables import stats_line
 
 def _describe(result: Result) -> str:
     return (
-        f"{result['task']}, seed {result['seed']}: all {result['steps']:,} steps are as recorded; "
+        f"{game_of(result)}, seed {result['seed']}: all {result['steps']:,} steps are as recorded; "
         f"{stats_line(result['stats'])}"
     )
 

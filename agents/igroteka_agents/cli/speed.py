@@ -7,6 +7,7 @@ import click
 from igroteka_agents.cli.common import options_flag
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import TASKS, Options
+from igroteka_agents.games import worded
 from igroteka_agents.media.tables import Table, number
 from igroteka_agents.speed.measures import YARDSTICK, YARDSTICK_LANES, Bench, Row, measure_all
 
@@ -17,6 +18,7 @@ def _describe(result: Result) -> str:
     return (
         f"Y = {number(result['Y'])} steps/s: Gymnasium's NumPy {YARDSTICK} with {YARDSTICK_LANES} "
         "lanes, timed again beside each row\n\n"
+        + f"With {worded(result['options'])}:\n" * bool(result["options"])
         + str(Table([HEADINGS, *map(cells, result["results"])], ALIGNMENT))
     )
 
@@ -40,7 +42,8 @@ def cells(row: Row) -> list[str]:
 def command(task: str | None, startup: bool, seconds: float, options: Options) -> Result:
     """Measure the speed of TASK, or of all tasks, on this machine."""
     benches = [Bench(name, options, seconds) for name in ([task] if task else TASKS)]
-    return measure_all([measure for bench in benches for measure in bench.measures(startup)])
+    result = measure_all([measure for bench in benches for measure in bench.measures(startup)])
+    return result | {"options": options}
 
 
 former_name = copy.copy(command)

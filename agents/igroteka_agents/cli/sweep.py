@@ -12,9 +12,10 @@ from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.cli.train import advise
 from igroteka_agents.cli.values import parse_value, split_values
 from igroteka_agents.envs import BadValue
+from igroteka_agents.games import described
 from igroteka_agents.jobs.learning import require_training
 from igroteka_agents.limits import MOST_SWEEP_RUNS
-from igroteka_agents.media.tables import Table, interval, number
+from igroteka_agents.media.tables import ONE_SEED, Table, interval, number
 from igroteka_agents.sweeps.ranges import Range, Space
 from igroteka_agents.sweeps.search import FRESH_SEEDS, search
 from igroteka_agents.sweeps.sweep import sweep
@@ -25,7 +26,9 @@ _RANGE = re.compile(rf"\s*(log\s*:)?{_END}\.\.{_END}", re.IGNORECASE)
 
 
 def _label(row: Result) -> str:
-    return " ".join([row["task"], *(f"{key}={value}" for key, value in row["values"].items())])
+    values, options = row["values"], row.get("changed_options") or {}
+    unsaid = {name: x for name, x in options.items() if f"options.{name}" not in values}
+    return " ".join([described(row["task"], unsaid), *(f"{k}={x}" for k, x in values.items())])
 
 
 def _describe(result: Result) -> str:
@@ -37,7 +40,12 @@ def _describe(result: Result) -> str:
     ending = f"{result['folder']} has the runs, results.csv and results.json."
     verdict = _verdict(result["best"]) if "best" in result else []
     table = _trials(result) if "best" in result else _table(result)
-    return "\n".join([str(table), "", *failures, *verdict, ending])
+    rows = result["table"]
+    firsts = ", ".join(dict.fromkeys(str(x) for row in rows for x in row["evaluation_seeds"]))
+    notes = [f"The episodes are those from seed {firsts}."] * bool(rows)
+    notes += [ONE_SEED] * ("best" not in result and any(row["seeds"] == 1 for row in rows))
+    heading = [f"{_label(result['runs'][-1] | {'values': {}})}:"] if "best" in result else []
+    return "\n".join([*heading, str(table), "", *notes, *failures, *verdict, ending])
 
 
 def _trials(result: Result) -> Table:
@@ -45,10 +53,12 @@ def _trials(result: Result) -> Table:
     for run in result["runs"]:
         if (name := Path(run["folder"]).parent.name).startswith("trial-") and "error" not in run:
             trials.setdefault(name.removeprefix("trial-"), []).append(run)
-    rows = [["trial", *(key.rpartition(".")[2] for key in keys), result["table"][0]["stat"]]]
+    rows = [
+        ["trial", *(key.rpartition(".")[2] for key in keys), "seeds", result["table"][0]["stat"]]
+    ]
     for name, runs in trials.items():
         figure = number(fmean(run["trained"] for run in runs))
-        rows.append([name, *(str(runs[0]["values"][key]) for key in keys), figure])
+        rows.append([name, *(str(runs[0]["values"][key]) for key in keys), str(len(runs)), figure])
     return Table(rows, ">" * len(rows[0]))
 
 
@@ -64,12 +74,13 @@ def _verdict(best: Result) -> list[str]:
 
 
 def _table(result: Result) -> Table:
-    rows = [["", "stat", "seeds", "trained", "95% interval", "random", "expert"]]
+    rows = [["", "stat", "steps", "seeds", "trained", "95% interval", "random", "expert"]]
     for row in result["table"]:
         trained = number(row["trained"]["mean"]), interval(row["trained"]["ci95"])
         others = number(row["random"]), "-" if row["expert"] is None else number(row["expert"])
-        rows.append([_label(row), row["stat"], str(row["seeds"]), *trained, *others])
-    return Table(rows, "<<>>>>>")
+        sizes = f"{row['budget']:,}" if row["budget"] else "-", str(row["seeds"])
+        rows.append([_label(row), row["stat"], *sizes, *trained, *others])
+    return Table(rows, "<<>>>>>>")
 
 
 def _parse_seeds(_: object, __: object, text: str | None) -> list[int]:
@@ -129,7 +140,7 @@ def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> Space:
 )
 @common.config_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the configs' steps.")
-@click.option("--out", type=common.PATH, default="runs/sweep", help="The sweep's folder.")
+@click.option("--out", type=common.PATH, help="Its folder.  [default: runs/sweep, or the next]")
 @common.workers_flag
 @common.ray_flag
 @common.options_flag
@@ -139,7 +150,7 @@ def command(
     seeds: list[int],
     values: Space,
     trials: int | None,
-    out: Path,
+    out: Path | None,
     workers: int | None,
     ray: str | None,
     **shared: Any,

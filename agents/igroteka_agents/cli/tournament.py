@@ -10,6 +10,7 @@ from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import core_count
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
 from igroteka_agents.jobs.rating import tournament
 from igroteka_agents.jobs.results import check_matrix
 from igroteka_agents.league.tournament import DEFAULT_MATCHES
@@ -29,7 +30,7 @@ from igroteka_agents.limits import MOST_MATCHES
     default=DEFAULT_MATCHES,
     help="For each pair: half from each seat, on the same seeds.",
 )
-@click.option("--seed", type=common.SEED, default=0, help="The first of the seeds.")
+@click.option("--seed", type=common.SEED, default=EVALUATION_SEED, help="The first of the seeds.")
 @click.option("--out", type=common.PATH, help="Draw the matrix of results in this .png file.")
 @click.option(
     "--num-envs",

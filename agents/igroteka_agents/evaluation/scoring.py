@@ -1,16 +1,19 @@
 """Playing a policy on exact seeds, and summing up how it did."""
 
 import contextlib
+import math
 from statistics import fmean
 from typing import Any
 
-from igroteka_agents.envs import RELEASE, Options, resolve_id, validate
+from igroteka_agents.envs import RELEASE, BadValue, Options, resolve_id, validate
 from igroteka_agents.evaluation.achievements import achievements
 from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
-from igroteka_agents.evaluation.seeds import Series
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED, Series
 from igroteka_agents.evaluation.statistics import figure
+from igroteka_agents.games import changed_options
 from igroteka_agents.policies.interface import Factory, Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.policies.own_game import own_options
 from igroteka_agents.progress import progress_bar
 
 DEFAULT_EPISODES = 100
@@ -21,7 +24,7 @@ def evaluate(
     task: str,
     policy: Spec,
     episodes: int = DEFAULT_EPISODES,
-    seed: int = 0,
+    seed: int = EVALUATION_SEED,
     *,
     num_envs: int = DEFAULT_LANES,
     progress: bool = False,
@@ -30,12 +33,16 @@ def evaluate(
     """The JSON document of `igroteka evaluate`.
 
     Episode k is played to its end from seed `seed + k`, so `num_envs` changes only the speed.
-    `policy` is anything that `load_policy` takes, and `options` go to the environment.
+    `policy` is anything that `load_policy` takes, and `options` go to the environment,
+    over those of a run's own evaluation.
     """
     series = validate(
         Series, {"episodes": episodes, "seed": seed, "num_envs": num_envs}, "evaluate"
     )
-    with contextlib.closing(evaluation_envs(task, series.lanes, options)) as envs:
+    with (
+        own_options(task, [policy], options) as options,
+        contextlib.closing(evaluation_envs(task, series.lanes, options)) as envs,
+    ):
         playing = Episodes(envs, load_policy(policy, envs), series.seeds)
         played = []
         with progress_bar(spec_name(policy), series.episodes, "episodes", progress) as bar:
@@ -47,6 +54,7 @@ def evaluate(
         "policy": spec_name(policy),
         "release": RELEASE,
         "options": envs.options,
+        "changed_options": changed_options(envs),
         "seed": series.seed,
         "main_stat": envs.task.main_stat,
         **summarise(played),
@@ -63,6 +71,10 @@ def mean_stat(task: str, policy: Factory, seeds: range, options: Options) -> flo
 def summarise(episodes: list[Episode]) -> dict[str, Any]:
     ordered = sorted(episodes, key=lambda episode: episode["seed"])
     names = ordered[0]["stats"]
+    for episode in ordered:
+        for name, value in {"return": episode["return"], **episode["stats"]}.items():
+            if not math.isfinite(value):
+                raise BadValue(f"the game's {name} is {value} with the seed {episode['seed']}")
     return {
         "episodes": len(ordered),
         "truncated": sum(episode["truncated"] for episode in ordered),

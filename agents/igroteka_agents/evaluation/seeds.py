@@ -8,6 +8,8 @@ from igroteka_agents.envs import BadValue, Document, hash_seed
 from igroteka_agents.limits import MOST_EPISODES
 
 MAX_SEED = 2**64 - 1
+# The first of an evaluation, by default: far past the seeds that people type, or take from a clock.
+EVALUATION_SEED = 10**15
 _HELD_OUT_STREAM = -1  # training's streams are its step counts
 
 

@@ -6,7 +6,15 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from igroteka_agents.envs import RELEASE, BadValue, Document, Games, game_parts, make_envs, register_lanes
+from igroteka_agents.envs import (
+    RELEASE,
+    BadValue,
+    Document,
+    Games,
+    game_parts,
+    make_envs,
+    register_lanes,
+)
 from igroteka_agents.fingerprints.code import OURS, Digests, digest, digests
 
 MOST_NAMED = 3  # of the parts that differ

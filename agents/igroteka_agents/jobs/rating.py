@@ -7,10 +7,12 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadType, Options, Typed, validate
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
 from igroteka_agents.jobs.results import Standings, check_matrix
 from igroteka_agents.league import tournament as rounds
 from igroteka_agents.limits import MOST_MATCHES, MOST_WORKERS
 from igroteka_agents.policies.interface import Spec
+from igroteka_agents.policies.own_game import own_options
 from igroteka_agents.storage.writing import Place, path_of
 from igroteka_agents.workers import Workers
 
@@ -26,7 +28,7 @@ def tournament(
     task: str,
     players: Sequence[Spec] | Mapping[str, Spec],
     matches: int = rounds.DEFAULT_MATCHES,
-    seed: int = 0,
+    seed: int = EVALUATION_SEED,
     *,
     out: Place | None = None,
     num_envs: int = DEFAULT_AT_ONCE,
@@ -46,10 +48,12 @@ def tournament(
     asked = {"matches": matches, "seed": seed, "num_envs": num_envs, "workers": workers}
     given = validate(_Arguments, asked, "tournament")
     spread = Workers(given.workers or (None if ray else 1), ray)
-    terms = given.matches, given.seed, {**(options or {}), **more_options}, given.num_envs
     if out is not None:
         check_matrix(path_of(out))
-    result = Standings(rounds.tournament(task, players, *terms, progress, spread))
+    specs = players.values() if isinstance(players, Mapping) else players
+    with own_options(task, specs, {**(options or {}), **more_options}, seats=2) as options:
+        terms = given.matches, given.seed, options, given.num_envs
+        result = Standings(rounds.tournament(task, players, *terms, progress, spread))
     if out is not None:
         result.save(out)
     return result

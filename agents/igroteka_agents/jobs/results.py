@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import BadValue, require
+from igroteka_agents.games import game_of
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.tables import Part, Shown, Table, figures_table, interval, scores_table
 from igroteka_agents.policies.loading import POLICY_FILE
 from igroteka_agents.storage.writing import Place, check_picture, path_of
+
+THIS_PLAYER = "An interval is that of this one player. Another seed of training makes another."
 
 
 class Finished(Shown):
@@ -45,12 +48,13 @@ class Trained(Finished):
         report = self.evaluation
         stat, players = report["main_stat"], report["players"]
         yield (
-            f"{report['task']} after {report['steps']:,} steps, "
-            f"on {players['trained']['episodes']} unseen episodes:"
+            f"{game_of(report)} after {report['steps']:,} steps with the seed {report['seed']}, on "
+            f"{players['trained']['episodes']} unseen episodes from seed {report['evaluation_seed']}:"
         )
         yield figures_table(stat, {name: each["stats"][stat] for name, each in players.items()})
         if cut := [f"{name} {x['truncated']}" for name, x in players.items() if x["truncated"]]:
             yield f"Episodes cut off by the step limit: {', '.join(cut)}."
+        yield THIS_PLAYER
         yield self.folder / "curve.png"
         yield self._contents("the policy (policy.npz)", "these figures (evaluation.json)")
 
@@ -59,10 +63,12 @@ class Selfplayed(Finished):
     def parts(self) -> Iterator[Part]:
         report = self.evaluation
         yield (
-            f"{report['task']} after {report['steps']:,} steps and {report['seconds'] / 60:.1f} "
-            f"minutes of self-play, on {report['matches']:,} unseen matches each:"
+            f"{game_of(report)} after {report['steps']:,} steps and {report['seconds'] / 60:.1f} "
+            f"minutes of self-play with the seed {report['seed']}, on {report['matches']:,} unseen "
+            f"matches each from seed {report['evaluation_seed']}:"
         )
         yield scores_table("against", report["results"])
+        yield THIS_PLAYER
         yield self.folder / "rating.png"
         kept = self._contents("the player (policy.npz)", "the table of results (results.json)")
         yield f"{report['quarter']} is the nearest to a quarter of the way.\n{kept}"
@@ -79,7 +85,7 @@ class Standings(Shown, dict[str, Any]):
         plot_matrix(path, self)
 
     def parts(self) -> Iterator[Part]:
-        yield f"{self['task']}: {self['matches']:,} matches a pair, from seed {self['seed']}"
+        yield f"{game_of(self)}: {self['matches']:,} matches a pair, from seed {self['seed']}"
         names = ranking(self)
         rows = [["", "player", "Elo", "95% interval", *(f"v {n + 1}" for n in range(len(names)))]]
         for place, name in enumerate(names, start=1):

@@ -5,9 +5,12 @@ from typing import Annotated, Self
 from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from igroteka_agents.envs import BadValue, Typed
+from igroteka_agents.evaluation.matches import paired_seeds
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
 from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Share
 from igroteka_agents.runs.config import RunConfig
-from igroteka_agents.runs.plan import TRAINING, Kind
+from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
+from igroteka_agents.runs.reports import LeagueReport, Report
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import LEAGUES
 
@@ -34,7 +37,7 @@ class Measuring(Typed):
     time_share: Share = 0.08  # of the run, at most
     matches: Matches = 32  # against each opponent, during training
     final_matches: Matches = 200
-    seed: Seed = 0  # of the first final match
+    seed: Seed = EVALUATION_SEED  # of the first final match
 
 
 class LeagueConfig(RunConfig):
@@ -52,8 +55,18 @@ class LeagueConfig(RunConfig):
             raise BadValue(f"a mixture needs FastPPO, not {self.algorithm.name}")
         return self
 
+    @property
+    def evaluation_seeds(self) -> range:
+        return paired_seeds(self.measuring.seed, self.measuring.final_matches)
+
 
 LEAGUE = Kind(
-    LeagueConfig, Format("league"), LEAGUES, "-selfplay", (*TRAINING.may_change, "minutes"), 2
+    LeagueConfig,
+    Format("league", (begun_by_first_release,)),
+    LeagueReport,
+    LEAGUES,
+    "-selfplay",
+    (*TRAINING.may_change, "minutes"),
+    players=2,
 )
-EXPLOITER = Kind(LeagueConfig, None, LEAGUES, "-exploiter", players=2)
+EXPLOITER = Kind(LeagueConfig, None, Report, LEAGUES, "-exploiter", players=2)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from igroteka_agents.games import game_of
 from igroteka_agents.league.results import Table
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.curves import plain_text, plot_curve, save_figure
@@ -41,7 +42,7 @@ def plot_exploiter(path: Path, report: dict[str, Any]) -> None:
         "matches that ended in training": report["curve"],
         f"the exploiter, on {report['matches']} unseen matches": final,
     }
-    title = f"An exploiter of {report['policy']}"
+    title = f"An exploiter of {report['policy']} on {game_of(report)}, seed {report['seed']}"
     plot_curve(path, title, SCORE_UNIT, curves, {"even": 0.5})
 
 
@@ -63,7 +64,8 @@ def plot_matrix(path: Path, result: dict[str, Any]) -> None:
     rated = [f"{_label(name)}\nElo {round(result['ratings'][name]['elo'])}" for name in names]
     axes.set_xticks(places, list(map(_label, names)), rotation=30, ha="right")
     axes.set_yticks(places, rated)
-    axes.set_title(f"{result['task']}, {result['matches']:,} matches a pair")
+    played = f"{result['matches']:,} matches a pair, from seed {result['seed']}"
+    axes.set_title(printable(f"{game_of(result)}\n{played}"), wrap=True)
     save_figure(figure, path)
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from igroteka_agents.evaluation.matches import OUTCOME
 from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
@@ -40,7 +41,7 @@ class League(Run[LeagueConfig]):
         envs = Reporting(self._versus, self._pool.note)
         super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
         self._mixer = Mixer(plan.task, config, mixing, self.folder) if mixing else None
-        self.snapshots = Snapshots(self.folder, self.checkpoints, self._mixer)
+        self.snapshots = Snapshots(self.folder, self.game, self.checkpoints, self._mixer)
         self._limits = Budget(config.steps, config.minutes)
         self._examiner = Examiner(plan.task, config, self._versus.task.bots, self.snapshots)
         self._check_seconds = _FIRST_CHECK_SECONDS
@@ -120,7 +121,8 @@ class League(Run[LeagueConfig]):
         return {name: functools.partial(self._plot, plot) for name, plot in plots.items()}
 
     def _plot(self, plot: Callable[..., None], path: Path, _: object) -> None:
-        plot(path, self.plan.task, Table.load(self.folder), self._examiner.bots)
+        game = f"{described(self.plan.task, self.game.options)}, seed {self.config.seed}"
+        plot(path, game, Table.load(self.folder), self._examiner.bots)
 
     @property
     def _seconds(self) -> float:

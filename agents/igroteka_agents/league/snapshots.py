@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import BadValue
+from igroteka_agents.games import Game
 from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.pool import EVEN
 from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Table
@@ -16,8 +17,10 @@ from igroteka_agents.runs.checkpoints import Checkpoints
 class Snapshots:
     """A snapshot is written as its policy file, its row in the table, and last its checkpoint."""
 
-    def __init__(self, folder: Path, checkpoints: Checkpoints, mixer: Mixer | None) -> None:
-        self.folder = folder
+    def __init__(
+        self, folder: Path, game: Game, checkpoints: Checkpoints, mixer: Mixer | None
+    ) -> None:
+        self.folder, self._game = folder, game
         self.table = Table()
         self._checkpoints = checkpoints
         self._mixer = mixer
@@ -48,7 +51,7 @@ class Snapshots:
         measuring = self.newest.measuring_seconds if self.table.snapshots else 0.0
         snapshot = Snapshot(steps=learner.steps, seconds=seconds, measuring_seconds=measuring)
         (self.folder / SNAPSHOTS).mkdir(exist_ok=True)
-        network.save(self.folder / snapshot.name)
+        network.playing(self._game).save(self.folder / snapshot.name)
         self.table.snapshots.append(snapshot)
         self.table.form[snapshot.name] = EVEN
         self.table.save(self.folder)
@@ -66,4 +69,4 @@ class Snapshots:
         self.table.save(self.folder)
 
     def load(self, name: str) -> Network:
-        return Network.load(self.folder / name)
+        return Network.load(self.folder / name).playing(self._game)

@@ -1,5 +1,6 @@
 """Every pair of some players, on the same seeds from both seats."""
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,25 +10,31 @@ import numpy as np
 from igroteka_agents.envs import (
     RELEASE,
     BadValue,
+    Games,
     Options,
     check_memory,
     core_count,
     make_duels,
     resolve_id,
+    user_files,
     validate,
 )
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
 from igroteka_agents.evaluation.seeds import Series
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
+from igroteka_agents.games import changed_options
 from igroteka_agents.league.pairings import Pairing, packed, play_pairing
 from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
 from igroteka_agents.limits import MOST_PLAYERS
 from igroteka_agents.policies.interface import Spec, spec_name
-from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.policies.loading import code_of, is_code, load_policy
 from igroteka_agents.progress import progress_bar
-from igroteka_agents.workers import Failure, Workers
+from igroteka_agents.workers import Done, Failure, Workers
 
 DEFAULT_MATCHES = 200
 IN_THIS_PROCESS = Workers(1)
+
+_matched: set[str] = set()  # in a worker: the callers' fingerprints that it has too
 
 
 def tournament(
@@ -55,7 +62,7 @@ def tournament(
     scores = np.empty((len(pairs), 2, len(seeds)))
     with progress_bar("playing", len(pairs) * matches, "matches", progress) as bar:
         for place, result in (
-            enumerate(map(play_pairing, jobs)) if here else workers.spread(play_pairing, jobs)
+            enumerate(map(play_pairing, jobs)) if here else _spread(jobs, duels, players, workers)
         ):
             if isinstance(result, Failure):
                 raise BadValue(f"{' v '.join(names[i] for i in pairs[place])}: {result.cause}")
@@ -65,10 +72,30 @@ def tournament(
         "task": resolve_id(task),
         "release": RELEASE,
         "options": duels.options,
+        "changed_options": changed_options(duels),
         "seed": seed,
         "matches": matches,
         **standings(names, pairs, scores),
     }
+
+
+def _spread(jobs: list[Pairing], duels: Games, players: Sequence[Spec], workers: Workers) -> Done:
+    factories = {spec_name(each): each for each in players if is_code(each)}
+    work = functools.partial(_play_as_the_caller, factories, _fingerprint(duels, factories))
+    return workers.spread(work, jobs)
+
+
+def _fingerprint(duels: Games, factories: Mapping[str, Spec]) -> Fingerprint:
+    return Fingerprint.of(duels, {name: code_of(each) for name, each in factories.items()})
+
+
+def _play_as_the_caller(factories: Mapping[str, Spec], wanted: Fingerprint, job: Pairing) -> Scores:
+    if wanted.short not in _matched:  # later, a factory may have changed its own variables
+        with user_files.provided(job.texts):
+            duels = make_duels(job.task, 1, job.options)
+        wanted.check_worker(_fingerprint(duels, factories))
+        _matched.add(wanted.short)
+    return play_pairing(job)
 
 
 def standings(names: Sequence[str], pairs: Pairs, scores: Scores) -> dict[str, Any]:

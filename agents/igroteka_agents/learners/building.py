@@ -8,6 +8,15 @@ from igroteka_agents.learners.settings import Algorithm, CrossEntropy, Device, F
 from igroteka_agents.learners.value_iteration import FittedValues
 
 
+def learner_class(algorithm: Algorithm) -> type:
+    own = {Fast: FastPPO, CrossEntropy: CrossEntropySearch, ValueIteration: FittedValues}
+    if type(algorithm) in own:
+        return own[type(algorithm)]
+    from igroteka_agents.learners.sb3 import StableBaselines
+
+    return StableBaselines
+
+
 def build_learner(
     algorithm: Algorithm, envs: Envs, seed: int, stat: str, device: Device, threads: int
 ) -> Learner:

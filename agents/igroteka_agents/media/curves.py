@@ -39,15 +39,30 @@ def plot_curve(
     curves: Mapping[str, Points],
     levels: Mapping[str, float],
     linear: bool = False,
+    apart: Mapping[str, Points] | None = None,
 ) -> None:
-    """`curves` over the steps of training, against the constant `levels` of other players."""
-    figure = Figure(figsize=(8, 4.5), layout="constrained")
-    axes = figure.subplots()
+    """`curves` over the steps of training, against the constant `levels` of other players.
+
+    Those `apart` are of another game, and get a scale of their own below.
+    """
+    apart = {label: points for label, points in (apart or {}).items() if points}
+    figure = Figure(figsize=(8, 4.5 + 2 * len(apart)), layout="constrained")
+    heights = [2] + [1] * len(apart)
+    axes, *others = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     draw_curves(axes, curves, levels, linear)
-    axes.set(title=printable(title), xlabel="steps of training", ylabel=unit)
+    axes.set_title(printable(title), wrap=True)
+    for other, (label, points) in zip(others, apart.items(), strict=True):
+        other.plot(*zip(*points, strict=True), color="0.45")
+        other.sharex(axes)
+        other.set_title(printable(label), fontsize="medium", wrap=True)
+        other.grid(alpha=0.25)
+    for each in axes, *others:
+        each.set(xlabel="steps of training", ylabel=unit)
     lines = axes.get_lines()  # named one by one, or those that begin with `_` would be left out
     names = [printable(str(line.get_label())) for line in lines]
-    figure.legend(lines, names, loc="outside lower center", ncols=2, frameon=False)
+    axes.legend(
+        lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False
+    )
     save_figure(figure, path)
 
 
@@ -73,4 +88,4 @@ def draw_curves(
 
 def save_figure(figure: Figure, path: Path) -> None:
     with atomic_write(path) as file:
-        figure.savefig(file, format="png", dpi=110)
+        figure.savefig(file, format="png", dpi=110, metadata={"Software": "Igroteka"})

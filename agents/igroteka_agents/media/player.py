@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import Env, Envs, Frame, native, plain
+from igroteka_agents.envs import Env, Envs, Frame, native
 from igroteka_agents.evaluation.matches import SEATS
 from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.games import changed_options, worded
 from igroteka_agents.media.pages import page, shipped
 from igroteka_agents.media.sights import sights
 from igroteka_agents.media.video import magnified, seekable_mp4
@@ -50,7 +51,7 @@ def player_page(
     episode = {
         "task": game.task.name,
         "seed": str(replay.header.seed),  # too long for a number of JavaScript's
-        "options": _changed_options(env, replay),
+        "options": [worded({name: value}) for name, value in changed_options(env).items()],
         "ended": bool(np.all(game.batch.finished())),
         "fps": game.film_fps,
         "ends": sheet.ends,
@@ -68,15 +69,6 @@ def player_page(
     )
     title = f"{' against '.join(names)} on {game.task.name}"
     return page(title, body, "player.css", ["panel.js", "timeline.js", "player.js"])
-
-
-def _changed_options(env: Env | Envs, replay: Replay) -> list[str]:
-    usual = native(env).task.options
-    return [
-        f"{name}={json.dumps(value, ensure_ascii=False)}"
-        for name, value in replay.header.options.items()
-        if plain(value) != plain(usual[name].default)
-    ]
 
 
 class _Sheet:

@@ -20,6 +20,7 @@ from igroteka_agents.envs import (
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
 from igroteka_agents.evaluation.seeds import MAX_SEED
+from igroteka_agents.games import changed_options
 from igroteka_agents.limits import MOST_PAGE_STEPS
 from igroteka_agents.media.player import Seat
 from igroteka_agents.media.rollouts import (
@@ -31,6 +32,7 @@ from igroteka_agents.media.rollouts import (
 )
 from igroteka_agents.policies.interface import Spec, Thinker, Thoughts, spec_name
 from igroteka_agents.policies.loading import default_spec, load_policy
+from igroteka_agents.policies.own_game import own_options
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.writing import Place, path_of
 
@@ -68,7 +70,9 @@ def watch(
         check_replaceable(kept, REPLAY_FORMAT)
         if file is not None and file.resolve() == kept.resolve():
             raise BadValue(f"--out and --record both name {file}")
-    episode = Performance(task, policy, given.seed, {**(options or {}), **more_options}, versus)
+    asked, seats = {**(options or {}), **more_options}, 1 if versus is None else 2
+    with own_options(task, [policy, versus], asked, seats) as options:
+        episode = Performance(task, policy, given.seed, options, versus)
     with contextlib.closing(episode.envs) as envs:
         most = given.steps or (None if window else file_steps(envs))
         moments = itertools.islice(episode.moments(), most and most + 1)
@@ -128,6 +132,7 @@ class Performance:
         names = {role: spec_name(spec) for role, spec in self._specs.items()}
         summary = {
             "task": self.envs.task.id,
+            "changed_options": changed_options(self.envs),
             **names,
             "seed": self._seed,
             "steps": self.recorder.steps,

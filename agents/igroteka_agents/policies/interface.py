@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue
+from igroteka_agents.envs import BadValue, aids
 
 # (observations, masks, starts) -> actions, each with a row for every lane
 Policy = Callable[[NDArray[Any], NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]
@@ -30,8 +30,11 @@ class Thinker:
     act: Policy
     thoughts: Callable[[], Thoughts]
     source: object = None  # the network, if `act` does nothing but play it
+    aid: tuple[str, float] | None = None  # as the benchmark notes it, for one from a file
 
     def __call__(self, observations: Any, masks: Any, starts: Any) -> NDArray[Any]:
+        if self.aid:
+            aids.note(*self.aid)
         return self.act(observations, masks, starts)
 
 

@@ -37,6 +37,11 @@ class Mixture:
     members: tuple[Network, ...]
     chances: tuple[float, ...]
 
+    @property
+    def header(self) -> Header:
+        """What its members share."""
+        return self.members[0].header
+
     def __call__(self, envs: Env | Envs, source: object = "the mixture") -> Policy:
         """A mixture is a factory of policies."""
         for member in self.members:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -23,6 +23,7 @@ from igroteka_agents.envs import (
     game_in,
     spaces_of,
 )
+from igroteka_agents.games import Game
 from igroteka_agents.limits import check_numbers
 from igroteka_agents.policies.choosing import best, chances, in_space, masked, sample
 from igroteka_agents.policies.fit import Fit, Size
@@ -64,6 +65,7 @@ class Header(Document):
     picture: Picture | None = None  # what a `cnn` or a `set` looks at
     strides: list[Size] = Field(default=[])  # of its convolutions
     critic_reads: CriticReads | None = None  # none, if it has no critic
+    game: Game | None = None  # in which its run was evaluated
 
 
 @dataclass(frozen=True)
@@ -195,6 +197,9 @@ class Network:
             return in_space(choices, space)
 
         return Thinker(policy, lambda: last[0](), self)
+
+    def playing(self, game: Game) -> "Network":
+        return replace(self, header=self.header.model_copy(update={"game": game}))
 
     def arrays(self) -> Arrays:
         arrays: Arrays = {} if self.embedding is None else {"embedding": self.embedding}

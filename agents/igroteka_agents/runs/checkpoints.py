@@ -35,7 +35,9 @@ class Checkpoints:
         if path.stem.isdecimal() and path.exists() and _steps_in(path) != learner.steps:
             set_aside(path, "is not this run's checkpoint")
         learner.save(path, notes)
-        own = [file for steps, file in self._numbered() if _steps_in(file) == steps <= learner.steps]
+        own = [
+            file for steps, file in self._numbered() if _steps_in(file) == steps <= learner.steps
+        ]
         for old in own[:-KEPT]:
             with contextlib.suppress(PermissionError):  # on Windows, while it is being read
                 old.unlink()

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, JsonValue, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from igroteka_agents.envs import (
     MOST_THREADS,
     BadValue,
+    OptionValue,
     Typed,
     as_known,
     core_count,
@@ -42,7 +43,7 @@ class RunConfig(Typed):
     seed: Seed = 0
     torch_threads: Annotated[int, Field(ge=1, le=MOST_THREADS)] | None = None
     device: Device = "cpu"
-    options: dict[str, JsonValue] = Field(default={})
+    options: dict[str, OptionValue] = Field(default={})
     algorithm: Algorithm
 
     @classmethod
@@ -112,7 +113,7 @@ def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:
 class Evaluation(Typed):
     episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 100
     seed: Seed = EVALUATION_SEED
-    options: dict[str, JsonValue] = Field(default={})  # laid over the options of training
+    options: dict[str, OptionValue] = Field(default={})  # laid over the options of training
     curve_points: CountOrZero = 10
     curve_episodes: Annotated[Count, Field(le=MOST_EPISODES)] = 20
 
@@ -120,8 +121,8 @@ class Evaluation(Typed):
 class Config(RunConfig):
     num_envs: Lanes = 16
     checkpoint_seconds: NonNegativeFloat = 30.0
-    practice: dict[str, JsonValue] = Field(default={})  # options for training alone
-    variations: list[dict[str, JsonValue]] = Field(default=[])  # which the lanes take in turn
+    practice: dict[str, OptionValue] = Field(default={})  # options for training alone
+    variations: list[dict[str, OptionValue]] = Field(default=[])  # which the lanes take in turn
     evaluation: Evaluation = Evaluation()
 
     @model_validator(mode="after")

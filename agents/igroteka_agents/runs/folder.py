@@ -10,7 +10,6 @@ import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
-from typing import Any
 
 from igroteka_agents.envs import RELEASE, BadValue, require
 from igroteka_agents.storage.writing import PARTIAL, numbered

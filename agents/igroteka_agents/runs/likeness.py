@@ -45,5 +45,7 @@ def _plays_as_it_did(folder: Path, plan: Plan[Any]) -> bool:
         return True
     then = report["players"]["random"]
     episodes = then["per_episode"][:REPLAYED_EPISODES]
-    again = evaluate(plan.task, "random", len(episodes), then["seed"], **plan.config.evaluation_options)
+    again = evaluate(
+        plan.task, "random", len(episodes), then["seed"], **plan.config.evaluation_options
+    )
     return bool(again["per_episode"] == episodes)

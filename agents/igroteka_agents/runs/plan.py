@@ -9,9 +9,9 @@ from pydantic import Field, JsonValue
 
 from igroteka_agents.envs import (
     RELEASE,
-    Games,
     BadValue,
     Document,
+    Games,
     as_known,
     make_duels,
     make_envs,
@@ -109,7 +109,9 @@ class Kind(Generic[C]):
         if twice := [key for key in changes or {} if respell(key) in fixed]:
             raise BadValue(f"{twice[0]} is given twice: as a change of the config, and by itself")
         changes = flags | (changes or {})
-        folder = next(iter(numbered_folders(name + self.suffix)), None) if resume and not out else out
+        folder = (
+            next(iter(numbered_folders(name + self.suffix)), None) if resume and not out else out
+        )
         record = folder and self._record_in(folder, resume)
         if config_file is not None:
             config = self.config.read(file_or_shipped(Path(config_file), self.shipped))

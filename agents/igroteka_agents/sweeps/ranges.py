@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from igroteka_agents.envs import BadValue
+from igroteka_agents.limits import MOST_SWEEP_RUNS
 
 Space = dict[str, "Range | list[Any]"]  # by dotted key
 
@@ -18,7 +19,10 @@ class Range:
     log: bool
 
     def __post_init__(self) -> None:
-        if not all(type(x) in (int, float) and abs(x) < 1e300 for x in (self.low, self.high)):
+        if not all(
+            (type(x) is int or isinstance(x, float)) and abs(x) < 1e300
+            for x in (self.low, self.high)
+        ):
             raise BadValue(f"the ends of a range must be numbers, not {self}")
         if not (0 if self.log else -math.inf) < self.low < self.high:
             raise BadValue(f"the range {self} must rise{', from above 0' * self.log}")
@@ -29,6 +33,15 @@ class Range:
     @property
     def whole(self) -> bool:
         return isinstance(self.low, int) and isinstance(self.high, int)
+
+    @property
+    def choices(self) -> range:
+        """Its first whole numbers, which are more than a search can try."""
+        return (
+            range(int(self.low), int(self.high) + 1)[: MOST_SWEEP_RUNS + 1]
+            if self.whole
+            else range(0)
+        )
 
     def rounded(self, value: float) -> float:
         """To about a thousandth of the range, or of the value, so that a config can be read."""

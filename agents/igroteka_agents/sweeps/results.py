@@ -1,39 +1,62 @@
 """A sweep's `results.json` and `results.csv`, which keep the rows of the sweeps before it."""
 
+import contextlib
 import csv
 import io
 import json
+import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, read_text
+from igroteka_agents.envs import BadValue, Mistake, read_text
 from igroteka_agents.evaluation.statistics import Figure, figure, over_runs
-from igroteka_agents.storage.writing import atomic_write, write_json
+from igroteka_agents.games import worded
+from igroteka_agents.runs.reading import read_run
+from igroteka_agents.storage.keeping import was_edited, write_keeping_edits
 
 Row = dict[str, Any]
 
 JSON, CSV = "results.json", "results.csv"
-_COLUMNS = ("seed", "steps", "stat", "trained", "random", "expert", "error", "folder")
+_COLUMNS = "seed", "steps", "stat", "trained", "random", "expert", "error", "folder", "options"
+_SHARED = ("task", "values", "changed_options", "budget", "episodes", "stat", "random", "expert")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def earlier_rows(out: Path) -> list[Row]:
     """Refuses a folder in which these names are another's files."""
     foreign = "is not a sweep's, or is damaged, and would be replaced: move it, or choose another"
-    if (out / CSV).exists():
-        with (out / CSV).open("rb") as file:
-            heading = file.readline(2**16).rstrip()
-        if not (heading.startswith(b"task,") and heading.endswith(",".join(_COLUMNS).encode())):
-            raise BadValue(f"{out / CSV} {foreign} --out")
     if not (out / JSON).exists():
         if (out / CSV).exists():
-            raise BadValue(f"{out / CSV} has lost its {JSON}: move it, or choose another --out")
+            raise BadValue(f"{out / CSV} {foreign} --out")
         return []
     try:
-        rows = json.loads(read_text(out / JSON))["runs"]
-        return [{**row, "values": dict(row["values"])} for row in rows if _place(row)]
+        rows = [row | {"values": dict(row["values"])} for row in _rows_in(out / JSON)]
+        figures = (row[key] for row in rows if "error" not in row for key in ("trained", "random"))
+        if all(map(_place, rows)) and all(map(math.isfinite, figures)):
+            return rows
     except (ValueError, LookupError, TypeError, RecursionError):
-        raise BadValue(f"{out / JSON} {foreign} --out") from None
+        pass
+    raise BadValue(f"{out / JSON} {foreign} --out")
+
+
+def _rows_in(path: Path) -> Any:
+    return json.loads(read_text(path))["runs"]
+
+
+def result_in(folder: Path) -> Row:
+    """What a finished run adds to its row."""
+    run = read_run(folder)
+    stat, players = run.report["main_stat"], run.report["players"]
+    return {
+        "steps": run.report["steps"],
+        "budget": run.config.steps,
+        "changed_options": run.options,
+        "evaluation_seed": run.seeds.start,
+        "episodes": len(run.seeds),
+        "stat": stat,
+        **{name: each["stats"][stat]["mean"] for name, each in players.items()},
+    }
 
 
 def write_results(out: Path, rows: list[Row]) -> dict[str, Any]:
@@ -42,16 +65,27 @@ def write_results(out: Path, rows: list[Row]) -> dict[str, Any]:
     for row in rows:
         if "error" not in row or "error" in earlier.get(_place(row), {}):
             earlier.pop(_place(row), None)
-    everything = [*earlier.values(), *rows]
+    everything = [*_confirmed(out, earlier), *rows]
     result = {
         "folder": str(out),
         "table": _table([row for row in everything if "error" not in row]),
         "runs": everything,
         "failed": [row for row in rows if "error" in row],
     }
-    write_json(out / JSON, result)
+    write_keeping_edits(out / JSON, (json.dumps(result, indent=2) + "\n").encode())
     _write_csv(out / CSV, everything)
     return result
+
+
+def _confirmed(out: Path, earlier: dict[tuple[str, ...], Row]) -> Iterator[Row]:
+    """With their figures from their runs. Where a run is gone, an edited row is not believed."""
+    believed = not (earlier and was_edited(out / JSON))
+    for place, row in earlier.items():
+        found: Row = {}
+        with contextlib.suppress(Mistake):
+            found = {} if "error" in row else result_in(out.joinpath(*place))
+        if found or believed:
+            yield row | found
 
 
 def _place(row: Row) -> tuple[str, ...]:
@@ -62,10 +96,11 @@ def _place(row: Row) -> tuple[str, ...]:
 def _table(rows: list[Row]) -> list[Row]:
     groups: dict[object, list[Row]] = {}
     for row in rows:
-        groups.setdefault((_place(row)[:2], row.get("setup")), []).append(row)
+        groups.setdefault((_place(row)[:2], row.get("setup"), row.get("budget")), []).append(row)
     return [
         {
-            **{key: runs[0].get(key) for key in ("task", "values", "stat", "random", "expert")},
+            **{key: runs[0].get(key) for key in _SHARED},
+            "evaluation_seeds": sorted({run.get("evaluation_seed", 0) for run in runs}),
             "seeds": len(runs),
             "trained": over_seeds([run["trained"] for run in runs]),
         }
@@ -74,16 +109,16 @@ def _table(rows: list[Row]) -> list[Row]:
 
 
 def over_seeds(means: list[float]) -> Figure:
-    return {**figure(means), "ci95": list(over_runs(means)[1:])}
+    return {**figure(means), "ci95": over_runs(means).ci95}
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:
     columns = "task", *dict.fromkeys(key for row in rows for key in row["values"]), *_COLUMNS
+    rows = [row | {"options": worded(row.get("changed_options") or {})} for row in rows]
     cells = [[(row | row["values"]).get(column) for column in columns] for row in rows]
     text = io.StringIO()
     csv.writer(text).writerows(map(_as_text, line) for line in [columns, *cells])
-    with atomic_write(path) as file:
-        file.write(text.getvalue().encode(errors="backslashreplace"))
+    write_keeping_edits(path, text.getvalue().encode(errors="backslashreplace"))
 
 
 def _as_text(cell: object) -> object:

@@ -1,36 +1,41 @@
 """A search for the best config, with Optuna's TPE. `trials.json` keeps what it has proposed."""
 
+import itertools
 import json
 import math
-import tomllib
-import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from igroteka_agents.envs import BadValue, Document, core_count, read_text, require, validate
+from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
 from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.likeness import fingerprint_of
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.storage.formats import Format
-from igroteka_agents.storage.writing import atomic_write, write_json
+from igroteka_agents.storage.keeping import write_keeping_edits
+from igroteka_agents.storage.writing import write_json
+from igroteka_agents.sweeps.folder import claimed
 from igroteka_agents.sweeps.ranges import Range, Space
 from igroteka_agents.sweeps.results import Row, earlier_rows, over_seeds, write_results
 from igroteka_agents.sweeps.sweep import carry_out, row_of
 from igroteka_agents.workers import Workers
 
 TRIALS, BEST = "trials.json", "best.toml"
-TRIALS_FORMAT = Format("trials")
+TRIALS_FORMAT = Format("trials", (dict,))  # version 2 adds `fingerprint`
 FRESH_SEEDS = 3
 RANDOM_TRIALS = 8  # before the model of the results is trusted
 AT_ONCE_ON_RAY = 8
+DRAWS = 50  # of a sampler, before it is taken to have nothing new
 
 
 class Trials(Document):
     setup: dict[str, Any]  # what makes two trials comparable
     values: list[dict[str, Any]]
+    fingerprint: Fingerprint = Fingerprint()
 
 
 def search(
@@ -38,7 +43,7 @@ def search(
     seeds: Sequence[int],
     space: Space,
     trials: int,
-    out: Path,
+    out: Path | None,
     workers: Workers,
     progress: bool = False,
     **shared: Any,
@@ -49,15 +54,37 @@ def search(
     _check(task, seeds, space, trials, shared)
     start = plan_training(task, **shared)
     given = {"task": start.task, "seeds": [*seeds], "config": start.config.model_dump()}
-    proposed = _proposed(out, given | {"values to try": {k: str(x) for k, x in space.items()}})
+    setup = json.loads(json.dumps(given | {"values to try": {k: str(x) for k, x in space.items()}}))
+    blank = Trials(setup=setup, values=[], fingerprint=fingerprint_of(start))
+    with claimed(out, lambda folder: _proposed(folder, blank) is not blank) as folder:
+        proposed = _proposed(folder, blank)
+        if (
+            first := proposed.setup["config"]["evaluation"]["seed"]
+        ) != start.config.evaluation.seed:
+            shared["changes"] = {"evaluation.seed": first}
+        return _search(task, seeds, space, trials, proposed, folder, workers, progress, shared)
+
+
+def _search(
+    task: str,
+    seeds: Sequence[int],
+    space: Space,
+    trials: int,
+    proposed: Trials,
+    out: Path,
+    workers: Workers,
+    progress: bool,
+    shared: Row,
+) -> dict[str, Any]:
     study, rows = _Study(space), []
     at_once = -(-(workers.count or (AT_ONCE_ON_RAY if workers.ray else core_count())) // len(seeds))
     trials = max(trials, len(proposed.values))
     with progress_bar("search", trials * len(seeds) + 2 * FRESH_SEEDS, "runs", progress) as bar:
         while (done := len(study.results)) < trials:
             if done == len(proposed.values):
-                proposed.values.extend(study.propose(min(at_once, trials - done)))
-                out.mkdir(parents=True, exist_ok=True)
+                if not (untried := study.propose(min(at_once, trials - done))):
+                    break
+                proposed.values.extend(untried)
                 write_json(out / TRIALS, TRIALS_FORMAT.stamp(proposed))
             batch = [
                 [row_of(out, task, values, seed, f"trial-{number}") for seed in seeds]
@@ -70,8 +97,11 @@ def search(
         place, (best, found) = max(enumerate(study.results, start=1), key=lambda x: x[1][1])
         if found == -math.inf:
             raise BadValue(f"every trial has failed; the first: {_first_error(rows)}")
-        _write_config(out / BEST, plan_training(task, changes=best, **shared).config)
-        fresh = _fresh_rows(out, task, start.config, max(seeds), {place: best, None: {}})
+        chosen = plan_training(task, **shared | {"changes": shared.get("changes", {}) | best})
+        _write_config(out / BEST, chosen.config)
+        fresh = _fresh_rows(
+            out, task, plan_training(task, **shared).config, max(seeds), {place: best, None: {}}
+        )
         carry_out([*fresh[0], *fresh[1]], workers, bar, shared, pictures=False)
     result = write_results(out, [*rows, *fresh[0], *fresh[1]])
     again, before = (
@@ -93,6 +123,11 @@ def _check(task: str, seeds: Sequence[int], space: Space, trials: int, shared: R
         raise BadValue(f"the search has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     if len(set(seeds)) < len(seeds):
         raise BadValue("a seed is given twice")
+    for key, x in space.items():
+        if isinstance(x, list) and len({json.dumps(each) for each in x}) < len(x):
+            raise BadValue(f"a value of {key} is given twice")
+        if isinstance(x, list) and None in x and _is_needed(task, key, shared):
+            raise BadValue(f"{key} cannot be null in a search, as {BEST} could not hold that")
     for end in (0, -1):
         ends = {
             k: (x.low, x.high)[end] if isinstance(x, Range) else x[end] for k, x in space.items()
@@ -100,17 +135,31 @@ def _check(task: str, seeds: Sequence[int], space: Space, trials: int, shared: R
         plan_training(task, changes=ends, **shared)
 
 
-def _proposed(out: Path, setup: dict[str, Any]) -> Trials:
+def _is_needed(task: str, key: str, shared: Row) -> bool:
+    """Whether a config without this null is another one."""
+    config = plan_training(task, changes={key: None}, **shared).config
+    return validate(Config, _without_nulls(config.model_dump()), key) != config
+
+
+def _proposed(out: Path, blank: Trials) -> Trials:
     """Those of the search that `out` holds, if it is this one."""
-    others = earlier_rows(out)
     if not (out / TRIALS).exists():
-        if others or (out / BEST).exists():
+        if earlier_rows(out) or (out / BEST).exists():
             raise BadValue(f"{out} holds the results of another sweep: choose another --out")
-        return Trials(setup=setup, values=[])
+        return blank
     kept = TRIALS_FORMAT.parse(Trials, read_text(out / TRIALS), out / TRIALS)
-    for key, value in json.loads(json.dumps(setup)).items():
-        if kept.setup.get(key) != value:
-            raise BadValue(f"{out} holds a search that differs in its {key}: choose another --out")
+    config = validate(Config, kept.setup.get("config"), out / TRIALS).model_dump()
+    if not kept.fingerprint.rules and config["evaluation"]["seed"] == 0:  # the default of its day
+        config["evaluation"]["seed"] = blank.setup["config"]["evaluation"]["seed"]
+    found = [
+        key for key, x in blank.setup.items() if (kept.setup | {"config": config}).get(key) != x
+    ]
+    if found:
+        raise BadValue(f"{out} holds a search that differs in its {found[0]}: choose another --out")
+    if found := kept.fingerprint.differences(blank.fingerprint):
+        raise BadValue(
+            f"{out} holds a search from before a change of {named(found)}: choose another --out"
+        )
     return kept
 
 
@@ -122,10 +171,27 @@ class _Study:
         self.results: list[tuple[Row, float]] = []
 
     def propose(self, count: int) -> list[Row]:
+        """Values that were not tried yet; fewer, if there are no more."""
         import optuna
 
+        tried = [values for values, _ in self.results]
+        verbosity = optuna.logging.get_verbosity()
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        sampler = optuna.samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=len(self.results))
+        try:
+            seed, samplers = len(tried), optuna.samplers
+            likeliest = self._draws(samplers.TPESampler(n_startup_trials=RANDOM_TRIALS, seed=seed))
+            random = self._draws(samplers.RandomSampler(seed))
+            for _ in range(count):
+                drawn = (itertools.islice(each, DRAWS) for each in (likeliest, random))
+                untried = (x for x in itertools.chain(*drawn, self._grid()) if x not in tried)
+                tried += list(itertools.islice(untried, 1))
+        finally:
+            optuna.logging.set_verbosity(verbosity)
+        return tried[len(self.results) :]
+
+    def _draws(self, sampler: Any) -> Iterator[Row]:
+        import optuna
+
         study = optuna.create_study(direction="maximize", sampler=sampler)
         kinds = {key: _distribution(optuna.distributions, x) for key, x in self._space.items()}
         for values, result in self.results:
@@ -134,13 +200,18 @@ class _Study:
                 for key, x in self._space.items()
             }
             study.add_trial(optuna.create_trial(params=known, distributions=kinds, value=result))
-        return [
-            {
+        while True:
+            drawn = study.ask(kinds).params
+            yield {
                 key: x.rounded(drawn[key]) if isinstance(x, Range) else x[drawn[key]]
                 for key, x in self._space.items()
             }
-            for drawn in (study.ask(kinds).params for _ in range(count))
-        ]
+
+    def _grid(self) -> Iterator[Row]:
+        """Every combination, where they can be counted."""
+        choices = [x if isinstance(x, list) else x.choices for x in self._space.values()]
+        for values in itertools.product(*choices):
+            yield dict(zip(self._space, values, strict=True))
 
 
 def _distribution(kinds: Any, choices: Range | list[Any]) -> Any:
@@ -176,12 +247,7 @@ def _fresh_rows(
 
 def _write_config(path: Path, config: Config) -> None:
     text = require("tomli_w", "tune").dumps(_without_nulls(config.model_dump()))
-    with atomic_write(path) as file:
-        file.write(text.encode())
-    if validate(Config, tomllib.loads(text), path) != config:
-        warnings.warn(
-            f"{path} lacks the values that are null, which TOML cannot hold", stacklevel=1
-        )
+    write_keeping_edits(path, text.encode())
 
 
 def _without_nulls(value: Any) -> Any:

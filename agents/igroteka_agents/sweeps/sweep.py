@@ -2,24 +2,27 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
-import json
 import math
 import re
 import tempfile
-import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Mistake, make_envs, resolve_id, user_files
+from igroteka_agents.envs import BadValue, Mistake, read_text, resolve_id, user_files
+from igroteka_agents.fingerprints.code import digest
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.config import Config
-from igroteka_agents.runs.folder import REPORT, read_report
-from igroteka_agents.runs.plan import Plan, plan_training
+from igroteka_agents.runs.folder import RECORD, REPORT
+from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
+from igroteka_agents.runs.plan import FIRST_RELEASE, TRAINING, Plan, plan_training
 from igroteka_agents.storage.writing import atomic_write
-from igroteka_agents.sweeps.results import Row, earlier_rows, write_results
+from igroteka_agents.sweeps.folder import claimed
+from igroteka_agents.sweeps.results import Row, result_in, write_results
 from igroteka_agents.workers import Failure, Workers
 
 
@@ -27,6 +30,7 @@ from igroteka_agents.workers import Failure, Workers
 class Job:
     task: str  # as it was named, so that a variant's module is imported
     plan: Plan[Config]
+    fingerprint: Fingerprint  # as its caller has it
     texts: dict[str, str]  # of the files that its options name
     elsewhere: bool  # it runs with no sight of this disk
     pictures: bool
@@ -36,27 +40,63 @@ def sweep(
     tasks: Sequence[str],
     seeds: Sequence[int],
     values: Mapping[str, Sequence[Any]],
-    out: Path,
+    out: Path | None,
     workers: Workers,
     progress: bool = False,
     **shared: Any,
 ) -> dict[str, Any]:
     """`values` are by dotted config key, and `shared` goes to every `plan_training`.
 
-    A run that `out` already holds is finished, or left as it is.
+    A run that `out` already holds is finished, or left as it is. With no `out`, the folder is one
+    in `runs/` that holds no run unlike these.
     """
     if (count := len(tasks) * len(seeds) * math.prod(map(len, values.values()))) > MOST_SWEEP_RUNS:
         raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
-    rows = [row_of(out, *each) for each in itertools.product(tasks, grid, seeds)]
-    if len({row["folder"].lower() for row in rows}) < len(rows):
+    cells = list(itertools.product(tasks, grid))
+    places = [Path(row_of(Path(), *cell, seed)["folder"]) for cell in cells for seed in seeds]
+    if len({str(place).lower() for place in places}) < len(places):
         raise BadValue("a task, a seed or a value is given twice")
-    earlier_rows(out)  # a folder that is another's is refused before the work, not after it
-    with progress_bar("sweep", len(rows), "runs", progress) as bar:
-        if not carry_out(rows, workers, bar, shared, pictures=True):
-            raise BadValue(rows[0]["error"])
-    out.mkdir(parents=True, exist_ok=True)
-    return write_results(out, rows)
+    plans, mistakes = {}, []
+    for cell, place in zip(cells, places[:: len(seeds)], strict=True):
+        try:
+            plans[place.parent] = _plan(*cell, shared, seed=seeds[0])
+        except Mistake as error:  # it fails its own runs alone
+            mistakes.append(error)
+    if not plans:
+        raise mistakes[0]
+    with claimed(out, functools.partial(_check_alike, plans, shared)) as folder:
+        rows = [row_of(folder, *cell, seed) for cell in cells for seed in seeds]
+        with progress_bar("sweep", len(rows), "runs", progress) as bar:
+            carry_out(rows, workers, bar, shared, pictures=True)
+        return write_results(folder, rows)
+
+
+def _check_alike(plans: Mapping[Path, Plan[Config]], shared: Row, out: Path) -> bool:
+    """Refuse a folder whose runs these would take for their own, or be pooled with, though they
+    differ. Tells whether it has any such runs."""
+    files = {place: sorted((out / place).glob(f"seed-*/{RECORD}")) for place in plans}
+    for place, plan in plans.items():
+        fingerprint = fingerprint_of(plan) if files[place] else Fingerprint()
+        for file in files[place]:
+            record = TRAINING.parse_record(read_text(file), file)
+            wanted = plan.config
+            if record.begun_by == FIRST_RELEASE and not shared.get("config_file"):
+                wanted = _as_then(record.config, plan.config, shared)
+            for key, before, now in record.differences(wanted):
+                if key != "seed":
+                    raise BadValue(
+                        f"{file.parent} was made with {key} = {before!r}, not {now!r}: "
+                        "choose another --out"
+                    )
+            check_same_code(file.parent, record, plan, fingerprint)
+    return any(files.values())
+
+
+def _as_then(stored: Config, config: Config, shared: Row) -> Config:
+    """The config that ships may have changed since, so only what is asked for must be the same."""
+    steps = shared.get("steps") or stored.steps
+    return stored.model_copy(update={"steps": steps, "options": stored.options | config.options})
 
 
 def row_of(out: Path, task: str, values: Row, seed: int, name: str | None = None) -> Row:
@@ -66,16 +106,22 @@ def row_of(out: Path, task: str, values: Row, seed: int, name: str | None = None
     return {"task": task, "values": values, "seed": seed, "folder": str(folder)}
 
 
-def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pictures: bool) -> bool:
-    """Give each row its result or its `error`. Tells whether any could be planned."""
-    jobs, due = [], []
+def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pictures: bool) -> None:
+    """Give each row its result or its `error`."""
+    jobs, due, fingerprints = [], [], dict[Path, Fingerprint]()
     for row in rows:
         with _failing(row):
-            job = _job(row, workers.ray is not None, pictures, shared)
-            report = read_report(Path(row["folder"]))
+            folder = Path(row["folder"])
+            plan = _plan(row["task"], row["values"], shared, seed=row["seed"], out=folder)
+            if folder.parent not in fingerprints:
+                fingerprints[folder.parent] = fingerprint_of(plan)
+            texts = plan.envs(plan.config.env_options).user_files
+            texts |= plan.envs(plan.config.evaluation_options).user_files
+            made = fingerprints[folder.parent], texts, workers.ray is not None, pictures
+            job, report = Job(row["task"], plan, *made), TRAINING.read_report(folder)
             jobs.append((row, job))
             due += [(row, job)] * (not report or report["steps"] < job.plan.config.steps)
-    bar.update((len(rows) - len(due)) * bool(jobs))
+    bar.update(len(rows) - len(due))
     for place, result in workers.spread(_train, [job for _, job in due]):
         row = due[place][0]
         if isinstance(result, Failure):
@@ -86,8 +132,7 @@ def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pict
     for row, job in jobs:
         if "error" not in row:
             with _failing(row):
-                _note_result(row, job.plan.config)
-    return bool(jobs)
+                row |= result_in(Path(row["folder"])) | {"setup": _setup(job)}
 
 
 @contextlib.contextmanager
@@ -99,15 +144,10 @@ def _failing(row: Row) -> Iterator[None]:
         row["error"] = Failure.of(error).cause
 
 
-def _job(row: Row, elsewhere: bool, pictures: bool, shared: Row) -> Job:
-    changes, out = {"torch_threads": 1} | row["values"], Path(row["folder"])
-    plan = plan_training(
-        row["task"], seed=row["seed"], out=out, resume=True, changes=changes, **shared
-    )
-    texts: dict[str, str] = {}
-    for options in (plan.config.env_options, plan.config.evaluation_options):
-        texts |= make_envs(plan.task, 1, options).user_files
-    return Job(row["task"], plan, texts, elsewhere, pictures)
+def _plan(task: str, values: Row, shared: Row, seed: int, out: Path | None = None) -> Plan[Config]:
+    changes = {"torch_threads": 1} | shared.get("changes", {}) | values
+    given = shared | {"changes": changes}
+    return plan_training(task, seed=seed, out=out, resume=out is not None, **given)
 
 
 def _train(job: Job) -> dict[str, bytes]:
@@ -117,8 +157,9 @@ def _train(job: Job) -> dict[str, bytes]:
     resolve_id(job.task)
     with user_files.provided(job.texts), tempfile.TemporaryDirectory() as scratch:
         plan, folder = job.plan, Path(scratch)
+        job.fingerprint.check_worker(fingerprint_of(plan))
         if job.elsewhere:
-            plan = dataclasses.replace(plan, folder=folder, resume=False)
+            plan = dataclasses.replace(plan, folder=folder, record=None)
         run = Training(plan)
         report = run.complete()
         if job.pictures:
@@ -135,14 +176,7 @@ def _unpack(files: dict[str, bytes], folder: Path) -> None:
             file.write(files[name])
 
 
-def _note_result(row: Row, config: Config) -> None:
-    """Rows with the same `setup` differ only by their seeds."""
-    folder = Path(row["folder"])
-    report = read_report(folder) or {}
-    try:
-        stat = report["main_stat"]
-        means = {name: each["stats"][stat]["mean"] for name, each in report["players"].items()}
-    except (LookupError, TypeError, AttributeError):
-        raise BadValue(f"{folder / REPORT}: is not a training run's report") from None
-    setup = json.dumps(config.model_dump(exclude={"seed"}), sort_keys=True).encode()
-    row |= {"steps": report["steps"], "stat": stat, **means, "setup": f"{zlib.crc32(setup):08x}"}
+def _setup(job: Job) -> str:
+    """Rows with the same one differ only by their seeds."""
+    config = job.plan.config.model_dump(exclude={"seed": True, "evaluation": {"seed"}})
+    return digest(config, job.fingerprint.short)

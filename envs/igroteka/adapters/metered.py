@@ -3,18 +3,20 @@
 import dataclasses
 import math
 import os
+from collections.abc import Callable
 from typing import Any
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
+from igroteka import aids
 from igroteka.adapters.vector import Array, GameVectorEnv
 from igroteka.engine.checks import spread_seeds
+from igroteka.engine.state import Status
 from igroteka.mistakes import BadValue
 from igroteka.registry import load_task, resolve_id
 
-_WITLESS = ("idle", "random")  # bots that know nothing of the game
 _ELSEWHERE = "steps in another process cannot be counted: use num_threads, or one larger batch"
 
 
@@ -22,12 +24,17 @@ class Meter:
     """Makes envs of one task, and keeps the account that they share."""
 
     def __init__(
-        self, task: str, budget: float = math.inf, slack: float = 0, reserved: range = range(0)
+        self,
+        task: str,
+        budget: float = math.inf,
+        slack: float = 0,
+        reserved: range = range(0),
+        inspect: Callable[[], None] = lambda: None,
     ) -> None:
         """`slack` is the share of the budget by which it may be overrun. No episode may be begun
-        from a `reserved` seed."""
+        from a `reserved` seed. `inspect` is called when an env is about to take up the rules."""
         self.steps = 0
-        self.aids: set[str] = set()  # all that was used besides resets and steps
+        self.inspect = inspect
         self._id, self._budget, self._slack = resolve_id(task), budget, slack
         self._reserved, self._process = reserved, os.getpid()
 
@@ -41,7 +48,7 @@ class Meter:
             raise BadValue(
                 f"the budget of {self._budget:,} steps is spent: the learner has taken "
                 f"{self.steps:,} and asks for {steps:,} more, which is over {self._slack:.0%} too "
-                "many. A step of a vector env counts once for each lane"
+                "many. A step of a vector env counts once for each lane that plays"
             )
         self.steps += steps
 
@@ -52,7 +59,7 @@ class Meter:
 
     def __deepcopy__(self, _: Any) -> "Meter":
         """A copy of an env is a snapshot, and its steps count too."""
-        self.aids.add("snapshots")
+        aids.note("snapshots")
         return self
 
     def __reduce__(self) -> Any:
@@ -64,36 +71,38 @@ class MeteredEnvs(GameVectorEnv):
         self._meter, spec = meter, gym.spec(id_)
         super().__init__(load_task(id_), count, 1, dict(options))
         self.spec = dataclasses.replace(spec, kwargs=spec.kwargs | options | {"num_envs": count})
-        declared = self.task.options
-        changed = (name for name, x in self.options.items() if x != declared[name].default)
-        meter.aids.update(f"option {name}" for name in changed if name != "render_mode")
+        self.batch.metered = True
+        meter.inspect()
+        given = self.options | {"step_limit": self.step_limit}
+        for name, value in given.items():
+            if value != self.task.options[name].default and name != "render_mode":
+                aids.note(f"option {name}")
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, dict[str, Any]]:
         self._meter.check_seeds(seed, self.num_envs)
+        if not self.batch.started:
+            self._meter.inspect()
         begun = super().reset(seed=seed, options=options)
         if set(options or ()) - {"reset_mask"}:
-            self._meter.aids.add("scenes")
+            aids.note("scenes")
         return begun
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        self._meter.count(self.num_envs)
+        playing = self.batch.games["status"] == int(Status.PLAYING)  # the others are only reset
+        self._meter.count(int(np.count_nonzero(playing)))
         return super().step(actions)
 
     def set_options(self, lanes: Any = None, **options: Any) -> None:
         super().set_options(lanes, **options)
-        self._meter.aids.update(f"option {name}" for name in options)
-
-    def expert_action(self, bot: str | None = None) -> NDArray[np.int64]:
-        if bot not in _WITLESS:
-            self._meter.aids.add("the expert")
-        return super().expert_action(bot)
+        for name in options:
+            aids.note(f"option {name}")
 
     def get_state(self, lanes: Any = None) -> NDArray[np.uint8]:
-        self._meter.aids.add("snapshots")
+        aids.note("snapshots")
         return super().get_state(lanes)
 
     def set_state(self, state: NDArray[np.uint8], seed: Any = None, lanes: Any = None) -> Array:
-        self._meter.aids.add("snapshots")
+        aids.note("snapshots")
         return super().set_state(state, seed, lanes)

@@ -1,0 +1,58 @@
+"""A sweep's folder: choosing one, and keeping other sweeps out of it."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from igroteka_agents.envs import BadValue, require
+from igroteka_agents.runs.folder import fresh_folder, numbered_folders
+from igroteka_agents.sweeps.results import earlier_rows
+
+NAME = "sweep"
+_LOCK = ".sweep.lock"
+
+Check = Callable[[Path], bool]  # raises if a folder does not suit; tells if it has begun this work
+
+
+@contextlib.contextmanager
+def claimed(out: Path | None, check: Check) -> Iterator[Path]:
+    """With no `out`: a folder in `runs/` that has begun this work, else one that suits it."""
+    with contextlib.ExitStack() as stack:
+        if out is not None:
+            yield stack.enter_context(_held(out, check))
+            return
+        for folder in _candidates(check):
+            with contextlib.suppress(BadValue):
+                stack.enter_context(_held(folder, check))
+                break
+        yield folder
+
+
+def _candidates(check: Check) -> Iterator[Path]:
+    begun = {}
+    for folder in filter(Path.is_dir, numbered_folders(NAME)):
+        with contextlib.suppress(BadValue):
+            begun[folder] = check(folder)
+    yield from sorted(begun, key=lambda folder: not begun[folder])
+    while True:
+        yield fresh_folder(NAME)
+
+
+@contextlib.contextmanager
+def _held(folder: Path, check: Check) -> Iterator[Path]:
+    """The system frees the lock of a killed process."""
+    filelock = require("filelock", "train")
+    earlier_rows(folder)  # a folder that is another's is refused before anything is put into it
+    lock = filelock.FileLock(folder / _LOCK)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise BadValue(f"{folder} is in use by another sweep: choose another --out") from None
+    except OSError as error:
+        raise OSError(f"cannot write {folder}: {error.strerror}") from None
+    try:
+        check(folder)
+        yield folder
+    finally:
+        lock.release()
