@@ -19,7 +19,7 @@ def holding(*action: int) -> Any:
 
 
 def stats(task: str, policy: Any, episodes: int, **options: Any) -> dict[str, Any]:
-    result = evaluate(task, policy, episodes, **options)
+    result = evaluate(task, policy, episodes, seed=0, **options)
     played = [episode["stats"] | episode for episode in result["per_episode"]]
     return {
         name: np.array([each[name] for each in played]) for name in [*result["stats"], "return"]

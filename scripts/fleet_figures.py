@@ -57,7 +57,7 @@ def raid() -> None:
     fixed = best_fixed_action()
     policies = {"random": "random", "pass": holding([0] * (ORDER + 1)), "expert": "expert"}
     for name, policy in {**policies, f"fixed {fixed}": holding(fixed)}.items():
-        print(name, evaluate("fleet-battle", policy, 2000)["stats"]["profit"])
+        print(name, evaluate("fleet-battle", policy, 2000, seed=0)["stats"]["profit"])
 
 
 def scores(left: Any, right: Any, matches: int) -> float:

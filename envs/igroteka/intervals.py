@@ -3,6 +3,7 @@
 import math
 
 TAIL = 0.025  # the chance of a miss on each side
+MANY = 50  # values, from which on a sample shows where its short tail ends
 
 Range = tuple[float, float]
 
@@ -16,22 +17,30 @@ def student(mean: float, error: float, freedom: float) -> list[float]:
 
 def within(bounds: Range, mean: float, sd: float, count: int) -> list[float]:
     """Of values that cannot leave `bounds`. For values at the two ends it is Clopper-Pearson's."""
+    if sd == 0:
+        unseen = 1 - TAIL ** (1 / count)  # the share of other values that may have been missed
+        return [mean + unseen * (bound - mean) for bound in bounds]
     return [_end(bounds, mean, sd, count, side) for side in (0, 1)]
 
 
 def of_sample(seen: Range, mean: float, sd: float, count: int) -> list[float]:
     """Of two or more values with no known bounds, of which `seen` are the least and the greatest.
 
-    It is Student's, stretched on the side of the longer tail, which a sample tends to miss.
+    It is Student's, moved towards the longer tail, which a sample tends to miss.
     """
     least, greatest = seen
-    if is_constant(seen):
+    if sd == 0 or is_constant(seen):
         return within(_around(mean), mean, 0, count)
     low, high = student(mean, sd / math.sqrt(count), count - 1)
-    if greatest - mean > mean - least:
-        high = max(high, _end(seen, mean, sd, count, 1))
-    else:
-        low = min(low, _end(seen, mean, sd, count, 0))
+    tail = max(greatest - mean, least - mean, key=abs)
+    # The more of the variance is one value's, the farther beyond it the next may lie.
+    farthest = mean + tail * (1 + min(tail**2 / (count - 1) / sd**2, 1) ** 2)
+    skewed = within((min(least, farthest), max(greatest, farthest)), mean, sd, count)
+    towards_tail = max if tail > 0 else min
+    if tail > 0 or count >= MANY:
+        high = towards_tail(high, skewed[1])
+    if tail <= 0 or count >= MANY:
+        low = towards_tail(low, skewed[0])
     return [max(low, 0.0) if least == 0 else low, high]
 
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.evaluation.scoring import evaluate
-from igroteka_agents.evaluation.statistics import figure
 from igroteka_agents.league.config import EXPLOITER
 from igroteka_agents.league.exploiter import Exploiter
-from igroteka_agents.runs.folder import read_report
+from igroteka_agents.runs.reports import read_report
 from igroteka_agents.storage.writing import numbered, write_json
 from published.protocol import FIRST_EPISODE, Check
 from published.results import Score, Scores
@@ -64,7 +63,5 @@ def _key(task: str, policy: Path | str, *terms: object) -> str:
 
 def _summary(sample: Sequence[float], truncated: int = 0) -> Score:
     values = list(map(float, sample))
-    found, sd = figure(values), statistics.stdev(values)
-    return Score(
-        episodes=len(values), truncated=truncated, mean=found["mean"], sd=sd, ci95=found["ci95"]
-    )
+    mean, sd = statistics.fmean(values), statistics.stdev(values)
+    return Score(episodes=len(values), truncated=truncated, mean=mean, sd=sd)

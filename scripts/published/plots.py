@@ -17,7 +17,10 @@ def plot_baselines(path: Path, results: Results) -> None:
     figure = Figure(figsize=(3.4 * COLUMNS, 2.6 * rows), layout="constrained")
     for place, entry in enumerate(protocol.MAIN, start=1):
         figures, label = results.entries[entry.name], entry.checks[0].label
-        curves = {f"seed {run.seed}": run.curve for run in figures.runs}
+        curves = {
+            f"seed {run.seed}": run.curve or [[run.steps, run.scores[label].mean]]
+            for run in figures.runs
+        }
         levels = {name: figures.players[name][label].mean for name in ("random", "expert")}
         axes = figure.add_subplot(rows, COLUMNS, place)
         draw_curves(axes, curves, levels, linear=entry.task != "tetris")

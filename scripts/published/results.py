@@ -20,7 +20,6 @@ class Score(Document):
     truncated: int  # of them, by the step limit
     mean: float
     sd: float
-    ci95: list[float]
 
 
 Scores = dict[str, Score]  # by the label of a check
@@ -33,7 +32,7 @@ class RunFigures(Document):
     scores: Scores
     sb3: Scores  # of Stable-Baselines3, after as many seconds
     seen: Scores  # on the levels of training, where those are few
-    curve: list[list[float]]  # [steps, the mean of the main stat]
+    curve: list[list[float]]  # [steps, the mean of the main stat], on held-out episodes
 
 
 class Figures(Document):

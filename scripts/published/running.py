@@ -102,7 +102,7 @@ def _train(
 
 def _curve(trained: Training | League, out: Path) -> list[list[float]]:
     if isinstance(trained, Training):
-        return trained.notes.history["held_out"] or trained.notes.history["training"]
+        return trained.notes.history["held_out"]
     snapshots, points = trained.snapshots.table.snapshots, protocol.LEAGUE_CURVE_POINTS
     seeds = held_out_seeds(trained.config.seed, protocol.LEAGUE_CURVE_EPISODES)
     marks = {(len(snapshots) - 1) * (point + 1) // points for point in range(points)}

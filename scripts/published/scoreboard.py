@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.benchmarking.scores import summary
+from igroteka_agents.benchmarking.showing import seeds
 from igroteka_agents.envs import declaration
-from igroteka_agents.evaluation.statistics import over_runs
-from igroteka_agents.media.tables import share
+from igroteka_agents.media.tables import interval, share
 from published.tables import Rows, with_tables
 
 CONTROLS = Path(__file__).parent / "controls"
@@ -46,14 +47,14 @@ def budgets() -> Rows:
 
 
 def scoreboard() -> Rows:
-    yield "", "score", "95% interval", "IQM", "seeds", "CPU minutes a seed"
+    yield "", "score", "95% interval", "IQM", "seeds", "CPU minutes a seed", "aids"
     for (name, result), record in zip(_summaries(), map(references().get, TITLES), strict=True):
         assert record is not None
-        score, seeds = result["score"], len(record.runs) // len(PROBLEMS)
-        minutes = sum(run.cpu_seconds for run in record.runs) / seeds / 60
-        cost = (str(seeds), f"{minutes:.0f}") if record.budget else ("", "")
-        interval = " to ".join(map(share, score["ci95"]))
-        yield TITLES[name], share(score["mean"]), interval, share(score["iqm"]), *cost
+        score = result["score"]
+        figures = share(score["mean"]), interval(score["ci95"], share), share(score["iqm"])
+        minutes = fmean(run.cpu_seconds for run in record.runs) * len(PROBLEMS) / 60
+        cost = seeds(result), f"{minutes:.0f}" if record.budget else "-"
+        yield TITLES[name], *figures, *cost, ", ".join(result["aids"]) or "none"
 
 
 def scaled() -> Rows:
@@ -72,20 +73,18 @@ def figures() -> Rows:
 
 
 def controls() -> Rows:
-    """Student's intervals, which with few runs are far wider than a bootstrap's."""
     yield "task", "budget", "`FastPPO`", "seeds", "figure", "95% interval"
     for (task, reference), changes in CHANGES.items():
         shipped = references()[reference]
-        rows = {"as it ships": [run for run in shipped.runs if run.task == task]}
-        rows |= {title: Record.load(CONTROLS / f"{x}.json").runs for x, title in changes.items()}
-        for title, runs in rows.items():
-            mean, low, high = over_runs([run.mean for run in runs])
-            if len(runs) == 1:
-                low, high = summary(runs, [task])["tasks"][task]["raw"]["ci95"]
-            figure = f"{mean:.2f}", f"{low:.2f} to {high:.2f}"
-            yield f"`{task}`", f"`{shipped.budget}`", title, str(len(runs)), *figure
+        rows = {"as it ships": shipped}
+        rows |= {title: Record.load(CONTROLS / f"{x}.json") for x, title in changes.items()}
+        for title, record in rows.items():
+            result, form = summary(record, [task]), "{:.2f}".format
+            raw = result["tasks"][task]["raw"]
+            figure = form(raw["mean"]), interval(raw["ci95"], form)
+            yield f"`{task}`", f"`{shipped.budget}`", title, seeds(result), *figure
 
 
 def _summaries() -> Iterator[tuple[str, dict[str, Any]]]:
     shipped = references()
-    return ((name, summary(shipped[name].runs, list(PROBLEMS))) for name in TITLES)
+    return ((name, summary(shipped[name], list(PROBLEMS))) for name in TITLES)

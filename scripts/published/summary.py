@@ -1,12 +1,12 @@
-"""From the runs' figures to intervals, scaled scores and their interquartile mean."""
+"""From the runs' figures to their means and scaled scores."""
 
-from collections.abc import Sequence
-
-import numpy as np
-from scipy import stats
-
-from igroteka_agents.evaluation.statistics import RESAMPLES, Estimate
+from igroteka_agents.evaluation.statistics import BOUNDS, SHARES, Bounds
+from published.protocol import Check
 from published.results import Figures
+
+
+def bounds(check: Check) -> Bounds:
+    return BOUNDS.get(check.stat) if check.at_least is None else SHARES
 
 
 def scaled(figures: Figures, label: str, sb3: bool = False) -> list[float]:
@@ -17,12 +17,3 @@ def scaled(figures: Figures, label: str, sb3: bool = False) -> list[float]:
 
 def means(figures: Figures, label: str, sb3: bool = False) -> list[float]:
     return [(run.sb3 if sb3 else run.scores)[label].mean for run in figures.runs]
-
-
-def interquartile_mean(scores: Sequence[Sequence[float]]) -> Estimate:
-    """Of all runs of all tasks, a row a task. The bootstrap redraws each task's runs apart."""
-    table = np.array(scores)
-    draws = np.random.default_rng(0).integers(table.shape[1], size=(RESAMPLES, *table.shape))
-    redrawn = np.take_along_axis(table[None], draws, axis=2).reshape(RESAMPLES, -1)
-    low, high = np.percentile(stats.trim_mean(redrawn, 0.25, axis=1), [2.5, 97.5])
-    return Estimate(float(stats.trim_mean(table.ravel(), 0.25)), float(low), float(high))

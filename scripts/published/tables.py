@@ -8,11 +8,18 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from igroteka_agents.evaluation.statistics import Estimate, over_runs
+from igroteka_agents.evaluation.statistics import (
+    Estimate,
+    interquartile_mean,
+    over_episodes,
+    over_runs,
+    over_tasks,
+)
+from igroteka_agents.media.tables import interval
 from published import protocol
 from published.protocol import Check, Entry, Player
 from published.results import Figures, Results
-from published.summary import interquartile_mean, means, scaled
+from published.summary import bounds, means, scaled
 
 Rows = Iterable[Sequence[str]]
 
@@ -33,24 +40,30 @@ _LEARNERS = "`FastPPO`", "Stable-Baselines3"
 
 
 def scores(results: Results) -> Rows:
-    yield "task", "figure", "random", "expert", *_LEARNERS
+    yield "task", "figure", "random", "expert", "seeds", *_LEARNERS
     for entry, figures in _of(protocol.MAIN, results):
         for check in entry.checks:
             fixed = (figures.players[name][check.label].mean for name in ("random", "expert"))
-            learned = (over_runs(means(figures, check.label, sb3)) for sb3 in (False, True))
+            learned = (
+                over_runs(means(figures, check.label, sb3), bounds(check)) for sb3 in (False, True)
+            )
             form = _form(check, figures.players["expert"][check.label].mean)
-            cells = *map(form, fixed), *(_interval(each, form) for each in learned)
+            cells = (
+                *map(form, fixed),
+                str(len(figures.runs)),
+                *(_interval(each, form) for each in learned),
+            )
             yield f"`{entry.task}`", check.label, *cells
 
 
 def overall(results: Results) -> Rows:
-    yield "learner", "interquartile mean", "95% interval"
+    yield "learner", "seeds", "mean", "95% interval", "interquartile mean"
+    tasks, form = _of(protocol.MAIN, results), "{:z.2f}".format
     for sb3, name in enumerate(_LEARNERS):
-        tasks = _of(protocol.MAIN, results)
-        mean = interquartile_mean(
-            [scaled(x, entry.checks[0].label, bool(sb3)) for entry, x in tasks]
-        )
-        yield name, f"{mean.value:z.2f}", f"{mean.low:z.2f} to {mean.high:z.2f}"
+        table = [scaled(x, entry.checks[0].label, bool(sb3)) for entry, x in tasks]
+        mean, ends = over_tasks(table)
+        middle = interquartile_mean([score for task in table for score in task])
+        yield name, str(len(protocol.SEEDS)), form(mean), interval(ends, form), form(middle)
 
 
 def runs(results: Results) -> Rows:
@@ -64,13 +77,13 @@ def runs(results: Results) -> Rows:
 
 
 def gaps(results: Results) -> Rows:
-    yield "task", "figure", "levels", "steps", "on those levels", "on unseen ones", "gap"
+    yield "task", "figure", "levels", "steps", "seeds", "on those levels", "on unseen ones", "gap"
     for entry, figures in _of(protocol.FEW_LEVELS, results):
         check = entry.checks[0]
         seen, unseen = [x.seen[check.label].mean for x in figures.runs], means(figures, check.label)
         gap = [first - second for first, second in zip(seen, unseen, strict=True)]
         cells = (_interval(over_runs(x), _form(check, max(seen))) for x in (seen, unseen, gap))
-        budget = str(entry.levels), _millions(figures.runs[0].steps)
+        budget = str(entry.levels), _millions(figures.runs[0].steps), str(len(figures.runs))
         yield f"`{entry.task}`", check.label, *budget, *cells
 
 
@@ -80,7 +93,8 @@ def pretrained(results: Results) -> Rows:
         for check in protocol.CHECKS[player.task]:
             score = results.pretrained[name].scores[check.label]
             form = _form(check, score.mean)
-            cells = f"{score.episodes:,}", form(score.mean), " to ".join(map(form, score.ci95))
+            mean, ends = over_episodes(score.mean, score.sd, score.episodes, bounds(check))
+            cells = f"{score.episodes:,}", form(mean), interval(ends, form)
             yield _title(player), check.label, *cells
 
 
@@ -130,8 +144,7 @@ def _millions(steps: int) -> str:
 
 
 def _interval(estimate: Estimate, form: Callable[[float], str]) -> str:
-    value, low, high = map(form, estimate)
-    return value if low == high else f"{value} ({low} to {high})"
+    return f"{form(estimate.value)} ({interval(estimate.ci95, form)})"
 
 
 def _form(check: Check, scale: float) -> Callable[[float], str]:

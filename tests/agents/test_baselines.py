@@ -18,7 +18,7 @@ from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
 from published import measuring, protocol, running, tables
 from published.results import Results
-from published.summary import interquartile_mean, scaled
+from published.summary import scaled
 
 ROOT = Path(__file__).parents[2]
 PUBLISHED = Results.load(ROOT / "docs/baselines.json")
@@ -98,7 +98,7 @@ def test_training_and_its_curve_keep_off_the_evaluations_seeds(name, learner, co
 
 def test_the_interval_over_runs_is_students():
     reach = 4.3027 / math.sqrt(3)
-    assert over_runs([1, 2, 3]) == pytest.approx((2, 2 - reach, 2 + reach), abs=1e-4)
+    assert over_runs([1, 2, 3]) == (2, pytest.approx([2 - reach, 2 + reach], abs=1e-4))
 
 
 def test_a_scaled_score_puts_random_at_0_and_the_expert_at_1():
@@ -106,11 +106,6 @@ def test_a_scaled_score_puts_random_at_0_and_the_expert_at_1():
     scores = [figures.players[name] for name in ("random", "expert")]
     runs = [figures.runs[0].model_copy(update={"scores": score}) for score in scores]
     assert scaled(figures.model_copy(update={"runs": runs}), "profit") == [0, 1]
-
-
-def test_the_interquartile_mean_drops_both_tails_and_redraws_within_tasks():
-    assert interquartile_mean([[-50, -50], [1, 1], [3, 3], [99, 99]]) == (2, 2, 2)
-    assert interquartile_mean([[-50, -40], [1, 2], [3, 4], [90, 99]]) == (2.5, 2, 3)
 
 
 class InThisProcess(Workers):

@@ -1,4 +1,5 @@
 import json
+import math
 import shutil
 from pathlib import Path
 
@@ -9,22 +10,29 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import igroteka_agents as agents
+from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import REFERENCES, Record, Run
 from igroteka_agents.comparing.benchmarks import beats
 from igroteka_agents.comparing.runs import groups_of, run_folders
+from igroteka_agents.media.tables import ONE_SEED
 
 
 @pytest.fixture
 def run(data):
     """Copies a stored run, with another figure, seed and discount, and with times."""
 
-    def make(place, mean=1.0, seed=0, gamma=0.9, seconds=4.0):
+    def make(place, mean=1.0, seed=0, gamma=0.9, seconds=4.0, config=None, **more):
         folder = Path(shutil.copytree(data / "run-1", place))
         record, report = (
             json.loads((folder / f"{x}.json").read_text()) for x in ("run", "evaluation")
         )
         record["config"]["seed"], record["config"]["algorithm"]["gamma"] = seed, gamma
-        report["players"]["trained"]["stats"]["lines"] |= {"mean": mean, "ci95": [0, 9]}
+        record["config"] |= config or {}
+        if more:
+            record |= {"version": 2, **more}
+        trained = report["players"]["trained"]
+        for episode in trained["per_episode"]:
+            episode["stats"]["lines"] = trained["stats"]["lines"]["mean"] = mean
         report["curve"]["held_out"] = [[256, mean / 2], [512, mean]]
         clock = {"format": "igroteka-clock", "version": 1, "points": [[0, 0], [512, seconds]]}
         for name, document in (("run", record), ("evaluation", report), ("clock", clock)):
@@ -45,7 +53,8 @@ def test_seeds_in_a_folder_make_one_row_with_students_interval(run, command):
     rows = {row["name"]: row for row in contest["rows"]}
     assert list(rows) == [str(Path("sweep/task/high")), low, "alone"]
     assert rows[low]["ci95"] == pytest.approx(stats.t.interval(0.95, 2, 4, 2 / 3**0.5))
-    assert (rows[low]["cpu_seconds"], rows["alone"]["ci95"]) == (2, [0, 9])
+    assert (rows[low]["cpu_seconds"], rows["alone"]["ci95"]) == (2, None)
+    assert ONE_SEED in str(agents.compare("sweep"))
     assert contest["differs"] == {
         "algorithm.gamma": dict(zip(rows, [0.99, 0.5, 0.99], strict=True))
     }
@@ -71,6 +80,51 @@ def test_a_seed_that_was_run_again_and_a_run_that_was_stopped_are_no_further_see
     assert [(len(row["folders"]), row["steps"]) for row in rows] == [(1, 512)] * 3 + [(1, 256)]
 
 
+def test_runs_on_different_games_get_different_tables(run):
+    run("runs/usual", options={})
+    run("runs/seen otherwise", seed=1, config={"num_envs": 3}, options={"obs_type": "cells"})
+    run("runs/low", 0.5, seed=2, options={"height": 6})
+    result = agents.compare("runs")
+    tables = [(each["changed_options"], len(each["rows"])) for each in result["runs"]]
+    assert tables == [({}, 2), ({"height": 6}, 1)]
+    assert "TetrisSmall-v0 with height=6: lines, evaluated on the seeds 0 to 2" in str(result)
+
+
+def test_runs_of_edited_code_are_not_pooled(run):
+    for seed, (step, learner) in enumerate(["aa", "aa", "ab", "ba"]):
+        made = {"rules": {"the game's step": step}, "learning": {"mine.learn": learner}}
+        run(f"runs/seed-{seed}", 9 - seed, seed, fingerprint=made)
+    result = agents.compare("runs")
+    assert [[len(row["folders"]) for row in x["rows"]] for x in result["runs"]] == [[2, 1], [1]]
+    assert "differ in the game's step" in str(result)
+    assert "differ in mine.learn" in str(result)
+
+
+@pytest.mark.parametrize(("practice", "points"), [({}, 1), ({"height": 6}, 0)])
+def test_a_curve_of_practice_is_not_drawn(run, practice, points):
+    options = {"options": {"step_limit": 12}, "practice": practice}
+    report = run("a", config=options) / "evaluation.json"
+    curve = {"curve": {"held_out": [], "training": [[512, 3]]}}
+    report.write_text(json.dumps(json.loads(report.read_text()) | curve))
+    assert len(groups_of([report.parent])[0].curve()) == points
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda report: report.pop("players"),
+        lambda report: report["curve"].update(held_out=[[1, math.nan]]),
+        lambda report: report["players"]["trained"]["stats"]["lines"].update(mean=math.inf),
+        lambda report: report["players"]["trained"]["stats"]["lines"].update(mean=99),
+    ],
+)
+def test_an_edited_report_is_refused(run, command, edit):
+    file = run("a") / "evaluation.json"
+    edit(report := json.loads(file.read_text()))
+    file.write_text(json.dumps(report))
+    assert "evaluation.json" in command.mistake("compare", "a")
+
+
 def test_the_runs_of_the_first_release_have_no_times(data):
     result = agents.compare(data / "run-1", data / "league-1", data / "search-1")
     rows = [(each["stat"], row["cpu_seconds"]) for each in result["runs"] for row in each["rows"]]
@@ -86,7 +140,7 @@ def test_what_cannot_be_compared_is_named(run, command):
         ("missing", "no such folder"),
         ("empty", "holds no run"),
         ("both/stopped", "no finished run"),
-        ("damaged", "is damaged"),
+        ("damaged", "damaged"),
         ("damaged/policy.npz", "is not a folder"),
     ]:
         assert complaint in command.mistake("compare", folder)
@@ -98,21 +152,21 @@ def test_what_cannot_be_compared_is_named(run, command):
 def record(**scores):
     usual = {"steps": 1, "cpu_seconds": 1, "episodes": 9, "sd": 1, "aids": []}
     runs = [
-        Run(task=task.replace("_", "-"), seed=seed, mean=x, scaled=x, **usual)
-        for task, own in scores.items()
+        Run(task=task, seed=seed, mean=x, scaled=float(PROBLEMS[task].scaled(x)), **usual)
+        for task, own in ((name.replace("_", "-"), own) for name, own in scores.items())
         for seed, x in enumerate(own)
     ]
     return Record(entrant="mine", budget="quick", versions={}, runs=runs)
 
 
-SCORES = st.lists(st.sampled_from([0.0, 0.1, 0.5, 1.0]), min_size=1, max_size=5)
+SCORES = st.lists(st.sampled_from([0.0, 0.1, 0.5, 1.0]), min_size=2, max_size=5)
 
 
 @given(SCORES, SCORES)
 def test_the_chance_of_beating_is_mann_whitneys_averaged_over_tasks(ours, theirs):
     first, second = (
-        record(fleet_market=ours, tetris_cells=[1]),
-        record(fleet_market=theirs, tetris_cells=[0]),
+        record(fleet_market=ours, tetris_cells=[1, 1]),
+        record(fleet_market=theirs, tetris_cells=[0, 0]),
     )
     result = beats(first, second, ["fleet-market", "tetris-cells"])
     expected = stats.mannwhitneyu(ours, theirs).statistic / len(ours) / len(theirs)
@@ -130,3 +184,20 @@ def test_benchmarks_are_compared_on_the_tasks_that_they_share(command):
     assert str(Path("runs/mine")) in agents.compare("runs")["benchmarks"]["entrants"]
     record(tetris_cells=[1]).save(Path("other.json"))
     assert "no task of which each" in command.mistake("compare", "mine.json", "other.json")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"scaled": 0.9}, {"seed": 1}, {"mean": math.nan}, {"sd": math.inf}, {"mean": None}],
+)
+def test_an_edited_benchmark_is_refused(command, edit):
+    record(fleet_market=[1, 2]).save(file := Path("mine.json"))
+    (document := json.loads(file.read_text()))["runs"][0].update(edit)
+    file.write_text(json.dumps(document))
+    assert "mine.json" in command.mistake("compare", "mine.json")
+
+
+def test_the_scoreboard_has_each_rows_seeds_and_aids():
+    lines = str(agents.compare(REFERENCES / "reflex.json")).splitlines()
+    assert any(line.endswith("-  the reflex") for line in lines)
+    assert any(line.startswith("fast at quick") and line.endswith("3  none") for line in lines)

@@ -3,47 +3,61 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Run
-from igroteka_agents.evaluation.statistics import RESAMPLES
+from igroteka_agents.benchmarking.records import Record, Run
+from igroteka_agents.envs import intervals
+from igroteka_agents.evaluation.statistics import (
+    OUTCOMES,
+    Estimate,
+    interquartile_mean,
+    mean_of,
+    over_episodes,
+    over_runs,
+    over_tasks,
+)
 
-Floats = NDArray[np.float64]  # a row for the runs as they were, and then one for each resample
 
+def summary(record: Record, tasks: Sequence[str]) -> dict[str, Any]:
+    """`budget`, `aids`, `score` and `tasks`. There is no score unless each task has a run.
 
-def summary(runs: Sequence[Run], tasks: Sequence[str]) -> dict[str, Any]:
-    """`score` and `tasks`. There is no score unless each of the tasks has a run."""
-    from scipy import stats  # takes a second, which most commands need not pay
-
-    groups = {task: own for task in tasks if (own := [x for x in runs if x.task == task])}
-    raw = {task: _resampled(task, own) for task, own in groups.items()}
-    scaled = {task: PROBLEMS[task].scaled(figures) for task, figures in raw.items()}
+    A learner's intervals are over its seeds, and those of a policy over its episodes. The IQM has
+    none: no method covers it with a few runs of each task.
+    """
+    groups = {task: own for task in tasks if (own := [x for x in record.runs if x.task == task])}
+    raw = {task: _raw(own, trained=record.budget is not None) for task, own in groups.items()}
+    scores = {task: [run.scaled for run in own] for task, own in groups.items()}
+    scaled = {task: _scaled(task, scores[task], raw[task]) for task in groups}
     by_task = {
-        task: {
-            "scaled": _estimate(scaled[task].mean(axis=1)),
-            "raw": _estimate(raw[task].mean(axis=1)),
-            "runs": len(own),
-        }
+        task: {"scaled": _document(scaled[task]), "raw": _document(raw[task]), "runs": len(own)}
         for task, own in groups.items()
     }
+    aids = sorted({aid for own in groups.values() for run in own for aid in run.aids})
+    result = {"budget": record.budget, "aids": aids, "score": None, "tasks": by_task}
     if len(groups) < len(tasks):
-        return {"score": None, "tasks": by_task}
-    mean = _estimate(np.mean([each.mean(axis=1) for each in scaled.values()], axis=0))
-    iqm = _estimate(stats.trim_mean(np.hstack(list(scaled.values())), 0.25, axis=1))
-    return {"score": mean | {"iqm": iqm["mean"], "iqm_ci95": iqm["ci95"]}, "tasks": by_task}
+        return result
+    by_seeds = any(map(_vary, scores.values()))
+    mean = over_tasks([*scores.values()]) if by_seeds else mean_of([*scaled.values()])
+    iqm = interquartile_mean([score for own in scores.values() for score in own])
+    return result | {"score": _document(mean) | {"iqm": iqm, "iqm_ci95": None}}
 
 
-def _resampled(task: str, runs: Sequence[Run]) -> Floats:
-    """Runs are drawn within their task. A lone run varies only by the error of its episodes."""
-    random = np.random.default_rng(list(PROBLEMS).index(task))
-    means = np.array([run.mean for run in runs])
-    if len(runs) > 1:
-        return np.vstack([means, random.choice(means, (RESAMPLES, len(runs)))])
-    error = runs[0].sd / runs[0].episodes ** 0.5
-    return np.vstack([means, random.normal(means, error, (RESAMPLES, 1))])
+def _raw(runs: Sequence[Run], trained: bool) -> Estimate:
+    run, problem = runs[0], PROBLEMS[runs[0].task]
+    bounds = OUTCOMES if (problem.random, problem.ceiling) == OUTCOMES else None
+    if trained:
+        return over_runs([each.mean for each in runs], bounds)
+    return over_episodes(run.mean, run.sd, run.episodes, bounds, signed=problem.random < 0)
 
 
-def _estimate(values: Floats) -> dict[str, Any]:
-    return {"mean": float(values[0]), "ci95": np.percentile(values[1:], [2.5, 97.5]).tolist()}
+def _scaled(task: str, scores: Sequence[float], raw: Estimate) -> Estimate:
+    if _vary(scores):
+        return over_runs(scores)
+    return Estimate(scores[0], raw.ci95 and [float(PROBLEMS[task].scaled(x)) for x in raw.ci95])
+
+
+def _vary(scores: Sequence[float]) -> bool:
+    return not intervals.is_constant((min(scores), max(scores)))
+
+
+def _document(estimate: Estimate) -> dict[str, Any]:
+    return {"mean": estimate.value, "ci95": estimate.ci95}

@@ -7,7 +7,7 @@ import click
 from igroteka_agents.cli.common import PATH, SEED
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import battle_text, check_scenario, simulate_battle
-from igroteka_agents.media.tables import Table, number
+from igroteka_agents.media.tables import Table, interval, number
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.storage.shipped import file_or_shipped
 
@@ -18,13 +18,11 @@ def _describe(result: Result) -> str:
     intervals = result["ci95"]
     rows = [[f"{result['runs']:,} battles", "mean", "95% interval"]]
     for key, label in _ODDS.items():
-        rows.append([label, f"{result[key]:.1%}", "{:.1%} to {:.1%}".format(*intervals[key])])
+        rows.append([label, f"{result[key]:.1%}", interval(intervals[key], "{:.1%}".format)])
     amounts = {"plunder": (result["plunder"], intervals["plunder"])}
     for side, value in result["lost_value"].items():
         amounts[f"value lost by the {side}"] = value, intervals["lost_value"][side]
-    rows += [
-        [key, number(mean), " to ".join(map(number, ends))] for key, (mean, ends) in amounts.items()
-    ]
+    rows += [[key, number(mean), interval(ends)] for key, (mean, ends) in amounts.items()]
     rows.append(["rounds", number(result["rounds"]), ""])
     if result["mission"] != "attack":
         rows.append([f"mission {result['mission']}", f"{result['mission_done']:.1%}", ""])

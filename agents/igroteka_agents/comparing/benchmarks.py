@@ -1,7 +1,9 @@
 """Benchmark results, over the tasks that all of them have."""
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,21 @@ from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.envs import BadValue
-from igroteka_agents.evaluation.statistics import RESAMPLES
+
+_Z = 1.959964  # of a 95% interval
+
+
+def read(path: Path) -> Record:
+    """A result is believed only if its figures fit each other."""
+    record, seen = Record.load(path), set()
+    for run in record.runs:
+        place = f"{path}: was edited or is damaged, as {run.task} seed {run.seed}"
+        if not math.isclose(run.scaled, PROBLEMS[run.task].scaled(run.mean), abs_tol=1e-6):
+            raise BadValue(f"{place} has a `scaled` that does not follow from its `mean`")
+        if (key := (run.task, record.budget and run.seed)) in seen:
+            raise BadValue(f"{place} repeats another run")
+        seen.add(key)
+    return record
 
 
 def compared(records: Mapping[str, Record]) -> dict[str, Any]:
@@ -24,11 +40,7 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
     return {
         "tasks": tasks,
         "entrants": {
-            name: {
-                "entrant": record.title,
-                "aids": sorted({aid for run in record.runs for aid in run.aids}),
-                **summary(record.runs, tasks),
-            }
+            name: {"entrant": record.title, **summary(record, tasks)}
             for name, record in records.items()
         },
         "beats": [
@@ -41,16 +53,28 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
 def beats(first: Record, second: Record, tasks: Sequence[str]) -> dict[str, Any]:
     """The chance that a run of the first beats one of the second, on a task drawn at random.
 
-    A tie counts as half. The interval is from a bootstrap of the runs within each task.
+    A tie counts as half. The interval is Wilson's, with a correction for continuity, for as many
+    tosses as would have Mann and Whitney's variance. A single run of a task allows none.
     """
-    random, by_task = np.random.default_rng(0), []
-    for task in tasks:
-        ours, theirs = (_scaled(record, task) for record in (first, second))
-        wins = (np.sign(np.subtract.outer(ours, theirs)) + 1) / 2
-        rows, columns = (random.multinomial(n, [1 / n] * n, RESAMPLES) / n for n in wins.shape)
-        by_task.append([wins.mean(), *((rows @ wins) * columns).sum(axis=1)])
-    chance, *resampled = np.mean(by_task, axis=0)
-    return {"probability": float(chance), "ci95": np.percentile(resampled, [2.5, 97.5]).tolist()}
+    wins = [
+        (np.sign(np.subtract.outer(_scaled(first, task), _scaled(second, task))) + 1) / 2
+        for task in tasks
+    ]
+    chance = float(np.mean([each.mean() for each in wins]))
+    if any(1 in each.shape for each in wins):
+        return {"probability": chance, "ci95": None}
+    tosses = len(wins) ** 2 / sum((sum(each.shape) + 1) / (3 * each.size) for each in wins)
+    step = 1 / (len(wins) * min(each.size for each in wins))
+    ends = [_wilson(chance + side * step / 2, tosses, side) for side in (-1, 1)]
+    return {"probability": chance, "ci95": ends}
+
+
+def _wilson(share: float, tosses: float, side: int) -> float:
+    if not 0 < share < 1:
+        return float(share >= 1)
+    pull = _Z**2 / tosses
+    reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return (share + pull / 2 + side * reach) / (1 + pull)
 
 
 def _scaled(record: Record, task: str) -> list[float]:

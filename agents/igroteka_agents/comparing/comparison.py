@@ -8,12 +8,22 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from igroteka_agents.benchmarking.records import RESULT, Record
-from igroteka_agents.benchmarking.showing import scoreboard
+from igroteka_agents.benchmarking.showing import scoreboard, seeds
 from igroteka_agents.comparing import benchmarks
-from igroteka_agents.comparing.runs import Group, differences, groups_of, run_folders
+from igroteka_agents.comparing.runs import (
+    Group,
+    changed_code,
+    contests_of,
+    differences,
+    groups_of,
+    run_folders,
+)
 from igroteka_agents.envs import BadValue, require
+from igroteka_agents.fingerprints.fingerprint import named
+from igroteka_agents.games import described
 from igroteka_agents.media import pages
 from igroteka_agents.media.tables import (
+    ONE_SEED,
     Part,
     Shown,
     Table,
@@ -43,10 +53,10 @@ def compare(*folders: Place) -> "Comparison":
     for path in paths:
         file = path if path.suffix.lower() == ".json" else path / RESULT
         if file.is_file() or (file == path and not path.is_dir()):
-            records[str(path)] = Record.load(file)
+            records[str(path)] = benchmarks.read(file)
             continue
         inner = [x for x in sorted(path.glob(f"*/{RESULT}")) if not x.parent.match("seed-*")]
-        records |= {str(each.parent): Record.load(each) for each in inner}
+        records |= {str(each.parent): benchmarks.read(each) for each in inner}
         if not inner or run_folders(path):
             groups += groups_of(_finished_runs(path))
     return Comparison(list({group.name: group for group in groups}.values()), records)
@@ -68,13 +78,8 @@ class Comparison(Shown, dict[str, Any]):
     """The JSON document of `igroteka compare`."""
 
     def __init__(self, groups: Sequence[Group], records: Mapping[str, Record]) -> None:
-        self._contests: dict[tuple[str, str], list[Group]] = {}
-        for group in sorted(groups, key=lambda group: -group.final.value):
-            self._contests.setdefault((group.runs[0].task, group.runs[0].stat), []).append(group)
-        self["runs"] = [
-            {"task": task, "stat": stat, "rows": list(map(_row, own)), "differs": differences(own)}
-            for (task, stat), own in self._contests.items()
-        ]
+        self._contests = contests_of(groups)
+        self["runs"] = [_contest(own, self._contests) for own in self._contests]
         self["benchmarks"] = benchmarks.compared(records) if records else None
 
     def save(self, path: Place) -> None:
@@ -102,19 +107,46 @@ class Comparison(Shown, dict[str, Any]):
         return pages.page("Comparison", body, "comparison.css")
 
     def _sections(self) -> Iterator[_Section]:
-        for contest, groups in zip(self["runs"], self._contests.values(), strict=True):
-            yield _Section(f"{contest['task']}: {contest['stat']}", [*_of_runs(contest, groups)])
+        for contest, groups in zip(self["runs"], self._contests, strict=True):
+            yield _Section(_heading(contest), [*_of_runs(contest, groups)])
         if self["benchmarks"]:
             yield _Section("The benchmark", [*_of_benchmarks(**self["benchmarks"])])
 
 
+def _contest(groups: Sequence[Group], contests: Sequence[Sequence[Group]]) -> dict[str, Any]:
+    first = groups[0].runs[0]
+    rivals = (group.runs[0] for own in contests if own is not groups for group in own)
+    games = [run.fingerprint.game for run in rivals if run.contest == first.contest]
+    own = [group.runs[0].fingerprint.game for group in groups]
+    shared = first.options.items()
+    return {
+        "task": first.contest.task,
+        "stat": first.contest.stat,
+        "changed_options": dict(
+            x for x in shared if all(x in group.runs[0].options.items() for group in groups)
+        ),
+        "rules_differ": sorted({part for x in own for y in games for part in x.differences(y)}),
+        "rows": list(map(_row, groups)),
+        "differs": differences(groups),
+        "code_differs": changed_code(groups),
+    }
+
+
+def _heading(contest: Mapping[str, Any]) -> str:
+    game = described(contest["task"], contest["changed_options"])
+    played = sorted({tuple(row["evaluation_seeds"]) for row in contest["rows"]})
+    spans = " or ".join(f"{first} to {last}" for first, last in played)
+    return f"{game}: {contest['stat']}, evaluated on the seeds {spans}"
+
+
 def _row(group: Group) -> dict[str, Any]:
-    mean, *ends = group.final
+    mean, ends = group.final
     return {
         "name": group.name,
         "folders": [str(run.folder) for run in group.runs],
         "steps": round(fmean(run.steps for run in group.runs)),
         "cpu_seconds": group.cpu_seconds,
+        "evaluation_seeds": [group.runs[0].played[0], group.runs[0].played[-1]],
         "mean": mean,
         "ci95": ends,
     }
@@ -128,12 +160,16 @@ def _of_runs(contest: Mapping[str, Any], groups: Sequence[Group]) -> Iterator[Pa
         rows.append([row["name"], number(row["mean"]), interval(row["ci95"]), *cost])
     yield Table(rows, "<>>>>>")
     if any(len(group.runs) == 1 for group in groups):
-        yield "With one seed the interval is that of the episodes, and says nothing of other seeds."
+        yield ONE_SEED
+    if rules := contest["rules_differ"]:
+        yield f"This game is not that of the task's other table: they differ in {named(rules)}."
     yield lambda plots: _curves(plots, groups)
     if differs := contest["differs"]:
         yield _differences(differs, [group.name for group in groups])
     elif len(groups) > 1:
         yield "The configs do not differ, but for their seeds."
+    if code := contest["code_differs"]:
+        yield f"Rows with the same config differ in {named(code)}."
 
 
 def _curves(plots: Any, groups: Sequence[Group]) -> str:
@@ -141,7 +177,7 @@ def _curves(plots: Any, groups: Sequence[Group]) -> str:
     notes = [f"The curves are those of the best {most}."] * (len(groups) > most)
     for group in groups[:most]:
         if not len(group.curve()):
-            notes.append(f"{group.name} has no curve, as it was not measured during training.")
+            notes.append(f"{group.name} has no curve: it did not play this game during training.")
         elif group.cpu_seconds is None:
             notes.append(f"{group.name} has no record of its CPU time.")
     return f"{plots.curves(groups[:most])}{''.join(map(html_of, notes))}"
@@ -159,26 +195,25 @@ def _differences(differs: Mapping[str, Mapping[str, Any]], names: Sequence[str])
 def _of_benchmarks(
     tasks: Sequence[str], entrants: Mapping[str, Any], beats: Sequence[Mapping[str, Any]]
 ) -> Iterator[Part | Draw]:
-    yield scoreboard({name: each["score"] for name, each in entrants.items()})
+    yield from scoreboard(entrants)
     notes = [f"Scores are over the tasks that all have: {len(tasks)}."]
     for name, each in entrants.items():
-        aids = f", and used {', '.join(each['aids'])}" if each["aids"] else ""
-        notes += [f"{name} holds the results of {each['entrant']}{aids}."] * (
-            name != each["entrant"]
-        )
+        if name != each["entrant"]:
+            notes.append(f"{name} holds the results of {each['entrant']}.")
     yield "\n".join(notes)
     yield lambda plots: str(plots.profile(tasks, entrants))
     rows = [["task", *entrants]]
     for task in tasks:
         rows.append([task, *(share(x["tasks"][task]["scaled"]["mean"]) for x in entrants.values())])
+    rows.append(["seeds", *map(seeds, entrants.values())])
     yield Table(rows, "<" + ">" * len(entrants))
     if beats:
-        rows, chance = (
-            [["a run of", "beats one of", "probability", "95% interval"]],
-            "{:.2f}".format,
-        )
+        rows = [["a run of", "seeds", "beats one of", "seeds", "probability", "95% interval"]]
+        chance = "{:.2f}".format
         for pair in beats:
             figures = chance(pair["probability"]), interval(pair["ci95"], chance)
-            rows.append([pair["first"], pair["second"], *figures])
-        yield Table(rows, "<<>>")
-        yield "The intervals draw only runs, and not tasks. With few runs they are too narrow."
+            names = pair["first"], pair["second"]
+            rows.append([*(x for name in names for x in (name, seeds(entrants[name]))), *figures])
+        yield Table(rows, "<><>>>")
+        if not all(pair["ci95"] for pair in beats):
+            yield "A probability has an interval only if both have two or more seeds in each task."

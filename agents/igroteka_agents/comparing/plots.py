@@ -26,7 +26,7 @@ _MOST_MARKERS = 30
 @plain_text()
 def curves(groups: Sequence[Group]) -> str:
     """Over steps and over CPU time. There must be a colour for each group."""
-    stat, means = printable(groups[0].runs[0].stat), [group.curve() for group in groups]
+    stat, means = printable(groups[0].runs[0].contest.stat), [group.curve() for group in groups]
     steps = [mean[:, 0] for mean in means]
     seconds = [group.seconds_at(at) for group, at in zip(groups, steps, strict=True)]
     across: dict[str, Sequence[Floats | None]] = {"steps": steps, "CPU seconds": seconds}
@@ -54,7 +54,7 @@ def profile(tasks: Sequence[str], entrants: Mapping[str, Any]) -> str:
         scores = [entrant["tasks"][task]["scaled"] for task in tasks]
         rows = np.arange(len(tasks)) + 0.7 * ((place + 0.5) / len(shown) - 0.5)
         axes.barh(rows, [each["mean"] for each in scores], 0.65 / len(shown), color=colour)
-        lows, highs = np.transpose([each["ci95"] for each in scores])
+        lows, highs = np.transpose([each["ci95"] or (np.nan, np.nan) for each in scores])
         axes.hlines(rows, lows, highs, colors="0.15", lw=1)
     axes.set_yticks(range(len(tasks)), tasks)
     axes.set(xlabel="scaled score", ylim=(len(tasks) - 0.5, -0.5))

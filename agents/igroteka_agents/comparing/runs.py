@@ -1,36 +1,51 @@
 """The finished runs in a folder, grouped where only their seeds differ."""
 
+import itertools
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, read_text
-from igroteka_agents.evaluation.statistics import Estimate, over_runs
+from igroteka_agents.envs import BadValue
+from igroteka_agents.evaluation.statistics import BOUNDS, SHARES, Bounds, Estimate, over_runs
+from igroteka_agents.fingerprints.fingerprint import Fingerprint
+from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.results import SNAPSHOTS, TABLE, Table
 from igroteka_agents.runs.clock import read_times
-from igroteka_agents.runs.folder import RECORD, REPORT, read_report
-from igroteka_agents.runs.plan import TRAINING
+from igroteka_agents.runs.folder import RECORD, REPORT
+from igroteka_agents.runs.reading import StoredRun, read_run
 
 DEPTH = 3  # of a run's folder in a sweep's
 MOST_POINTS = 100  # of a curve
 
 Floats = NDArray[np.float64]
+T = TypeVar("T")
+
+
+class Contest(NamedTuple):
+    """What a figure is of."""
+
+    task: str
+    stat: str
+    options: dict[str, Any]  # those that make it another game
 
 
 class Run(NamedTuple):
     folder: Path
-    task: str
-    stat: str
+    contest: Contest
+    options: dict[str, Any]  # of its evaluation, where they are not the task's defaults
+    played: range  # the seeds of its evaluation
+    fingerprint: Fingerprint
     config: dict[str, Any]  # by dotted key, less the seed
     seed: int
     steps: int
     stopped: bool  # by a callback, short of its budget
-    final: Estimate  # with the interval of its episodes
+    final: float
+    bounds: Bounds  # of its figures
     curve: Floats  # rows of steps and a figure
     times: Floats  # rows of steps and CPU seconds
 
@@ -41,8 +56,7 @@ class Group(NamedTuple):
 
     @property
     def final(self) -> Estimate:
-        one, *others = self.runs
-        return over_runs([run.final.value for run in self.runs]) if others else one.final
+        return self._over_runs([run.final for run in self.runs])
 
     @property
     def cpu_seconds(self) -> float | None:
@@ -50,7 +64,7 @@ class Group(NamedTuple):
         return None if seconds is None else float(seconds[0])
 
     def curve(self) -> Floats:
-        """Rows of steps, the mean and its interval, where all the runs have a curve."""
+        """Rows of steps, the mean and its interval (NaN for one run), where all have a curve."""
         curves = [run.curve for run in self.runs]
         if not all(map(len, curves)):
             return np.zeros((0, 4))
@@ -59,15 +73,19 @@ class Group(NamedTuple):
         if len(steps := steps[(first <= steps) & (steps <= last)]) > MOST_POINTS:
             steps = np.linspace(first, last, MOST_POINTS)
         figures = np.transpose([np.interp(steps, *curve.T) for curve in curves])
-        return np.reshape(
-            [(at, *over_runs(x)) for at, x in zip(steps, figures, strict=True)], (-1, 4)
-        )
+        points = zip(steps, map(self._over_runs, figures), strict=True)
+        rows = [(at, mean, *(ends or (np.nan, np.nan))) for at, (mean, ends) in points]
+        return np.reshape(rows, (-1, 4))
 
     def seconds_at(self, steps: Floats) -> Floats | None:
         """The mean over its runs, if all were timed."""
         if not all(len(run.times) for run in self.runs):
             return None
         return np.asarray(np.mean([np.interp(steps, *run.times.T) for run in self.runs], axis=0))
+
+    def _over_runs(self, figures: Sequence[float]) -> Estimate:
+        bounds = {run.bounds for run in self.runs}
+        return over_runs(figures, bounds.pop() if len(bounds) == 1 else None)
 
 
 def run_folders(folder: Path) -> list[Path]:
@@ -80,13 +98,8 @@ def run_folders(folder: Path) -> list[Path]:
 
 def groups_of(folders: Sequence[Path]) -> list[Group]:
     """Each is named after the folder that holds its runs, or else after the first of them."""
-    alike: dict[str, list[Run]] = {}
-    for run in map(_read, folders):
-        # Seeds lie side by side. Like configs in two places may have been run with other code.
-        key = [str(run.folder.parent), run.task, run.stat, run.config, run.stopped and run.steps]
-        alike.setdefault(json.dumps(key, sort_keys=True), []).append(run)
-    groups = []
-    for runs in (part for each in alike.values() for part in _of_distinct_seeds(each)):
+    groups, alike = [], _sorted_out(map(_read, folders), _are_seeds)
+    for runs in (part for each in alike for part in _of_distinct_seeds(each)):
         first = runs[0].folder
         alone = sum(folder.parent == first.parent for folder in folders) == len(runs)
         many = alone and (len(runs) > 1 or (len(folders) > 1 and first.name.startswith("seed-")))
@@ -95,9 +108,47 @@ def groups_of(folders: Sequence[Path]) -> list[Group]:
     return groups
 
 
+def contests_of(groups: Iterable[Group]) -> list[list[Group]]:
+    """Those that played the same game, with the best first."""
+
+    def same_game(one: Group, other: Group) -> bool:
+        first, second = one.runs[0], other.runs[0]
+        changed = first.fingerprint.game.differences(second.fingerprint.game)
+        return first.contest == second.contest and not changed
+
+    return _sorted_out(sorted(groups, key=lambda group: -group.final.value), same_game)
+
+
+def _sorted_out(items: Iterable[T], alike: Callable[[T, T], bool]) -> list[list[T]]:
+    """Each joins the first heap of which all are like it."""
+    heaps: list[list[T]] = []
+    for item in items:
+        if heap := next((x for x in heaps if all(alike(item, each) for each in x)), None):
+            heap.append(item)
+        else:
+            heaps.append([item])
+    return heaps
+
+
+def _are_seeds(one: Run, other: Run) -> bool:
+    """They lie side by side, and were made alike, by one release."""
+    first, second = (
+        (x.folder.parent, x.contest, x.config, x.stopped and x.steps, x.fingerprint.build)
+        for x in (one, other)
+    )
+    return first == second and not one.fingerprint.differences(other.fingerprint)
+
+
 def _of_distinct_seeds(runs: list[Run]) -> list[list[Run]]:
     """A seed that comes twice was run again, perhaps with other code, and is no new sample."""
     return [runs] if len({run.seed for run in runs}) == len(runs) else [[run] for run in runs]
+
+
+def changed_code(groups: Sequence[Group]) -> list[str]:
+    """The parts of their fingerprints that differ, among groups whose configs do not."""
+    pairs = itertools.combinations((group.runs[0] for group in groups), 2)
+    found = (a.fingerprint.differences(b.fingerprint) for a, b in pairs if a.config == b.config)
+    return list(dict.fromkeys(part for parts in found for part in parts))
 
 
 def differences(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
@@ -113,36 +164,53 @@ def differences(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
 
 
 def _read(folder: Path) -> Run:
-    text, league = read_text(folder / RECORD), (folder / TABLE).exists()
-    record = (LEAGUE if league else TRAINING).parse_record(text, folder / RECORD)
-    report, config = read_report(folder) or {}, record.config.model_dump(exclude={"seed"})
-    try:
-        stat, final, curve = _of_league(folder, report) if league else _of_training(report)
-        figures = Estimate(*map(float, final)), _pairs(curve), _pairs(read_times(folder))
-    except BadValue:
-        raise
-    except (LookupError, TypeError, ValueError, AttributeError):
-        raise BadValue(f"{folder / REPORT}: is not a run's report, or is damaged") from None
-    timed = league and config["minutes"] and report.get("seconds", 0) >= 60 * config["minutes"]
-    budget = record.config.seed, report["steps"], report["steps"] < config["steps"] and not timed
-    return Run(folder, record.task, str(stat), dict(_dotted(config)), *budget, *figures)
+    league = (folder / TABLE).exists()
+    stored = read_run(folder, LEAGUE) if league else read_run(folder)
+    report, config = stored.report, stored.config.model_dump(exclude={"seed"})
+    timed = league and config["minutes"] and report["seconds"] >= 60 * config["minutes"]
+    if stored.extended:
+        config["earlier budgets"] = stored.extended
+    stat, final, bounds, curve = _of_league(folder, report) if league else _of_training(stored)
+    return Run(
+        folder=folder,
+        contest=Contest(stored.task, stat, _game_options(stored.options, stat)),
+        options=stored.options,
+        played=stored.seeds,
+        fingerprint=stored.fingerprint,
+        config=dict(_dotted(config)),
+        seed=stored.config.seed,
+        steps=report["steps"],
+        stopped=report["steps"] < config["steps"] and not timed,
+        final=final,
+        bounds=bounds,
+        curve=_pairs(curve),
+        times=_pairs(read_times(folder)),
+    )
 
 
-def _of_training(report: Mapping[str, Any]) -> tuple[str, Any, Any]:
-    stat, curves = report["main_stat"], report["curve"]
-    final = report["players"]["trained"]["stats"][stat]
-    if curves["held_out"]:
-        return stat, (final["mean"], *final["ci95"]), curves["held_out"]
-    return stat, (final["mean"], *final["ci95"]), curves["training"]
+def _game_options(options: Mapping[str, Any], stat: str) -> dict[str, Any]:
+    """What a learner sees and is paid changes no figure but the return."""
+    of_learning = set(OF_LEARNING) - ({"reward"} if stat == "return" else set())
+    return {name: value for name, value in options.items() if name not in of_learning}
 
 
-def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, Any, Any]:
+def _of_training(stored: StoredRun) -> tuple[str, float, Bounds, Any]:
+    stat, curves = stored.report["main_stat"], stored.report["curve"]
+    players = stored.report["players"]
+    values = {x["stats"][stat] for player in players.values() for x in player["per_episode"]}
+    bounds = BOUNDS.get(stat, SHARES if values == set(SHARES) else None)
+    curve = curves["held_out"] or (curves["training"] if stored.curve_is_of_same_game else [])
+    return stat, players["trained"]["stats"][stat]["mean"], bounds, curve
+
+
+def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, float, Bounds, Any]:
     """By its score against the strongest bot, as the ratings of two leagues share no scale."""
-    bots = [x for x in report["results"] if x != "random" and not x.startswith(f"{SNAPSHOTS}/")]
-    bot, snapshots = ["random", *bots][-1], Table.load(folder).snapshots
+    if not (bots := [x for x in report["results"] if not x.startswith(f"{SNAPSHOTS}/")]):
+        raise BadValue(f"{folder / REPORT}: is damaged, as it has no result against a bot")
+    bot = ["random", *(name for name in bots if name != "random")][-1]
+    snapshots = Table.load(folder).snapshots
     curve = [(each.steps, each.results[bot].score) for each in snapshots if bot in each.results]
-    final = report["results"][bot]
-    return f"score against {bot}", (final["score"], *final["ci95"]), curve
+    return f"score against {bot}", report["results"][bot]["score"], SHARES, curve
 
 
 def _pairs(points: Any) -> Floats:

@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 
 from igroteka_agents.envs import Document, Options, make_duels, versus
 from igroteka_agents.evaluation.episodes import Episodes
-from igroteka_agents.evaluation.statistics import figure
+from igroteka_agents.evaluation.statistics import SHARES, figure
 from igroteka_agents.policies.interface import Spec
 from igroteka_agents.policies.loading import load_policy
 
@@ -49,8 +49,8 @@ class Tally(Document):
 def summarise(scores: Scores) -> dict[str, Any]:
     """The figures of a pair, from its first player's `scores[seat, seed]`."""
     as_left, as_right = scores
-    both = figure(scores.mean(axis=0).tolist())
-    left = figure(((as_left + 1 - as_right) / 2).tolist())
+    both = figure(scores.mean(axis=0).tolist(), SHARES)
+    left = figure(((as_left + 1 - as_right) / 2).tolist(), SHARES)
     return {
         "score": both["mean"],
         "ci95": both["ci95"],

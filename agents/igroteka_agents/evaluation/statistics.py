@@ -11,9 +11,10 @@ from igroteka_agents.envs import intervals
 SHARES = (0.0, 1.0)
 OUTCOMES = (-1.0, 1.0)
 BOUNDS = {"outcome": OUTCOMES}  # of the stats that have the same ones in every game
-RESAMPLES = 2000
+# Episodes so alike have all met a limit, and their spread says nothing of one that ends sooner.
+_CAPPED = 1e-3
 
-Bounds = tuple[float, float] | None  # what no value can leave, if that is known
+Bounds = intervals.Range | None  # what no value can leave, if that is known
 
 
 class Figure(TypedDict):
@@ -40,9 +41,20 @@ def figure(sample: Sequence[float], bounds: Bounds = None) -> Figure:
     if not _holds(bounds, seen):
         whole = seen[0] >= -1 and seen[1] <= 1 and not (values % 1).any()
         bounds = (OUTCOMES if seen[0] < 0 else SHARES) if whole else None
-    summary = mean, float(values.std(ddof=1)), count
-    ends = intervals.within(bounds, *summary) if bounds else intervals.of_sample(seen, *summary)
+    ends = _of_episodes(mean, float(values.std(ddof=1)), count, seen, bounds)
     return {"mean": mean, "iqm": iqm, "ci95": ends}
+
+
+def over_episodes(
+    mean: float, sd: float, count: int, bounds: Bounds = None, signed: bool = False
+) -> Estimate:
+    """From the summary of a hundred or more, where the episodes themselves were not kept."""
+    if count == 1:
+        return Estimate(mean, None)
+    # Values that are not negative reach at least so far, if they are to have this deviation.
+    lopsided = not signed and 0 < mean < sd
+    seen = (0.0, mean + sd**2 / mean) if lopsided else (mean - sd, mean + sd)
+    return Estimate(mean, _of_episodes(mean, sd, count, seen, bounds))
 
 
 def over_runs(values: Sequence[float], bounds: Bounds = None) -> Estimate:
@@ -64,8 +76,8 @@ def over_tasks(tasks: Sequence[Sequence[float]]) -> Estimate:
     if all(intervals.is_constant((min(runs), max(runs))) for runs in tasks):
         return mean_of([over_runs(runs) for runs in tasks])
     variances = np.array([_variance_of_mean(runs) for runs in tasks])
-    shares = variances / variances.sum()
-    freedom = 1 / sum(share**2 / (len(x) - 1) for share, x in zip(shares, tasks, strict=True))
+    # A lower bound of Satterthwaite's, which with two runs and one wild task covers only 91%.
+    freedom = variances.sum() / max(variances / [len(runs) - 1 for runs in tasks])
     return Estimate(mean, intervals.student(mean, math.sqrt(variances.sum()) / len(tasks), freedom))
 
 
@@ -84,10 +96,18 @@ def interquartile_mean(values: Sequence[float]) -> float:
     return float(np.mean(sorted(values)[quarter : len(values) - quarter]))
 
 
+def _of_episodes(
+    mean: float, sd: float, count: int, seen: intervals.Range, bounds: Bounds
+) -> list[float]:
+    if bounds:
+        return intervals.within(bounds, mean, sd, count)
+    return intervals.of_sample(seen, mean, 0 if math.isclose(*seen, rel_tol=_CAPPED) else sd, count)
+
+
 def _variance_of_mean(values: Sequence[float]) -> float:
     return float(np.var(values, ddof=1)) / len(values)
 
 
-def _holds(bounds: Bounds, seen: tuple[float, float]) -> bool:
+def _holds(bounds: Bounds, seen: intervals.Range) -> bool:
     """A user's game may give a stat one of our names and other values."""
     return bounds is not None and bounds[0] <= seen[0] and seen[1] <= bounds[1]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.evaluation.statistics import RESAMPLES
+from igroteka_agents.envs import intervals
 
 ANCHOR = "random"
 ELO_PER_LOGIT = 400 / math.log(10)
@@ -15,6 +15,9 @@ ELO_PER_LOGIT = 400 / math.log(10)
 _LONGEST_STEP = 1.0  # logits; a full Newton step can overshoot when results are lopsided
 _TOLERANCE = 1e-9  # logits
 _MOST_STEPS = 1000
+# Squared points that a player's variance gains, towards the anchor and away from it. So like
+# results have an error, and a few upsets do not cap a rating too low.
+_UNSEEN = 0.5, 2.0
 
 Pairs = Sequence[tuple[int, int]]
 
@@ -46,18 +49,46 @@ def fit_elo(pairs: Pairs, points: Any, matches: Any, anchor: int) -> NDArray[np.
     return logits * ELO_PER_LOGIT
 
 
-def elo_intervals(pairs: Pairs, scores: NDArray[Any], anchor: int) -> NDArray[np.float64]:
+def elo_intervals(pairs: Pairs, scores: NDArray[Any], anchor: int) -> NDArray[Any]:
     """A 95% interval for each player, from `scores[pair, seat, seed]`.
 
-    The bootstrap draws whole seeds, as the matches that share one are not independent.
+    The errors are taken over whole seeds, as the matches that share one are not independent. An end
+    that the results do not bound, as after a clean sweep, is `None`.
     """
     _, seats, seeds = scores.shape
-    points = scores.sum(axis=1)
-    draws = np.random.default_rng(0)
-    drawn = [points[:, draws.integers(seeds, size=seeds)].sum(1) for _ in range(RESAMPLES)]
-    distinct, places = np.unique(drawn, axis=0, return_inverse=True)
-    fits = np.array([fit_elo(pairs, totals, seats * seeds, anchor) for totals in distinct])
-    return np.percentile(fits[places], [2.5, 97.5], axis=0).T
+    points, signs = scores.sum(axis=1), _signs(pairs)
+    taken, matches, rivals = points.sum(axis=1), seats * seeds, signs.shape[1] - 1
+    # One virtual draw a player: one a pair would outweigh a few real points.
+    elos = fit_elo(pairs, taken * rivals, matches * rivals, anchor)
+    expected = 1 / (1 + np.exp(-signs @ elos / ELO_PER_LOGIT))
+    others = np.flatnonzero(np.arange(len(elos)) != anchor)
+    free = signs[:, others]
+    curvature = (free.T * (matches * expected * (1 - expected))) @ free
+    worth = np.linalg.solve(curvature, free.T) * ELO_PER_LOGIT  # of a point, by player and pair
+    pulls = worth @ (points - seats * expected[:, None])  # by player and seed
+    unseen = np.outer((worth**2).sum(axis=1) / rivals, _UNSEEN)
+    errors = np.sqrt(seeds * pulls.var(axis=1, keepdims=True) + unseen)
+    biases = pulls.sum(axis=1)  # what the virtual draws hold back
+    held, rated = _held(pairs, taken, matches), fit_elo(pairs, taken, matches, anchor)
+    ends = np.full((len(elos), 2), None)
+    ends[anchor] = 0.0
+    for player, error, bias in zip(others, errors, biases, strict=True) if seeds > 1 else ():
+        down, up = error if elos[player] >= 0 else error[::-1]
+        low, _ = intervals.student(elos[player] + min(bias, 0), down, seeds - 1)
+        _, high = intervals.student(elos[player] + max(bias, 0), up, seeds - 1)
+        if held[player, anchor]:
+            ends[player, 0] = float(min(low, rated[player]))
+        if held[anchor, player]:
+            ends[player, 1] = float(max(high, rated[player]))
+    return ends
+
+
+def _held(pairs: Pairs, points: NDArray[Any], matches: int) -> NDArray[np.bool_]:
+    """Whether a row's player took points from a column's, or from one who did, and so on."""
+    first, second = np.transpose(pairs)
+    held = np.eye(np.max(pairs) + 1, dtype=bool)
+    held[first, second], held[second, first] = points > 0, points < matches
+    return np.linalg.matrix_power(held, len(held))
 
 
 def _signs(pairs: Pairs) -> NDArray[np.float64]:

@@ -59,10 +59,10 @@ def test_random_is_the_anchor_else_the_first_player():
     assert anchor_of(["hard", "easy"]) == 0
 
 
-def test_the_bootstrap_keeps_the_matches_of_a_seed_together():
+def test_an_interval_keeps_the_matches_of_a_seed_together():
     wins = np.tile([0.0, 1.0], 200)
     repeated = elo_intervals([(0, 1)], np.array([[wins, wins]]), 1)
     margin = 400 * math.log10(0.549 / 0.451)  # 1.96 standard errors of 400 tosses, not of 800
-    assert repeated == pytest.approx(np.array([[-margin, margin], [0, 0]]), abs=4)
+    assert repeated.astype(float) == pytest.approx(np.array([[-margin, margin], [0, 0]]), abs=4)
     cancelling = elo_intervals([(0, 1)], np.array([[wins, 1 - wins]]), 1)
-    assert cancelling == pytest.approx(0)
+    assert -10 < cancelling[0, 0] < 0 < cancelling[0, 1] < 10

@@ -1,5 +1,6 @@
 """Fighting a scenario many times, on all cores, and summing up."""
 
+import math
 import os
 import queue
 from collections.abc import Callable, Iterator, Mapping
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from igroteka import intervals
 from igroteka.engine.chance import SEED_MASK, hash_seed, mix
 from igroteka.engine.threads import core_count
 from igroteka.fleet_battle.simulator.arena import Arena
@@ -22,11 +24,11 @@ MAX_THREADS = 4096
 MEMORY = 160 * 2**20  # bytes: beyond it no further thread gets an arena, unless asked for
 CHUNK_SHOTS = 2 * 10**7  # a share of the work, and so about how long Ctrl-C waits
 MOST_IN_CHUNK = 4096
-Z = 1.959964  # of a 95% interval
 
 RESULTS = ("attacker_wins", "defender_wins", "draws")
 
 Sums = dict[str, Any]
+_JOINS = {"least": np.minimum, "greatest": np.maximum}  # the others are added
 
 
 def simulate(
@@ -50,7 +52,7 @@ def simulate(
     battle = read_scenario(scenario)
     arena, sums = Arena(battle), dict[str, Any]()
     for chunk in _chunks(battle, arena, runs, seed, threads):
-        sums = {name: sums.get(name, 0) + value for name, value in chunk.items()}
+        sums = {name: _JOINS.get(name, np.add)(x, chunk[name]) for name, x in sums.items()} or chunk
         if progress is not None:
             progress(int(chunk["results"].sum()))
     result = {"runs": runs, "seed": seed, **_summary(battle, sums, runs), "notes": [*battle.notes]}
@@ -89,24 +91,30 @@ def _chunks(
 
 def _sums(battle: Scenario, runs: Any, survivors: Any) -> Sums:
     """As floats, which cannot overflow."""
-    costs = np.array([unit.cost for unit in battle.units.values()], np.float64)
-    lost = ((battle.counts.sum(axis=1) - survivors) * costs).sum(axis=2)
+    lost = _value(battle, battle.counts.sum(axis=1) - survivors)
     amounts = np.column_stack([runs["plunder"], lost])
     return {
         "results": np.bincount(runs["result"], minlength=len(RESULTS)),
         "survivors": survivors.sum(axis=0, dtype=np.float64),
         "amounts": amounts.sum(axis=0),
         "squares": (amounts**2).sum(axis=0),
+        "least": amounts.min(axis=0),
+        "greatest": amounts.max(axis=0),
         **{name: runs[name].sum(dtype=np.float64) for name in ("rounds", "shots", "mission")},
     }
+
+
+def _value(battle: Scenario, counts: Any) -> Any:
+    costs = np.array([unit.cost for unit in battle.units.values()], np.float64)
+    return (counts * costs).sum(axis=-1)
 
 
 def _summary(battle: Scenario, sums: Sums, runs: int) -> dict[str, Any]:
     odds = dict(zip(RESULTS, (sums["results"] / runs).tolist(), strict=True))
     survivors, start = sums["survivors"] / runs, battle.counts.sum(axis=1)
     means = sums["amounts"] / runs
-    errors = Z * np.sqrt(np.maximum(sums["squares"] / runs - means**2, 0) / max(runs - 1, 1))
-    plunder, *lost = np.column_stack([np.maximum(means - errors, 0), means + errors]).tolist()
+    limits = [battle.resources / 2, *_value(battle, start)]
+    plunder, *lost = (_amount_interval(sums, i, runs, most) for i, most in enumerate(limits))
 
     def by_unit(counts: Any) -> dict[str, dict[str, float]]:
         return {
@@ -125,15 +133,26 @@ def _summary(battle: Scenario, sums: Sums, runs: int) -> dict[str, Any]:
         "mission": Mission(battle.mission).name.lower(),
         "mission_done": float(sums["mission"] / runs),
         "ci95": {
-            **{name: _interval(sums["results"][i], runs) for i, name in enumerate(RESULTS)},
+            **{name: _odds_interval(share, runs) for name, share in odds.items()},
             "plunder": plunder,
             "lost_value": dict(zip(SIDES, lost, strict=True)),
         },
     }
 
 
-def _interval(count: int, runs: int) -> list[float]:
-    """Wilson's, which stays honest at 0 and at 1."""
-    from scipy.stats import binomtest  # takes a second
+def _odds_interval(share: float, runs: int) -> list[float]:
+    sd = math.sqrt(share * (1 - share) * runs / max(runs - 1, 1))
+    return intervals.within((0, 1), share, sd, runs)
 
-    return list(map(float, binomtest(int(count), runs).proportion_ci(method="wilson")))
+
+def _amount_interval(sums: Sums, column: int, runs: int, most: float) -> list[float] | None:
+    """Of an amount that lies from 0 to `most`."""
+    if runs == 1:
+        return None
+    mean, seen = sums["amounts"][column] / runs, (sums["least"][column], sums["greatest"][column])
+    sd = math.sqrt(max(sums["squares"][column] - runs * mean**2, 0) / (runs - 1))
+    if intervals.is_constant(seen):
+        low, high = intervals.within((0, most), mean, 0, runs)
+    else:
+        low, high = intervals.of_sample(seen, mean, sd, runs)
+    return [float(max(low, 0)), float(min(high, most))]
