@@ -63,7 +63,7 @@ class Evidence:
             assert self._seen is not None
             squares = normalizer.var * normalizer.samples / (1 + np.square(normalizer.mean))
             varying = (squares > LEAST_SQUARES) & (np.abs(self._seen) < normalizer.clip)
-            matched = _among(self._seen, normalizer(self._known(statistics.last_batch)))
+            matched = _among(self._seen, normalizer.apply(self._known(statistics.last_batch)))
             if (matched & varying).sum() > LEAST_MATCHED * varying.sum():
                 return True
         return False
@@ -88,7 +88,9 @@ class Evidence:
         for each in moments:
             mean, var = self._newest(np.stack([each.mean, each.var]))
             normalizer = each._replace(mean=mean, var=var)
-            if _within(self._seen, normalizer(self._given.low), normalizer(self._given.high)):
+            if _within(
+                self._seen, normalizer.apply(self._given.low), normalizer.apply(self._given.high)
+            ):
                 yield normalizer
 
     def _known(self, batch: NDArray[Any] | None) -> NDArray[Any]:

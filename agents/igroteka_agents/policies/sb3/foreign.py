@@ -47,7 +47,9 @@ def wrappers_of(model: NamedModel, saved: dict[str, Any], given: Box) -> Wrapper
         raise BadValue(f"{path}: did not see raw observations: name its statistics, or {FACTORY}")
     else:
         normalizer = None
-    return Wrappers(stack, normalizer, bool(normalizer and normalizer.mean.shape != given.shape))
+    if normalizer is None:
+        return Wrappers(stack)
+    return Wrappers(stack, normalizer.apply, normalizer.mean.shape != given.shape)
 
 
 def _stack(path: Path, trained: Box, given: Box, padding: Padding | None) -> FrameStack | None:

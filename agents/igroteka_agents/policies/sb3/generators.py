@@ -40,14 +40,14 @@ class Generators:
     def _get(self) -> tuple[Any, ...]:
         return (
             random.getstate(),
-            np.random.get_bit_generator(),
+            np.random.get_bit_generator(),  # type: ignore[attr-defined]
             np.random.get_state(legacy=False),
             [module.get_rng_state() for module in self._modules.values()],
         )
 
     def _set(self, python: Any, bit_generator: Any, numpy: Any, tensors: list[Any]) -> None:
         random.setstate(python)
-        np.random.set_bit_generator(bit_generator)
+        np.random.set_bit_generator(bit_generator)  # type: ignore[attr-defined]
         np.random.set_state(numpy)
         for module, state in zip(self._modules.values(), tensors, strict=True):
             module.set_rng_state(state)

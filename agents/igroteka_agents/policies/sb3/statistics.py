@@ -25,7 +25,7 @@ class Normalizer(NamedTuple):
     epsilon: float
     clip: float
 
-    def __call__(self, observations: NDArray[Any]) -> NDArray[Any]:
+    def apply(self, observations: NDArray[Any]) -> NDArray[Any]:
         scaled = (observations - self.mean) / np.sqrt(self.var + self.epsilon)
         return np.asarray(scaled.clip(-self.clip, self.clip), np.float32)
 
