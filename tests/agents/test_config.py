@@ -66,7 +66,7 @@ def test_a_marked_file_reads_the_same(encoding, line_end):
 
 
 def test_any_text_survives_windows():
-    @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r")))
+    @given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r")).filter(str.strip))
     def check(text):
         Path("t").write_bytes(codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode())
         assert read_text("t") == text

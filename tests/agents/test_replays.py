@@ -63,6 +63,15 @@ def test_a_variant_replays_without_its_registration(monkeypatch):
     assert episode.recorder.replay().verify()["difference"] is None
 
 
+def test_a_replay_may_hold_an_option_that_had_no_effect():
+    episode = Performance("kombat", "random", None, {"max_episode_steps": 3})
+    list(episode.moments())
+    replay = episode.recorder.replay()
+    assert replay.header.options["step_limit"] == 3
+    replay.header.options["num_levels"] = 5
+    assert replay.verify()["difference"] is None
+
+
 def test_the_first_difference_is_named(replay, command):
     drop = int(np.flatnonzero(replay.actions == 4)[1])
     for changed, message in [

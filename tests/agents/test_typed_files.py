@@ -47,7 +47,7 @@ def test_an_option_in_a_config_and_a_value_of_a_sweep(command):
     assert "4.000 could be 4 or 4000" in command.mistake(
         "train", "fleet-battle", "--config", config
     )
-    assert CAUSE in command.mistake("sweep", "tetris", "--set", "algorithm.n_steps=8,1.000")
+    assert CAUSE in command.mistake("sweep", "tetris", "--set", "algorithm.n_steps=1.000")
 
 
 def test_a_card_and_a_scenario():

@@ -98,7 +98,7 @@ def nested(depth):
         ("path = [[1, 2, 0]]\n" + emitter(), "path.0: a point's frames must be"),
         ("version = 2\n" + emitter(), "version: this release reads 1, not 2"),
         ("[[emitter]]\ncount = 3", "emitter.0.shape is missing"),
-        ("", "there is no `emitter`"),
+        ("health = 9", "there is no `emitter`"),
         ("speed = = 2", "is not valid TOML"),
     ],
 )

@@ -138,9 +138,9 @@ def test_the_high_score_and_history_outlast_a_game():
     assert not np.array_equal(screen.draw(game), fresh_frame(env))
 
 
-def test_a_cards_history_is_by_team_and_difficulty_whatever_the_lives():
+def test_a_cards_history_is_by_team_and_difficulty_whatever_the_limit():
     memory, histories = Memory(), []
-    for options in ({}, {"lives": 1}, {"team": "magic"}, {"difficulty": "hard"}, {}):
+    for options in ({}, {"step_limit": 9999}, {"team": "magic"}, {"difficulty": "hard"}, {}):
         env, game = started(mode="spell", card="spindle", **options)
         screen = env.display.screen
         screen.remember(board_of(env, memory))

@@ -59,7 +59,7 @@ def test_a_level_reads_the_same_however_it_was_saved(tmp_path, data):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        (CLEAN.replace("#", "\u044f"), "cp1251"),
+        (CLEAN.replace("\u2588", "#").replace("#", "\u044f"), "cp1251"),
         ("\n".join(["8 5", *(row.replace(".", "\xa0") for row in GRID), *REST]), "cp866"),
         (CLEAN.replace(" ", "\xa0"), "cp866"),
     ],
@@ -70,7 +70,8 @@ def test_the_byte_255_is_what_makes_a_level(tmp_path, text, encoding):
 
 
 def test_the_byte_255_is_refused_where_it_could_be_a_wall_or_floor(tmp_path):
-    (tmp_path / "level.dat").write_bytes(edited(4, "#..\u044f\u044f..#").encode("cp1251"))
+    text = edited(4, "#..\u044f\u044f..#").replace("\u2588", "#")
+    (tmp_path / "level.dat").write_bytes(text.encode("cp1251"))
     with pytest.raises(ValueError, match=r"line 4: the byte 255 is a wall .* as UTF-8"):
         load_levels([str(tmp_path / "level.dat")])
 
