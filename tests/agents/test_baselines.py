@@ -8,6 +8,7 @@ import pytest
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
 from igroteka_agents import evaluate
+from igroteka_agents.evaluation.seeds import EVALUATION_SEED
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.policies import loading
@@ -91,8 +92,8 @@ def test_training_and_its_curve_keep_off_the_evaluations_seeds(name, learner, co
     )
     command.json("train", name, "--config", "short.toml", "--seed", 0)
     training, curve, final = ([x for x in firsts if len(x) == count] for count in (4, 2, 3))
-    assert final == [{0, 1, 2}] * 3  # the random player, the expert and the trained one
-    assert min(min(seeds) for seeds in (training[-1], curve[-1])) > 10**9
+    assert final == [{EVALUATION_SEED + k for k in range(3)}] * 3  # random, the expert and the run
+    assert min(min(seeds) for seeds in (training[-1], curve[-1])) > 10 * EVALUATION_SEED
     assert not training[-1] & curve[-1]
 
 

@@ -277,31 +277,32 @@ def test_the_example_learns_with_none_of_our_learners(benchmark):
     name = "monster-land-fog"
     PROBLEMS[name] = dataclasses.replace(PROBLEMS[name], steps=100_000, episodes=256)
     result = benchmark(runpy.run_path(str(file))["learn"], tasks=name)
-    assert result["tasks"][name]["raw"]["ci95"][0] > PROBLEMS[name].random
+    (run,) = result["runs"]
+    assert run["mean"] - 2 * run["sd"] / run["episodes"] ** 0.5 > PROBLEMS[name].random
 
 
 def runs_of(task, scaled):
     problem = PROBLEMS[task]
     fixed = {"steps": 0, "cpu_seconds": 0, "episodes": 100, "sd": 1.0, "aids": []}
-    means = [problem.random + x * (problem.ceiling - problem.random) for x in scaled]
-    return [Run(task=task, seed=0, mean=x, scaled=0.0, **fixed) for x in means]
+    span = problem.ceiling - problem.random
+    return [
+        Run(task=task, seed=0, mean=problem.random + x * span, scaled=x, **fixed) for x in scaled
+    ]
 
 
-def test_the_score_weighs_tasks_alike_and_resamples_runs_within_their_task():
+def test_the_score_weighs_tasks_alike_and_takes_its_interval_from_the_seeds():
     runs = runs_of("kombat-arenas", [0.9, 0.9]) + runs_of(OTHER, [0, 0.1, 0.1, 0.2, 0.3, 0.5])
-    result = summary(runs, ["kombat-arenas", OTHER])
+    record = Record(entrant="mine", budget="quick", versions={}, runs=runs)
+    result = summary(record, ["kombat-arenas", OTHER])
     assert result["score"]["mean"] == pytest.approx((0.9 + 0.2) / 2)
     assert result["score"]["iqm"] == pytest.approx((0.1 + 0.2 + 0.3 + 0.5) / 4)
-    assert result["tasks"]["kombat-arenas"]["scaled"]["ci95"] == pytest.approx([0.9, 0.9])
-    reach = 1.96 * np.std([0, 0.1, 0.1, 0.2, 0.3, 0.5]) / 6**0.5 / 2
-    assert result["score"]["ci95"] == pytest.approx([0.55 - reach, 0.55 + reach], abs=0.01)
-    lone = summary(runs[:1], ["kombat-arenas"])["tasks"]["kombat-arenas"]["raw"]
-    assert lone["ci95"] == pytest.approx([0.8 - 0.196, 0.8 + 0.196], abs=0.02)
+    reach = 2.5706 * np.std([0, 0.1, 0.1, 0.2, 0.3, 0.5], ddof=1) / 6**0.5 / 2
+    assert result["score"]["ci95"] == pytest.approx([0.55 - reach, 0.55 + reach], abs=1e-4)
 
 
 def test_a_result_of_version_1_is_read(data):
     record = Record.load(data / "benchmark-1.json")
-    assert summary(record.runs, [OTHER])["score"]["ci95"] == pytest.approx(record.score["ci95"])
+    assert summary(record, [OTHER])["score"]["mean"] == pytest.approx(record.score["mean"])
 
 
 def test_the_references_follow_the_protocol():

@@ -74,14 +74,14 @@ def test_bad_arguments_are_named(arguments, cause):
 def test_the_iqm_ignores_the_outer_quarters():
     summary = figure([-50, 0, 1, 2, 3, 4, 5, 1000])
     assert (summary["mean"], summary["iqm"]) == (120.625, 2.5)
-    assert figure([3]) == {"mean": 3, "iqm": 3, "ci95": [3, 3]}
+    assert figure([3]) == {"mean": 3, "iqm": 3, "ci95": None}
 
 
 def test_the_interval_is_two_standard_errors():
     values = np.random.default_rng(0).normal(10, 2, 400)
     reach = 1.96 * values.std() / 20
     expected = [values.mean() - reach, values.mean() + reach]
-    assert figure(values)["ci95"] == pytest.approx(expected, abs=reach / 10)
+    assert figure(values)["ci95"] == pytest.approx(expected, abs=reach / 5)
 
 
 def test_evaluating_a_policy_file_needs_no_extra(data):

@@ -220,7 +220,7 @@ def test_a_clean_sweep_bounds_a_rating_on_one_side():
 def test_a_battles_odds_and_amounts(name):
     scenario = {
         "attacker": [{"units": {"corvette": 8, "hauler": 4}}],
-        "defender": [{"units": {"dart": 36}}],
+        "defender": [{"units": {"dart": 70}}],
         "planet": {"resources": 150_000},
     }
     truth = simulate(scenario, 50_000, 10**6, threads=1)

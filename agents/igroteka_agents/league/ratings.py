@@ -15,9 +15,9 @@ ELO_PER_LOGIT = 400 / math.log(10)
 _LONGEST_STEP = 1.0  # logits; a full Newton step can overshoot when results are lopsided
 _TOLERANCE = 1e-9  # logits
 _MOST_STEPS = 1000
-# Squared points that a player's variance gains, towards the anchor and away from it. So like
-# results have an error, and a few upsets do not cap a rating too low.
-_UNSEEN = 0.5, 2.0
+# Squared points that an interval's reach gains, towards the anchor and away from it. So like
+# results have a width, and a few upsets do not cap a rating too low.
+_UNSEEN = 2.0, 8.0
 
 Pairs = Sequence[tuple[int, int]]
 
@@ -67,19 +67,19 @@ def elo_intervals(pairs: Pairs, scores: NDArray[Any], anchor: int) -> NDArray[An
     worth = np.linalg.solve(curvature, free.T) * ELO_PER_LOGIT  # of a point, by player and pair
     pulls = worth @ (points - seats * expected[:, None])  # by player and seed
     unseen = np.outer((worth**2).sum(axis=1) / rivals, _UNSEEN)
-    errors = np.sqrt(seeds * pulls.var(axis=1, keepdims=True) + unseen)
+    errors = np.sqrt(seeds * pulls.var(axis=1))
     biases = pulls.sum(axis=1)  # what the virtual draws hold back
     held, rated = _held(pairs, taken, matches), fit_elo(pairs, taken, matches, anchor)
     ends = np.full((len(elos), 2), None)
     ends[anchor] = 0.0
-    for player, error, bias in zip(others, errors, biases, strict=True) if seeds > 1 else ():
-        down, up = error if elos[player] >= 0 else error[::-1]
-        low, _ = intervals.student(elos[player] + min(bias, 0), down, seeds - 1)
-        _, high = intervals.student(elos[player] + max(bias, 0), up, seeds - 1)
+    for row, player in enumerate(others) if seeds > 1 else ():
+        _, reach = intervals.student(0, errors[row], seeds - 1)
+        inward, outward = np.sqrt(reach**2 + unseen[row])
+        down, up = (inward, outward) if elos[player] >= 0 else (outward, inward)
         if held[player, anchor]:
-            ends[player, 0] = float(min(low, rated[player]))
+            ends[player, 0] = float(min(elos[player] + min(biases[row], 0) - down, rated[player]))
         if held[anchor, player]:
-            ends[player, 1] = float(max(high, rated[player]))
+            ends[player, 1] = float(max(elos[player] + max(biases[row], 0) + up, rated[player]))
     return ends
 
 

@@ -18,7 +18,8 @@ def test_the_document_and_the_picture(command, in_room):
     ratings, scores = result["ratings"], result["scores"]
     assert ratings["random"] == {"elo": 0, "ci95": [0, 0]}
     low, high = ratings["hard"]["ci95"]
-    assert 0 < low <= ratings["hard"]["elo"] <= high
+    assert 0 < low <= ratings["hard"]["elo"]
+    assert high is None  # nobody took a point from it
     assert scores["hard"]["idle"] == 1
     assert set(scores["hard"]) == {"random", "idle"}
     for pair in result["pairs"]:
