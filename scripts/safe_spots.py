@@ -84,7 +84,7 @@ def _begin(envs: Any, patterns: Sequence[Pattern], seed: int) -> Any:
     envs.set_options(
         card=[each if isinstance(each, str) else GENERATED for each in patterns],
         start_level=[0 if isinstance(each, str) else each for each in patterns],
-        num_levels=1,
+        num_levels=[None if isinstance(each, str) else 1 for each in patterns],
     )
     envs.reset(seed=[seed] * len(patterns))
     return envs.batch.games

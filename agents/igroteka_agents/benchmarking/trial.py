@@ -135,7 +135,9 @@ def carry_out(trial: Trial) -> Outcome:
 
 def _evaluation_envs(task: str) -> Any:
     """They are metered too, so that what a policy asks of them is noted."""
-    levels = {"start_level": FIRST_LEVEL} if "start_level" in declaration(task).options else {}
+    game = declaration(task)
+    unseen = {"start_level": FIRST_LEVEL} if "start_level" in game.options else {}
+    levels = game.without_idle(unseen)
     return meter(task).make_envs(DEFAULT_LANES, autoreset_mode="Disabled", **levels)
 
 
