@@ -3,6 +3,7 @@
 import contextlib
 import importlib
 import os
+import random
 import threading
 from collections.abc import Iterator
 from types import ModuleType
@@ -34,6 +35,7 @@ def lent_environment(**defaults: str) -> Iterator[None]:
 
 def require(module: str, extra: str) -> ModuleType:
     """Import `module`, or say which extra brings it."""
+    state = random.getstate()  # some libraries draw from it as they are imported
     try:
         with lent_environment(PYGAME_HIDE_SUPPORT_PROMPT="1"):  # it would spoil `--json` output
             return importlib.import_module(module)
@@ -42,3 +44,5 @@ def require(module: str, extra: str) -> ModuleType:
             f"{error.name or module} is not installed: add the {extra!r} extra, "
             f"with pip install '.[{extra}]' in Igroteka's folder"
         ) from None
+    finally:
+        random.setstate(state)

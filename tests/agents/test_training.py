@@ -9,7 +9,7 @@ from PIL import Image
 from sb3_contrib import MaskablePPO
 
 from igroteka_agents import evaluate
-from igroteka_agents.runs.folder import claim, fresh_folder, newest_folder
+from igroteka_agents.runs.folder import claim, fresh_folder, numbered_folders
 from igroteka_agents.runs.run import Run
 from igroteka_agents.runs.training import Training
 
@@ -106,10 +106,10 @@ def test_other_things_are_never_overwritten(command, train):
 
 
 def test_the_newest_folder_has_the_highest_number():
-    assert newest_folder("tetris") is None
+    assert numbered_folders("tetris") == []
     for name in ("tetris-9", "tetris-small-20"):
         Path("runs", name).mkdir(parents=True)
-    assert fresh_folder("tetris") == Path("runs/tetris-10") == newest_folder("tetris")
+    assert fresh_folder("tetris") == Path("runs/tetris-10") == numbered_folders("tetris")[0]
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_an_extension_keeps_the_result_until_it_saves_and_keeps_a_users_model(
 
     MaskablePPO.load(folder / "model.zip").save(folder / "model.zip")
     mine = (folder / "model.zip").read_bytes()
-    assert "is now runs/tetris-small/model-2.zip" in command.run(*longer).stderr
+    assert "kept as runs/tetris-small/model-kept.zip" in command.run(*longer).stderr
     assert command.json(*train, "--resume", "--steps", 1536)["steps"] == 1536
     assert [file.read_bytes() for file in folder.glob("model-*")] == [mine]
     assert "has done 1,536 steps already" in command.run(*longer).stderr

@@ -1,6 +1,7 @@
 """The file of a benchmark's results, and the folder that keeps one for each finished run."""
 
 import json
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Self
@@ -49,7 +50,16 @@ class Record(Document):
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return BENCHMARK_FORMAT.parse(cls, read_text(path), path)
+        """A result is believed only if its figures fit each other."""
+        record, seen = BENCHMARK_FORMAT.parse(cls, read_text(path), path), set()
+        for run in record.runs:
+            place = f"{path}: was edited or is damaged, as {run.task} seed {run.seed}"
+            if not math.isclose(run.scaled, PROBLEMS[run.task].scaled(run.mean), abs_tol=1e-6):
+                raise BadValue(f"{place} has a `scaled` that does not follow from its `mean`")
+            if (key := (run.task, record.budget and run.seed)) in seen:
+                raise BadValue(f"{place} repeats another run")
+            seen.add(key)
+        return record
 
     def save(self, path: Path) -> None:
         write_json(path, BENCHMARK_FORMAT.stamp(self))

@@ -22,6 +22,7 @@ from igroteka_agents.envs import (
     import_named,
     make_envs,
     meter,
+    require,
 )
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
@@ -36,6 +37,7 @@ from igroteka_agents.policies.loading import (
     policy_file,
 )
 from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.sb3.naming import NamedModel
 from igroteka_agents.runs.folder import versions
 from igroteka_agents.storage.shipped import shipped_file
 
@@ -68,6 +70,8 @@ class Outcome(NamedTuple):
 def load_learner(learner: Learn | str) -> Learn:
     if isinstance(learner, str):
         name = LEARNERS.get(learner.lower(), learner)
+        if name == LEARNERS["sb3"]:
+            require("sb3_contrib", "train")
         if ":" not in name:
             raise BadValue(f"a learner is {', '.join(LEARNERS)} or module:function, not {name!r}")
         learner = import_named(name, "the learner")
@@ -85,7 +89,10 @@ def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
     elif is_code(entrant):
         parts["the policy"] = code_of(entrant)
     elif file := policy_file(entrant, envs):
-        parts["the policy's file"] = file.read_bytes()
+        named = NamedModel.parse(entrant)
+        statistics = [named.normalize] if named.normalize else []
+        statistics += sorted(file.parent.glob("*vecnormalize*.pkl")) * (file.suffix == ".zip")
+        parts["the policy's file"] = [each.read_bytes() for each in (file, *statistics)]
     return Fingerprint.of(envs, parts).without(_state)
 
 

@@ -3,7 +3,6 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,19 +13,6 @@ from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.envs import BadValue
 
 _Z = 1.959964  # of a 95% interval
-
-
-def read(path: Path) -> Record:
-    """A result is believed only if its figures fit each other."""
-    record, seen = Record.load(path), set()
-    for run in record.runs:
-        place = f"{path}: was edited or is damaged, as {run.task} seed {run.seed}"
-        if not math.isclose(run.scaled, PROBLEMS[run.task].scaled(run.mean), abs_tol=1e-6):
-            raise BadValue(f"{place} has a `scaled` that does not follow from its `mean`")
-        if (key := (run.task, record.budget and run.seed)) in seen:
-            raise BadValue(f"{place} repeats another run")
-        seen.add(key)
-    return record
 
 
 def compared(records: Mapping[str, Record]) -> dict[str, Any]:

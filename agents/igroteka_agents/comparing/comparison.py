@@ -53,10 +53,10 @@ def compare(*folders: Place) -> "Comparison":
     for path in paths:
         file = path if path.suffix.lower() == ".json" else path / RESULT
         if file.is_file() or (file == path and not path.is_dir()):
-            records[str(path)] = benchmarks.read(file)
+            records[str(path)] = Record.load(file)
             continue
         inner = [x for x in sorted(path.glob(f"*/{RESULT}")) if not x.parent.match("seed-*")]
-        records |= {str(each.parent): benchmarks.read(each) for each in inner}
+        records |= {str(each.parent): Record.load(each) for each in inner}
         if not inner or run_folders(path):
             groups += groups_of(_finished_runs(path))
     return Comparison(list({group.name: group for group in groups}.values()), records)

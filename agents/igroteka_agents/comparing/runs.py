@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka_agents.envs import BadValue
-from igroteka_agents.evaluation.statistics import BOUNDS, SHARES, Bounds, Estimate, over_runs
+from igroteka_agents.evaluation.statistics import SHARES, Bounds, Estimate, over_runs
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
@@ -197,10 +197,8 @@ def _game_options(options: Mapping[str, Any], stat: str) -> dict[str, Any]:
 def _of_training(stored: StoredRun) -> tuple[str, float, Bounds, Any]:
     stat, curves = stored.report["main_stat"], stored.report["curve"]
     players = stored.report["players"]
-    values = {x["stats"][stat] for player in players.values() for x in player["per_episode"]}
-    bounds = BOUNDS.get(stat, SHARES if values == set(SHARES) else None)
     curve = curves["held_out"] or (curves["training"] if stored.curve_is_of_same_game else [])
-    return stat, players["trained"]["stats"][stat]["mean"], bounds, curve
+    return stat, players["trained"]["stats"][stat]["mean"], stored.bounds, curve
 
 
 def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, float, Bounds, Any]:

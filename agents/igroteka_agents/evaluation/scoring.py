@@ -9,7 +9,7 @@ from igroteka_agents.envs import RELEASE, BadValue, Options, resolve_id, validat
 from igroteka_agents.evaluation.achievements import achievements
 from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
 from igroteka_agents.evaluation.seeds import EVALUATION_SEED, Series
-from igroteka_agents.evaluation.statistics import figure
+from igroteka_agents.evaluation.statistics import BOUNDS, figure
 from igroteka_agents.games import changed_options
 from igroteka_agents.policies.interface import Factory, Spec, spec_name
 from igroteka_agents.policies.loading import load_policy
@@ -80,7 +80,7 @@ def summarise(episodes: list[Episode]) -> dict[str, Any]:
         "truncated": sum(episode["truncated"] for episode in ordered),
         "return": figure([episode["return"] for episode in ordered]),
         "length": figure([episode["length"] for episode in ordered]),
-        "stats": {name: figure([episode["stats"][name] for episode in ordered]) for name in names},
+        "stats": {x: figure([each["stats"][x] for each in ordered], BOUNDS.get(x)) for x in names},
         **achievements([episode["stats"] for episode in ordered]),
         "per_episode": ordered,
     }

@@ -49,7 +49,8 @@ class Trained(Finished):
         stat, players = report["main_stat"], report["players"]
         yield (
             f"{game_of(report)} after {report['steps']:,} steps with the seed {report['seed']}, on "
-            f"{players['trained']['episodes']} unseen episodes from seed {report['evaluation_seed']}:"
+            f"{players['trained']['episodes']} unseen episodes "
+            f"from seed {report['evaluation_seed']}:"
         )
         yield figures_table(stat, {name: each["stats"][stat] for name, each in players.items()})
         if cut := [f"{name} {x['truncated']}" for name, x in players.items() if x["truncated"]]:

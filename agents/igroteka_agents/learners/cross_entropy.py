@@ -78,7 +78,7 @@ class CrossEntropySearch:
         )
         return Network(header, scorer_layers(self._vectors["average"], self._bends))
 
-    def save_for_sb3(self, path: Path) -> None:
+    def save_for_sb3(self, path: Path, game: object = None) -> None:
         """A search has no critic, and so no model."""
 
     def save(self, path: Path, notes: Notes) -> None:

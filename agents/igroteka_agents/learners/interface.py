@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from pydantic import NonNegativeInt
 
@@ -60,7 +60,7 @@ class Learner(Protocol):
     def load(self, path: Path) -> Notes:
         """Go on from a checkpoint, with new episodes."""
 
-    def save_for_sb3(self, path: Path) -> None:
+    def save_for_sb3(self, path: Path, game: Any) -> None:
         """Write a model that Stable-Baselines3 opens, if it has such networks."""
 
 

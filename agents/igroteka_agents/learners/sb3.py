@@ -22,6 +22,7 @@ from stable_baselines3.common.utils import LinearSchedule
 
 from igroteka_agents.envs import BadValue, Envs, check_memory, hash_seed, sb3_vec_env
 from igroteka_agents.evaluation.seeds import MAX_SEED, stream_seed
+from igroteka_agents.games import Game
 from igroteka_agents.learners.devices import torch_device
 from igroteka_agents.learners.inputs import shown_places
 from igroteka_agents.learners.interface import History, Notes, Remaining, Update, diverged
@@ -132,7 +133,8 @@ class StableBaselines:
             raise diverged()
         return export.export_network(self.model.policy, getattr(self.model, export.LABEL))
 
-    def save_for_sb3(self, path: Path) -> None:
+    def save_for_sb3(self, path: Path, game: Game) -> None:
+        getattr(self.model, export.LABEL)["game"] = game.model_dump()
         export.save_model(self.model, path)
 
     def save(self, path: Path, notes: Notes) -> None:

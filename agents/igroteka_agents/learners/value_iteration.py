@@ -157,7 +157,7 @@ class FittedValues:
         )
         return Network(header, (*hidden, Layer(-head.weight, -head.bias)))
 
-    def save_for_sb3(self, path: Path) -> None:
+    def save_for_sb3(self, path: Path, game: object = None) -> None:
         """Stable-Baselines3 has no such learner."""
 
     def save(self, path: Path, notes: Notes) -> None:

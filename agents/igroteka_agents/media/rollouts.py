@@ -8,6 +8,7 @@ from typing import Any
 
 from igroteka_agents.envs import BadValue, Env, Envs, Frame, Window, native
 from igroteka_agents.evaluation.replays import Replay
+from igroteka_agents.games import game_of
 from igroteka_agents.limits import MOST_PAGE_STEPS, MOST_SCALE
 from igroteka_agents.media import pages, video
 from igroteka_agents.media.player import Seat, player_page
@@ -83,7 +84,7 @@ class Rollout:
         summary = self.summary
         players = " against ".join(seat.name for seat in self._seats)
         return (
-            f"{players} on {summary['task']}, seed {summary['seed']}: "
+            f"{players} on {game_of(summary)}, seed {summary['seed']}: "
             f"{'ended' if summary['ended'] else 'stopped'} after {summary['steps']:,} steps "
             f"with {stats_line(summary['stats'])}"
         )

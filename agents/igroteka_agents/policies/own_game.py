@@ -25,6 +25,8 @@ from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.policies.loading import policy_file, read_policy
 from igroteka_agents.policies.mixture import Mixture
 from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.sb3.naming import NamedModel
+from igroteka_agents.policies.sb3.zoo import zoo_of
 
 _IN_A_RUN = "policy.npz", "model.zip", "snapshots/*.npz", "checkpoints/*.zip"
 
@@ -62,16 +64,19 @@ def own_options(
 def _game_of(task: str, spec: Spec) -> Game | None:
     if isinstance(spec, Network | Mixture):
         return _checked(task, spec.header.fit, spec.header.game, "the policy")
-    if not (isinstance(spec, str | os.PathLike) and os.path.exists(os.path.expanduser(spec))):
+    if not (isinstance(spec, str | os.PathLike) and os.path.exists(NamedModel.parse(spec).path)):
         return None
     if (file := policy_file(spec, make_envs(task, 1, {}))) is None:
         return None
     if file.suffix.lower() == ".zip":
         fit, game = _label_of(file)
+        if fit is None and (zoo := zoo_of(file)):
+            declared = make_envs(task, 1, {}).task.options
+            return Game(options={name: x for name, x in zoo.options.items() if name in declared})
     else:
         header = read_policy(file).header
         fit, game = header.fit, header.game
-    return fit and _checked(task, fit, game or _game_in_record(task, file), file)
+    return None if fit is None else _checked(task, fit, game or _game_in_record(task, file), file)
 
 
 def _checked(task: str, fit: Fit, game: Game | None, source: object) -> Game | None:

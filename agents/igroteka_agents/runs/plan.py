@@ -112,7 +112,7 @@ class Kind(Generic[C]):
         folder = (
             next(iter(numbered_folders(name + self.suffix)), None) if resume and not out else out
         )
-        record = folder and self._record_in(folder, resume)
+        record = self._record_in(folder, resume) if folder else None
         if config_file is not None:
             config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
         else:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from igroteka_agents.envs import GAMES, BadValue, declaration, plain, read_text
+from igroteka_agents.evaluation.statistics import BOUNDS, SHARES, Bounds
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.folder import RECORD, REPORT
@@ -18,6 +19,13 @@ class StoredRun(NamedTuple):
     seeds: range  # of its evaluation
     fingerprint: Fingerprint
     extended: list[int]  # the budgets that it had before its last
+
+    @property
+    def bounds(self) -> Bounds:
+        """What the main stat of a training run cannot leave, if that is known."""
+        stat, players = self.report["main_stat"], self.report["players"].values()
+        values = {episode["stats"][stat] for each in players for episode in each["per_episode"]}
+        return BOUNDS.get(stat, SHARES if values == set(SHARES) else None)
 
     @property
     def curve_is_of_same_game(self) -> bool:

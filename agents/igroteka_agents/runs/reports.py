@@ -10,6 +10,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model
 
 from igroteka_agents.envs import RELEASE, BadValue, Document, validate
 from igroteka_agents.evaluation.scoring import summarise
+from igroteka_agents.evaluation.statistics import SHARES, figure
 from igroteka_agents.runs.folder import REPORT
 
 Pair = Annotated[list[float], Field(min_length=2, max_length=2)]
@@ -124,6 +125,10 @@ def read_report(folder: Path, kind: type[Report] = Report) -> dict[str, Any] | N
     for player in report["players"].values() if kind is TrainingReport else ():
         if player["release"] != RELEASE:  # its intervals were too narrow
             player |= summarise(player["per_episode"])
+    first_release = kind is LeagueReport and "evaluation_seed" not in report
+    for pair in report["results"].values() if first_release else ():
+        scores = [1.0] * pair["wins"] + [0.5] * pair["draws"] + [0.0] * pair["losses"]
+        pair |= {"ci95": figure(scores, SHARES)["ci95"], "left_ci95": None}
     return report
 
 

@@ -131,7 +131,7 @@ class Run(abc.ABC, Generic[C]):
         path = self.folder / MODEL
         if path.exists() and not is_untouched(path):
             set_aside(path, "is not this run's own")
-        self.learner.save_for_sb3(path)
+        self.learner.save_for_sb3(path, self.game)
 
     @abc.abstractmethod
     def finish(self) -> dict[str, Any]:

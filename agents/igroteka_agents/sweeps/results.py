@@ -55,6 +55,7 @@ def result_in(folder: Path) -> Row:
         "evaluation_seed": run.seeds.start,
         "episodes": len(run.seeds),
         "stat": stat,
+        "bounds": run.bounds and list(run.bounds),
         **{name: each["stats"][stat]["mean"] for name, each in players.items()},
     }
 
@@ -102,14 +103,15 @@ def _table(rows: list[Row]) -> list[Row]:
             **{key: runs[0].get(key) for key in _SHARED},
             "evaluation_seeds": sorted({run.get("evaluation_seed", 0) for run in runs}),
             "seeds": len(runs),
-            "trained": over_seeds([run["trained"] for run in runs]),
+            "trained": over_seeds(runs),
         }
         for runs in groups.values()
     ]
 
 
-def over_seeds(means: list[float]) -> Figure:
-    return {**figure(means), "ci95": over_runs(means).ci95}
+def over_seeds(runs: list[Row]) -> Figure:
+    means, bounds = [run["trained"] for run in runs], runs[0].get("bounds")
+    return {**figure(means), "ci95": over_runs(means, bounds and tuple(bounds)).ci95}
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:

@@ -54,19 +54,19 @@ def sweep(
         raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     cells = list(itertools.product(tasks, grid))
-    places = [Path(row_of(Path(), *cell, seed)["folder"]) for cell in cells for seed in seeds]
+    places = [Path(row_of(Path(), cell[0], cell[1], seed)["folder"]) for cell in cells for seed in seeds]
     if len({str(place).lower() for place in places}) < len(places):
         raise BadValue("a task, a seed or a value is given twice")
     plans, mistakes = {}, []
     for cell, place in zip(cells, places[:: len(seeds)], strict=True):
         try:
-            plans[place.parent] = _plan(*cell, shared, seed=seeds[0])
+            plans[place.parent] = _plan(cell[0], cell[1], shared, seeds[0])
         except Mistake as error:  # it fails its own runs alone
             mistakes.append(error)
     if not plans:
         raise mistakes[0]
     with claimed(out, functools.partial(_check_alike, plans, shared)) as folder:
-        rows = [row_of(folder, *cell, seed) for cell in cells for seed in seeds]
+        rows = [row_of(folder, task, chosen, seed) for task, chosen in cells for seed in seeds]
         with progress_bar("sweep", len(rows), "runs", progress) as bar:
             carry_out(rows, workers, bar, shared, pictures=True)
         return write_results(folder, rows)

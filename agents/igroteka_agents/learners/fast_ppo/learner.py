@@ -237,7 +237,7 @@ class FastPPO:
             raise diverged()
         return export.network(self.model, self._view, Fit.of(self._envs), self.settings)
 
-    def save_for_sb3(self, path: Path) -> None:
+    def save_for_sb3(self, path: Path, game: object = None) -> None:
         """Stable-Baselines3 has no twin of a memory, a planner or these convolutions."""
         model = self.model
         if not any((model.memory, model.planning, model.eye, self._view.has_image)):
