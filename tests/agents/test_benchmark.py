@@ -331,6 +331,6 @@ def test_a_shipped_player_holds_its_published_figure(name, policy, reference):
     episodes = 16 if "bullet" in name or "pixels" in name else 64
     if (name, policy) == ("kombat-pixels", "reflex"):
         episodes = 256  # it wins one match in a hundred, so a few are no sample
-    result = evaluate(name, policy, episodes)
+    result = evaluate(name, policy, episodes, seed=0)
     allowed = 3.5 * run.sd * math.sqrt(1 / episodes + 1 / run.episodes)
     assert abs(result["stats"][result["main_stat"]]["mean"] - run.mean) <= allowed

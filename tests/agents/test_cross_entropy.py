@@ -13,10 +13,11 @@ from igroteka.tetris.controllers import DT10
 from igroteka.tetris.trials import Trials
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.learners.cross_entropy import CrossEntropySearch, scorer_layers
+from igroteka_agents.learners.cross_entropy import scorer_layers
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Header, Network
 from igroteka_agents.runs.plan import plan_training
+from igroteka_agents.runs.run import Run
 from igroteka_agents.runs.training import Training
 
 
@@ -56,7 +57,7 @@ def test_it_learns_from_scratch_and_fills_its_folder(command, train):
     assert report["curve"]["training"][0][1] < 10
     assert any((folder / "tensorboard").glob("events.*"))
     assert (folder / "curve.png").exists()
-    lines = evaluate("tetris-small", folder, 200, height=6)["stats"]["lines"]["mean"]
+    lines = evaluate("tetris-small", folder, 200, step_limit=None)["stats"]["lines"]["mean"]
     assert lines > 60  # DT-10 clears about 90
 
 
@@ -64,15 +65,15 @@ def test_neither_threads_nor_an_interruption_change_the_result(
     command, train, monkeypatch, press_ctrl_c
 ):
     command.json(*train(), "--steps", 50_000, "--out", "whole", "--torch-threads", 2)
-    breed, generations = CrossEntropySearch.update, itertools.count()
+    breed, generations = Run.update, itertools.count()
 
-    def stop_midway(search, remaining):
+    def stop_midway(run):
         if next(generations) == 7:
             press_ctrl_c()
-        return breed(search, remaining)
+        return breed(run)
 
     with monkeypatch.context() as patch:
-        patch.setattr(CrossEntropySearch, "update", stop_midway)
+        patch.setattr(Run, "update", stop_midway)
         words = "--steps", 50_000, "--out", "parts", "--torch-threads", 1
         assert command.run(*train(), *words).exit_code == 130
     assert Path("parts/policy.npz").exists()

@@ -9,6 +9,7 @@ from stable_baselines3 import PPO
 import igroteka
 from igroteka_agents import evaluate, load_policy
 from igroteka_agents.envs import make_envs
+from igroteka_agents.games import Game
 from igroteka_agents.learners import settings as config
 from igroteka_agents.learners.sb3 import StableBaselines
 from igroteka_agents.policies.choosing import best, masked
@@ -43,7 +44,7 @@ def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
     envs = make_envs("tetris-small", 64, {})
     learner = scrambled(algorithm, envs)
     learner.policy().save(Path("p.npz"))
-    learner.save_for_sb3(Path("p.zip"))
+    learner.save_for_sb3(Path("p.zip"), Game())
     rng = np.random.default_rng(0)
     observations, masks = rng.standard_normal((64, 360), np.float32), rng.random((64, 40)) < 0.5
     expected = predictions(learner.model, observations, masks)
@@ -59,7 +60,7 @@ def test_ignored_parts_change_nothing(algorithm):
     envs = make_envs("tetris", 32, {})
     ignoring = algorithm.model_copy(update={"ignore": ["cells", "level"]})
     learner = scrambled(ignoring, envs)
-    learner.save_for_sb3(Path("p.zip"))
+    learner.save_for_sb3(Path("p.zip"), Game())
     shape = 32, *envs.single_observation_space.shape
     observations = 9 * np.random.default_rng(0).standard_normal(shape, np.float32)
     expected = predictions(learner.model, observations, None)

@@ -128,7 +128,7 @@ def test_a_failed_write_names_its_file_and_leaves_no_part(command, small_files):
             command.mistake, *words, most=3000
         )
     assert "checkpoints/128.npz: File too" in small_files(command.mistake, *TRAIN, most=9000)
-    with opened_log(Path("log")) as log, pytest.raises(OSError, match="cannot write log/events"):
+    with opened_log(Path("log"), 0) as log, pytest.raises(OSError, match="cannot write log/events"):
         small_files(log, {"x": 1}, 1, most=9)
     assert not list(Path().rglob("*partial*"))
 
@@ -212,13 +212,14 @@ def test_a_cell_is_never_a_formula():
 def test_a_name_is_never_a_formula_or_a_terminals_command(command):
     name = "_a$x_$b\udcff.npz"
     report = {"policy": name, "steps": 9, "score": 0.5, "matches": 2, "curve": [[1, 0.5]]}
+    report |= {"task": "a$b", "changed_options": {"level": name}, "seed": 0}
     plots.plot_exploiter(Path("a.png"), report)
     assert Path("a.png").read_bytes().startswith(b"\x89PNG")
     assert "\\x1b]0;x" in command.mistake("battle", "\x1b]0;x\x07")
 
 
 def test_a_result_is_saved_and_printed_before_its_picture_is_drawn(command, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise OSError("no picture")
 
     with monkeypatch.context() as patched:

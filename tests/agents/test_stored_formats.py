@@ -11,7 +11,7 @@ from igroteka_agents.sweeps.search import TRIALS_FORMAT, Trials
 def test_a_version_1_policy_plays_as_it_did(data):
     recorded = json.loads((data / "run-1/evaluation.json").read_text())["players"]["trained"]
     for spec in (data / "policy-1.npz", data / "run-1"):
-        result = evaluate("tetris-small", spec, 3, step_limit=12)
+        result = evaluate("tetris-small", spec, 3, 0, step_limit=12)
         assert result["per_episode"] == recorded["per_episode"]
 
 
@@ -37,14 +37,14 @@ def test_a_version_1_run_goes_on(data, command):
 
 def test_a_version_2_policy_plays_as_it_did(data):
     recorded = json.loads((data / "fast-1/evaluation.json").read_text())["players"]["trained"]
-    result = evaluate("monster-land", data / "fast-1", 3, obs_type="grid", step_limit=20)
+    result = evaluate("monster-land", data / "fast-1", 3, 0, obs_type="grid", step_limit=20)
     assert [game["stats"].pop("gold_out") for game in result["per_episode"]] == [0, 0, 0]
     assert result["per_episode"] == recorded["per_episode"]
 
 
 def test_a_planner_plays_as_it_did(data):
     recorded = json.loads((data / "planner-1/evaluation.json").read_text())["players"]["trained"]
-    result = evaluate("monster-land", data / "planner-1", 3, step_limit=60)
+    result = evaluate("monster-land", data / "planner-1", 3, 0, step_limit=60)
     assert result["per_episode"] == recorded["per_episode"]
 
 

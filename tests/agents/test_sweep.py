@@ -46,7 +46,7 @@ def test_a_sweep_gathers_one_table_reports_failures_and_repeats_nothing(command)
     stamp, report = kept.stat().st_mtime_ns, lost.read_text()
     lost.unlink()  # as after a kill
     words[words.index("algorithm.batch_size=32,5,1")] = "algorithm.batch_size=32"
-    assert "tetris-small algorithm.batch_size=32" in command.text(*words)
+    assert "tetris-small with step_limit=5 algorithm.batch_size=32" in command.text(*words)
     assert (kept.stat().st_mtime_ns, lost.read_text()) == (stamp, report)
 
 

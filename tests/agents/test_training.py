@@ -191,7 +191,7 @@ def test_ctrl_c_saves_after_the_current_update(command, train, monkeypatch, pres
     assert "igroteka train tetris-small --out run --resume" in result.stderr
     (saved,) = Path("run/checkpoints").iterdir()
     assert saved.stem == "256"
-    saved.with_stem("384").write_text("damaged")
+    saved.write_text("damaged")
     assert "delete it" in command.mistake("train", "tetris-small", "--out", "run", "--resume")
 
 

@@ -186,7 +186,10 @@ def test_options_are_set_for_each_lane_from_its_next_reset(name):
     assert untried <= {"level", "card", "stage", "maps"}  # files, which each game's tests try
     for key, value in changes.items():
         default = options[key].default
-        envs, untouched = (in_mid_episode(make_vec(name, 3, step_limit=12)) for _ in range(2))
+        needed = {x.option: x.values[0] for x in options[key].needs if not x.bars}
+        envs, untouched = (
+            in_mid_episode(make_vec(name, 3, step_limit=12, **needed)) for _ in range(2)
+        )
         envs.set_options(**{key: [default, value, default]})
         envs.set_options(lanes=[2], **{key: value})
         assert np.array_equal(envs.get_state(), untouched.get_state())
@@ -197,7 +200,7 @@ def test_options_are_set_for_each_lane_from_its_next_reset(name):
         assert np.array_equal(listed, named)
         envs.reset(seed=4)
         for lane, setting in enumerate([default, value, value]):
-            env = make(name, **{key: setting})
+            env = make(name, **needed, **{key: setting})
             env.reset(seed=4 + lane)
             assert np.array_equal(envs.get_state()[lane], env.unwrapped.get_state())
 

@@ -27,7 +27,12 @@ from igroteka_agents.cli import main
 from igroteka_agents.runs.config import Config
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "CONTRIBUTING.md",
+    ROOT / "CHANGELOG.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 OWN_GAME = ROOT / "docs" / "own-game.md"
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from igroteka_agents.games import game_of
 from igroteka_agents.league.results import Table
 from igroteka_agents.league.tournament import ranking
-from igroteka_agents.media.curves import plain_text, plot_curve, save_figure
+from igroteka_agents.media.curves import plain_text, plot_curve, save_figure, wrapped
 from igroteka_agents.printable import printable
 
 SCORE_UNIT = "score (a win is 1, a draw 0.5)"
@@ -65,7 +65,7 @@ def plot_matrix(path: Path, result: dict[str, Any]) -> None:
     axes.set_xticks(places, list(map(_label, names)), rotation=30, ha="right")
     axes.set_yticks(places, rated)
     played = f"{result['matches']:,} matches a pair, from seed {result['seed']}"
-    axes.set_title(printable(f"{game_of(result)}\n{played}"), wrap=True)
+    axes.set_title(f"{wrapped(game_of(result), 45)}\n{played}")
     save_figure(figure, path)
 
 

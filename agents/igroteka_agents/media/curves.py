@@ -1,6 +1,7 @@
 """Drawing a learning curve."""
 
 import contextlib
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -50,11 +51,11 @@ def plot_curve(
     heights = [2] + [1] * len(apart)
     axes, *others = figure.subplots(len(heights), squeeze=False, height_ratios=heights)[:, 0]
     draw_curves(axes, curves, levels, linear)
-    axes.set_title(printable(title), wrap=True)
+    axes.set_title(wrapped(title))
     for other, (label, points) in zip(others, apart.items(), strict=True):
         other.plot(*zip(*points, strict=True), color="0.45")
         other.sharex(axes)
-        other.set_title(printable(label), fontsize="medium", wrap=True)
+        other.set_title(wrapped(label), fontsize="medium")
         other.grid(alpha=0.25)
     for each in axes, *others:
         each.set(xlabel="steps of training", ylabel=unit)
@@ -64,6 +65,11 @@ def plot_curve(
         lines, names, loc="upper center", bbox_to_anchor=(0.5, -0.16), ncols=2, frameon=False
     )
     save_figure(figure, path)
+
+
+def wrapped(title: str, width: int = 72) -> str:
+    """Matplotlib's own wrapping reads dollars as a formula."""
+    return textwrap.fill(printable(title), width)
 
 
 def draw_curves(

@@ -137,8 +137,7 @@ class Kind(Generic[C]):
     def parse_record(self, text: str, path: Path) -> Record[C]:
         assert self.format is not None
         kind: Any = Record.__class_getitem__(self.config)
-        record: Record[C] = self.format.parse(kind, text, path)
-        return record
+        return Record.model_construct(**dict(self.format.parse(kind, text, path)))  # which pickles
 
     def _shipped_config(self, name: str, options: dict[str, Any], changes: dict[str, Any]) -> C:
         """Another learner or observation starts from the config that ships for it, if one does."""

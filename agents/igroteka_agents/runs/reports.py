@@ -61,9 +61,9 @@ class _Evaluation(_Open):
         played = self.per_episode
         if len(played) != self.episodes or any(x.stats.keys() != self.stats.keys() for x in played):
             raise BadValue("its episodes are not those that it counts")
-        for name, figure in self.stats.items():
+        for name, stated in self.stats.items():
             mean = fmean(episode.stats[name] for episode in played)
-            if not math.isclose(figure.mean, mean, rel_tol=1e-6, abs_tol=1e-9):
+            if not math.isclose(stated.mean, mean, rel_tol=1e-6, abs_tol=1e-9):
                 raise BadValue(f"the mean of {name} is not that of its episodes")
         return self
 

@@ -104,10 +104,7 @@ def _search(
         )
         carry_out([*fresh[0], *fresh[1]], workers, bar, shared, pictures=False)
     result = write_results(out, [*rows, *fresh[0], *fresh[1]])
-    again, before = (
-        None if _first_error(runs) else over_seeds(runs)
-        for runs in fresh
-    )
+    again, before = (None if _first_error(runs) else over_seeds(runs) for runs in fresh)
     verdict = {"trial": place, "values": best, "searched": found, "fresh": again, "start": before}
     # A search is there to try values that may not work: only its last runs can fail it.
     failed = [row for runs in fresh for row in runs if "error" in row]

@@ -54,7 +54,9 @@ def sweep(
         raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     cells = list(itertools.product(tasks, grid))
-    places = [Path(row_of(Path(), cell[0], cell[1], seed)["folder"]) for cell in cells for seed in seeds]
+    places = [
+        Path(row_of(Path(), cell[0], cell[1], seed)["folder"]) for cell in cells for seed in seeds
+    ]
     if len({str(place).lower() for place in places}) < len(places):
         raise BadValue("a task, a seed or a value is given twice")
     plans, mistakes = {}, []

@@ -25,7 +25,7 @@ class Settings:
         self.records = np.zeros(games, task.layout.dtype["settings"] if kinds else np.int64)
         self.payroll = Payroll(reward, options["reward"], games, seats)
         self.shelves: dict[str, NDArray[Any]] = {}
-        self._seats, self._made_with = seats, dict(options)
+        self._seats = seats
         own = {name: kinds[name].given(options[name]) for name in kinds if name in options}
         self.changeable: dict[str, Option] = {**own, "reward": self.payroll.kind}
         self.changed: dict[str, dict[int, Any]] = {}  # by option and game
@@ -39,7 +39,6 @@ class Settings:
         kinds = self.changeable
         refuse_unknown(given, kinds, "per-episode option")
         values = {name: _check(name, kinds[name], plain(x), games) for name, x in given.items()}
-        self._refuse_idle(games, values)
         codes = {name: list(map(kinds[name].encode, values[name])) for name in given}
         for name in given if len(games) else ():
             by_game = zip(games.tolist(), itertools.cycle(values[name]))
@@ -48,21 +47,6 @@ class Settings:
                 self.payroll.change(games, codes[name])
             else:
                 self._store(name, kinds[name], games, codes[name])
-
-    def _refuse_idle(self, games: NDArray[np.intp], values: dict[str, list[Any]]) -> None:
-        """A new value must have an effect in at least one of the games."""
-
-        def after(place: int, game: int) -> Options:
-            earlier = {name: kept[game] for name, kept in self.changed.items() if game in kept}
-            return self._made_with | earlier | {k: x[place % len(x)] for k, x in values.items()}
-
-        for name, given in values.items() if len(games) else ():
-            kind, usual = self.changeable[name], self._made_with[name]
-            lanes = itertools.starmap(after, enumerate(games.tolist()))
-            new = kind.needs and any(each not in (usual, kind.default) for each in given)
-            if new and all(map(kind.unmet, lanes)):
-                need = kind.unmet(after(0, int(games[0])))
-                raise BadValue(f"{name} {need}: set that first, or in the same call")
 
     def _store(self, name: str, kind: Option, games: NDArray[np.intp], codes: list[Any]) -> None:
         if isinstance(kind, Shelf):

@@ -69,7 +69,8 @@ def test_a_league_trains_in_rounds_against_its_mixture(command, data, monkeypatc
 def test_a_stored_league_goes_on_and_plays_only_the_new_pairs(command, data, monkeypatch):
     shutil.copytree(data / "mixture-1", "run")
     recorded = json.loads(Path("run/evaluation.json").read_text())["results"]["easy"]
-    pair = command.json("tournament", "fleet-duel", "run", "easy", "--matches", 4)["pairs"][0]
+    words = "tournament", "fleet-duel", "run", "easy", "--matches", 4, "--seed", 0
+    pair = command.json(*words)["pairs"][0]
     assert pair["score"] == recorded["score"]
     old, played, play = payoffs()["scores"], [], mixing.Mixer._play
     monkeypatch.setattr(mixing.Mixer, "_play", lambda *x: played.append(x[1]) or play(*x))

@@ -144,8 +144,8 @@ def test_a_version_1_league_goes_on(command):
 @pytest.mark.parametrize(
     ("file", "old", "new", "complaint"),
     [
-        ("run.json", b'"version": 1', b'"version": 2', "format version 2"),
-        ("results.json", b'"version": 1', b'"version": 2', "format version 2"),
+        ("run.json", b'"version": 1', b'"version": 9', "format version 9"),
+        ("results.json", b'"version": 1', b'"version": 9', "format version 9"),
         ("results.json", b'"steps": 256', b'"steps": 255', "lacks the snapshot at 256"),
         ("snapshots/128.npz", b"PK", b"??", "128.npz: is not an Igroteka policy"),
     ],

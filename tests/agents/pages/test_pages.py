@@ -99,7 +99,7 @@ def test_a_networks_chances_and_value_and_the_rewards_follow_the_step(opened, ep
     episode.save("game.html")
     page, envs = opened("game.html"), make_envs("tetris-small", 1, {})
     policy, observations = agents.load_policy(HOSTILE, envs), envs.reset(seed=1)[0]
-    assert 'reward={"pieces": 0.5}' in page.inner_text("#about")
+    assert 'reward={"pieces":0.5}' in page.inner_text("#about")
     assert page.title() == f"{HOSTILE} on tetris-small"
     assert (page.inner_text(".seat h2"), page.locator("img").count()) == (HOSTILE, 0)
     for step in range(4):
@@ -158,9 +158,9 @@ def test_the_comparison_has_its_tables_and_plots(opened, command, data, width):
     results = REFERENCES / "fast-quick.json", REFERENCES / "reflex.json"
     command.text("compare", HOSTILE, "other", "league", *results, "--out", "report.html")
     page = opened("report.html", width)
-    assert [text.split(":")[0] for text in page.locator("h2").all_inner_texts()] == [
-        *("igroteka/TetrisSmall-v0", "igroteka/Kombat-v0", "The benchmark")
-    ]
+    assert [
+        text.split(":")[0].split(" with ")[0] for text in page.locator("h2").all_inner_texts()
+    ] == [*("igroteka/TetrisSmall-v0", "igroteka/Kombat-v0", "The benchmark")]
     assert HOSTILE in page.locator("td").all_inner_texts()
     assert HOSTILE in page.locator(".legend li").all_inner_texts()
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
