@@ -8,7 +8,7 @@ from igroteka.extras import require
 from igroteka_agents.cli import common
 from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.jobs.learning import require_training
-from igroteka_agents.policies.loading import PRETRAINED
+from igroteka_agents.policies.files import PRETRAINED
 from igroteka_agents.storage.writing import atomic_write
 from igroteka_agents.workers import Workers
 from published import protocol

@@ -19,7 +19,7 @@ from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.envs import core_count, declaration
 from igroteka_agents.evaluation.scoring import mean_stat
 from igroteka_agents.policies.interface import Factory, Policy
-from igroteka_agents.policies.loading import POLICY_FILE, pretrained_file
+from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
 from published import scoreboard
 
 ROOT = Path(__file__).resolve().parent.parent

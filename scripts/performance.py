@@ -21,7 +21,7 @@ import speed_goals
 from igroteka.engine.threads import core_count
 from igroteka.entries import GAME_TASKS, TASKS
 from igroteka_agents.envs import address, declaration
-from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.speed.measures import Bench
 from igroteka_agents.speed.timing import rates, start_seconds

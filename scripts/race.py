@@ -20,8 +20,8 @@ from gymnasium.vector import VectorWrapper
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
 from igroteka_agents.learners.building import build_learner
-from igroteka_agents.learners.interface import Learner
-from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.learning.learner import Learner
+from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import plan_training
 

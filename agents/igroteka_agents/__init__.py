@@ -8,6 +8,7 @@ if sys.argv[:1] == ["-m"] and sys.orig_argv[-len(sys.argv)] == __name__ and not 
 
 from typing import TYPE_CHECKING, Any
 
+from igroteka_agents import names
 from igroteka_agents.benchmarking.running import benchmark
 from igroteka_agents.comparing.comparison import compare
 from igroteka_agents.evaluation.scoring import evaluate
@@ -15,10 +16,12 @@ from igroteka_agents.jobs.learning import selfplay, train
 from igroteka_agents.jobs.rating import tournament
 from igroteka_agents.league.opponents import LeagueEnvs
 from igroteka_agents.media.watching import watch
-from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.loading.specs import load_policy
 
 if TYPE_CHECKING:
-    from igroteka_agents.learners.fast_ppo.learner import FastPPO as FastPPO
+    from igroteka_agents.algorithms.ppo import FastPPO as FastPPO
+    from igroteka_agents.algorithms.pqn import PQN as PQN
+    from igroteka_agents.learning import Learner as Learner
 
 __all__ = [
     "LeagueEnvs",
@@ -34,11 +37,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name != "FastPPO":
+    """These load on first use, as they need torch."""
+    if name not in ("FastPPO", "PQN", "Learner"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from igroteka_agents.learners.libraries import require_learning
-
-    require_learning()
-    from igroteka_agents.learners.fast_ppo.learner import FastPPO
-
-    return FastPPO
+    names.require_learning()
+    return names.load(names.LEARNERS.get(name, "learning:Learner"))

@@ -10,10 +10,10 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from igroteka.mistakes import BadValue
-from igroteka_agents.evaluation.seeds import held_out_seeds
+from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.selfplay import League
-from igroteka_agents.policies.loading import POLICY_FILE, pretrained_file
+from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import versions

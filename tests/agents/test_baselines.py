@@ -8,7 +8,7 @@ import pytest
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
 from igroteka_agents import evaluate
-from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.policies import loading

@@ -20,7 +20,7 @@ from igroteka.mistakes import BadValue
 from igroteka_agents import evaluate, load_policy
 from igroteka_agents.benchmarking import protocol
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Record, Run, references
+from igroteka_agents.benchmarking.records import Record, Entry, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.envs import meter
 from igroteka_agents.policies import loading
@@ -286,7 +286,7 @@ def runs_of(task, scaled):
     fixed = {"steps": 0, "cpu_seconds": 0, "episodes": 100, "sd": 1.0, "aids": []}
     span = problem.ceiling - problem.random
     return [
-        Run(task=task, seed=0, mean=problem.random + x * span, scaled=x, **fixed) for x in scaled
+        Entry(task=task, seed=0, mean=problem.random + x * span, scaled=x, **fixed) for x in scaled
     ]
 
 

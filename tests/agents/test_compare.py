@@ -11,7 +11,7 @@ from scipy import stats
 
 import igroteka_agents as agents
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import REFERENCES, Record, Run
+from igroteka_agents.benchmarking.records import REFERENCES, Record, Entry
 from igroteka_agents.comparing.benchmarks import beats
 from igroteka_agents.comparing.runs import groups_of, run_folders
 from igroteka_agents.media.tables import ONE_SEED
@@ -152,7 +152,7 @@ def test_what_cannot_be_compared_is_named(run, command):
 def record(**scores):
     usual = {"steps": 1, "cpu_seconds": 1, "episodes": 9, "sd": 1, "aids": []}
     runs = [
-        Run(task=task, seed=seed, mean=x, scaled=float(PROBLEMS[task].scaled(x)), **usual)
+        Entry(task=task, seed=seed, mean=x, scaled=float(PROBLEMS[task].scaled(x)), **usual)
         for task, own in ((name.replace("_", "-"), own) for name, own in scores.items())
         for seed, x in enumerate(own)
     ]

@@ -13,7 +13,7 @@ from igroteka.tetris.controllers import DT10
 from igroteka.tetris.trials import Trials
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.learners.cross_entropy import scorer_layers
+from igroteka_agents.specialists.cross_entropy import scorer_layers
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Header, Network
 from igroteka_agents.runs.plan import plan_training

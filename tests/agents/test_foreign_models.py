@@ -17,7 +17,7 @@ from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNorm
 
 import igroteka
 from igroteka_agents import evaluate, load_policy, tournament
-from igroteka_agents.policies.sb3.zoo import zoo_of
+from igroteka_agents.sb3.zoo import zoo_of
 
 TASK = "igroteka/TetrisSmall-v0"
 NET = {"n_steps": 32, "batch_size": 32, "n_epochs": 1, "seed": 0}

@@ -9,7 +9,7 @@ import pytest
 
 from igroteka.fleet_battle import simulate
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Record, Run, references
+from igroteka_agents.benchmarking.records import Record, Entry, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.benchmarking.showing import scoreboard
 from igroteka_agents.comparing.benchmarks import beats
@@ -99,7 +99,7 @@ def test_two_ends_are_never_printed_alike():
 def record_of(means, budget="quick", **spreads):
     """From each task's runs' means."""
     runs = [
-        Run.model_construct(
+        Entry.model_construct(
             task=task, seed=seed, mean=x, scaled=float(PROBLEMS[task].scaled(x)), aids=[], **spreads
         )
         for task, own in means.items()

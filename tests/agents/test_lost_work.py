@@ -14,7 +14,7 @@ import pytest
 
 from igroteka_agents.interrupts import deferred_interrupt, polite_endings
 from igroteka_agents.league import plots
-from igroteka_agents.policies.loading import pretrained_file
+from igroteka_agents.policies.files import pretrained_file
 from igroteka_agents.runs import training
 from igroteka_agents.runs.log import opened_log
 from igroteka_agents.storage import writing

@@ -10,7 +10,7 @@ import pytest
 import igroteka_agents as agents
 from igroteka.kombat.levels import DATA
 from igroteka.mistakes import BadValue
-from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.games import Game
 from igroteka_agents.media import curves
 from igroteka_agents.policies.network import Network

@@ -8,7 +8,7 @@ import pytest
 from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka_agents.cli.values import parse_value
 from igroteka_agents.envs import read_toml, validate
-from igroteka_agents.learners.settings import Fast
+from igroteka_agents.values import Fast
 from igroteka_agents.sweeps.ranges import Range
 
 CAUSE = "1.000 could be 1 or 1000"

@@ -19,9 +19,9 @@ from stable_baselines3 import PPO
 import igroteka
 import igroteka_agents as agents
 from igroteka_agents.benchmarking.trial import load_learner
-from igroteka_agents.learners.interface import Notes
+from igroteka_agents.learning.learner import Notes
 from igroteka_agents.learners.sb3 import StableBaselines
-from igroteka_agents.learners.settings import DQN
+from igroteka_agents.values import DQN
 from igroteka_agents.policies.network import Network
 
 TASK = "igroteka/TetrisSmall-v0"

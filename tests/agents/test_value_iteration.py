@@ -5,8 +5,8 @@ import pytest
 
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.learners.settings import ValueIteration
-from igroteka_agents.learners.value_iteration import FittedValues
+from igroteka_agents.values import ValueIteration
+from igroteka_agents.specialists.value_iteration import FittedValues
 
 pytestmark = pytest.mark.parametrize("name", ["tetris-small"])
 

@@ -2,26 +2,26 @@
 
 import json
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.envs import BadValue, Document, read_text
 from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
-from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.keeping import write_keeping_edits
 from igroteka_agents.storage.writing import PARTIAL, atomic_write, write_json
 
-BENCHMARK_FORMAT = Format("benchmark", (dict,))  # version 2 adds `fingerprint`
+BENCHMARK_FORMAT = Format("benchmark", (dict,))  # version 2 adds `fingerprint` and `curve`
 RESULT = "benchmark.json"
 REFERENCES = Path(__file__).parent / "data"
 
 
-class Run(Document):
+class Entry(Document):
     task: str
     seed: NonNegativeInt
     steps: NonNegativeInt  # of training
@@ -31,6 +31,8 @@ class Run(Document):
     sd: NonNegativeFloat
     scaled: float
     aids: list[str]  # what it used besides resets and steps
+    # The steps so far, and the mean figure of the training episodes that ended since the last point.
+    curve: list[Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(default=[])
 
     @field_validator("task")
     @classmethod
@@ -46,7 +48,7 @@ class Record(Document):
     versions: dict[str, str]
     fingerprint: Fingerprint = Fingerprint()  # in the record of one run
     score: dict[str, Any] | None = None  # of these runs, for readers of the file
-    runs: list[Run] = Field(default=[])
+    runs: list[Entry] = Field(default=[])
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -90,15 +92,16 @@ class Folder:
             path.mkdir(parents=True, exist_ok=True)
             self.gather(blank)
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[Entry]:
         found = {(run.task, run.seed): run for each in self._records() for run in each.runs}
         return sorted(found.values(), key=lambda run: (list(PROBLEMS).index(run.task), run.seed))
 
-    def check_same_code(self, now: Callable[[str], Fingerprint]) -> None:
-        """`now` gives that of a run of a task."""
+    def check_same_code(self, now: Callable[[str], Fingerprint], tasks: Sequence[str]) -> None:
+        """`now` gives that of a run of one of the `tasks`. Those of others share its code."""
         for record in self._records():
             for run in record.runs:
-                if found := record.fingerprint.differences(now(run.task)):
+                wanted = now(run.task) if run.task in tasks else now(tasks[0]).of_the_users_code
+                if found := record.fingerprint.differences(wanted):
                     raise BadValue(
                         f"{self.path} holds runs from before a change of {named(found)}: "
                         "undo that, or choose another folder"
@@ -111,14 +114,17 @@ class Folder:
     def _records(self) -> list[Record]:
         return [self._own(file) for file in sorted(self.path.glob(f"*/seed-*/{RESULT}"))]
 
+    def of(self, task: str, seed: int) -> Path:
+        return self.path.absolute() / task / f"seed-{seed}"
+
     def keep(
-        self, run: Run, versions: dict[str, str], fingerprint: Fingerprint, policy: bytes | None
+        self, run: Entry, versions: dict[str, str], fingerprint: Fingerprint, files: dict[str, bytes]
     ) -> None:
-        place = self.path / run.task / f"seed-{run.seed}"
-        place.mkdir(parents=True, exist_ok=True)
-        if policy is not None:
-            with atomic_write(place / POLICY_FILE) as file:
-                file.write(policy)
+        (place := self.of(run.task, run.seed)).mkdir(parents=True, exist_ok=True)
+        for name, data in files.items():
+            (place / name).parent.mkdir(parents=True, exist_ok=True)
+            with atomic_write(place / name) as file:
+                file.write(data)
         made = {"versions": versions, "fingerprint": fingerprint, "runs": [run]}
         self._blank.model_copy(update=made).save(place / RESULT)
 

@@ -15,20 +15,15 @@ from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Folder, Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.benchmarking.showing import Scored
-from igroteka_agents.benchmarking.trial import (
-    LEARNERS,
-    Learn,
-    Outcome,
-    Trial,
-    carry_out,
-    fingerprint_of,
-    load_learner,
-)
-from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, validate
+from igroteka_agents.benchmarking.entrants import Learn, entrant_of, title_of
+from igroteka_agents.benchmarking.trial import Outcome, Trial, carry_out, fingerprint_of
+from igroteka_agents.storage.writing import Place, path_of
+from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, plain, validate
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
-from igroteka_agents.policies.interface import Spec, spec_name
-from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.policies.interface import Spec
+from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.names import is_foreign
 from igroteka_agents.printable import printable
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.folder import fresh_folder, versions
@@ -46,13 +41,16 @@ class _Arguments(Typed):
 
 
 def benchmark(
-    learn: Learn | str | None = None,
+    learn: Learn | type | str | None = None,
     budget: str = "quick",
     seeds: int = 3,
     tasks: Sequence[str] | str | None = None,
     out: str | os.PathLike[str] | None = None,
     *,
     policy: Spec | None = None,
+    config: Place | None = None,
+    changes: Mapping[str, Any] | None = None,
+    start: Place | None = None,
     name: str | None = None,
     workers: int | None = None,
     ray: str | None = None,
@@ -61,7 +59,8 @@ def benchmark(
     """The JSON document of `igroteka benchmark`.
 
     `learn(make_envs, steps, seed)` is called for each task and seed, and returns a policy's
-    factory. A `policy` in its place is scored as it is. Runs that `out` holds are kept, if
+    factory. A learner's class or name takes `config`, `changes` and `start`, as in `train`.
+    A `policy` in its place is scored as it is. Runs that `out` holds are kept, if
     the same code made them. With no `workers` and no `ray`, the runs take turns in this
     process.
     """
@@ -74,19 +73,22 @@ def benchmark(
     asked = {"budget": budget, "seeds": seeds, "tasks": tasks, "name": name, "workers": workers}
     given = validate(_Arguments, asked, "benchmark")
     chosen = _problems(given.tasks)
+    file, changed = None if config is None else path_of(config), plain(changes or {})
+    changed |= {} if start is None else {"start": os.fspath(start)}
     entrant: Any = policy if learn is None else learn
-    module = entrant.partition(":")[0] if isinstance(entrant, str) else None
-    imported_anew = module is not None and module not in sys.modules and module not in LEARNERS
+    title, module = title_of(entrant, file, changed), str(entrant).partition(":")[0]
+    imported_anew = is_foreign(entrant) and module not in sys.modules
     if learn is not None:  # a mistake must not wait for every run to fail by it
-        load_learner(learn)
+        entrant = entrant_of(learn, chosen, file, changed)
+    elif file or changed:
+        raise BadValue("a policy is scored as it is, so it takes no config, changes or start")
     elif not callable(entrant):
         load_policy(entrant, make_envs(chosen[0], 1, {}))
-    blank = Record(
-        entrant=given.name or _name_of(entrant), budget=learn and given.budget, versions=versions()
-    )
+    budget_name = None if learn is None else given.budget
+    blank = Record(entrant=given.name or title, budget=budget_name, versions=versions())
     folder = Folder(fresh_folder("benchmark") if out is None else Path(out).expanduser(), blank)
     now = functools.cache(lambda task: fingerprint_of(task, entrant, learn is not None))
-    folder.check_same_code(now)
+    folder.check_same_code(now, chosen)
     wanted = [(task, seed) for seed in range(given.seeds if learn else 1) for task in chosen]
     kept = {(run.task, run.seed) for run in folder.runs()}.intersection(wanted)
     if progress:
@@ -94,7 +96,10 @@ def benchmark(
         print(f"The runs go to {printable(str(folder.path))}{held}.", file=sys.stderr)
     due = [key for key in wanted if key not in kept]
     untouched = rules.untouched(tuple(chosen)) if due else {}
-    trials = [Trial(task, seed, blank.budget, entrant, untouched[task]) for task, seed in due]
+    trials = [
+        Trial(task, seed, blank.budget, entrant, untouched[task], None if ray else folder.of(task, seed))
+        for task, seed in due
+    ]
     # Nothing has been set in a module that was imported just now, but it may have read the clock.
     expected = {task: now(task).game if imported_anew else now(task) for task, _ in due}
     failed = []
@@ -123,16 +128,6 @@ def report(record: Record, tasks: Sequence[str]) -> dict[str, Any]:
         "aids": sorted({aid for run in record.runs for aid in run.aids}),
         "references": {title: each for title, each in scored.items() if each["score"]},
     }
-
-
-def _name_of(entrant: Any) -> str:
-    """Partials, and lambdas, would otherwise all share one."""
-    if isinstance(entrant, functools.partial):
-        given = [*map(repr, entrant.args), *(f"{k}={x!r}" for k, x in entrant.keywords.items())]
-        return f"{_name_of(entrant.func)}({', '.join(given)})"
-    if getattr(entrant, "__name__", None) == "<lambda>":
-        return f"{spec_name(entrant)} of line {entrant.__code__.co_firstlineno}"
-    return spec_name(entrant)
 
 
 def _problems(tasks: Sequence[str] | str | None) -> list[str]:

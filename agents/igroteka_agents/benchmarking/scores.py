@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Record, Run
+from igroteka_agents.benchmarking.records import Record, Entry
 from igroteka_agents.envs import intervals
 from igroteka_agents.evaluation.statistics import (
     OUTCOMES,
@@ -41,7 +41,7 @@ def summary(record: Record, tasks: Sequence[str]) -> dict[str, Any]:
     return result | {"score": _document(mean) | {"iqm": iqm, "iqm_ci95": None}}
 
 
-def _raw(runs: Sequence[Run], trained: bool) -> Estimate:
+def _raw(runs: Sequence[Entry], trained: bool) -> Estimate:
     run, problem = runs[0], PROBLEMS[runs[0].task]
     bounds = OUTCOMES if (problem.random, problem.ceiling) == OUTCOMES else None
     if trained:

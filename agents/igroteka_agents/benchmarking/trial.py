@@ -12,41 +12,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from igroteka_agents.benchmarking import rules
+from igroteka_agents.benchmarking.entrants import Configured, function_of
 from igroteka_agents.benchmarking.protocol import FIRST_LEVEL, PROBLEMS, SEED_STRIDE, SEEDS, SLACK
-from igroteka_agents.benchmarking.records import Run
-from igroteka_agents.envs import (
-    BadType,
-    BadValue,
-    aids,
-    declaration,
-    import_named,
-    make_envs,
-    meter,
-    require,
-)
+from igroteka_agents.benchmarking.records import Entry
+from igroteka_agents.envs import BadType, aids, declaration, make_envs, meter
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
-from igroteka_agents.policies.interface import Spec
-from igroteka_agents.policies.loading import (
-    POLICY_FILE,
-    STORED,
-    code_of,
-    is_code,
-    load_policy,
-    policy_file,
-)
+from igroteka_agents.loading.specs import code_of, is_code, load_policy, policy_file
+from igroteka_agents.policies.files import POLICY_FILE, STORED
 from igroteka_agents.policies.network import Network
-from igroteka_agents.policies.sb3.naming import NamedModel
 from igroteka_agents.runs.folder import versions
-from igroteka_agents.storage.shipped import shipped_file
-
-Learn = Callable[[Callable[..., Any], int, int], Spec]  # (make_envs, steps, seed) -> a policy
-
-LEARNERS = {
-    "fast": "igroteka_agents.benchmarking.fast:learn",
-    "sb3": "igroteka_agents.benchmarking.sb3:learn",
-}
+from igroteka_agents.sb3.naming import NamedModel
 
 _state: set[str] = set()  # parts that an entrant has changed by running, which are no settings
 
@@ -58,34 +35,34 @@ class Trial:
     budget: str | None  # with none, the entrant is a policy
     entrant: Any  # a `Learn`, its name, or a policy's spec
     untouched: Fingerprint  # of the task's game
+    folder: Path | None  # none on another machine, from where its files are sent back
 
 
 class Outcome(NamedTuple):
-    run: Run
+    run: Entry
     versions: dict[str, str]
     fingerprint: Fingerprint
-    policy: bytes | None  # its file, if it is a network of ours
+    files: dict[str, bytes]  # of a run that was made elsewhere
 
 
-def load_learner(learner: Learn | str) -> Learn:
-    if isinstance(learner, str):
-        name = LEARNERS.get(learner.lower(), learner)
-        if name == LEARNERS["sb3"]:
-            require("sb3_contrib", "train")
-        if ":" not in name:
-            raise BadValue(f"a learner is {', '.join(LEARNERS)} or module:function, not {name!r}")
-        learner = import_named(name, "the learner")
-    if not callable(learner):
-        raise BadType(f"a learner is a function learn(make_envs, steps, seed), not {learner!r}")
-    return learner
+@dataclass(frozen=True)
+class EnvMaker:
+    """What a learner gets as `make_envs`."""
+
+    task: str  # its short name
+    folder: Path  # for whatever the run wants to keep
+    _make: Callable[..., Any]
+
+    def __call__(self, num_envs: int = 1, **options: Any) -> Any:
+        return self._make(num_envs, **options)
 
 
 def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
     envs, parts = make_envs(task, 1, {}), dict[str, Any]()
-    if learns:
-        parts["the learner"] = load_learner(entrant)
-        if isinstance(entrant, str) and entrant.lower() in LEARNERS:
-            parts["igroteka's config"] = shipped_file(task).read_bytes().splitlines()
+    if isinstance(entrant, Configured):
+        parts = entrant.parts(task)
+    elif learns:
+        parts["the learner"] = function_of(entrant)
     elif is_code(entrant):
         parts["the policy"] = code_of(entrant)
     elif file := policy_file(entrant, envs):
@@ -97,35 +74,40 @@ def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
 
 
 def carry_out(trial: Trial) -> Outcome:
-    problem, policy, seconds = PROBLEMS[trial.task], trial.entrant, 0.0
     made_of = functools.partial(fingerprint_of, trial.task, trial.entrant, bool(trial.budget))
+    before = made_of()
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            run = _run(trial, trial.folder or Path(scratch))
+        finally:
+            _state.update(before.differences(made_of()))
+        found = (file for file in Path(scratch).rglob("*") if file.is_file())
+        files = {file.relative_to(scratch).as_posix(): file.read_bytes() for file in found}
+    if any(part.startswith("igroteka.reflexes") for part in before.learning):
+        run = run.model_copy(update={"aids": sorted({*run.aids, "the reflex"})})
+    return Outcome(run, versions(), before.without(_state), files)
+
+
+def _run(trial: Trial, folder: Path) -> Entry:
+    problem, policy, seconds = PROBLEMS[trial.task], trial.entrant, 0.0
     inspect = functools.partial(rules.note_changes, trial.task, trial.untouched)
     training = meter(trial.task, problem.budget(trial.budget), SLACK, SEEDS, inspect)
-    before = made_of()
     make_envs(trial.task, 1, {}).reset(seed=0)  # compiling is not the learner's time
     envs = _evaluation_envs(trial.task)
     with aids.noted() as used, contextlib.closing(envs):
         inspect()
         if trial.budget is not None:
-            learn, steps = load_learner(trial.entrant), int(problem.budget(trial.budget))
-            began = _cpu_seconds()
-            try:
-                policy = learn(training.make_envs, steps, trial.seed * SEED_STRIDE)
-                seconds = _cpu_seconds() - began
-            finally:
-                _state.update(before.differences(made_of()))
-            if not (callable(policy) or isinstance(policy, str | os.PathLike)):
-                raise BadType(
-                    f"learn must return a factory, factory(envs) -> policy, not {policy!r}"
-                )
+            folder.mkdir(parents=True, exist_ok=True)
+            maker, began = EnvMaker(trial.task, folder, training.make_envs), _cpu_seconds()
+            steps = int(problem.budget(trial.budget))
+            policy = function_of(trial.entrant)(maker, steps, trial.seed * SEED_STRIDE)
+            seconds = _cpu_seconds() - began
+            _keep(policy, envs, folder)
         played = Episodes(envs, load_policy(policy, envs), SEEDS[: problem.episodes])
         ordered = sorted(played, key=lambda episode: episode["seed"])
         inspect()
-    _state.update(before.differences(made_of()))
     figures = [episode["stats"][envs.task.main_stat] for episode in ordered]
-    if any(part.startswith("igroteka.reflexes") for part in before.learning):
-        used.add("the reflex")
-    run = Run(
+    return Entry(
         task=trial.task,
         seed=trial.seed,
         steps=training.steps,
@@ -135,9 +117,18 @@ def carry_out(trial: Trial) -> Outcome:
         sd=float(np.std(figures, ddof=1)),
         scaled=float(problem.scaled(np.mean(figures))),
         aids=sorted(used - {STORED} if trial.budget is None else used),
+        curve=training.curve(),
     )
-    file = _file_of(policy) if isinstance(policy, Network) else None
-    return Outcome(run, versions(), before.without(_state), file)
+
+
+def _keep(policy: Any, envs: Any, folder: Path) -> None:
+    """A network or a file. Nothing can be kept of a function."""
+    if isinstance(policy, Network):
+        policy.save(folder / POLICY_FILE)
+    elif not (callable(policy) or isinstance(policy, str | os.PathLike)):
+        raise BadType(f"learn must return a factory, factory(envs) -> policy, not {policy!r}")
+    elif (file := policy_file(policy, envs)) and not file.resolve().is_relative_to(folder.resolve()):
+        (folder / POLICY_FILE).with_suffix(file.suffix).write_bytes(file.read_bytes())
 
 
 def _evaluation_envs(task: str) -> Any:
@@ -151,9 +142,3 @@ def _evaluation_envs(task: str) -> Any:
 def _cpu_seconds() -> float:
     """Of this process with its threads, and of the children that it has waited for."""
     return sum(os.times()[:4])
-
-
-def _file_of(network: Network) -> bytes:
-    with tempfile.TemporaryDirectory() as scratch:
-        network.save(file := Path(scratch) / POLICY_FILE)
-        return file.read_bytes()

@@ -36,4 +36,3 @@ def main() -> None:
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
 for module in (*_MODULES, battle, dataset, sweep, compare, benchmark, speed, check):
     main.add_command(module.command)
-main.add_command(speed.former_name)

@@ -18,7 +18,7 @@ from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
     context_settings={"show_default": True},
     epilog=examples("benchmark --learner fast --seeds 1 --task kombat-arenas"),
 )
-@click.option("--learner", help="fast, sb3, or your own as module:function.  [default: fast]")
+@click.option("--learner", help="A learner's name, sb3, module:Class or module:function.  [default: FastPPO]")
 @click.option("--policy", help="Score this instead, untrained: reflex, pretrained, module:factory.")
 @click.option("--budget", type=click.Choice(list(BUDGETS), case_sensitive=False), default="quick")
 @click.option(
@@ -27,6 +27,9 @@ from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
 @click.option("--name", help="What the result calls it.  [default: the learner or the policy]")
 @click.option("--task", "tasks", multiple=True, help="May be repeated.  [default: all eight]")
 @click.option("--out", type=common.PATH, help="Its folder.  [default: a new one in runs/]")
+@common.config_flag
+@common.changes_flag
+@common.start_flag
 @common.workers_flag
 @common.ray_flag
 @prints(str)
@@ -35,6 +38,7 @@ def command(
     policy: str | None,
     tasks: tuple[str, ...],
     out: Path | None,
+    config_file: Path | None,
     workers: int | None,
     **rest: Any,
 ) -> Result:
@@ -44,4 +48,5 @@ def command(
     """
     workers = workers or (MOST_WORKERS if rest["ray"] else core_count())
     learn = learner or (None if policy else "fast")
-    return benchmark(learn, tasks=tasks or None, out=out, policy=policy, workers=workers, **rest)
+    given: dict[str, Any] = {"policy": policy, "workers": workers, "config": config_file}
+    return benchmark(learn, tasks=tasks or None, out=out, **given, **rest)

@@ -6,8 +6,8 @@ from typing import Any, get_args
 import click
 
 from igroteka_agents.cli.values import parse_value
-from igroteka_agents.evaluation.seeds import MAX_SEED
-from igroteka_agents.learners.settings import Device
+from igroteka_agents.seeds import MAX_SEED
+from igroteka_agents.values import Device
 from igroteka_agents.limits import MOST_SCALE, MOST_WORKERS
 from igroteka_agents.media.rollouts import FILE_SECONDS
 from igroteka_agents.storage.writing import path_of
@@ -69,6 +69,9 @@ config_flag = click.option(
     "config_file",
     type=PATH,
     help="A TOML file, or a shipped config such as sb3/TASK.  [default: the task's own]",
+)
+start_flag = click.option(
+    "--from", "start", metavar="POLICY", help="Begin from a policy file, a run or pretrained."
 )
 run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
 threads_flag = click.option(

@@ -10,7 +10,7 @@ from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.datasets import REFERENCE_EPISODES, write_dataset
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES
 from igroteka_agents.games import game_of
-from igroteka_agents.policies.own_game import own_options
+from igroteka_agents.loading.own_game import own_options
 
 
 def _describe(result: Result) -> str:

@@ -21,6 +21,7 @@ from igroteka_agents.jobs.learning import selfplay
     help="Replaces the config's minutes. Training ends when these or the steps run out.",
 )
 @common.changes_flag
+@common.start_flag
 @common.run_seed_flag
 @common.threads_flag
 @common.device_flag

@@ -1,7 +1,5 @@
 """`igroteka speed`"""
 
-import copy
-
 import click
 
 from igroteka_agents.cli.common import options_flag
@@ -44,7 +42,3 @@ def command(task: str | None, startup: bool, seconds: float, options: Options) -
     benches = [Bench(name, options, seconds) for name in ([task] if task else TASKS)]
     result = measure_all([measure for bench in benches for measure in bench.measures(startup)])
     return result | {"options": options}
-
-
-former_name = copy.copy(command)
-former_name.name, former_name.hidden = "bench", True

@@ -19,6 +19,7 @@ from igroteka_agents.printable import printable
 @common.config_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the config's steps.")
 @common.changes_flag
+@common.start_flag
 @common.run_seed_flag
 @common.threads_flag
 @common.device_flag
@@ -42,7 +43,8 @@ def carry_out(
         run.draw()
     except Stopped as stop:
         words = function.__name__, task, "--out", str(stop.folder), "--resume"
-        advise(shlex.join(["igroteka", *words]))
+        named = (f"--set=algorithm.{key}={name}" for key, name in stop.foreign.items())
+        advise(shlex.join(["igroteka", *words, *named]))
         raise
 
 

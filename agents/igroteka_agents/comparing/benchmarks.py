@@ -29,11 +29,26 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
             name: {"entrant": record.title, **summary(record, tasks)}
             for name, record in records.items()
         },
+        "curves": _curves(records, tasks),
         "beats": [
             {"first": first, "second": second, **beats(records[first], records[second], tasks)}
             for first, second in itertools.combinations(records, 2)
         ],
     }
+
+
+def _curves(records: Mapping[str, Record], tasks: Sequence[str]) -> dict[str, Any]:
+    """By task and entrant, with the learners that ship with these budgets: means over the seeds."""
+    budgets = {record.budget for record in records.values()} - {None}
+    shipped = {x.title: x for x in references().values() if x.budget in budgets}
+    found: dict[str, Any] = {task: {} for task in tasks}
+    for (name, record), task in itertools.product({**records, **shipped}.items(), tasks):
+        curves = [np.transpose(run.curve) for run in record.runs if run.task == task and run.curve]
+        if curves:
+            steps = np.unique(np.concatenate([curve[0] for curve in curves]))
+            means = np.mean([np.interp(steps, *curve) for curve in curves], axis=0)
+            found[task][name] = np.column_stack([steps, means]).tolist()
+    return found
 
 
 def beats(first: Record, second: Record, tasks: Sequence[str]) -> dict[str, Any]:

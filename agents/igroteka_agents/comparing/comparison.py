@@ -193,7 +193,10 @@ def _differences(differs: Mapping[str, Mapping[str, Any]], names: Sequence[str])
 
 
 def _of_benchmarks(
-    tasks: Sequence[str], entrants: Mapping[str, Any], beats: Sequence[Mapping[str, Any]]
+    tasks: Sequence[str],
+    entrants: Mapping[str, Any],
+    curves: Mapping[str, Any],
+    beats: Sequence[Mapping[str, Any]],
 ) -> Iterator[Part | Draw]:
     yield from scoreboard(entrants)
     notes = [f"Scores are over the tasks that all have: {len(tasks)}."]
@@ -202,6 +205,7 @@ def _of_benchmarks(
             notes.append(f"{name} holds the results of {each['entrant']}.")
     yield "\n".join(notes)
     yield lambda plots: str(plots.profile(tasks, entrants))
+    yield lambda plots: str(plots.training_curves(curves))
     rows = [["task", *entrants]]
     for task in tasks:
         rows.append([task, *(share(x["tasks"][task]["scaled"]["mean"]) for x in entrants.values())])

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from igroteka_agents.comparing.runs import Floats, Group
+from igroteka_agents.envs import declaration
 from igroteka_agents.media.curves import plain_text
-from igroteka_agents.media.tables import as_html, image
+from igroteka_agents.media.tables import as_html, html_of, image
 from igroteka_agents.printable import printable
 
 COLOURS = (
@@ -60,6 +61,24 @@ def profile(tasks: Sequence[str], entrants: Mapping[str, Any]) -> str:
     axes.set(xlabel="scaled score", ylim=(len(tasks) - 0.5, -0.5))
     axes.grid(False, axis="y")
     return _with_legend([_image(axes, "scaled scores by task")], list(shown))
+
+
+@plain_text()
+def training_curves(tasks: Mapping[str, Mapping[str, Any]]) -> str:
+    """Of a benchmark's entrants: a plot for each task."""
+    names = [*dict.fromkeys(name for curves in tasks.values() for name in curves)][: len(COLOURS)]
+    plots = []
+    for task, curves in tasks.items():
+        axes = _axes(_HEIGHT)
+        for name, colour in zip(names, COLOURS, strict=False):
+            if name in curves:
+                axes.plot(*np.transpose(curves[name]), color=colour)
+        axes.set(title=task, xlabel="steps of training", ylabel=declaration(task).main_stat)
+        axes.set_xlim(0, None)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        plots += [_image(axes, f"the curves of {task}")] if axes.lines else []
+    note = html_of("The curves are of the episodes that ended in training, over all seeds.")
+    return _with_legend(plots, names) + note if plots else ""
 
 
 def _axes(height: float) -> Axes:

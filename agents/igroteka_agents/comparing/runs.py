@@ -14,7 +14,7 @@ from igroteka_agents.evaluation.statistics import SHARES, Bounds, Estimate, over
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
-from igroteka_agents.league.results import SNAPSHOTS, TABLE, Table
+from igroteka_agents.league.results import SNAPSHOTS, TABLE, Ledger
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import RECORD, REPORT
 from igroteka_agents.runs.reading import StoredRun, read_run
@@ -34,7 +34,7 @@ class Contest(NamedTuple):
     options: dict[str, Any]  # those that make it another game
 
 
-class Run(NamedTuple):
+class ComparedRun(NamedTuple):
     folder: Path
     contest: Contest
     options: dict[str, Any]  # of its evaluation, where they are not the task's defaults
@@ -52,7 +52,7 @@ class Run(NamedTuple):
 
 class Group(NamedTuple):
     name: str
-    runs: Sequence[Run]
+    runs: Sequence[ComparedRun]
 
     @property
     def final(self) -> Estimate:
@@ -130,7 +130,7 @@ def _sorted_out(items: Iterable[T], alike: Callable[[T, T], bool]) -> list[list[
     return heaps
 
 
-def _are_seeds(one: Run, other: Run) -> bool:
+def _are_seeds(one: ComparedRun, other: ComparedRun) -> bool:
     """They lie side by side, and were made alike, by one release."""
     first, second = (
         (x.folder.parent, x.contest, x.config, x.stopped and x.steps, x.fingerprint.build)
@@ -139,7 +139,7 @@ def _are_seeds(one: Run, other: Run) -> bool:
     return first == second and not one.fingerprint.differences(other.fingerprint)
 
 
-def _of_distinct_seeds(runs: list[Run]) -> list[list[Run]]:
+def _of_distinct_seeds(runs: list[ComparedRun]) -> list[list[ComparedRun]]:
     """A seed that comes twice was run again, perhaps with other code, and is no new sample."""
     return [runs] if len({run.seed for run in runs}) == len(runs) else [[run] for run in runs]
 
@@ -163,7 +163,7 @@ def differences(groups: Sequence[Group]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _read(folder: Path) -> Run:
+def _read(folder: Path) -> ComparedRun:
     league = (folder / TABLE).exists()
     stored = read_run(folder, LEAGUE) if league else read_run(folder)
     report, config = stored.report, stored.config.model_dump(exclude={"seed"})
@@ -171,7 +171,7 @@ def _read(folder: Path) -> Run:
     if stored.extended:
         config["earlier budgets"] = stored.extended
     stat, final, bounds, curve = _of_league(folder, report) if league else _of_training(stored)
-    return Run(
+    return ComparedRun(
         folder=folder,
         contest=Contest(stored.task, stat, _game_options(stored.options, stat)),
         options=stored.options,
@@ -206,7 +206,7 @@ def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, float, Bou
     if not (bots := [x for x in report["results"] if not x.startswith(f"{SNAPSHOTS}/")]):
         raise BadValue(f"{folder / REPORT}: is damaged, as it has no result against a bot")
     bot = ["random", *(name for name in bots if name != "random")][-1]
-    snapshots = Table.load(folder).snapshots
+    snapshots = Ledger.load(folder).snapshots
     curve = [(each.steps, each.results[bot].score) for each in snapshots if bot in each.results]
     return f"score against {bot}", report["results"][bot]["score"], SHARES, curve
 

@@ -20,6 +20,7 @@ from types import CodeType, FunctionType, MethodType, ModuleType, SimpleNamespac
 from typing import Any
 
 import numpy as np
+from pydantic import BaseModel
 
 from igroteka_agents.envs import TASKS
 
@@ -28,8 +29,8 @@ Digests = dict[str, str]
 OURS = re.compile(r"igroteka(_agents)?\b")
 _FOLLOWED = (  # of ours: the games and the learners
     *(f"igroteka.{entry.game}" for entry in TASKS.values()),
-    *("igroteka.reflexes", "igroteka_agents.learners", "igroteka_agents.benchmarking.sb3"),
-    "igroteka_agents.benchmarking.fast",
+    *(f"igroteka_agents.{x}" for x in ("algorithms", "learning", "networks", "specialists", "sb3")),
+    "igroteka.reflexes",
 )
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 _ATOMS = bool, int, float, complex, str, bytes, range, slice, PurePath, np.dtype, type(None)
@@ -136,6 +137,8 @@ class _Walk:
     def _note_class(self, name: str, kind: type) -> None:
         self.found[f"{name}()"] = digest(self._describe(kind.__bases__))
         members = kind.__members__ if isinstance(kind, enum.EnumMeta) else vars(kind)
+        if issubclass(kind, BaseModel):  # a learner's settings
+            self.note(f"{name}.defaults", {k: x.default for k, x in kind.model_fields.items()})
         for key, value in members.items():
             if isinstance(value, FunctionType) or not key.startswith(("__", "_abc")):
                 self.note(f"{name}.{key}", value)
@@ -152,6 +155,9 @@ class _Walk:
         for key in _operands(code, "LOAD_GLOBAL"):
             if key in scope and not key.startswith("__"):
                 self.note(f"{_module_name(scope.get('__name__'))}.{key}", scope[key], mentioned)
+        for text in (each for part in _nested(code) for each in part.co_consts):
+            if named := isinstance(text, str) and re.fullmatch(r"([\w.]+):(\w+)", text):  # a network
+                self.note(named[1], self._import(named[1], None) or sys, (named[2],))
         for module in _operands(code, "IMPORT_NAME"):
             if (imported := self._import(module, scope.get("__package__"))) is not None:
                 self.note(module, imported, mentioned)

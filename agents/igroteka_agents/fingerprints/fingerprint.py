@@ -48,6 +48,12 @@ class Fingerprint(Document):
         return self.model_copy(update={"learning": {}})
 
     @property
+    def of_the_users_code(self) -> Self:
+        """Less all that belongs to one task."""
+        own = {k: x for k, x in self.learning.items() if " " not in k and not OURS.match(k)}
+        return self.model_copy(update={"rules": {}, "learning": own})
+
+    @property
     def short(self) -> str:
         return digest(sorted(self.rules.items()), sorted(self.learning.items()))
 

@@ -7,10 +7,13 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import importlib.util
+import os
+from igroteka_agents import names
 from igroteka_agents.envs import BadType, BadValue, Options, plain, require
 from igroteka_agents.jobs.results import Finished, Selfplayed, Trained
 from igroteka_agents.league.config import LEAGUE
-from igroteka_agents.learners.libraries import require_learning
+from igroteka_agents.names import require_learning
 from igroteka_agents.printable import printable
 from igroteka_agents.runs.callbacks import Callback
 from igroteka_agents.runs.plan import Plan, plan_training
@@ -21,15 +24,15 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Finished)
 
-_LIBRARIES = {"train": ("sb3_contrib", "tensorboard", "matplotlib"), "render": ("av", "PIL")}
+_LIBRARIES = {"train": ("tensorboard", "matplotlib"), "render": ("av", "PIL")}
 
 
 class Stopped(KeyboardInterrupt):
     """Ctrl-C, in a run that can go on."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, foreign: dict[str, str]) -> None:
         super().__init__(f"to go on, call it again with out={str(folder)!r} and resume=True")
-        self.folder = folder
+        self.folder, self.foreign = folder, foreign
 
 
 def train(
@@ -38,6 +41,7 @@ def train(
     seed: int | None = None,
     out: Place | None = None,
     *,
+    start: Place | None = None,
     config: Place | None = None,
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -51,11 +55,12 @@ def train(
 ) -> Trained:
     """Train an agent, and evaluate it beside random play and the expert.
 
+    `start` is a policy file, a run or "pretrained" to begin from.
     `changes` are values for the config, by dotted key. `callback` is called after each update,
     and ends training by returning `False`. Other keywords are options of the environment.
     """
     flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
-    given = {**(options or {}), **more_options}
+    given, flags = {**(options or {}), **more_options}, flags | {"start": start}
     plan = _planned(plan_training, task, config, out, resume, given, changes, callback, flags)
     from igroteka_agents.runs.training import Training
 
@@ -69,6 +74,7 @@ def selfplay(
     out: Place | None = None,
     *,
     minutes: float | None = None,
+    start: Place | None = None,
     config: Place | None = None,
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
@@ -82,7 +88,7 @@ def selfplay(
 ) -> Selfplayed:
     """Train a player of a game for two against itself and its past selves. See `train`."""
     flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
-    given, timed = {**(options or {}), **more_options}, flags | {"minutes": minutes}
+    given, timed = {**(options or {}), **more_options}, flags | {"minutes": minutes, "start": start}
     plan = _planned(LEAGUE.plan, task, config, out, resume, given, changes, callback, timed)
     from igroteka_agents.league.selfplay import League
 
@@ -114,6 +120,8 @@ def _planned(
     if "num_envs" in options:
         raise BadValue("the lanes are a key of the config: use --set or changes, and not an option")
     file, folder = (None if place is None else path_of(place) for place in (config, out))
+    if isinstance(start := flags["start"], os.PathLike):
+        flags = {**flags, "start": os.fspath(start)}
     given = plain({"options": options, "changes": changes, **flags})
     made = plan(task, config_file=file, out=folder, resume=resume, **given)
     require_training()
@@ -126,12 +134,12 @@ def _carry_out(
     if resume and not run.plan.resume and run.progress:
         begins = f"There is nothing to resume in {run.folder}, so the run begins."
         print(printable(begins), file=sys.stderr)
-    with _resumable(run.folder):
+    with _resumable(run):
         report = run.complete(callback)
     if callback and run.progress and not run.covers(report):
         print(f"The callback has ended training after {report['steps']:,} steps.", file=sys.stderr)
     evaluation = {key: value for key, value in report.items() if key != "folder"}
-    draw = _resumable(run.folder)(functools.partial(run.illustrate, report))
+    draw = _resumable(run)(functools.partial(run.illustrate, report))
     result = kind(run.folder, evaluation, list(run.pictures()), draw)
     if pictures:
         result.draw()
@@ -139,8 +147,8 @@ def _carry_out(
 
 
 @contextlib.contextmanager
-def _resumable(folder: Path) -> Iterator[None]:
+def _resumable(run: "Run[Any]") -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        raise Stopped(folder) from None
+        raise Stopped(run.folder, run.config.algorithm.foreign) from None

@@ -9,7 +9,7 @@ from igroteka_agents.envs import BadValue, require
 from igroteka_agents.games import game_of
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.tables import Part, Shown, Table, figures_table, interval, scores_table
-from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.storage.writing import Place, check_picture, path_of
 
 THIS_PLAYER = "An interval is that of this one player. Another seed of training makes another."

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from igroteka_agents.envs import BadValue, Typed
 from igroteka_agents.evaluation.matches import paired_seeds
-from igroteka_agents.evaluation.seeds import EVALUATION_SEED
-from igroteka_agents.learners.settings import Count, Lanes, OnPolicy, Seed, Share
+from igroteka_agents.seeds import EVALUATION_SEED
+from igroteka_agents.values import Count, LaneCount, Seed, Share
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
 from igroteka_agents.runs.reports import LeagueReport, Report
@@ -43,17 +43,15 @@ class Measuring(Typed):
 class LeagueConfig(RunConfig):
     minutes: PositiveFloat | None = None
     exploiter_steps: Count = 5_000_000
-    matches: Lanes = 512
-    algorithm: OnPolicy
+    matches: LaneCount = 512
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
     mixture: Mixing | None = None
 
-    @model_validator(mode="after")
-    def _mixture_suits(self) -> Self:
-        if self.mixture and self.algorithm.name != "FastPPO":
-            raise BadValue(f"a mixture needs FastPPO, not {self.algorithm.name}")
-        return self
+    def resolved(self, source: object) -> Self:
+        if not self.algorithm.learner.plays_lanes:
+            raise BadValue(f"{self.algorithm.name} plays no lanes, so it cannot play in a league")
+        return super().resolved(source)
 
     @property
     def evaluation_seeds(self) -> range:

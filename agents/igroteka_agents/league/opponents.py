@@ -7,9 +7,9 @@ from igroteka_agents.envs import BadValue, Typed, make_duels, validate, versus
 from igroteka_agents.league.config import Opponents
 from igroteka_agents.league.opposing import Reporting
 from igroteka_agents.league.pool import EVEN, Opponent, Player, Pool
-from igroteka_agents.learners.settings import Count, Seed
-from igroteka_agents.policies.interface import Thinker
-from igroteka_agents.policies.loading import load_policy
+from igroteka_agents.values import Count, Seed
+from igroteka_agents.policies.interface import NetworkPolicy
+from igroteka_agents.loading.specs import load_policy
 from igroteka_agents.policies.network import Network
 
 FIRST = "random"
@@ -68,12 +68,12 @@ class LeagueEnvs(Reporting):
         if name in self._form:
             raise BadValue(f"there is a snapshot called {name!r} already")
         if hasattr(policy, "get_vec_normalize_env"):
-            from igroteka_agents.policies.sb3.loading import frozen_policy
+            from igroteka_agents.sb3.loading import frozen_policy
 
             policy = functools.partial(frozen_policy, policy)
         player = load_policy(policy, self._duels)
         # A network is shown only its own matches, which is several times faster.
-        network = player.source if isinstance(player, Thinker) else None
+        network = player.source if isinstance(player, NetworkPolicy) else None
         self._players[name] = network if isinstance(network, Network) else player
         self._form[name] = EVEN
         self._line_up()

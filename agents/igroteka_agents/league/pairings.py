@@ -10,8 +10,8 @@ from pathlib import Path
 from igroteka_agents.envs import Envs, Options, user_files
 from igroteka_agents.evaluation.matches import Rival, Scores
 from igroteka_agents.policies.interface import Policy, Spec
-from igroteka_agents.policies.loading import policy_file
-from igroteka_agents.policies.sb3.naming import NamedModel
+from igroteka_agents.loading.specs import policy_file
+from igroteka_agents.sb3.naming import NamedModel
 from igroteka_agents.storage.writing import naming
 
 
@@ -40,7 +40,7 @@ def packed(spec: Spec, envs: Envs) -> Spec | Parcel:
         return spec
     if file.suffix.lower() != ".zip":
         return Parcel(file.name, file.read_bytes())
-    from igroteka_agents.policies.sb3.loading import loader_of_copies
+    from igroteka_agents.sb3.loading import loader_of_copies
 
     return Parcel(file.name, file.read_bytes(), loader_of_copies(NamedModel.parse(spec), envs))
 

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from igroteka_agents.games import game_of
-from igroteka_agents.league.results import Table
+from igroteka_agents.league.results import Ledger
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.curves import plain_text, plot_curve, save_figure, wrapped
 from igroteka_agents.printable import printable
@@ -19,14 +19,14 @@ _LONGEST_LABEL = 28  # characters
 _DARK_CELL = 0.3  # a score this far from even needs white text
 
 
-def plot_ratings(path: Path, task: str, table: Table, bots: Sequence[str]) -> None:
+def plot_ratings(path: Path, task: str, table: Ledger, bots: Sequence[str]) -> None:
     title, ratings = f"Self-play on {task}", table.ratings()
     curve = [(each.steps, ratings[each.name]) for each in table.snapshots if each.name in ratings]
     levels = {bot: ratings[bot] for bot in sorted(bots, key=lambda bot: -ratings[bot])}
     plot_curve(path, title, "Elo", {"snapshots": curve}, levels, linear=True)
 
 
-def plot_scores(path: Path, task: str, table: Table, bots: Sequence[str]) -> None:
+def plot_scores(path: Path, task: str, table: Ledger, bots: Sequence[str]) -> None:
     scores = {
         f"against {bot}": [
             (each.steps, each.results[bot].score) for each in table.snapshots if bot in each.results

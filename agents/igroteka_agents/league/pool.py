@@ -115,7 +115,7 @@ class Pool:
             player, own = self._in_play[number].player, lanes[matches]
             if isinstance(player, Network):
                 states = self._states[number][matches]
-                scores[matches] = player.scores(observations[own], states, exact=False)
+                scores[matches] = player.forward(observations[own], masks[own], states)[0]
                 self._states[number][matches] = states
                 way = player.header.masks, player.header.samples
                 ways.setdefault(way, (player, []))[1].append(number)

@@ -8,7 +8,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 from igroteka_agents.envs import BadValue, Document, read_text
 from igroteka_agents.evaluation.matches import Tally
 from igroteka_agents.league.ratings import anchor_of, fit_elo
-from igroteka_agents.learners.settings import Share
+from igroteka_agents.values import Share
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
 
@@ -35,7 +35,7 @@ class Snapshot(Document):
         return f"{SNAPSHOTS}/{self.steps}.npz"
 
 
-class Table(Document):
+class Ledger(Document):
     snapshots: list[Snapshot] = Field(default=[])  # from the oldest
     form: dict[str, Share] = Field(default={})  # the learner's recent score against each of them
 
@@ -43,15 +43,15 @@ class Table(Document):
         write_json(folder / TABLE, TABLE_FORMAT.stamp(self))
 
     @classmethod
-    def load(cls, folder: Path) -> "Table":
+    def load(cls, folder: Path) -> "Ledger":
         path = folder / TABLE
         return TABLE_FORMAT.parse(cls, read_text(path), path) if path.exists() else cls()
 
-    def until(self, steps: int) -> "Table":
+    def until(self, steps: int) -> "Ledger":
         """Without the later snapshots."""
         kept = [snapshot for snapshot in self.snapshots if snapshot.steps <= steps]
         form = {each.name: self.form[each.name] for each in kept if each.name in self.form}
-        return Table(snapshots=kept, form=form)
+        return Ledger(snapshots=kept, form=form)
 
     def nearest(self, steps: float) -> Snapshot:
         """Of the snapshots before the newest."""

@@ -5,10 +5,12 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any
 
 from igroteka_agents.evaluation.matches import OUTCOME
-from igroteka_agents.evaluation.seeds import stream_seed
+from igroteka_agents.seeds import stream_seed
+from igroteka_agents.envs import BadValue
+from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
@@ -17,14 +19,11 @@ from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.opposing import Reporting, opposed_envs
 from igroteka_agents.league.plots import plot_ratings, plot_scores
 from igroteka_agents.league.pool import Opponent, Pool
-from igroteka_agents.league.results import Table
+from igroteka_agents.league.results import Ledger
 from igroteka_agents.league.snapshots import Snapshots
-from igroteka_agents.learners.interface import Update
+from igroteka_agents.learning.learner import Progress
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
-
-if TYPE_CHECKING:
-    from igroteka_agents.learners.fast_ppo.learner import FastPPO
 
 _FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
@@ -39,6 +38,8 @@ class League(Run[LeagueConfig]):
         if config.opponents.expert_share:
             self._versus.task.require_expert()
         envs = Reporting(self._versus, self._pool.note)
+        if mixing and not issubclass(config.algorithm.learner.Settings, Architecture):
+            raise BadValue(f"a mixture needs a learner such as FastPPO, not {config.algorithm.name}")
         super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
         self._mixer = Mixer(plan.task, config, mixing, self.folder) if mixing else None
         self.snapshots = Snapshots(self.folder, self.game, self.checkpoints, self._mixer)
@@ -61,7 +62,7 @@ class League(Run[LeagueConfig]):
     def covers(self, report: dict[str, Any]) -> bool:
         return self._limits.spent(report["steps"], report["seconds"]) >= 1
 
-    def update(self) -> Update:
+    def update(self) -> Progress:
         if self._began is None:
             self._began = time.monotonic() - self._seconds
         left, chances = self.remaining(self.learner.steps), None
@@ -69,13 +70,13 @@ class League(Run[LeagueConfig]):
             done = self.learner.steps - self.snapshots.newest.steps
             left, chances = 1 - done / self.config.opponents.snapshot_steps, self._mixer.chances
             if not done:
-                cast("FastPPO", self.learner).model.soften(self._mixer.settings.softening)
+                self.learner.soften(self._mixer.settings.softening)
         if self._updates % self.config.opponents.lineup_updates == 0:
             self._pool.line_up(Opponent(None, self.learner.policy()), self.snapshots.load, chances)
         self._updates += 1
-        return self.learner.update(lambda _: left)
+        return self.learner.advance(left)
 
-    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+    def observe(self, update: Progress, bar: Any) -> dict[str, float]:
         if self.config.minutes:
             minutes = f"{self._seconds / 60:.1f} of at most {self.config.minutes:g} min"
             bar.set_postfix_str(minutes, refresh=False)
@@ -103,7 +104,7 @@ class League(Run[LeagueConfig]):
     def finish(self) -> dict[str, Any]:
         table, newest = self.snapshots.table, self.snapshots.newest
         if not self._mixer:
-            self.save_model()
+            self.leave_files()
         quarter = table.nearest(newest.steps / QUARTERS)
         results = self._examiner.final(quarter, self.progress)
         return {
@@ -122,7 +123,7 @@ class League(Run[LeagueConfig]):
 
     def _plot(self, plot: Callable[..., None], path: Path, _: object) -> None:
         game = f"{described(self.plan.task, self.game.options)}, seed {self.config.seed}"
-        plot(path, game, Table.load(self.folder), self._examiner.bots)
+        plot(path, game, Ledger.load(self.folder), self._examiner.bots)
 
     @property
     def _seconds(self) -> float:

@@ -7,9 +7,10 @@ from igroteka_agents.envs import BadValue
 from igroteka_agents.games import Game
 from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.pool import EVEN
-from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Table
-from igroteka_agents.learners.interface import Learner, Notes
-from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Ledger
+from igroteka_agents.learning.checkpoints import Notes
+from igroteka_agents.learning.learner import Learner
+from igroteka_agents.policies.files import POLICY_FILE, read_policy
 from igroteka_agents.policies.network import Network
 from igroteka_agents.runs.checkpoints import Checkpoints
 
@@ -21,7 +22,7 @@ class Snapshots:
         self, folder: Path, game: Game, checkpoints: Checkpoints, mixer: Mixer | None
     ) -> None:
         self.folder, self._game = folder, game
-        self.table = Table()
+        self.table = Ledger()
         self._checkpoints = checkpoints
         self._mixer = mixer
 
@@ -31,7 +32,7 @@ class Snapshots:
 
     def recover(self, learner: Learner) -> bool:
         """Take the learner back to the last snapshot that was written in full, if there is one."""
-        table = Table.load(self.folder)
+        table = Ledger.load(self.folder)
         if self._checkpoints.restore(learner) is None:
             if len(table.snapshots) > 1:
                 raise BadValue(f"{self.folder} has lost its checkpoints, so it cannot go on")
@@ -69,4 +70,6 @@ class Snapshots:
         self.table.save(self.folder)
 
     def load(self, name: str) -> Network:
-        return Network.load(self.folder / name).playing(self._game)
+        if not isinstance(network := read_policy(self.folder / name), Network):
+            raise BadValue(f"{self.folder / name}: is a mixture, and not a snapshot")
+        return network.playing(self._game)

@@ -17,7 +17,7 @@ from igroteka_agents.games import changed_options, worded
 from igroteka_agents.media.pages import page, shipped
 from igroteka_agents.media.sights import sights
 from igroteka_agents.media.video import magnified, seekable_mp4
-from igroteka_agents.policies.interface import Thoughts
+from igroteka_agents.policies.interface import Estimates
 from igroteka_agents.printable import printable
 
 MOST_MARKS = 20  # of large rewards, for a seat
@@ -32,7 +32,7 @@ Stats = dict[str, list[NDArray[Any]]]  # by step and seat
 @dataclass(frozen=True)
 class Seat:
     name: str
-    thoughts: Sequence[Thoughts] = ()  # before each step, of this seat's lane
+    estimates: Sequence[Estimates] = ()  # before each step, of this seat's lane
 
 
 def player_page(
@@ -122,15 +122,15 @@ def _seat(
     seat: Seat, actions: NDArray[Any], rewards: NDArray[Any], sheet: _Sheet, lane: int
 ) -> dict[str, Any]:
     stats = {name: np.array(values)[:, lane] for name, values in sheet.stats.items()}
-    thoughts = seat.thoughts[: len(actions)]
-    values = [each.values for each in thoughts if each.values is not None]
+    estimates = seat.estimates[: len(actions)]
+    values = [each.values for each in estimates if each.values is not None]
     return {
         "name": printable(seat.name),
         "actions": actions.tolist(),
         "rewards": _brief(np.append(0, rewards)),
         "returns": _brief(np.append(0, rewards).cumsum()),
         "stats": {name: _brief(column) for name, column in stats.items()},
-        "chances": [np.nan_to_num(1000 * x.chances).round().astype(int).tolist() for x in thoughts],
+        "chances": [np.nan_to_num(1000 * x.probabilities).round().astype(int).tolist() for x in estimates],
         "values": _brief(values),
         "sights": sheet.sights_of(lane),
         "marks": marks(rewards, stats),

@@ -19,7 +19,7 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
-from igroteka_agents.evaluation.seeds import MAX_SEED
+from igroteka_agents.seeds import MAX_SEED
 from igroteka_agents.games import changed_options
 from igroteka_agents.limits import MOST_PAGE_STEPS
 from igroteka_agents.media.player import Seat
@@ -30,9 +30,9 @@ from igroteka_agents.media.rollouts import (
     file_steps,
     show_in_window,
 )
-from igroteka_agents.policies.interface import Spec, Thinker, Thoughts, spec_name
-from igroteka_agents.policies.loading import default_spec, load_policy
-from igroteka_agents.policies.own_game import own_options
+from igroteka_agents.policies.interface import Spec, NetworkPolicy, Estimates, spec_name
+from igroteka_agents.loading.specs import default_spec, load_policy
+from igroteka_agents.loading.own_game import own_options
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.writing import Place, path_of
 
@@ -111,7 +111,7 @@ class Performance:
         if versus is not None:
             self._specs["versus"] = versus
         self._policies = [load_policy(each, self.envs) for each in self._specs.values()]
-        self._thoughts: list[list[Thoughts]] = [[] for _ in self._policies]
+        self._estimates: list[list[Estimates]] = [[] for _ in self._policies]
         if seed is None:
             self.envs.reset()
             seed = int(self.envs.episode_seeds()[0])
@@ -139,14 +139,14 @@ class Performance:
             "ended": not self._episode.playing,
             "stats": first_stats(self.envs),
         }
-        seats, replay = list(map(Seat, names.values(), self._thoughts)), self.recorder.replay()
+        seats, replay = list(map(Seat, names.values(), self._estimates)), self.recorder.replay()
         return Rollout(self.envs, replay, seats, summary, self.recorder.steps, progress)
 
     def _act(self, *seen: Any) -> Any:
         actions = []
         for lane, policy in enumerate(self._policies):
             actions.append(policy(*seen)[lane])
-            if isinstance(policy, Thinker) and self.recorder.steps < MOST_PAGE_STEPS:
-                own = (None if rows is None else rows[lane] for rows in policy.thoughts())
-                self._thoughts[lane].append(Thoughts._make(own))
+            if isinstance(policy, NetworkPolicy) and self.recorder.steps < MOST_PAGE_STEPS:
+                own = (None if rows is None else rows[lane] for rows in policy.estimates())
+                self._estimates[lane].append(Estimates._make(own))
         return np.array(actions)

@@ -26,7 +26,7 @@ def sample(scores: NDArray[Any], sizes: Sequence[int], noise: NDArray[Any]) -> N
     return _as_actions(choices)
 
 
-def chances(scores: NDArray[Any], sizes: Sequence[int]) -> NDArray[Any]:
+def probabilities(scores: NDArray[Any], sizes: Sequence[int]) -> NDArray[Any]:
     """The softmax of each part."""
     weights = [np.exp(part - part.max(axis=1, keepdims=True)) for part in _parts(scores, sizes)]
     return np.hstack([part / part.sum(axis=1, keepdims=True) for part in weights])

@@ -1,12 +1,16 @@
 """Which environments a policy can play."""
 
+import itertools
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, action_sizes, game_in, spaces_of
 from igroteka_agents.limits import MOST_NUMBERS
+from igroteka_agents.policies.wrappers import Wrapper, are_the_games_own, known_wrappers, unknown_wrappers
 
+CHECKED_STEPS = 32  # at first, and then one in so many, under a wrapper that we do not know
 UNNAMED = "an environment without an id"
 
 Size = Annotated[int, Field(ge=1, le=MOST_NUMBERS)]
@@ -17,6 +21,7 @@ class Fit(Document):
     observation_options: dict[str, Any]
     observation_shape: list[Size] = Field(max_length=8)
     action_sizes: list[Size] = Field(min_length=1)
+    wrappers: list[Wrapper] = Field(default=[])  # that changed the observations it learned from
 
     @classmethod
     def of(cls, envs: Env | Envs) -> "Fit":
@@ -27,7 +32,30 @@ class Fit(Document):
             observation_options=game.observation_options if game else {},
             observation_shape=list(observations.shape or ()),
             action_sizes=action_sizes(actions),
+            wrappers=known_wrappers(envs),
         )
+
+    def seeing(self, envs: Envs, observations: Any) -> "Fit":
+        """With the wrappers as they stand, now that these observations have come out of them."""
+        known, unknown = known_wrappers(envs), unknown_wrappers(envs)
+        changes = unknown and not known and (self.wrappers or not are_the_games_own(envs, observations))
+        return self.model_copy(update={"wrappers": unknown if changes else known})
+
+    def watch(self, envs: Env | Envs, source: object) -> Callable[[Any], None]:
+        """`check` now. Returns the check of what the policy is then shown."""
+        self.check(envs, source)
+        unknown, calls = [] if self.wrappers else unknown_wrappers(envs), itertools.count()
+
+        def check(observations: Any) -> None:
+            call = next(calls)
+            due = unknown and (call < CHECKED_STEPS or call % CHECKED_STEPS == 0)
+            if due and not are_the_games_own(envs, observations):
+                raise BadValue(
+                    f"{source}: learned from the game's own observations, and is shown others, "
+                    f"under {_named(unknown)}"
+                )
+
+        return check
 
     def check(self, envs: Env | Envs, source: object) -> None:
         here, game = Fit.of(envs), game_in(envs)
@@ -43,9 +71,24 @@ class Fit(Document):
                         f"{source}: was trained with the option {name}={value!r}, "
                         f"but this environment has {name}={given!r}"
                     )
+        self._check_wrappers(here.wrappers or (unknown_wrappers(envs) if self.wrappers else []), source)
         if self._shapes != here._shapes:
             raise BadValue(f"{source}: is for {self._shapes}, but this task has {here._shapes}")
+
+    def _check_wrappers(self, here: list[Wrapper], source: object) -> None:
+        if len(here) == len(self.wrappers) and all(map(Wrapper.is_like, self.wrappers, here)):
+            return
+        other = " with other statistics" * (_named(here) == _named(self.wrappers))
+        raise BadValue(
+            f"{source}: learned from observations under {_named(self.wrappers)}, but this "
+            f"environment has {_named(here)}{other}. Play it as it was trained; a learner of ours "
+            "normalizes observations itself, and needs no wrapper for that"
+        )
 
     @property
     def _shapes(self) -> str:
         return f"observations of shape {self.observation_shape} and {self.action_sizes} actions"
+
+
+def _named(wrappers: list[Wrapper]) -> str:
+    return " and ".join(each.name for each in wrappers) or "no wrapper that changes them"

@@ -16,19 +16,19 @@ Factory = Callable[[Any], Policy]  # is called with the envs that the policy wil
 Spec = str | os.PathLike[str] | Factory
 
 
-class Thoughts(NamedTuple):
+class Estimates(NamedTuple):
     """A row for every lane."""
 
-    chances: NDArray[Any]  # of every choice, laid out as a mask is
+    probabilities: NDArray[Any]  # of every choice, laid out as a mask is
     values: NDArray[Any] | None
 
 
 @dataclass(frozen=True)
-class Thinker:
+class NetworkPolicy:
     """A policy that can tell, right after it has acted, what it made of the observations."""
 
     act: Policy
-    thoughts: Callable[[], Thoughts]
+    estimates: Callable[[], Estimates]
     source: object = None  # the network, if `act` does nothing but play it
     aid: tuple[str, float] | None = None  # as the benchmark notes it, for one from a file
 

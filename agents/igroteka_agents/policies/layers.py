@@ -1,6 +1,6 @@
-"""The parts of a network, on NumPy. Values have a lane on their first axis."""
+"""The parts of a policy file of version 1 or 2, on NumPy. Values have a lane first."""
 
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,9 +9,9 @@ from pydantic import Field, NonNegativeInt, model_validator
 
 from igroteka_agents.envs import BadValue, Document, Typed
 from igroteka_agents.policies.fit import Size
+from igroteka_agents.values import Activation
 
 Floats = NDArray[np.float32]
-Activation = Literal["tanh", "relu"]
 
 OUTSIDE = 64  # the shade of what a window shows beyond its image, so that edges are seen
 
@@ -20,20 +20,9 @@ def activate(values: Floats, activation: Activation) -> Floats:
     return np.tanh(values) if activation == "tanh" else np.maximum(values, 0)
 
 
-def floats_of(tensor: Any) -> Floats:
-    """A copy of a torch tensor."""
-    return np.array(tensor.detach().cpu().numpy(), order="C")
-
-
 class Layer(NamedTuple):
     weight: Floats  # (inputs, outputs); in a convolution (rows, columns, inputs, outputs)
     bias: Floats
-
-    @classmethod
-    def of(cls, linear: Any) -> "Layer":
-        """A copy of a torch `Linear`."""
-        bias = linear.weight.new_zeros(linear.out_features) if linear.bias is None else linear.bias
-        return cls(floats_of(linear.weight.T), floats_of(bias))
 
     def __call__(self, values: Floats) -> Floats:
         return values @ self.weight + self.bias

@@ -1,5 +1,6 @@
 """A player that draws one of several networks for each episode, and the file that holds it."""
 
+import contextlib
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,12 +14,20 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, spaces_of
 from igroteka_agents.policies.choosing import in_space, sample
-from igroteka_agents.policies.interface import Policy, Thinker, Thoughts, check_lanes
-from igroteka_agents.policies.network import Header, Network, noise_of
-from igroteka_agents.storage.archives import read_archive, write_archive
+from igroteka_agents.policies.interface import Policy, NetworkPolicy, Estimates, check_lanes
+from igroteka_agents.policies.network import Header, Network, noise_of, with_layers_apart
+from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
-MIXTURE_FORMAT = Format("mixture")
+
+def _with_layers_apart(header: dict[str, Any]) -> dict[str, Any]:
+    with contextlib.suppress(LookupError, TypeError):  # of a damaged one, which is refused next
+        members = [x | {"network": with_layers_apart(x["network"])} for x in header["members"]]
+        return header | {"members": members}
+    return header
+
+
+MIXTURE_FORMAT = Format("mixture", (_with_layers_apart,))
 MOST_MEMBERS = 16
 _UNDRAWN = -1
 
@@ -44,15 +53,15 @@ class Mixture:
 
     def __call__(self, envs: Env | Envs, source: object = "the mixture") -> Policy:
         """A mixture is a factory of policies."""
-        for member in self.members:
-            member.header.fit.check(envs, source)
+        check, *_ = (member.header.fit.watch(envs, source) for member in self.members)
         count, space, noise_for = getattr(envs, "num_envs", 1), spaces_of(envs)[1], noise_of(envs)
         states = [member.blank_state(count) for member in self.members]
         sizes, drawn = self.members[0].header.fit.action_sizes, np.full(count, _UNDRAWN)
         scores = np.broadcast_to(np.log(self.chances), (count, len(self.chances)))
-        last: list[tuple[NDArray[np.intp], Callable[[], Thoughts]]] = []
+        last: list[tuple[NDArray[np.intp], Callable[[], Estimates]]] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
+            check(observations)
             check_lanes(observations, count)
             starts = np.logical_or(starts, drawn == _UNDRAWN)
             noise = noise_for(len(sizes) + 1)  # the last number is the draw's
@@ -64,18 +73,18 @@ class Mixture:
                 state[starts] = 0
                 seen, held = (observations[lanes], masks[lanes]), state[lanes]
                 own_noise = functools.partial(_first_columns, noise[lanes])
-                chosen, thoughts = self.members[number].act(*seen, held, own_noise)
+                chosen, estimates = self.members[number].act(*seen, held, own_noise)
                 choices[lanes], state[lanes] = chosen.reshape(len(lanes), -1), held
-                last.append((lanes, thoughts))
+                last.append((lanes, estimates))
             return in_space(choices, space)
 
-        def all_thoughts() -> Thoughts:
+        def all_estimates() -> Estimates:
             order = np.concatenate([lanes for lanes, _ in last]).argsort()
-            chances, values = zip(*(thoughts() for _, thoughts in last), strict=True)
+            probabilities, values = zip(*(estimates() for _, estimates in last), strict=True)
             known = all(each is not None for each in values)
-            return Thoughts(np.vstack(chances)[order], np.hstack(values)[order] if known else None)
+            return Estimates(np.vstack(probabilities)[order], np.hstack(values)[order] if known else None)
 
-        return Thinker(policy, all_thoughts)
+        return NetworkPolicy(policy, all_estimates)
 
     def save(self, path: str | PathLike[str]) -> None:
         pairs = zip(self.chances, self.members, strict=True)
@@ -83,18 +92,18 @@ class Mixture:
         arrays = {
             f"{number}.{name}": array
             for number, member in enumerate(self.members)
-            for name, array in member.arrays().items()
+            for name, array in member.arrays.items()
         }
         write_archive(Path(path), MIXTURE_FORMAT, header, arrays)
 
     @classmethod
-    def load(cls, path: Path) -> "Mixture":
+    def load(cls, path: Path, network_of: Callable[[Header, Arrays, str], Network]) -> "Mixture":
         header, arrays = read_archive(path, MIXTURE_FORMAT, _Header)
         members = []
         for number, member in enumerate(header.members):
             names = [name for name in arrays if name.startswith(f"{number}.")]
             own = {name.partition(".")[2]: arrays.pop(name) for name in names}
-            members.append(Network.of(member.network, own, f"{path}: member {number}"))
+            members.append(network_of(member.network, own, f"{path}: member {number}"))
         if arrays:
             raise BadValue(f"{path}: {next(iter(arrays))!r} belongs to none of its members")
         return cls(tuple(members), tuple(member.chance for member in header.members))

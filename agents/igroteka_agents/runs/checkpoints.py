@@ -8,26 +8,25 @@ from pathlib import Path
 import numpy as np
 
 from igroteka_agents.envs import BadValue
-from igroteka_agents.learners.interface import Learner, Notes
+from igroteka_agents.learning.checkpoints import Notes
+from igroteka_agents.learning.learner import Learner
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.storage.archives import check_unpacked
 from igroteka_agents.storage.keeping import set_aside
 
 KEPT = 2
-_NAMES = {"FastPPO": "checkpoints/{}.npz", "FVI": "checkpoints/{}.npz", "CEM": "search.npz"}
-_SB3_NAME = "checkpoints/{}.zip"
 
 
 class Checkpoints:
-    """The newest few, named by their step counts. A search has only one.
+    """The newest few, named by their step counts.
 
     A file whose name is not the count that it holds is a user's, and is left alone.
     """
 
-    def __init__(self, run: Path, algorithm: str) -> None:
-        self._run = run
-        self._name = _NAMES.get(algorithm, _SB3_NAME)
+    def __init__(self, run: Path, name: str) -> None:
+        """`name` has a place for the steps, or else is that of the only one."""
+        self._run, self._name = run, name
 
     def save(self, learner: Learner, notes: Notes) -> None:
         path = self._run / self._name.format(learner.steps)

@@ -4,12 +4,11 @@ import contextlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat
 
 from igroteka_agents.envs import Document, Mistake, read_text
-from igroteka_agents.learners.interface import Learner
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
 
@@ -48,7 +47,7 @@ class Clock:
         self._points, self._now = earlier * (earlier[-1][0] == steps), earlier[-1]
 
     @contextlib.contextmanager
-    def timing(self, learner: Learner) -> Iterator[None]:
+    def timing(self, learner: Any) -> Iterator[None]:
         began = time.process_time()
         yield
         self._spent = [*self._spent, time.process_time() - began][:3]

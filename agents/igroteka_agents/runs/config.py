@@ -1,16 +1,19 @@
 """What a training config may say."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat
 
+from igroteka_agents import names
 from igroteka_agents.envs import (
     MOST_THREADS,
     BadValue,
+    Envs,
     OptionValue,
+    option_names,
     Typed,
     as_known,
     core_count,
@@ -18,21 +21,13 @@ from igroteka_agents.envs import (
     validate,
     with_known_keys,
 )
-from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.games import OF_LEARNING
-from igroteka_agents.learners.settings import (
-    Algorithm,
-    Count,
-    CountOrZero,
-    CrossEntropy,
-    Device,
-    Lanes,
-    Seed,
-    ValueIteration,
-)
+from igroteka_agents.policies.files import POLICY_FILE
+from igroteka_agents.runs.algorithm import Algorithm
+from igroteka_agents.values import Count, CountOrZero, Device, LaneCount, Seed
 from igroteka_agents.limits import MOST_EPISODES
 
-MOST_SEARCH_THREADS = 8  # by default
 
 
 class RunConfig(Typed):
@@ -44,23 +39,13 @@ class RunConfig(Typed):
     torch_threads: Annotated[int, Field(ge=1, le=MOST_THREADS)] | None = None
     device: Device = "cpu"
     options: dict[str, OptionValue] = Field(default={})
+    start: str | None = None  # a policy that it begins from
     algorithm: Algorithm
-
-    @classmethod
-    def prepared(cls, given: dict[str, Any]) -> dict[str, Any]:
-        """Stable-Baselines3's users look for `device` in the algorithm."""
-        fields = super().prepared(given)
-        if isinstance(algorithm := fields.get("algorithm"), dict):
-            fields["algorithm"] = rest = dict(algorithm)
-            if (key := as_known("device", rest)) in rest:
-                fields["device"] = rest.pop(key)
-        return super().prepared(fields)
 
     @property
     def threads(self) -> int:
         """A network's threads wait for each other at every product, so one busy core stalls all."""
-        searches = isinstance(self.algorithm, CrossEntropy)
-        return self.torch_threads or (min(core_count(), MOST_SEARCH_THREADS) if searches else 1)
+        return self.torch_threads or min(core_count(), int(self.algorithm.learner.most_threads))
 
     @property
     def env_options(self) -> dict[str, Any]:
@@ -81,7 +66,26 @@ class RunConfig(Typed):
 
     @classmethod
     def read(cls, path: Path) -> Self:
-        return validate(cls, read_toml(path), path)
+        """Its algorithm is checked, but has only the keys that the file gives."""
+        config = validate(cls, read_toml(path), path)
+        config.resolved(path)
+        return config
+
+    def resolved(self, source: object) -> Self:
+        """With its algorithm checked by the learner that it names, which is imported."""
+        return self.model_copy(update={"algorithm": self.algorithm.resolved(source)})
+
+    def new_learner(self, envs: Envs, seed: int, **given: Any) -> Any:
+        return self.algorithm.learner(envs, seed, self.device, **given, **self.algorithm.settings)
+
+    def code(self) -> dict[str, Any]:
+        """What learning depends on besides its values, by name: classes, and the start's bytes."""
+        classes = self.algorithm.classes.items()
+        parts = {f"{'the' if ':' in name else 'igroteka:'} class {name}": x for name, x in classes}
+        start = Path(self.start or ".").expanduser()
+        if self.start and (file := start / POLICY_FILE if start.is_dir() else start).is_file():
+            parts["the start's file"] = file.read_bytes()
+        return parts
 
     def overridden(
         self, options: dict[str, Any], changes: dict[str, Any], known: Sequence[str] = ()
@@ -94,7 +98,7 @@ class RunConfig(Typed):
         for key, value in ({f"options.{name}": x for name, x in options.items()} | changes).items():
             *path, last = key.split(".")
             table = functools.reduce(functools.partial(_table, key), path, fields)
-            table[as_known(last, table)] = value
+            table[as_known(last, table)] = names.name_of(value)
         evaluation = fields.get("evaluation")
         for outer, key in (fields, "options"), (fields, "practice"), (evaluation, "options"):
             if isinstance(outer, dict) and isinstance(outer.get(key), dict):
@@ -119,17 +123,28 @@ class Evaluation(Typed):
 
 
 class Config(RunConfig):
-    num_envs: Lanes = 16
+    num_envs: LaneCount = 16
     checkpoint_seconds: NonNegativeFloat = 30.0
     practice: dict[str, OptionValue] = Field(default={})  # options for training alone
     variations: list[dict[str, OptionValue]] = Field(default=[])  # which the lanes take in turn
     evaluation: Evaluation = Evaluation()
 
-    @model_validator(mode="after")
-    def _variations_count(self) -> Self:
-        if self.variations and isinstance(self.algorithm, CrossEntropy | ValueIteration):
+    def resolved(self, source: object) -> Self:
+        if self.variations and not self.algorithm.learner.plays_lanes:
             raise BadValue(f"{self.algorithm.name} plays no lanes, so it takes no variations")
-        return self
+        return super().resolved(source)
+
+    def training_envs(self, make_envs: Callable[..., Any]) -> Any:
+        """`make_envs(num_envs, **options)` makes a vector env of the task."""
+        lanes, count = self.num_envs, len(self.variations)
+        envs = make_envs(lanes, **{"autoreset_mode": "SameStep"} | self.env_options)
+        if count > lanes:
+            raise BadValue(f"{count} variations need as many lanes, but num_envs is {lanes}")
+        for first, options in enumerate(self.variations):
+            own = list(range(first, lanes, count))
+            known = with_known_keys(options, option_names(envs.task))
+            envs.set_options(own, **{name: [value] * len(own) for name, value in known.items()})
+        return envs
 
     @property
     def env_options(self) -> dict[str, Any]:
@@ -145,5 +160,5 @@ class Config(RunConfig):
 
     def trains_on_its_game(self, stat: str) -> bool:
         trained, judged = self.practice | self.options, self.evaluation_options
-        names = (trained.keys() | judged.keys()) - set(OF_LEARNING if stat != "return" else ())
-        return not self.variations and all(trained.get(x, ...) == judged.get(x, ...) for x in names)
+        keys = (trained.keys() | judged.keys()) - set(OF_LEARNING if stat != "return" else ())
+        return not self.variations and all(trained.get(x, ...) == judged.get(x, ...) for x in keys)

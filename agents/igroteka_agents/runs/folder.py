@@ -2,11 +2,9 @@
 
 import contextlib
 import itertools
-import json
 import os
 import platform
 import re
-import zipfile
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
@@ -18,10 +16,9 @@ RUNS = Path("runs")
 RECORD = "run.json"  # written first, so it marks a folder as a run's
 REPORT = "evaluation.json"  # written after all but the pictures, so it marks a run as finished
 LOGS = "tensorboard"
-MODEL = "model.zip"
 
 _LOCK = ".lock"
-_LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "stable-baselines3", "sb3-contrib")
+_LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "onnxruntime", "stable-baselines3", "sb3-contrib")
 
 
 def fresh_folder(name: str) -> Path:
@@ -73,15 +70,6 @@ def claim(folder: Path, resume: bool) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def is_untouched(model: Path) -> bool:
-    """Stable-Baselines3 saves a model's last observations, which we leave out."""
-    try:
-        with zipfile.ZipFile(model) as archive:
-            return "_last_obs" not in json.loads(archive.read("data"))
-    except (zipfile.BadZipFile, LookupError, ValueError):
-        return False
 
 
 def versions() -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Whether the run in a folder is the one that a plan would make."""
 
-import importlib.util
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,7 @@ REPLAYED_EPISODES = 20
 def fingerprint_of(plan: Plan[Any]) -> Fingerprint:
     config = plan.config
     trained = Fingerprint.of(plan.envs(config.env_options))
-    learning = {}
-    if importlib.util.find_spec("torch"):  # who only hands out jobs to a cluster may have none
-        from igroteka_agents.learners.building import learner_class
-
-        learning["igroteka's learner"] = learner_class(config.algorithm)
-    judged = Fingerprint.of(plan.envs(config.evaluation_options), learning)
+    judged = Fingerprint.of(plan.envs(config.evaluation_options), config.code())
     own = {f"{name} in training": x for name, x in (trained.rules | trained.learning).items()}
     same = {f"{name} in training": x for name, x in (judged.rules | judged.learning).items()}
     practised = {name: x for name, x in own.items() if same.get(name) != x}

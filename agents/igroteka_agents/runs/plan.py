@@ -1,5 +1,6 @@
 """Settling what a run is to do: which config, in which folder. Nothing is written here."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,28 +13,27 @@ from igroteka_agents.envs import (
     BadValue,
     Document,
     Games,
-    as_known,
     make_duels,
     make_envs,
     option_names,
     read_text,
     resolve_id,
     respell,
+    validate,
 )
-from igroteka_agents.evaluation.seeds import EVALUATION_SEED
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
-from igroteka_agents.learners.settings import NAMES
+from igroteka_agents.runs import beginning
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs.config import Config, RunConfig
 from igroteka_agents.runs.folder import RECORD, check_free, numbered_folders
 from igroteka_agents.runs.reports import Report, TrainingReport, read_report
 from igroteka_agents.storage.formats import Format
-from igroteka_agents.storage.shipped import file_or_shipped, shipped_file
+from igroteka_agents.storage.shipped import file_or_shipped
 
 C = TypeVar("C", bound=RunConfig)
 
 FIRST_RELEASE = "0.1.0"
-_SB3_NAMES = ("PPO", "MaskablePPO", "DQN")
 
 
 class Record(Document, Generic[C]):
@@ -47,7 +47,10 @@ class Record(Document, Generic[C]):
 
     def differences(self, config: C) -> Iterator[tuple[str, Any, Any]]:
         """Each key that differs from its config, with its own value and then the other."""
-        for key, own, other in _differences(self.config.model_dump(), config.model_dump()):
+        stored, names = self.config, ((x.algorithm.name, x.algorithm.foreign) for x in (self.config, config))
+        if operator.eq(*names):  # so it imports nothing new, and gets the keys that were added since
+            stored = stored.resolved(RECORD)
+        for key, own, other in _differences(stored.model_dump(), config.model_dump()):
             default_moved = key.endswith(".seed") and (own, other) == (0, EVALUATION_SEED)
             if not (default_moved and self.begun_by == FIRST_RELEASE):
                 yield key, own, other
@@ -113,13 +116,16 @@ class Kind(Generic[C]):
             next(iter(numbered_folders(name + self.suffix)), None) if resume and not out else out
         )
         record = self._record_in(folder, resume) if folder else None
-        if config_file is not None:
-            config = self.config.read(file_or_shipped(Path(config_file), self.shipped))
+        if folder and record and config_file is None:
+            _check_named_again(record, folder, changes)
+            config = record.config.overridden(options, changes, option_names(declared))
         else:
-            config = record.config if record else self._shipped_config(name, options, changes)
-        config = config.overridden(options, changes, option_names(declared))
+            config = self._new_config(task, declared, config_file, options, changes)
+        config = config.resolved("the arguments")
         if folder and record:
             config = self._resumed(record, task, config, folder)
+            # Release 0.1.0 took options that had no effect.
+            config = config.model_copy(update={"options": declared.without_idle(config.options)})
         return Plan(self, task, name + self.suffix, config, folder, record)
 
     def read_report(self, folder: Path) -> dict[str, Any] | None:
@@ -139,20 +145,27 @@ class Kind(Generic[C]):
         kind: Any = Record.__class_getitem__(self.config)
         return Record.model_construct(**dict(self.format.parse(kind, text, path)))  # which pickles
 
-    def _shipped_config(self, name: str, options: dict[str, Any], changes: dict[str, Any]) -> C:
-        """Another learner or observation starts from the config that ships for it, if one does."""
-        given = {respell(key): value for key, value in (options | changes).items()}
-        learner = as_known(given.get("algorithm.name"), NAMES)
-        seen = respell(given.get("options.obs_type", given.get("obs_type")))
-        own = {
-            "cem": learner == "CEM",
-            "afterstates": learner == "FVI" or (seen == "afterstates" and learner is None),
-            "pixels": seen == "pixels",
-        }
-        names = *(f"{name}-{suffix}" for suffix in own if own[suffix]), name, "default"
-        prefix = "sb3/" if learner in _SB3_NAMES else ""
-        files = (shipped_file(prefix + each, self.shipped) for each in names)
-        return self.config.read(next(file for file in files if file.is_file()))
+    def _new_config(
+        self, task: str, declared: Any, file: Path | None, options: dict[str, Any], changes: Any
+    ) -> C:
+        start = changes.get("start")
+        inherited = beginning.options_of_start(task, start) if isinstance(start, str) else {}
+        if self.players == 2:
+            inherited = {k: x for k, x in inherited.items() if k not in declared.solo_options}
+        if file is None:
+            fields = beginning.shipped_fields(declared.name, self.shipped, inherited | options | changes)
+            config = validate(self.config, fields, "the config that ships")
+        else:
+            config = self.config.read(file_or_shipped(Path(file), self.shipped))
+            inherited = {name: x for name, x in inherited.items() if name not in config.options}
+        config = config.overridden(inherited, {}).overridden(options, changes, option_names(declared))
+        if config.start is None:
+            return config
+        kept = {respell(key).split(".")[1] for key in changes if respell(key).startswith("algorithm.")}
+        kept |= config.algorithm.settings.keys() if file else set()
+        envs = (make_duels if self.players == 2 else make_envs)(task, 1, config.options)
+        algorithm = beginning.with_network_of(config.start, envs, config.algorithm, kept)
+        return config.model_copy(update={"algorithm": algorithm})
 
     def _resumed(self, record: Record[C], task: str, config: C, folder: Path) -> C:
         """The stored config, with those of this one's changes that a run can take."""
@@ -170,10 +183,19 @@ class Kind(Generic[C]):
                 f"{folder} has done {report['steps']:,} steps already: "
                 f"a run of {config.steps:,} needs another --out"
             )
-        return record.config.model_copy(update={x: getattr(config, x) for x in self.may_change})
+        changed = {key: getattr(config, key) for key in (*self.may_change, "algorithm")}
+        return record.config.model_copy(update=changed)
 
 
 TRAINING = Kind(Config, Format("run", (begun_by_first_release,)), TrainingReport)
+
+
+def _check_named_again(record: Record[Any], folder: Path, changes: dict[str, Any]) -> None:
+    """A run may be someone else's, so nothing is imported on its word alone."""
+    given = {respell(key) for key in changes}
+    foreign = record.config.algorithm.foreign.items()
+    if flags := [f"--set algorithm.{k}={x}" for k, x in foreign if f"algorithm.{k}" not in given]:
+        raise BadValue(f"{folder} needs code that is imported only if you name it: {' '.join(flags)}")
 
 
 def plan_training(task: str, **given: Any) -> Plan[Config]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from igroteka_agents.learners.interface import Notes
+from igroteka_agents.learning.checkpoints import Notes
 
 TRAINING_POINTS = 100
 

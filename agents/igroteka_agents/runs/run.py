@@ -13,10 +13,11 @@ import numpy as np
 from igroteka_agents.envs import RELEASE, BadValue, Envs
 from igroteka_agents.games import Game
 from igroteka_agents.interrupts import deferred_interrupt
-from igroteka_agents.learners.building import build_learner
-from igroteka_agents.learners.interface import Notes, Update
-from igroteka_agents.learners.threads import limited_threads
-from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.learning.checkpoints import Notes
+from igroteka_agents.learning.export import ExportError
+from igroteka_agents.learning.learner import Learner, Progress
+from igroteka_agents.learning.threads import limited_threads
+from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.policies.network import Network
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs import callbacks
@@ -24,12 +25,10 @@ from igroteka_agents.runs.checkpoints import Checkpoints
 from igroteka_agents.runs.clock import Clock
 from igroteka_agents.runs.folder import (
     LOGS,
-    MODEL,
     RECORD,
     REPORT,
     claim,
     fresh_folder,
-    is_untouched,
     versions,
 )
 from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
@@ -58,12 +57,14 @@ class Run(abc.ABC, Generic[C]):
         self.fingerprint = fingerprint_of(plan)
         if plan.folder and plan.record:
             check_same_code(plan.folder, plan.record, plan, self.fingerprint)
+        name = config.algorithm.learner.checkpoint_name
+        begun = plan.folder and plan.record and Checkpoints(plan.folder, name).exist()
         with limited_threads(config.threads):
-            settings = seed, stat, config.device, config.threads
-            self.learner = build_learner(config.algorithm, envs, *settings)
-        self.notes = Notes.blank()
+            start = None if begun else config.start
+            self.learner: Learner = config.new_learner(envs, seed, stat=stat, start=start)
+        self.notes, self._trained_here = Notes.blank(), False
         self.folder: Path = plan.folder or fresh_folder(plan.name)
-        self.checkpoints = Checkpoints(self.folder, config.algorithm.name)
+        self.checkpoints = Checkpoints(self.folder, name)
         self.clock = Clock(self.folder)
 
     def complete(self, callback: callbacks.Callback | None = None) -> dict[str, Any]:
@@ -105,19 +106,19 @@ class Run(abc.ABC, Generic[C]):
         """Whether the run that wrote it had spent today's budget."""
         return bool(report["steps"] >= self.budget)
 
-    def update(self) -> Update:
-        return self.learner.update(self.remaining)
+    def update(self) -> Progress:
+        return self.learner.advance(self.remaining(self.learner.steps))
 
     @abc.abstractmethod
-    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+    def observe(self, update: Progress, bar: Any) -> dict[str, float]:
         """Follow an update, and return further figures for the log."""
 
     def checkpoint(self) -> None:
-        network = self.policy()  # refuses a diverged one before anything is lost
+        self.learner.check_finite()  # before anything is lost
         self.clock.save()
         self.checkpoints.save(self.learner, self.notes)
         self.outdate_report()
-        network.save(self.folder / POLICY_FILE)
+        self.policy().save(self.folder / POLICY_FILE)
 
     def outdate_report(self) -> None:
         """A finished run that is extended keeps its result until it has saved further work."""
@@ -126,12 +127,13 @@ class Run(abc.ABC, Generic[C]):
     def save_policy(self) -> None:
         self.policy().save(self.folder / POLICY_FILE)
 
-    def save_model(self) -> None:
-        """One that a user has trained further and saved in its place is kept."""
-        path = self.folder / MODEL
-        if path.exists() and not is_untouched(path):
-            set_aside(path, "is not this run's own")
-        self.learner.save_for_sb3(path, self.game)
+    def leave_files(self) -> None:
+        """A model that an earlier release left, of a learner that leaves none, is out of date."""
+        model = self.folder / "model.zip"
+        before = model.exists() and model.stat().st_mtime_ns
+        self.learner.leave_files(self.folder, self.game)
+        if before and self._trained_here and model.stat().st_mtime_ns == before:
+            set_aside(model, "is from an earlier point of this run")
 
     @abc.abstractmethod
     def finish(self) -> dict[str, Any]:
@@ -194,7 +196,12 @@ class Run(abc.ABC, Generic[C]):
             )
         if self.remaining(self.learner.steps) > 0:
             self.write_record()
-            self._train(callback)
+            self._trained_here = True
+            try:
+                self._train(callback)
+            except ExportError as error:
+                self.learner.save(file := folder / f"unexported-{self.learner.steps}.npz", self.notes)
+                raise ExportError(f"{error}. Its weights are in {file}") from None
 
     def _remove(self, *names: str) -> None:
         for name in names:

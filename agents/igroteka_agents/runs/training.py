@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, GameVectorEnv, make_envs, option_names, with_known_keys
+from igroteka_agents.envs import make_envs
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
-from igroteka_agents.evaluation.seeds import held_out_seeds
+from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.games import described, worded
-from igroteka_agents.learners.interface import Update
+from igroteka_agents.learning.learner import Progress
 from igroteka_agents.media.curves import plot_curve
 from igroteka_agents.media.watching import watch
-from igroteka_agents.policies.loading import POLICY_FILE
+from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
@@ -21,35 +21,24 @@ GIF = "play.gif"
 GIF_SECONDS = 30
 
 
-def training_envs(task: str, config: Config) -> GameVectorEnv:
-    envs = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
-    if (count := len(config.variations)) > config.num_envs:
-        raise BadValue(f"{count} variations need as many lanes, but num_envs is {config.num_envs}")
-    for first, options in enumerate(config.variations):
-        lanes = list(range(first, config.num_envs, count))
-        known = with_known_keys(options, option_names(envs.task))
-        envs.set_options(lanes, **{name: [value] * len(lanes) for name, value in known.items()})
-    return envs
-
-
 class Training(Run[Config]):
     label = "training"
 
     def __init__(self, plan: Plan[Config], progress: bool = False) -> None:
         config = plan.config
-        envs = training_envs(plan.task, config)
+        envs = config.training_envs(lambda lanes, **options: make_envs(plan.task, lanes, options))
         super().__init__(plan, envs, envs.task.main_stat, config.steps, config.seed, progress)
         self._task = envs.task
         self.checkpoint_seconds = config.checkpoint_seconds
         points = config.evaluation.curve_points
         self._points = CurvePoints(self.stat, config.steps, self._measure, points)
 
-    def observe(self, update: Update, bar: Any) -> dict[str, float]:
+    def observe(self, update: Progress, bar: Any) -> dict[str, float]:
         return self._points.note(self.notes, self.learner.steps, update.scores, bar)
 
     def finish(self) -> dict[str, Any]:
         self.save_policy()
-        self.save_model()
+        self.leave_files()
         baselines = BASELINES if self._task.expert else ("random",)
         players = {name: self._evaluate(name) for name in baselines}
         players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))

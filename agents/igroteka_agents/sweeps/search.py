@@ -135,7 +135,7 @@ def _check(task: str, seeds: Sequence[int], space: Space, trials: int, shared: R
 def _is_needed(task: str, key: str, shared: Row) -> bool:
     """Whether a config without this null is another one."""
     config = plan_training(task, changes={key: None}, **shared).config
-    return validate(Config, _without_nulls(config.model_dump()), key) != config
+    return validate(Config, _without_nulls(config.model_dump()), key).resolved(key) != config
 
 
 def _proposed(out: Path, blank: Trials) -> Trials:
@@ -145,7 +145,10 @@ def _proposed(out: Path, blank: Trials) -> Trials:
             raise BadValue(f"{out} holds the results of another sweep: choose another --out")
         return blank
     kept = TRIALS_FORMAT.parse(Trials, read_text(out / TRIALS), out / TRIALS)
-    config = validate(Config, kept.setup.get("config"), out / TRIALS).model_dump()
+    stored, wanted = (validate(Config, x.setup.get("config"), out / TRIALS) for x in (kept, blank))
+    if (stored.algorithm.name, stored.algorithm.foreign) == (wanted.algorithm.name, wanted.algorithm.foreign):
+        stored = stored.resolved(out / TRIALS)  # with the keys that were added since
+    config = stored.model_dump()
     if not kept.fingerprint.rules and config["evaluation"]["seed"] == 0:  # the default of its day
         config["evaluation"]["seed"] = blank.setup["config"]["evaluation"]["seed"]
     found = [

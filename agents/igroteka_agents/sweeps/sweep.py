@@ -83,7 +83,7 @@ def _check_alike(plans: Mapping[Path, Plan[Config]], shared: Row, out: Path) -> 
         for file in files[place]:
             record = TRAINING.parse_record(read_text(file), file)
             wanted = plan.config
-            if record.begun_by == FIRST_RELEASE and not shared.get("config_file"):
+            if record.begun_by == FIRST_RELEASE and not (shared.get("config_file") or record.config.algorithm.foreign):
                 wanted = _as_then(record.config, plan.config, shared)
             for key, before, now in record.differences(wanted):
                 if key != "seed":
@@ -97,7 +97,7 @@ def _check_alike(plans: Mapping[Path, Plan[Config]], shared: Row, out: Path) -> 
 
 def _as_then(stored: Config, config: Config, shared: Row) -> Config:
     """The config that ships may have changed since, so only what is asked for must be the same."""
-    steps = shared.get("steps") or stored.steps
+    steps, stored = shared.get("steps") or stored.steps, stored.resolved(RECORD)
     return stored.model_copy(update={"steps": steps, "options": stored.options | config.options})
 
 

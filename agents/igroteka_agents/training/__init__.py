@@ -1,1 +1,1 @@
-"""Our classes for Stable-Baselines3. A stored `.zip` names them by these paths, so they stay."""
+"""Stored Stable-Baselines3 models name two of our classes by these paths."""

@@ -17,6 +17,8 @@ from igroteka.engine.state import Status
 from igroteka.mistakes import BadValue
 from igroteka.registry import load_task, resolve_id
 
+CURVE_POINTS = 50
+_OF_LEARNING = ("obs_type", "reward", "render_mode")  # options that leave the game as it is
 _ELSEWHERE = "steps in another process cannot be counted: use num_threads, or one larger batch"
 
 
@@ -35,6 +37,7 @@ class Meter:
         from a `reserved` seed. `inspect` is called when an env is about to take up the rules."""
         self.steps = 0
         self.inspect = inspect
+        self._sums = np.zeros((CURVE_POINTS, 2))  # of the main stat, and of the episodes
         self._id, self._budget, self._slack = resolve_id(task), budget, slack
         self._reserved, self._process = reserved, os.getpid()
 
@@ -51,6 +54,16 @@ class Meter:
                 "many. A step of a vector env counts once for each lane that plays"
             )
         self.steps += steps
+
+    def note_endings(self, figures: NDArray[Any]) -> None:
+        point = min(int(CURVE_POINTS * (self.steps - 1) / self._budget), CURVE_POINTS - 1)
+        self._sums[point] += figures.sum(), len(figures)
+
+    def curve(self) -> list[list[float]]:
+        """Steps, and the mean main stat of the episodes that ended since the point before."""
+        ends = (self._budget * (point + 1) / CURVE_POINTS for point in range(CURVE_POINTS))
+        points = zip(ends, self._sums.tolist(), strict=True)
+        return [[min(end, self.steps), float(f"{x / n:.5g}")] for end, (x, n) in points if n]
 
     def check_seeds(self, seed: Any, count: int) -> None:
         seeds, given = spread_seeds(seed, count)
@@ -73,10 +86,11 @@ class MeteredEnvs(GameVectorEnv):
         self.spec = dataclasses.replace(spec, kwargs=spec.kwargs | options | {"num_envs": count})
         self.batch.metered = True
         meter.inspect()
+        self._usual = True  # else its episodes are another game's, and are left out of the curve
         given = self.options | {"step_limit": self.step_limit}
         for name, value in given.items():
             if value != self.task.options[name].default and name != "render_mode":
-                aids.note(f"option {name}")
+                self._note_option(name)
 
     def reset(
         self, *, seed: Any = None, options: dict[str, Any] | None = None
@@ -87,17 +101,25 @@ class MeteredEnvs(GameVectorEnv):
         begun = super().reset(seed=seed, options=options)
         if set(options or ()) - {"reset_mask"}:
             aids.note("scenes")
+            self._usual = False
         return begun
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         playing = self.batch.games["status"] == int(Status.PLAYING)  # the others are only reset
         self._meter.count(int(np.count_nonzero(playing)))
-        return super().step(actions)
+        *_, terminated, truncated, info = result = super().step(actions)
+        if self._usual and (stats := info.get("final_info", info).get("stats")):
+            self._meter.note_endings(stats[self.task.main_stat][terminated | truncated])
+        return result
 
     def set_options(self, lanes: Any = None, **options: Any) -> None:
         super().set_options(lanes, **options)
         for name in options:
-            aids.note(f"option {name}")
+            self._note_option(name)
+
+    def _note_option(self, name: str) -> None:
+        aids.note(f"option {name}")
+        self._usual &= name in _OF_LEARNING
 
     def get_state(self, lanes: Any = None) -> NDArray[np.uint8]:
         aids.note("snapshots")

@@ -78,7 +78,7 @@ class Batch:
         check_memory(what, records)
         with user_files.recorded() as self.user_files:
             self.settings = Settings(task, self.options, count, seats)
-            self._payroll = self.settings.payroll
+            self._reward_weights = self.settings.reward_weights
             self.game_options, self.world, self.observation = self._furnish(self.options)
         space = self.observation.space
         check_memory(what, records + self.lanes * space.low.nbytes)
@@ -106,7 +106,7 @@ class Batch:
 
     def _furnish(self, options: Options) -> tuple[dict[str, Any], Any, Observation]:
         """What the game is told, its world and its observation. Of rewards it knows only names."""
-        task, told = self.task, {**options, "reward": self._payroll.kind.names[0]}
+        task, told = self.task, {**options, "reward": self._reward_weights.kind.names[0]}
         make_world = task.world or partial(layout.plain_world, task)
         world = make_world(declarations.WorldOptions(task, told))
         declarations.check_world(world)
@@ -173,7 +173,7 @@ class Batch:
             self.require_open()
         if aids.ledgers and not self.metered and mode != Mode.LOOK:
             aids.note("steps outside the budget")
-        weighing = self._payroll.in_use and mode != Mode.LOOK
+        weighing = self._reward_weights.in_use and mode != Mode.LOOK
         if weighing:
             before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
         endings = self._advance(
@@ -188,8 +188,8 @@ class Batch:
         if weighing:
             after, ended = self.stats(), outputs.terminated | outputs.truncated
             bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # it may have been reset
-            self._payroll.pay(before, after, played, outputs.rewards)
-            self._payroll.begin(self.games["steps"] == 0)
+            self._reward_weights.pay(before, after, played, outputs.rewards)
+            self._reward_weights.begin(self.games["steps"] == 0)
         return endings
 
     def look(self, into: Outputs | None = None) -> Outputs:
@@ -247,7 +247,7 @@ class Batch:
                 self.started = bool((status != Status.EMPTY).all())
                 raise
             outputs = self.look()
-        self._payroll.begin(chosen)
+        self._reward_weights.begin(chosen)
         return outputs
 
     def park(self, lanes: Any) -> None:

@@ -50,7 +50,7 @@ class Reward(Choice):
         return dataclasses.replace(self, names=(self.named(value),))
 
 
-class Payroll:
+class RewardWeights:
     """Each game's weights. They belong to its lane, as a named reward belongs to the env."""
 
     def __init__(self, kind: Reward, value: Any, games: int, seats: int) -> None:

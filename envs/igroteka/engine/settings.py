@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_lanes
 from igroteka.engine.options import Option, Options, Shelf, refuse_unknown
-from igroteka.engine.rewards import Payroll, Reward
+from igroteka.engine.rewards import RewardWeights, Reward
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadValue
 from igroteka.values import plain
@@ -23,11 +23,11 @@ class Settings:
         assert isinstance(reward, Reward)
         kinds = {name: kind for name, kind in declared.items() if kind.per_episode}
         self.records = np.zeros(games, task.layout.dtype["settings"] if kinds else np.int64)
-        self.payroll = Payroll(reward, options["reward"], games, seats)
+        self.reward_weights = RewardWeights(reward, options["reward"], games, seats)
         self.shelves: dict[str, NDArray[Any]] = {}
         self._seats = seats
         own = {name: kinds[name].given(options[name]) for name in kinds if name in options}
-        self.changeable: dict[str, Option] = {**own, "reward": self.payroll.kind}
+        self.changeable: dict[str, Option] = {**own, "reward": self.reward_weights.kind}
         self.changed: dict[str, dict[int, Any]] = {}  # by option and game
         for name, kind in kinds.items():
             value = options.get(name, kind.default)
@@ -44,7 +44,7 @@ class Settings:
             by_game = zip(games.tolist(), itertools.cycle(values[name]))
             self.changed.setdefault(name, {}).update(by_game)
             if name == "reward":
-                self.payroll.change(games, codes[name])
+                self.reward_weights.change(games, codes[name])
             else:
                 self._store(name, kinds[name], games, codes[name])
 

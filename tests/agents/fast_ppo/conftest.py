@@ -1,6 +1,6 @@
 import pytest
 
-from igroteka_agents.learners.threads import limited_threads
+from igroteka_agents.learning.threads import limited_threads
 
 
 @pytest.fixture(autouse=True)

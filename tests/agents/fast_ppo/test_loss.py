@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from igroteka_agents.learners.fast_ppo import loss
 from igroteka_agents.learners.fast_ppo.optimiser import Optimiser, orthogonalised
 from igroteka_agents.learners.fast_ppo.sampling import draw
-from igroteka_agents.learners.settings import Fast
+from igroteka_agents.values import Fast
 
 SIZES = st.lists(st.integers(1, 6), min_size=1, max_size=3)
 

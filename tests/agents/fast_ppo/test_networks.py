@@ -10,7 +10,7 @@ from stable_baselines3 import PPO
 from igroteka_agents import FastPPO, evaluate, load_policy
 from igroteka_agents.envs import make_envs
 from igroteka_agents.learners.fast_ppo import loss
-from igroteka_agents.learners.interface import Notes
+from igroteka_agents.learning.learner import Notes
 from igroteka_agents.policies.layers import OUTSIDE, Window
 from igroteka_agents.policies.network import Network
 
@@ -88,11 +88,11 @@ def test_the_policy_file_scores_as_torch_does(name, memory):
         np.testing.assert_array_equal(
             policy(observations, masks, starts), network.choose(scores, masks, None)
         )
-        thoughts = policy.thoughts()
+        estimates = policy.estimates()
         parts = torch.tensor(np.where(masks, logits, -np.inf)).split(learner._sizes, dim=1)
         chances = torch.hstack([part.softmax(dim=1) for part in parts])
-        np.testing.assert_allclose(thoughts.chances, chances, atol=2e-4)
-        np.testing.assert_allclose(thoughts.values, values, rtol=1e-3, atol=1e-3)
+        np.testing.assert_allclose(estimates.chances, chances, atol=2e-4)
+        np.testing.assert_allclose(estimates.values, values, rtol=1e-3, atol=1e-3)
 
 
 @with_any_memory

@@ -114,7 +114,7 @@ def test_the_first_call_draws_a_member_even_with_no_starts(mixture):
     np.testing.assert_array_equal(told, untold)
 
 
-def test_a_mixture_tells_the_thoughts_of_the_member_that_plays(mixture):
+def test_a_mixture_tells_the_estimates_of_the_member_that_plays(mixture):
     envs = make_envs("fleet-duel", 12, {})
     envs.reset(seed=0)
     seen = envs.step(np.ones((12, 12), int))[0], envs.action_masks(), np.ones(12, bool)
@@ -122,8 +122,8 @@ def test_a_mixture_tells_the_thoughts_of_the_member_that_plays(mixture):
     first, _, actions = (policy(*seen) for policy in policies)
     is_first = (actions == first).all(axis=1)
     assert 0 < is_first.sum() < 12
-    expected = np.where(is_first, *(member.thoughts().values for member in members))
-    np.testing.assert_array_equal(mixed.thoughts().values, expected)
+    expected = np.where(is_first, *(member.estimates().values for member in members))
+    np.testing.assert_array_equal(mixed.estimates().values, expected)
 
 
 def test_a_mixture_that_does_not_fit_or_is_damaged_is_refused(mixture):

@@ -7,7 +7,7 @@ from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 import igroteka
 from igroteka.mistakes import BadValue
 from igroteka_agents import FastPPO, LeagueEnvs, load_policy
-from igroteka_agents.policies.sb3.loading import frozen_policy
+from igroteka_agents.sb3.loading import frozen_policy
 
 pytestmark = pytest.mark.parametrize("name", ["kombat"])
 
@@ -85,7 +85,7 @@ def test_a_model_is_frozen_with_its_statistics(name, activation):
     assert envs.add_snapshot(model) == "snapshot 1"
     model.learn(32)
     frozen(seen, duels.action_masks(), np.ones(8, bool))
-    for got, wanted in zip(frozen.thoughts(), expected, strict=True):
+    for got, wanted in zip(frozen.estimates(), expected, strict=True):
         np.testing.assert_allclose(got, wanted, atol=1e-4)
 
 

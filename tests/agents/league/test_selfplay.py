@@ -14,7 +14,7 @@ from igroteka.engine.batch import Batch
 from igroteka_agents.league import selfplay
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.pool import Pool
-from igroteka_agents.league.results import Table
+from igroteka_agents.league.results import Ledger
 from igroteka_agents.policies.network import Network
 
 SELFPLAY = ("selfplay", "kombat", "--out", "run")
@@ -35,12 +35,12 @@ def weights(path):
 
 
 def snapshot_steps():
-    return [snapshot.steps for snapshot in Table.load(Path("run")).snapshots]
+    return [snapshot.steps for snapshot in Ledger.load(Path("run")).snapshots]
 
 
 def test_a_league_fills_its_folder_and_is_a_player(command, config):
     result = command.run(*SELFPLAY, *config("time_share = 0", "time_share = 1"), "--json")
-    report, table = json.loads(result.stdout), Table.load(Path("run"))
+    report, table = json.loads(result.stdout), Ledger.load(Path("run"))
     assert snapshot_steps() == [0, 128, 256, 384, 512]
     assert set(report["results"]) == BOTS | {"snapshots/128.npz"}
     assert set(table.snapshots[2].results) == BOTS | {"snapshots/128.npz"}
@@ -61,7 +61,7 @@ def test_a_terminated_league_has_a_snapshot_and_a_finished_one_needs_no_checkpoi
         train = PPO.train
         patch.setattr(PPO, "train", lambda model: (train(model), raise_signal(SIGTERM)))
         assert command.run(*SELFPLAY, *config()).exit_code == 130
-    assert snapshot_steps()[-1] == Table.load(Path("run")).snapshots[1].steps > 0
+    assert snapshot_steps()[-1] == Ledger.load(Path("run")).snapshots[1].steps > 0
     report, learned = command.json(*SELFPLAY, "--resume"), weights("run/policy.npz")
     shutil.rmtree("run/checkpoints")
     assert command.json(*SELFPLAY, "--resume") == report
@@ -135,9 +135,9 @@ def old_league(data):
 
 @pytest.mark.usefixtures("old_league")
 def test_a_version_1_league_goes_on(command):
-    before = Table.load(Path("run")).snapshots
+    before = Ledger.load(Path("run")).snapshots
     assert command.json(*SELFPLAY, "--resume", "--steps", 384)["steps"] == 384
-    assert Table.load(Path("run")).snapshots[:-1] == before
+    assert Ledger.load(Path("run")).snapshots[:-1] == before
 
 
 @pytest.mark.usefixtures("old_league")
@@ -210,7 +210,7 @@ def test_fast_ppo_joins_a_league_resumes_and_exploits(command, config, network):
     assert snapshot_steps() == [0, 128, 256, 384]
     assert (weights("run/policy.npz") != weights("run/snapshots/256.npz")).any()
     assert Path("run/model.zip").exists() == (network == "memory = 0")
-    assert set(Table.load(Path("run")).form.values()) <= {0.5}  # the matches are too short to win
+    assert set(Ledger.load(Path("run")).form.values()) <= {0.5}  # the matches are too short to win
     assert command.json("exploit", "kombat", "--policy", "run", *fast, "--steps", 1)["steps"] == 128
 
 

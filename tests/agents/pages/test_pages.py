@@ -106,7 +106,7 @@ def test_a_networks_chances_and_value_and_the_rewards_follow_the_step(opened, ep
         page.locator("#scrubber").fill(str(step))
         at_step(page, step)
         action = policy(observations, envs.action_masks(), np.array([step == 0]))
-        chances, values = policy.thoughts()
+        chances, values = policy.estimates()
         assert float(page.inner_text(".value")) == pytest.approx(values[0], rel=0.01)
         assert float(page.inner_text(".return")) == 0.5 * step
         chosen = page.get_attribute(".chosen", "title").rstrip("%").split(": ")

@@ -14,7 +14,7 @@ from igroteka.fleet_battle.state import ATTACKER, DEFENDER, Army, Hull, Log, Ros
 from igroteka.kit import Record, blank_array
 
 
-class Run(Record):
+class Fought(Record):
     result: int
     rounds: int
     shots: int
@@ -66,7 +66,7 @@ class Arena:
         return sum(np.asarray(part).nbytes for army in self._armies for part in army)
 
     def fight(self, keys: NDArray[np.uint64], logs: Any = None) -> tuple[Any, NDArray[np.int64]]:
-        """A `Run` for each key, and its survivors by side and kind. `logs` is for one key."""
+        """A `Fought` for each key, and its survivors by side and kind. `logs` is for one key."""
         arguments = self._arguments(keys, blank_array(Log, 0) if logs is None else logs)
         self._entry(*arguments)
         return arguments[-2], arguments[-1]
@@ -83,6 +83,6 @@ class Arena:
 
     def _arguments(self, keys: NDArray[np.uint64], logs: Any) -> tuple[Any, ...]:
         scenario = self._scenario
-        results = blank_array(Run, len(keys)), np.zeros((len(keys), 2, len(self._kinds)), np.int64)
+        results = blank_array(Fought, len(keys)), np.zeros((len(keys), 2, len(self._kinds)), np.int64)
         battle = self._kinds, scenario.counts, int(scenario.resources), int(scenario.mission)
         return *self._armies, *battle, keys, logs, *results

@@ -1,0 +1,1 @@
+"""Each algorithm is one file that imports only public names, so that it can be copied."""

@@ -1,0 +1,135 @@
+"""Proximal policy optimization (Schulman and others, 2017).
+
+To change it, copy this file to mine.py, edit the copy, and name it:
+
+    igroteka train tetris-small --set algorithm.name=mine:FastPPO
+"""
+
+from collections import defaultdict
+
+import torch
+from torch import Tensor
+
+from igroteka_agents.learning import (
+    Batch,
+    Count,
+    Imitation,
+    Learner,
+    NonNegative,
+    Normalizer,
+    Outputs,
+    Positive,
+    Rollout,
+    Share,
+    lambda_returns,
+)
+
+Terms = dict[str, Tensor]  # for the log, by name
+
+
+class FastPPO(Learner):
+    """PPO for any vector env with a `Box` observation, and `Discrete` or `MultiDiscrete` actions."""
+
+    class Settings(Learner.Settings):
+        """Beside those of the network and the optimizer. The names are Stable-Baselines3's."""
+
+        gamma: Share = 0.99
+        gae_lambda: Share = 0.9
+        n_steps: Count = 32
+        batch_size: Count = 1024
+        n_epochs: Count = 4
+        clip_range: Positive = 0.2
+        ent_coef: NonNegative = 0.01
+        vf_coef: NonNegative = 0.5
+        target_kl: Positive | None = None
+        imitation: Imitation | None = None
+
+    settings: Settings
+
+    def build(self) -> None:
+        super().build()
+        self.rollout = Rollout(self.settings.n_steps)
+        # A spread that forgets slowly, so that a rollout in which nothing happens is not blown up.
+        self.advantage_normalizer = Normalizer(least_variance=1e-12).to(self.device)
+        self.imitation = 0.0  # the expert's share of the policy's loss
+        if self.settings.imitation:
+            self.lanes.expert_actions()  # a task with no expert is refused now
+
+    def update(self, remaining: float) -> dict[str, float]:
+        """Collect a rollout, and learn from it. `remaining` is the share of the budget left."""
+        if self.settings.imitation:
+            self.imitation = self.settings.imitation.weight(remaining)
+        self.collect()
+        self.estimate_advantages()
+        return self.optimize()
+
+    @torch.no_grad()
+    def collect(self) -> None:
+        for t in range(self.settings.n_steps):
+            inputs = self.lanes.inputs
+            outputs = self.model(inputs)
+            actions, log_probs = outputs.distribution.sample(self.random)
+            advice = {"advice": self.lanes.expert_actions()} if self.imitation else {}
+            step = self.lanes.step(actions, outputs)
+            self.rollout.record(
+                t,
+                inputs,
+                step,
+                actions=actions,
+                log_probs=log_probs,
+                values=self.model.value_normalizer.restore(outputs.values),
+                final_values=self.final_values(step),
+                **advice,
+            )
+
+    @torch.no_grad()
+    def estimate_advantages(self) -> None:
+        rollout, settings = self.rollout, self.settings
+        last_values = self.values_of(self.lanes.inputs)
+        returns = lambda_returns(rollout, last_values, settings.gamma, settings.gae_lambda)
+        advantages = returns - rollout["values"]
+        advantages -= rollout.counted(advantages).mean()
+
+        self.model.value_normalizer.observe(rollout.counted(returns))
+        self.advantage_normalizer.observe(rollout.counted(advantages))
+        rollout["returns"] = self.model.value_normalizer(returns)
+        rollout["advantages"] = self.advantage_normalizer(advantages)
+
+    def optimize(self) -> dict[str, float]:
+        settings, logged = self.settings, defaultdict(list)
+        batches = (
+            batch
+            for _ in range(settings.n_epochs)
+            for batch in self.rollout.minibatches(settings.batch_size, self.random)
+        )
+        for batch in batches:
+            loss, terms = self.loss(self.model(batch.inputs), batch)
+            self.optimizer.minimize(loss)
+            for name, term in terms.items():
+                logged[name].append(term.item())
+            if settings.target_kl and terms["approx_kl"] > 1.5 * settings.target_kl:
+                break
+        return {f"train/{name}": sum(each) / len(each) for name, each in logged.items()}
+
+    def loss(self, outputs: Outputs, batch: Batch) -> tuple[Tensor, Terms]:
+        settings = self.settings
+        log_probs, entropies = outputs.distribution.evaluate(batch.actions)
+        log_ratios = log_probs - batch.log_probs
+        ratios = log_ratios.exp()
+        clipped = ratios.clamp(1 - settings.clip_range, 1 + settings.clip_range)
+
+        policy_loss = -torch.minimum(ratios * batch.advantages, clipped * batch.advantages).mean()
+        value_loss = torch.nn.functional.mse_loss(outputs.values, batch.returns)
+        entropy_loss = -entropies.mean()
+        with torch.no_grad():
+            terms = {
+                "policy_gradient_loss": policy_loss,
+                "value_loss": value_loss,
+                "entropy_loss": entropy_loss,
+                "approx_kl": (ratios - 1 - log_ratios).mean(),
+                "clip_fraction": (ratios != clipped).float().mean(),
+            }
+        if self.imitation:
+            terms["imitation_loss"] = -outputs.distribution.evaluate(batch.advice)[0].mean()
+            policy_loss = policy_loss.lerp(terms["imitation_loss"], self.imitation)
+        return policy_loss + settings.vf_coef * value_loss + settings.ent_coef * entropy_loss, terms

@@ -1,1 +1,0 @@
-"""Learners are handed environments, and know no folder, config file or league."""

@@ -1,0 +1,25 @@
+"""What algorithms share. These names are public, and they need torch."""
+
+from igroteka_agents.learning.categorical import Categorical
+from igroteka_agents.learning.learner import Learner
+from igroteka_agents.learning.model import Inputs, Outputs
+from igroteka_agents.learning.normalizer import Normalizer
+from igroteka_agents.learning.rollout import Batch, Rollout, lambda_returns
+from igroteka_agents.learning.settings import Imitation
+from igroteka_agents.values import Count, NonNegative, Positive, Share
+
+__all__ = [
+    "Batch",
+    "Categorical",
+    "Count",
+    "Imitation",
+    "Inputs",
+    "Learner",
+    "NonNegative",
+    "Normalizer",
+    "Outputs",
+    "Positive",
+    "Rollout",
+    "Share",
+    "lambda_returns",
+]

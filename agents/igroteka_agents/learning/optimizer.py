@@ -1,0 +1,93 @@
+"""Muon for the hidden matrices, and Adam for all else.
+
+torch's own do not serve: its Muon works in bfloat16, which is slow on most CPUs, and its
+optimizers spend more time on each small tensor than a product takes. Here all weights are one.
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from igroteka_agents.envs import BadValue
+
+MOMENTUM = 0.95
+NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315  # the coefficients of Jordan and others (2024)
+ITERATIONS = 5
+BETAS, EPSILON = (0.9, 0.999), 1e-5
+
+
+class Diverged(BadValue):
+    def __init__(self) -> None:
+        super().__init__("training has diverged: lower the learning rate, or look for NaN in the env")
+
+
+class Optimizer(nn.Module):
+    """A module only so that its state is saved like one."""
+
+    first: Tensor  # the moments of the gradient; for Muon, the first is its momentum
+    second: Tensor
+    count: Tensor
+
+    def __init__(
+        self, model: nn.Module, heads: list[nn.Linear], muon_factor: float, max_norm: float
+    ) -> None:
+        super().__init__()
+        self.rate, self._factor, self._max_norm = 0.0, muon_factor, max_norm
+        kinds = nn.Linear, nn.Conv1d, nn.Conv2d
+        layers = (x for x in model.modules() if isinstance(x, kinds) and x not in heads)
+        hidden = {id(layer.weight) for layer in layers if muon_factor}
+        learned = [each for each in model.parameters() if each.requires_grad]
+        self._matrices = [each for each in learned if id(each) in hidden]
+        self._all = [*self._matrices, *(each for each in learned if id(each) not in hidden)]
+        if not self._all:
+            raise BadValue("the network has no weights to learn")
+        self._sizes = [each.numel() for each in self._all]
+        self._adam = slice(sum(self._sizes[: len(self._matrices)]), None)
+        self._weights = nn.utils.parameters_to_vector(self._all).detach()
+        for each, weights in zip(self._all, self._weights.split_with_sizes(self._sizes), strict=True):
+            each.data = weights.view_as(each)
+        self.register_buffer("first", torch.zeros_like(self._weights))
+        self.register_buffer("second", torch.zeros_like(self._weights[self._adam]))
+        self.register_buffer("count", torch.zeros((), dtype=torch.int64))
+
+    def minimize(self, loss: Tensor) -> None:
+        """One step down the gradient of `loss`, which is cut to the length `max_norm`."""
+        torch.autograd.backward(loss)
+        pieces = [torch.zeros_like(x) if x.grad is None else x.grad for x in self._all]
+        for each in self._all:
+            each.grad = None
+        self._step(torch.cat([piece.reshape(-1) for piece in pieces]))
+
+    @torch.no_grad()
+    def _step(self, gradient: Tensor) -> None:
+        if not math.isfinite(norm := float(torch.linalg.vector_norm(gradient))):
+            raise Diverged
+        gradient *= min(self._max_norm / (norm + 1e-6), 1)
+        self.count += 1
+        adam, muon = self._adam, slice(self._adam.start)
+
+        first_bias, second_bias = (1 - beta ** int(self.count) for beta in BETAS)
+        self.first[adam].lerp_(gradient[adam], 1 - BETAS[0])
+        self.second.lerp_(gradient[adam].square(), 1 - BETAS[1])
+        spread = (self.second / second_bias).sqrt_().add_(EPSILON)
+        self._weights[adam].addcdiv_(self.first[adam], spread, value=-self.rate / first_bias)
+
+        self.first[muon].lerp_(gradient[muon], 1 - MOMENTUM)
+        gradient[muon].lerp_(self.first[muon], MOMENTUM)  # Nesterov's look ahead
+        for matrix, piece in zip(self._matrices, gradient.split_with_sizes(self._sizes), strict=False):
+            direction = orthogonalized(piece.view(len(matrix), -1))
+            stretch = math.sqrt(max(1, direction.shape[0] / direction.shape[1]))
+            matrix.sub_(direction.reshape(matrix.shape), alpha=self.rate * self._factor * stretch)
+
+
+def orthogonalized(matrix: Tensor) -> Tensor:
+    """The matrix with all its singular values brought near 1."""
+    if matrix.shape[0] > matrix.shape[1]:
+        return orthogonalized(matrix.T).T
+    a, b, c = NEWTON_SCHULZ
+    matrix = matrix / (torch.linalg.vector_norm(matrix) + 1e-7)
+    for _ in range(ITERATIONS):
+        gram = matrix @ matrix.T
+        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
+    return matrix

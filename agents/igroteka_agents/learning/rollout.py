@@ -1,0 +1,90 @@
+"""The steps of all lanes over one update, and the minibatches that are drawn from them."""
+
+from collections.abc import Iterator
+from types import SimpleNamespace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from igroteka_agents.envs import check_memory
+from igroteka_agents.learning.lanes import Step
+from igroteka_agents.learning.model import Inputs
+
+
+class Batch(SimpleNamespace):
+    """`inputs` for the model, and a row of each of the rollout's columns for each of its outputs."""
+
+    inputs: Inputs
+
+
+class Rollout:
+    """Columns by name, each by step and lane. Their memory is taken once, and then used again."""
+
+    def __init__(self, steps: int) -> None:
+        self.steps = steps
+        self._columns: dict[str, Tensor] = {}
+
+    def __getitem__(self, name: str) -> Tensor:
+        return self._columns[name]
+
+    def __setitem__(self, name: str, column: Tensor) -> None:
+        self._columns[name] = column
+
+    def record(self, t: int, inputs: Inputs, step: Step, **more: Tensor) -> None:
+        """The `inputs` from which the actions of step `t` were chosen, and what came of them."""
+        if t == 0:
+            self._state = inputs.state
+        seen = {"observations": inputs.observations, "masks": inputs.masks, "starts": inputs.starts}
+        results = {"rewards": step.rewards, "ended": step.ended, "counted": step.counted}
+        for name, rows in (seen | results | more).items():
+            if name not in self._columns:
+                check_memory(f"a rollout of {self.steps:,} steps", self.steps * rows.nbytes)
+                self._columns[name] = rows.new_zeros(self.steps, *rows.shape)
+            self._columns[name][t] = rows
+
+    def counted(self, column: Tensor) -> Tensor:
+        """Its rows, but for those of steps that only reset their lane."""
+        return column[self["counted"]]
+
+    def minibatches(self, size: int, random: np.random.Generator) -> Iterator[Batch]:
+        """One pass, in equal parts of about `size` steps. With a state, each has whole lanes."""
+        if self._state.shape[1]:
+            yield from self._by_lanes(size, random)
+            return
+        columns = {name: column.flatten(0, 1) for name, column in self._columns.items()}
+        rows = self._shuffled(columns["counted"].nonzero()[:, 0], random)
+        for chosen in rows.tensor_split(max(round(len(rows) / size), 1)):
+            batch = {name: column.index_select(0, chosen) for name, column in columns.items()}
+            seen = batch["observations"], batch["masks"], batch["starts"]
+            yield Batch(inputs=Inputs(*seen, self._state), **batch)
+
+    def _by_lanes(self, size: int, random: np.random.Generator) -> Iterator[Batch]:
+        lanes = self._shuffled(torch.arange(len(self._state), device=self._state.device), random)
+        count = min(max(round(self.steps * len(lanes) / size), 1), len(lanes))
+        for chosen in lanes.tensor_split(count):
+            batch = {name: x.index_select(1, chosen) for name, x in self._columns.items()}
+            counted = batch["counted"].flatten()
+            rows = None if counted.all() else counted.nonzero()[:, 0]
+            seen = batch["observations"], batch["masks"], batch["starts"]
+            flat = {k: x.flatten(0, 1)[... if rows is None else rows] for k, x in batch.items()}
+            yield Batch(inputs=Inputs(*seen, self._state[chosen], rows), **flat)
+
+    @staticmethod
+    def _shuffled(places: Tensor, random: np.random.Generator) -> Tensor:
+        return places[torch.from_numpy(random.permutation(len(places))).to(places.device)]
+
+
+def lambda_returns(rollout: Rollout, last_values: Tensor, gamma: float, lam: float) -> Tensor:
+    """From its `rewards`, `ended`, `values` and `final_values`, and the values after its end.
+
+    Less the values, they are the generalized advantages. With the best Q as the value they are the
+    targets of Q(lambda).
+    """
+    discounts = gamma * ~rollout["ended"]
+    next_values = torch.cat([rollout["values"][1:], last_values[None]])
+    returns = rollout["rewards"] + gamma * rollout["final_values"] + (1 - lam) * discounts * next_values
+    later = last_values
+    for now, share in zip(reversed(returns.unbind()), reversed((lam * discounts).unbind()), strict=True):
+        later = now.addcmul_(share, later)
+    return returns

@@ -1,0 +1,80 @@
+"""What every learner of a network may be told."""
+
+import math
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt
+
+from igroteka_agents import names
+from igroteka_agents.envs import Typed, as_known
+from igroteka_agents.limits import MOST_LAYERS
+from igroteka_agents.values import (
+    Activation,
+    Count,
+    CountOrZero,
+    NonNegative,
+    Positive,
+    Share,
+    Widths,
+)
+
+
+class Convolution(Typed):
+    channels: Count
+    size: Count
+    stride: Count
+
+
+class Window(Typed):
+    """A square of an image, around the brightest pixel of a channel, or else around its middle."""
+
+    channel: NonNegativeInt | None = None
+    side: Annotated[int, Field(ge=1, le=1024)]
+
+
+class Imitation(Typed):
+    """How much copying the expert counts beside the usual loss, in the first `share` of a run."""
+
+    share: Annotated[Share, Field(gt=0)] = 0.5
+    first: Positive = 10.0
+    last: Positive = 0.01
+
+    def weight(self, remaining: float) -> float:
+        """From 0 to 1. Its odds fall from `first` to `last` by a steady factor."""
+        done = (1 - remaining) / self.share
+        odds = math.pow(self.first, 1 - done) * math.pow(self.last, done) if done <= 1 else 0
+        return odds / (1 + odds)
+
+
+def _network_name(given: Any) -> Any:
+    return as_known(names.name_of(given), names.NETWORKS)
+
+
+class Architecture(Typed):
+    """All that decides which weights a model has, and what they mean."""
+
+    network: Annotated[str | None, BeforeValidator(_network_name)] = None  # by the observation
+    network_settings: dict[str, JsonValue] = Field(default={})
+    hidden: Widths = Field(default=[64, 64])
+    critic: Widths | None = None  # by default the value comes from the policy's own layers
+    activation: Activation = "relu"
+    layer_norm: bool = False
+    convolutions: Annotated[list[Convolution], Field(max_length=MOST_LAYERS)] | None = None
+    members: Annotated[Widths, Field(min_length=1)] | None = None  # layers of `set`, for each thing
+    memory: CountOrZero = 0  # the width of a recurrent state
+    window: Window | None = None
+    ignore: list[str] = Field(default=[])  # parts of the observation that it is not shown
+    least_variance: Positive = 0.01  # is added to that of each input before it is normalized
+
+
+class Settings(Architecture):
+    samples: bool = False  # whether the finished policy draws its actions, or takes the best
+    learning_rate: Positive = 2e-3
+    final_learning_rate: NonNegative | None = 0.0  # reached linearly at the last step
+    muon_factor: NonNegative = 5.0  # the hidden matrices' rate over that; 0 gives them to Adam
+    max_grad_norm: Positive = 0.5
+
+
+def scheduled(first: float, last: float | None, remaining: float) -> float:
+    """A learning rate, with this share of the budget left."""
+    return first if last is None else last + (first - last) * remaining

@@ -1,0 +1,1 @@
+"""From whatever names a policy, to that policy and the game that it plays."""

@@ -1,0 +1,85 @@
+"""From the name of a learner or a network to its class. Ours are found as a user's are."""
+
+import importlib
+from typing import Any
+
+from igroteka_agents.envs import BadType, BadValue, as_known, import_named, lent_environment, require, suggestion
+
+LEARNERS = {
+    "FastPPO": "algorithms.ppo:FastPPO",
+    "PQN": "algorithms.pqn:PQN",
+    "PPO": "sb3.learners:PPO",
+    "MaskablePPO": "sb3.learners:MaskablePPO",
+    "DQN": "sb3.learners:DQN",
+    "CEM": "specialists.cross_entropy:CrossEntropy",
+    "FVI": "specialists.value_iteration:ValueIteration",
+}
+NETWORKS = {
+    "mlp": "networks.mlp:MLP",
+    "afterstate": "networks.afterstate:Afterstate",
+    "cnn": "networks.cnn:CNN",
+    "set": "networks.sets:SetNetwork",
+    "planner": "specialists.planner.network:Planner",
+}
+PLAYERS = {"planner": "specialists.planner.playing:LayeredPlanner"}  # of files that have no graph
+CONFIGS = {  # the shipped config that a learner starts from, where that is not the task's own
+    **dict.fromkeys(("PPO", "MaskablePPO", "DQN"), "sb3/{}"),
+    "CEM": "{}-cem",
+    "FVI": "{}-afterstates",
+}
+
+given: dict[str, Any] = {}  # the classes that a caller has passed, which may not be importable
+
+
+def name_of(value: Any) -> Any:
+    """The name under which a class is stored. Any other value is left as it is."""
+    if not isinstance(value, type):
+        return value
+    name = f"{value.__module__}:{value.__qualname__}"
+    ours = {f"igroteka_agents.{path}": short for short, path in (LEARNERS | NETWORKS).items()}
+    given[name] = value
+    return ours.get(name, name)
+
+
+def is_foreign(name: object) -> bool:
+    """Whether using it means importing a user's module."""
+    return isinstance(name, str) and ":" in name
+
+
+def learner(name: str) -> Any:
+    if LEARNERS.get(name, "").startswith("sb3."):
+        require("sb3_contrib", "train")
+    kind = _find(name, LEARNERS, "learner")
+    if not (isinstance(kind, type) and issubclass(kind, load("learning.learner:Learner"))):
+        raise BadType(f"the learner {name} must be a subclass of igroteka_agents.Learner")
+    return kind
+
+
+def network(name: str) -> Any:
+    if not callable(kind := _find(name, NETWORKS, "network")):
+        raise BadType(f"the network {name} must be a subclass of torch.nn.Module")
+    return kind
+
+
+def load(path: str) -> Any:
+    module, _, name = path.partition(":")
+    return getattr(importlib.import_module(f"igroteka_agents.{module}"), name)
+
+
+def require_learning() -> None:
+    # torch's idle threads would spin for so long that two runs on one machine starve each other.
+    with lent_environment(GOMP_SPINCOUNT="10000"):
+        for module in ("torch", "threadpoolctl"):
+            require(module, "train")
+
+
+def _find(name: str, ours: dict[str, str], what: str) -> Any:
+    require_learning()
+    if (known := as_known(name, ours)) in ours:
+        return load(ours[known])
+    if not is_foreign(name):
+        raise BadValue(
+            f"a {what} is one of {', '.join(map(repr, ours))} or module:Class, "
+            f"not {name!r}{suggestion(name, ours)}"
+        )
+    return given[name] if name in given else import_named(name, f"the {what}")

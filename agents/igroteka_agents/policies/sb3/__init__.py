@@ -1,1 +1,0 @@
-"""Models of Stable-Baselines3 as policies, and our networks as its models."""
