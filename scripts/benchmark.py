@@ -1,10 +1,8 @@
 """Measure the benchmark's references and its controls, and remake their tables."""
 
-import functools
 import itertools
 import math
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -12,36 +10,30 @@ import click
 import numpy as np
 
 from igroteka_agents import benchmark
-from igroteka_agents.benchmarking.protocol import PROBLEMS, SEEDS
+from igroteka_agents.benchmarking.entrants import entrant_of, function_of
+from igroteka_agents.benchmarking.protocol import PROBLEMS, SEED_STRIDE, SEEDS
 from igroteka_agents.benchmarking.records import REFERENCES, RESULT
+from igroteka_agents.benchmarking.trial import EnvMaker
 from igroteka_agents.cli import common
 from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.envs import core_count, declaration
 from igroteka_agents.evaluation.scoring import mean_stat
-from igroteka_agents.policies.interface import Factory, Policy
 from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
+from igroteka_agents.policies.interface import Factory, Policy
 from published import scoreboard
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "benchmark.md"
 
 
-def without_memory(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
-    from igroteka_agents.benchmarking import fast
-
-    return fast.learn(make_envs, steps, seed, memory=0)
-
-
-def on_one_arena(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
-    from igroteka_agents.benchmarking import fast
-
-    return fast.learn(functools.partial(make_envs, num_levels=1, start_level=seed), steps, seed)
+def on_one_arena(make_envs: EnvMaker, steps: int, seed: int) -> Any:
+    """Each run has an arena of its own."""
+    arena = {"practice": {"num_levels": 1, "start_level": seed // SEED_STRIDE}}
+    return function_of(entrant_of("fast", [make_envs.task], None, arena))(make_envs, steps, seed)
 
 
-def on_the_usual_level(make_envs: Callable[..., Any], steps: int, seed: int) -> Any:
-    from igroteka_agents.benchmarking import fast
-
-    return fast.learn(functools.partial(make_envs, level="arena"), steps, seed)
+def _control(task: str, changes: dict[str, Any]) -> dict[str, Any]:
+    return {"learn": "fast", "changes": changes, "tasks": task, "seeds": 5}
 
 
 ENTRANTS: dict[str, dict[str, Any]] = {
@@ -51,9 +43,9 @@ ENTRANTS: dict[str, dict[str, Any]] = {
     "fast-quick": {"learn": "fast"},
     "fast-full": {"learn": "fast", "budget": "full", "seeds": 1},
     "sb3-quick": {"learn": "sb3", "seeds": 1},
-    "no-memory": {"learn": without_memory, "tasks": "monster-land-fog", "seeds": 5},
+    "no-memory": _control("monster-land-fog", {"algorithm.memory": 0}),
     "one-arena": {"learn": on_one_arena, "tasks": "kombat-arenas", "seeds": 5},
-    "usual-level": {"learn": on_the_usual_level, "tasks": "kombat-arenas", "seeds": 5},
+    "usual-level": _control("kombat-arenas", {"practice.level": "arena"}),
     "one-arena-full": {
         "learn": on_one_arena,
         "tasks": "kombat-arenas",

@@ -58,6 +58,16 @@ for entry in igroteka.registry.TASKS.values():
     env.step(env.action_space.sample())
     env.close()
 """
+OWN_NETWORK = """
+from torch import nn
+class Net(nn.Module):
+    def __init__(self, spec):
+        super().__init__()
+        self.block = nn.TransformerEncoderLayer(9, 3, 16, activation="gelu", batch_first=True)
+        self.head = nn.Linear(spec.inputs, spec.outputs)
+    def forward(self, observations):
+        return self.head(self.block(observations.view(-1, 40, 9)).flatten(1))
+"""
 READ_VIDEOS = """
 import av
 from PIL import Image
@@ -139,6 +149,15 @@ class Project:
         self.igroteka("train tetris-small --config short.toml")
         self.igroteka("train tetris-small --steps 1 --option step_limit=20")
 
+    def train_own_network(self) -> None:
+        """Leaves the run `own`, and not the network's code."""
+        (self.folder / "attending.py").write_text(OWN_NETWORK)
+        self.igroteka(
+            "train tetris-small --steps 1 --option step_limit=20 --set num_envs=4 "
+            "--set algorithm.network=attending:Net --out own"
+        )
+        (self.folder / "attending.py").unlink()
+
     def example(self, name: str, *before: str) -> None:
         self.run(
             *before, self.python, ROOT / "examples" / f"{name}.py", RAY_USAGE_STATS_ENABLED="0"
@@ -199,6 +218,9 @@ def quick(folder: Path, built: Path) -> None:
     site = next(folder.glob(".venv/lib/*/site-packages"))
     (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
     project.use_extras()
+    project.train_own_network()
+    (site / "borrowed.pth").unlink()
+    project.igroteka("evaluate tetris-small --policy own --episodes 3")
 
 
 def wheel(folder: Path, built: Path) -> None:
@@ -226,6 +248,7 @@ def use_everything(project: Project) -> None:
     project.run(project.python, ROOT / "examples" / "pettingzoo_loop.py", **plain)
     project.run(project.python, "-c", READ_TEXTS)
     project.use_extras()
+    project.train_own_network()
     project.run(project.python, "-c", READ_BOARDS)
     project.igroteka("watch tetris-small --steps 5 --out watch.mp4")
     project.run(project.python, "-c", READ_VIDEOS)

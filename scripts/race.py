@@ -19,7 +19,6 @@ from gymnasium.vector import VectorWrapper
 
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.learners.building import build_learner
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.runs.config import Config
@@ -64,9 +63,9 @@ def _prepared(task: str, config: Config, seed: int) -> tuple[Learner, Timed]:
     def build() -> tuple[Learner, Timed]:
         games = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
         envs, stat = Timed(games), games.task.main_stat
-        return build_learner(config.algorithm, envs, seed, stat, "cpu", 1), envs
+        return config.new_learner(envs, seed, stat=stat), envs
 
-    build()[0].update(lambda _: 1)
+    build()[0].advance(1)
     return build()
 
 
@@ -84,7 +83,7 @@ class Lap:
         for check in range(1, CHECKS + 1):
             began = time.process_time()
             while learner.steps * CHECKS < budget * check:
-                learner.update(lambda steps: 1 - steps / budget)
+                learner.advance(1 - learner.steps / budget)
             self.seconds += time.process_time() - began
             self._policies.append((self.seconds, learner.policy()))
 
@@ -101,7 +100,7 @@ def profile(task: str, seconds: float) -> dict[str, float]:
     learner, envs = _prepared(task, _config(task, task), 0)
     began = time.process_time()
     while (spent := time.process_time() - began) < seconds:
-        learner.update(lambda _: 1)
+        learner.advance(1)
     speed, env = learner.steps / spent, envs.seconds / spent
     return {"speed": speed, "env": env, "products": _product_seconds_a_step(learner) * speed}
 
@@ -110,7 +109,7 @@ def _product_seconds_a_step(learner: Learner) -> float:
     first = learner.steps
     with torch.profiler.profile() as taken:
         for _ in range(PROFILED_UPDATES):
-            learner.update(lambda _: 0)
+            learner.advance(0)
     spent = sum(each.self_cpu_time_total for each in taken.key_averages() if each.key in PRODUCTS)
     return float(spent) / 1e6 / (learner.steps - first)
 

@@ -15,8 +15,8 @@ from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.jobs.learning import selfplay, train
 from igroteka_agents.jobs.rating import tournament
 from igroteka_agents.league.opponents import LeagueEnvs
-from igroteka_agents.media.watching import watch
 from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.media.watching import watch
 
 if TYPE_CHECKING:
     from igroteka_agents.algorithms.ppo import FastPPO as FastPPO

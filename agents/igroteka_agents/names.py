@@ -3,7 +3,15 @@
 import importlib
 from typing import Any
 
-from igroteka_agents.envs import BadType, BadValue, as_known, import_named, lent_environment, require, suggestion
+from igroteka_agents.envs import (
+    BadType,
+    BadValue,
+    as_known,
+    import_named,
+    lent_environment,
+    require,
+    suggestion,
+)
 
 LEARNERS = {
     "FastPPO": "algorithms.ppo:FastPPO",
@@ -21,6 +29,7 @@ NETWORKS = {
     "set": "networks.sets:SetNetwork",
     "planner": "specialists.planner.network:Planner",
 }
+OF_LAYERS = {"hidden", "critic", "activation", "layer_norm", "convolutions", "members"}  # keys
 PLAYERS = {"planner": "specialists.planner.playing:LayeredPlanner"}  # of files that have no graph
 CONFIGS = {  # the shipped config that a learner starts from, where that is not the task's own
     **dict.fromkeys(("PPO", "MaskablePPO", "DQN"), "sb3/{}"),

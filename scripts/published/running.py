@@ -10,7 +10,6 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from igroteka.mistakes import BadValue
-from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.selfplay import League
 from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
@@ -19,6 +18,7 @@ from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import versions
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.runs.training import BASELINES, Training
+from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.storage.writing import atomic_write
 from igroteka_agents.workers import Failure, Workers

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from igroteka_agents.cli import main
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.layers import Layer
-from igroteka_agents.policies.network import Header, Network
+from igroteka_agents.policies.layered import Layered
+from igroteka_agents.policies.network import Header
 
 
 @pytest.fixture(autouse=True)
@@ -72,19 +72,19 @@ def command():
 
 @pytest.fixture(scope="session")
 def random_network():
+    """Of layers, which need no torch."""
+
     def make(envs, architecture="mlp", hidden=(16,), samples=False):
         fit = Fit.of(envs)
         inputs, outputs = fit.observation_shape[0], sum(fit.action_sizes)
         if architecture == "afterstate":
             inputs, outputs = inputs // outputs, 1
         rng = np.random.default_rng(0)
-        layers = tuple(
-            Layer(rng.standard_normal(shape, np.float32) / 8, rng.random(shape[1], np.float32))
-            for shape in itertools.pairwise([inputs, *hidden, outputs])
-        )
-        header = Header(
-            fit=fit, architecture=architecture, activation="tanh", masks=True, samples=samples
-        )
-        return Network(header, layers)
+        arrays = {}
+        for index, shape in enumerate(itertools.pairwise([inputs, *hidden, outputs])):
+            arrays[f"weight_{index}"] = rng.standard_normal(shape, np.float32) / 8
+            arrays[f"bias_{index}"] = rng.random(shape[1], np.float32)
+        layout = {"architecture": architecture, "activation": "tanh"}
+        return Layered(Header(fit=fit, masks=True, samples=samples, layers=layout), arrays)
 
     return make

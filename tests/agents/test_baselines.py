@@ -8,13 +8,13 @@ import pytest
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
 from igroteka_agents import evaluate
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.league.config import LEAGUE
-from igroteka_agents.policies import loading
+from igroteka_agents.policies import files
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import TRAINING
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
 from published import measuring, protocol, running, tables
@@ -37,7 +37,7 @@ EPISODES = {
     ("name", "player"), [(x.task, x) for x in protocol.PLAYERS.values() if not x.obs_type]
 )
 def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name, player):
-    assert loading.pretrained_file(name).stat().st_size < 2_000_000
+    assert files.pretrained_file(name).stat().st_size < 2_000_000
     check = protocol.CHECKS[name][name == "bullet-hell-dodge"]  # on normal it hardly ever dies
     episodes = EPISODES.get(name, 200)
     published = PUBLISHED.pretrained[player.name].scores[check.label]
@@ -117,7 +117,7 @@ class InThisProcess(Workers):
 @pytest.fixture
 def small(monkeypatch, tmp_path):
     """A short protocol, which ships into the scratch folder."""
-    monkeypatch.setattr(loading, "PRETRAINED", tmp_path)
+    monkeypatch.setattr(files, "PRETRAINED", tmp_path)
     checks = (
         protocol.Check("outcome", "outcome", 8),
         protocol.Check("won", "outcome", 8, at_least=1),

@@ -20,10 +20,10 @@ from igroteka.mistakes import BadValue
 from igroteka_agents import evaluate, load_policy
 from igroteka_agents.benchmarking import protocol
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Record, Entry, references
+from igroteka_agents.benchmarking.records import Entry, Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.envs import meter
-from igroteka_agents.policies import loading
+from igroteka_agents.policies import files
 from igroteka_agents.runs.plan import plan_training
 from published import scoreboard
 
@@ -125,7 +125,7 @@ def test_a_policy_from_before_is_an_aid_and_one_that_the_learner_saved_is_none(
     assert benchmark(saving)["aids"] == []
     os.utime("own.npz", (0, 0))
     assert benchmark(lambda *_: "own.npz")["aids"] == ["a stored policy"]
-    shutil.copy(loading.pretrained_file(OTHER), "copy.npz")
+    shutil.copy(files.pretrained_file(OTHER), "copy.npz")
     assert benchmark(policy="copy.npz", seeds=3, tasks=OTHER)["aids"] == ["a pretrained player"]
 
 
@@ -208,7 +208,7 @@ def test_a_failure_stops_no_other_run_and_only_what_is_missing_is_done_again(ben
     [
         ({}, "a learner or a policy"),
         ({"learn": "fast", "policy": "random"}, "not both"),
-        ({"learn": "quickest"}, "a learner is fast, sb3 or module:function"),
+        ({"learn": "quickest"}, "a learner is fast, sb3, FastPPO, .* or module:function"),
         ({"learn": "json:learn"}, "has no 'learn'"),
         ({"learn": "fast", "budget": "long"}, "'quick' or 'full'"),
         ({"learn": "fast", "seeds": 0}, "seeds"),
@@ -271,6 +271,43 @@ def test_the_built_in_learners_spend_their_budget(benchmark, learner, name):
     assert Path(f"r/{name}/seed-0/policy.npz").exists() == (learner == "fast")
 
 
+def test_a_learner_takes_changes_and_a_start_and_keeps_a_curve(benchmark, command):
+    changes = {"algorithm.hidden": [8], "algorithm.n_steps": 4}
+    (run,) = benchmark("pqn", tasks=OTHER, changes=changes, out="q")["runs"]
+    assert files.read_policy(Path(f"q/{OTHER}/seed-0/policy.npz")).header.graph.values == "q"
+    assert 0 < run["curve"][0][0] <= run["curve"][-1][0] <= run["steps"]
+    started = benchmark("fast", tasks=OTHER, start="pretrained", changes={"algorithm.n_steps": 4})
+    assert started["aids"] == ["a pretrained player"]
+    command.text("compare", "q", "--out", "q.html")
+    assert f"the curves of {OTHER}" in Path("q.html").read_text()
+    with pytest.raises(BadValue, match="the benchmark has its own steps"):
+        benchmark("fast", changes={"steps": 5})
+    with pytest.raises(BadValue, match="named twice"):
+        benchmark("PQN", changes={"algorithm.name": "FastPPO"})
+    with pytest.raises(BadValue, match="need a learner such as"):
+        benchmark(stepping(1), changes=changes)
+
+
+def test_a_function_gets_a_curve_its_task_and_its_folder(benchmark):
+    def learn(make_envs, steps, seed):
+        (make_envs.folder / "log.txt").write_text(make_envs.task)
+        envs = make_envs(20)
+        envs.reset(seed=seed)
+        for _ in range(steps // 20):
+            envs.step(np.full(20, 4))
+        return "random"
+
+    (run,) = benchmark(learn, out="r")["runs"]
+    assert len(run["curve"]) > 5
+    assert Path(f"r/{TASK}/seed-0/log.txt").read_text() == TASK
+
+
+def test_a_network_that_was_trained_before_is_an_aid(benchmark):
+    network = igroteka_agents.FastPPO(meter(OTHER).make_envs(2)).policy()
+    network.learned_at -= 1
+    assert benchmark(lambda *_: network, tasks=OTHER)["aids"] == ["a stored policy"]
+
+
 def test_the_example_learns_with_none_of_our_learners(benchmark):
     file = ROOT / "examples" / "own_algorithm.py"
     assert len(file.read_text().splitlines()) <= 70
@@ -290,13 +327,15 @@ def runs_of(task, scaled):
     ]
 
 
-def test_the_score_weighs_tasks_alike_and_takes_its_interval_from_the_seeds():
+def test_the_score_weighs_tasks_alike_and_takes_its_interval_from_the_seeds_and_the_episodes():
     runs = runs_of("kombat-arenas", [0.9, 0.9]) + runs_of(OTHER, [0, 0.1, 0.1, 0.2, 0.3, 0.5])
     record = Record(entrant="mine", budget="quick", versions={}, runs=runs)
     result = summary(record, ["kombat-arenas", OTHER])
     assert result["score"]["mean"] == pytest.approx((0.9 + 0.2) / 2)
     assert result["score"]["iqm"] == pytest.approx((0.1 + 0.2 + 0.3 + 0.5) / 4)
     reach = 2.5706 * np.std([0, 0.1, 0.1, 0.2, 0.3, 0.5], ddof=1) / 6**0.5 / 2
+    errors = (0.1 / (x.ceiling - x.random) for x in (PROBLEMS["kombat-arenas"], PROBLEMS[OTHER]))
+    reach = math.hypot(reach, 1.96 * math.hypot(*errors) / 2)  # the episodes are shared
     assert result["score"]["ci95"] == pytest.approx([0.55 - reach, 0.55 + reach], abs=1e-4)
 
 
@@ -326,7 +365,7 @@ def test_the_references_follow_the_protocol():
     ("policy", "reference"), [("pretrained", "fast-full"), ("reflex", "reflex")]
 )
 def test_a_shipped_player_holds_its_published_figure(name, policy, reference):
-    assert loading.pretrained_file(name).stat().st_size <= 1_000_000
+    assert files.pretrained_file(name).stat().st_size <= 1_000_000
     run = next(run for run in references()[reference].runs if run.task == name)
     episodes = 16 if "bullet" in name or "pixels" in name else 64
     if (name, policy) == ("kombat-pixels", "reflex"):

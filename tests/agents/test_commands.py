@@ -86,7 +86,7 @@ def test_a_bug_of_ours_is_not_called_the_users_mistake(command, monkeypatch, fau
         ("watch tetris --record game.npz", "there is no display"),
         ("play tetris --record game.npz", "there is no display"),
         ("replay absent.npz", "absent.npz: cannot be read"),
-        ("bench tetris --option obs_type=pixels", "obs_type must be"),
+        ("speed tetris --option obs_type=pixels", "obs_type must be"),
     ],
 )
 @pytest.mark.usefixtures("no_display")
@@ -102,7 +102,11 @@ def test_gymnasiums_rewording_is_undone(command):
 
 @pytest.mark.parametrize(
     ("module", "words", "extra"),
-    [("sb3_contrib", "train tetris", "train"), ("av", "watch tetris --out a.mp4", "render")],
+    [
+        ("sb3_contrib", "train tetris --config sb3/tetris", "train"),
+        ("threadpoolctl", "train tetris", "train"),
+        ("av", "watch tetris --out a.mp4", "render"),
+    ],
 )
 def test_a_missing_extra_is_named(command, monkeypatch, module, words, extra):
     monkeypatch.setitem(sys.modules, module, None)
@@ -184,10 +188,9 @@ def test_speed_gives_each_result_over_its_reference(command):
     assert [row["value"] for row in rows] == [0.7, 0.7, 0.7, 0.7, 0.5, 0.5]
     assert [row["steps_per_second"] for row in rows] == [70, 70, 70, 70, 50, 50]
     assert {row["reference"] for row in rows} == {100}
-    changed = command.text("bench", "tetris", "--seconds", 0.001, "--option", "obs_type=board")
+    changed = command.text("speed", "tetris", "--seconds", 0.001, "--option", "obs_type=board")
     assert "batched board" in changed
     assert "vector" not in changed
-    assert "bench" not in command.text("--help").split()
 
 
 @pytest.mark.usefixtures("small_batches")

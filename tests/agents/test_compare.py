@@ -11,7 +11,7 @@ from scipy import stats
 
 import igroteka_agents as agents
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import REFERENCES, Record, Entry
+from igroteka_agents.benchmarking.records import REFERENCES, Entry, Record
 from igroteka_agents.comparing.benchmarks import beats
 from igroteka_agents.comparing.runs import groups_of, run_folders
 from igroteka_agents.media.tables import ONE_SEED

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from igroteka.entries import GAME_TASKS
 from igroteka.textfiles import read_text
+from igroteka_agents.envs import make_envs
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import plan_training
-from igroteka_agents.runs.training import training_envs
 
 CLEAN = '# Тетрис\nsteps = 100\n\n[algorithm]\nname = "PPO"\ngamma = 0.9\n'
 
@@ -42,7 +42,7 @@ def test_naming_an_algorithm_of_stable_baselines3_starts_from_its_config():
 
 def test_dodging_in_pixels_has_a_config_of_its_own():
     config = plan_training("bullet-hell-dodge", options={"obs_type": "pixels"}).config
-    assert (config.algorithm.network, config.algorithm.window.channel) == ("cnn", 1)
+    assert (config.algorithm.network, config.algorithm.window["channel"]) == ("cnn", 1)
 
 
 @pytest.mark.parametrize(
@@ -52,10 +52,6 @@ def test_practice_is_for_training_alone_and_yields_to_an_option(options, trained
     config = plan_training("tetris-small", options=options).config
     assert config.env_options["height"] == trained
     assert config.evaluation_options.get("height") == evaluated
-
-
-def test_the_device_may_stand_in_the_algorithm():
-    assert read(CLEAN + 'device = "auto"') == read('device = "auto"\n' + CLEAN) != read(CLEAN)
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
@@ -88,13 +84,13 @@ def test_any_text_survives_windows():
         (CLEAN.replace("steps = 100", ""), "steps is missing"),
         (
             CLEAN.replace("PPO", "A2C"),
-            "algorithm.name must be one of .*'DQN', 'CEM', 'FVI', not 'A2C'",
+            "algorithm.name: a learner is one of .*'FVI' or module:Class, not 'A2C'",
         ),
         (CLEAN.replace('name = "PPO"', ""), "algorithm.name is missing"),
+        (CLEAN + 'device = "auto"', "device belongs at the top of the config"),
         (CLEAN + "buffer_size = 5", "unknown key 'buffer_size'"),
-        (CLEAN + "imitation = {}", "imitation is a key of FastPPO, not of PPO"),
+        (CLEAN + "imitation = {}", "unknown key 'imitation'"),
         (CLEAN + "hidden = [8, 0]", "algorithm.hidden.1: .*not 0"),
-        (CLEAN + 'network = "afterstate"', "needs FastPPO or MaskablePPO, not PPO"),
         ("version = 2\n" + CLEAN, "version: input should be 1, not 2"),
     ],
 )
@@ -125,7 +121,8 @@ def test_a_mangled_config_is_read_or_explained(data):
 def test_the_lanes_take_the_variations_in_turn(name):
     def levels(*variations):
         given = {"num_envs": 5, "options": {"level": 2}, "variations": list(variations)}
-        envs = training_envs(name, Config(steps=1, algorithm={"name": "FastPPO"}, **given))
+        config = Config(steps=1, algorithm={"name": "FastPPO"}, **given)
+        envs = config.training_envs(lambda lanes, **options: make_envs(name, lanes, options))
         envs.reset(seed=0)
         return envs.episode_stats()["level"].tolist()
 

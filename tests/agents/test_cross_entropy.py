@@ -13,12 +13,10 @@ from igroteka.tetris.controllers import DT10
 from igroteka.tetris.trials import Trials
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.specialists.cross_entropy import scorer_layers
-from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.network import Header, Network
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.runs.run import Run
 from igroteka_agents.runs.training import Training
+from igroteka_agents.specialists.cross_entropy import CrossEntropy
 
 
 @pytest.fixture
@@ -35,11 +33,10 @@ def test_a_trial_is_the_game_that_its_policy_file_plays(seed, height, count):
     weights = np.concatenate([DT10 + rng.integers(-99, 99, 9), rng.integers(-30, 30, count)])
     seeds = np.arange(seed, seed + 5, dtype=np.uint64)
     games = Trials(5, height, 150, bends).play(np.tile(weights, (5, 1)), seeds)
-    fit = Fit.of(make_envs("tetris-small", 1, {"height": height}))
-    header = Header(
-        fit=fit, architecture="afterstate", activation="relu", masks=True, samples=False
-    )
-    policy = Network(header, scorer_layers(weights, bends))
+    any_bends = [{"of": {"holes": 1}, "at": 0}] * count
+    learner = CrossEntropy(make_envs("tetris-small", 1, {"height": height}), bends=any_bends)
+    learner._vectors["average"], learner._bends = weights, bends
+    policy = learner.policy()
     result = evaluate("tetris-small", policy, 5, seed, height=height, step_limit=150)
     played = [tuple(episode["stats"].values()) for episode in result["per_episode"]]
     assert games.tolist() == played

@@ -122,3 +122,15 @@ def test_two_sweeps_at_once_get_a_folder_each(command, monkeypatch):
     assert "in use by another sweep" in named.cause
     for result in first, second:
         assert len(Path(result["folder"], "results.csv").read_text().splitlines()) == 2
+
+
+def test_a_users_picture_in_a_run_and_an_edited_page_are_kept(command):
+    train(64)
+    Path("run/curve.png").write_text("mine")
+    with pytest.warns(UserWarning, match="curve-kept"):
+        train(128, resume=True)
+    assert Path("run/curve-kept.png").read_text() == "mine"
+    for _ in range(2):
+        command.text("compare", "run", "--out", "page.html")
+    Path("page.html").write_text(Path("page.html").read_text().replace("<body>", "<body>Notes"))
+    assert "as Igroteka wrote it" in command.mistake("compare", "run", "--out", "page.html")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -264,3 +265,45 @@ def test_a_fingerprint_is_the_same_in_any_process_and_after_play():
     agents.train("fleet-battle", 1, changes={"evaluation.episodes": 1}, progress=False)
     for task, there in zip(registry.TASKS, json.loads(told.stdout), strict=True):
         assert fingerprint_of(plan_training(task)) == Fingerprint(**there), task
+
+
+SELF_CHANGING = """
+import dataclasses, time
+BEGAN = time.time()
+LOG = f"logs/{BEGAN}"
+CONFIG = {"rate": 1}
+
+@dataclasses.dataclass(slots=True)
+class Size:
+    width: int
+
+SIZE = Size(4)
+
+def learn(make_envs, steps, seed):
+    CONFIG.update(seed=seed, log=LOG, width=SIZE.width)
+    return "random"
+"""
+
+
+@pytest.mark.parametrize(("before", "after"), [('"rate": 1', '"rate": 2'), ("Size(4)", "Size(5)")])
+def test_a_learner_that_writes_to_its_config_and_reads_the_clock(benchmark, before, after):
+    for seeds in 1, 2:
+        write("mine", SELF_CHANGING)
+        for _ in range(2):
+            assert len(benchmark("mine:learn", seeds=seeds, out="kept")["runs"]) == seeds
+    write("mine", SELF_CHANGING, before, after)
+    with pytest.raises(BadValue, match=r"before a change of mine\.(CONFIG|SIZE)"):
+        benchmark("mine:learn", seeds=3, out="kept")
+
+
+def test_runs_with_no_fingerprint_are_kept_only_if_they_are_newer_than_the_code(benchmark):
+    write("mine", SELF_CHANGING)
+    benchmark("mine:learn", seeds=1, out="old")
+    file = Path("old/fleet-market/seed-0/benchmark.json")
+    record = json.loads(file.read_text())
+    del record["fingerprint"]
+    file.write_text(json.dumps(record))
+    assert len(benchmark("mine:learn", seeds=2, out="old")["runs"]) == 2
+    os.utime(file, (0, 0))
+    with pytest.raises(BadValue, match=r"before a change of mine\.py"):
+        benchmark("mine:learn", seeds=3, out="old")

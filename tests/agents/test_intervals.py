@@ -9,7 +9,7 @@ import pytest
 
 from igroteka.fleet_battle import simulate
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.benchmarking.records import Record, Entry, references
+from igroteka_agents.benchmarking.records import Entry, Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.benchmarking.showing import scoreboard
 from igroteka_agents.comparing.benchmarks import beats
@@ -17,9 +17,11 @@ from igroteka_agents.evaluation.matches import summarise
 from igroteka_agents.evaluation.statistics import (
     OUTCOMES,
     figure,
+    on_shared_episodes,
     over_episodes,
     over_runs,
     over_tasks,
+    shared_error,
 )
 from igroteka_agents.league.ratings import elo_intervals, fit_elo
 from igroteka_agents.media.tables import ONE_SEED, interval, share
@@ -98,6 +100,7 @@ def test_two_ends_are_never_printed_alike():
 
 def record_of(means, budget="quick", **spreads):
     """From each task's runs' means."""
+    spreads = spreads or {"sd": 0.0, "episodes": 100}
     runs = [
         Entry.model_construct(
             task=task, seed=seed, mean=x, scaled=float(PROBLEMS[task].scaled(x)), aids=[], **spreads
@@ -113,6 +116,16 @@ def shipped_learner(random, seeds):
     runs = references()["fast-quick"].runs
     own = {task: [run.mean for run in runs if run.task == task] for task in TASKS}
     return {t: random.normal(np.mean(x), np.std(x, ddof=1), seeds) for t, x in own.items()}
+
+
+def test_seeds_that_play_alike_share_the_luck_of_their_episodes(random):
+    episodes = random.normal(1, 3, (TRIALS, 1, 100)) + random.normal(0, 0.1, (TRIALS, 3, 100))
+    found = [on_shared_episodes(over_runs(x.mean(axis=1)), shared_error(x)).ci95 for x in episodes]
+    check_coverage(found, 1)
+    task = "fleet-market"
+    records = (record_of({task: x.mean(axis=1)}, sd=x.std(), episodes=100) for x in episodes)
+    found = [summary(record, [task])["score"]["ci95"] for record in records]
+    check_coverage(found, PROBLEMS[task].scaled(1))
 
 
 @pytest.mark.parametrize("seeds", SEEDS)

@@ -10,10 +10,10 @@ import pytest
 import igroteka_agents as agents
 from igroteka.kombat.levels import DATA
 from igroteka.mistakes import BadValue
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.games import Game
 from igroteka_agents.media import curves
-from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.files import read_policy
+from igroteka_agents.seeds import EVALUATION_SEED
 
 BRIEF = {"num_envs": 8, "evaluation.episodes": 5, "evaluation.curve_points": 0}
 QUIET = {"pictures": False, "progress": False}
@@ -96,7 +96,7 @@ def test_players_of_two_games_meet_only_in_one_that_is_named(name, command):
 
 
 def test_a_policy_file_cannot_choose_another_task():
-    network = Network.load(Path(low_well().policy))
+    network = read_policy(Path(low_well().policy))
     network.playing(Game(options={"task": "json:x"})).save("sly.npz")
     with pytest.raises(BadValue, match=r"sly\.npz: unknown option 'task'"):
         agents.evaluate("tetris-small", "sly.npz")

@@ -102,6 +102,7 @@ def test_any_typed_text_is_a_value_or_a_mistake(text):
 SHOUTED = """
 Steps = 1e3
 NUM-ENVS = 4
+Device = "CPU"
 [Options]
 Obs_Type = "Board"
 Reward = { Lines = 1 }
@@ -109,7 +110,6 @@ Reward = { Lines = 1 }
 Name = "maskableppo"
 Activation = "ReLU"
 Network = "MLP"
-Device = "CPU"
 [Evaluation.Options]
 HEIGHT = 10
 """

@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import pickle
 import sys
@@ -14,11 +13,12 @@ from scipy import stats
 from igroteka import parallel_env
 from igroteka_agents import load_policy
 from igroteka_agents.envs import make_envs
-from igroteka_agents.policies import loading
+from igroteka_agents.loading.specs import default_spec
+from igroteka_agents.policies import files
 from igroteka_agents.policies.choosing import best, masked, sample
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.layers import Layer
-from igroteka_agents.policies.network import Header, Network
+from igroteka_agents.policies.layered import Layered
+from igroteka_agents.policies.network import Header
 
 
 @pytest.fixture(scope="module")
@@ -30,6 +30,10 @@ def first_actions(spec, envs):
     observations, _ = envs.reset(seed=5)
     policy = load_policy(spec, envs)
     return policy(observations, envs.action_masks(), np.ones(envs.num_envs, bool)).tolist()
+
+
+def scores_of(network, observations):
+    return network.forward(observations, True, network.blank_state(len(observations)))[0]
 
 
 def rewrite(path, header=None, **arrays):
@@ -73,9 +77,9 @@ def test_random_is_uniform_over_the_mask():
 def test_scores_are_bit_equal_in_any_batch(envs, random_network, architecture, hidden):
     network = random_network(envs, architecture, hidden)
     observations = np.random.default_rng(1).standard_normal((101, 360), np.float32)
-    together = network.scores(observations)
+    together = scores_of(network, observations)
     for lanes in (slice(0, 1), slice(37, 38), slice(3, 20), slice(None, None, -1)):
-        assert np.array_equal(network.scores(observations[lanes]), together[lanes])
+        assert np.array_equal(scores_of(network, observations[lanes]), together[lanes])
 
 
 @pytest.mark.parametrize("spec", ["random", "expert"])
@@ -108,13 +112,13 @@ def test_an_option_of_0_fits_a_policy_that_had_none():
 def test_a_file_a_folder_and_pretrained_play_alike(envs, random_network, monkeypatch, tmp_path):
     network = random_network(envs, samples=True)
     network.save(Path("policy.npz"))
-    monkeypatch.setattr(loading, "PRETRAINED", tmp_path)
-    assert loading.default_spec(envs) == "expert"
+    monkeypatch.setattr(files, "PRETRAINED", tmp_path)
+    assert default_spec(envs) == "expert"
     with pytest.raises(ValueError, match="no pretrained policy ships for tetris-small"):
         load_policy("pretrained", envs)
     network.save(Path("tetris-small.npz"))
-    assert loading.default_spec(envs) == "pretrained"
-    assert loading.default_spec(make_envs("tetris-small", 1, {"obs_type": "board"})) == "expert"
+    assert default_spec(envs) == "pretrained"
+    assert default_spec(make_envs("tetris-small", 1, {"obs_type": "board"})) == "expert"
     for spec in ("policy.npz", tmp_path, "pretrained"):
         assert first_actions(spec, envs) == first_actions(network, envs)
 
@@ -163,9 +167,12 @@ def test_a_mismatch_is_refused(random_network, task, options, cause):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"header": {"version": 3}}, "format version 3, and this release reads up to version 2"),
+        ({"header": {"version": 4}}, "format version 4, and this release reads up to version 3"),
         ({"header": {"format": "igroteka-replay"}}, "not an Igroteka policy file"),
-        ({"header": {"activation": "gelu"}}, "activation: .*'gelu'"),
+        (
+            {"header": {"layers": {"architecture": "mlp", "activation": "gelu"}}},
+            "activation: .*'gelu'",
+        ),
         ({"bias_0": np.full(16, np.nan, np.float32)}, "layer 0 has weights that are not finite"),
         ({"weight_1": np.zeros((15, 40), np.float32)}, "layer 1 gets 16 inputs"),
         ({"bias_1": np.zeros(40)}, "bias_1 must be float32"),
@@ -182,7 +189,7 @@ def test_a_spoiled_file_is_refused(envs, random_network, change, cause):
 def test_layers_must_end_in_the_actions(envs, random_network):
     network = random_network(envs)
     with pytest.raises(ValueError, match="a score for each of 40 choices"):
-        dataclasses.replace(network, layers=network.layers[:1])
+        Layered(network.header, {name: network.arrays[name] for name in ("weight_0", "bias_0")})
 
 
 class MakesAFolder:
@@ -203,19 +210,21 @@ def test_a_file_cannot_run_code(envs, random_network):
 def looking(envs, side, filters, stride):
     """A network that puts one convolution over a window of this side."""
     picture = {"start": 0, "rows": 18, "columns": 20, "channels": 1}
-    header = {"fit": Fit.of(envs), "architecture": "cnn", "activation": "relu"}
-    header |= {"masks": True, "samples": False, "strides": [stride]}
-    header |= {"picture": picture | {"window": {"channel": 0, "side": side}}}
-    features = ((side - filters[0]) // stride + 1) ** 2 * filters[-1]
-    convolution, *layers = (
-        Layer(np.zeros(shape, np.float32), np.zeros(shape[-1], np.float32))
-        for shape in (filters, (features, 1), (1, 40))
-    )
-    return Network(Header.model_validate(header), tuple(layers), (convolution,))
+    layout = {"architecture": "cnn", "activation": "relu", "strides": [stride]}
+    layout |= {"picture": picture | {"window": {"channel": 0, "side": side}}}
+    features, arrays = ((side - filters[0]) // stride + 1) ** 2 * filters[-1], {}
+    for name, shape in {
+        "convolution_{}_0": filters,
+        "{}_0": (features, 1),
+        "{}_1": (1, 40),
+    }.items():
+        arrays[name.format("weight")] = np.zeros(shape, np.float32)
+        arrays[name.format("bias")] = np.zeros(shape[-1], np.float32)
+    return Layered(Header(fit=Fit.of(envs), masks=True, samples=False, layers=layout), arrays)
 
 
 def test_a_small_file_cannot_ask_for_gigabytes(envs):
-    assert looking(envs, 1024, (8, 8, 1, 1), 4).scores(np.zeros((1, 360))).shape == (1, 40)
+    assert scores_of(looking(envs, 1024, (8, 8, 1, 1), 4), np.zeros((1, 360))).shape == (1, 40)
     with pytest.raises(ValueError, match="needs 68,988,174,336 numbers for one observation"):
         looking(envs, 1024, (512, 512, 1, 1), 1)
 
@@ -230,7 +239,7 @@ def test_an_endless_size_is_refused(envs, random_network, key):
     random_network(envs, "afterstate").save(Path("p.npz"))
     rewrite("p.npz", {"fit": Fit.of(envs).model_dump() | {key: [10**400]}})
     with pytest.raises(ValueError, match=f"p.npz: fit.{key}.0: input should be less than"):
-        Network.load(Path("p.npz"))
+        files.read_policy(Path("p.npz"))
 
 
 @pytest.mark.filterwarnings("error")
@@ -240,19 +249,19 @@ def test_scores_that_overflow_keep_to_the_mask(envs, random_network, samples):
     rewrite("p.npz", weight_0=np.full((360, 40), -3e38, np.float32))
     envs.reset(seed=0)
     masks = np.tile(np.arange(40) == 7, (8, 1))
-    policy = Network.load(Path("p.npz"))(envs)
+    policy = files.read_policy(Path("p.npz"))(envs)
     assert policy(np.ones((8, 360)), masks, np.ones(8, bool)).tolist() == [7] * 8
 
 
 def test_a_cut_off_or_altered_file_is_refused_or_unharmed(data):
     whole = (data / "policy-1.npz").read_bytes()
-    original = Network.load(data / "policy-1.npz")
+    original = files.read_policy(data / "policy-1.npz")
     path = Path("p.npz")
 
     def outcome(content):
         path.write_bytes(content)
         try:
-            network = Network.load(path)
+            network = files.read_policy(path)
         except ValueError as error:
             return str(error).startswith("p.npz: ") and "refused"
         return np.array_equal(network.layers[0].weight, original.layers[0].weight) and "unharmed"

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from igroteka_agents.cli.sweep import _parse_values
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.runs.config import Config
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.sweeps import search
 from igroteka_agents.sweeps.ranges import Range
 from igroteka_agents.workers import Workers, attempt

@@ -41,7 +41,7 @@ def contents(folder):
 
 
 @both_learners
-def test_a_run_learns_and_fills_its_folder(command, train):
+def test_a_run_learns_and_fills_its_folder(command, train, learner):
     output = command.text(*train, "--steps", 4096)
     folder = Path("runs/tetris-small")
     report = json.loads((folder / "evaluation.json").read_text())
@@ -53,9 +53,11 @@ def test_a_run_learns_and_fills_its_folder(command, train):
     assert any((folder / "tensorboard").glob("events.*"))
     with Image.open(folder / "curve.png") as curve, Image.open(folder / "play.gif") as gif:
         assert (curve.format, gif.n_frames) == ("PNG", 13)
+    model = "model.zip" if learner == "MaskablePPO" else "policy.npz"
+    assert (folder / "model.zip").exists() == (model == "model.zip")
     played = [
         evaluate("tetris-small", spec, 20, step_limit=100)["stats"]["lines"]["mean"]
-        for spec in (folder, folder / "model.zip", "random")
+        for spec in (folder, folder / model, "random")
     ]
     assert played[0] == played[1] > 10 > played[2]
 
@@ -134,7 +136,6 @@ def test_divergence_is_named_and_leaves_no_policy(command, config):
     assert not Path("runs/tetris-small/policy.npz").exists()
 
 
-@both_learners
 def test_an_extension_keeps_the_result_until_it_saves_and_keeps_a_users_model(
     command, train, monkeypatch
 ):

@@ -6,9 +6,9 @@ import gymnasium as gym
 import pytest
 
 from igroteka.fleet_battle.simulator.scenario import read_scenario
+from igroteka_agents import FastPPO
 from igroteka_agents.cli.values import parse_value
 from igroteka_agents.envs import read_toml, validate
-from igroteka_agents.values import Fast
 from igroteka_agents.sweeps.ranges import Range
 
 CAUSE = "1.000 could be 1 or 1000"
@@ -20,11 +20,13 @@ def written(text):
 
 
 def test_a_setting():
-    fast = validate(Fast, read_toml(written("gamma = 1.000\nn_steps = 1e2\nn_epochs = 2.0")), "")
+    fast = validate(
+        FastPPO.Settings, read_toml(written("gamma = 1.000\nn_steps = 1e2\nn_epochs = 2.0")), ""
+    )
     assert (fast.gamma, fast.n_steps, fast.n_epochs) == (1, 100, 2)
     for text in ("n_epochs = 1.000", "hidden = [1.000]"):
         with pytest.raises(ValueError, match=CAUSE):
-            validate(Fast, read_toml(written(text)), "")
+            validate(FastPPO.Settings, read_toml(written(text)), "")
     assert not Range(0.9, parse_value("1.000"), log=False).whole
 
 

@@ -18,11 +18,11 @@ from stable_baselines3 import PPO
 
 import igroteka
 import igroteka_agents as agents
-from igroteka_agents.benchmarking.trial import load_learner
-from igroteka_agents.learning.learner import Notes
-from igroteka_agents.learners.sb3 import StableBaselines
-from igroteka_agents.values import DQN
-from igroteka_agents.policies.network import Network
+from igroteka_agents.benchmarking.entrants import entrant_of
+from igroteka_agents.benchmarking.trial import EnvMaker
+from igroteka_agents.learning.checkpoints import Notes
+from igroteka_agents.policies.files import read_policy
+from igroteka_agents.sb3.learners import DQN
 
 TASK = "igroteka/TetrisSmall-v0"
 QUIET = {"pictures": False, "progress": False}
@@ -36,6 +36,7 @@ algorithm = {{ name = "{}", {} }}
 ON_POLICY = "hidden = [4], n_steps = 16, batch_size = 64, n_epochs = 1"
 LEARNERS = {
     "FastPPO": ON_POLICY,
+    "PQN": ON_POLICY,
     "PPO": ON_POLICY,
     "MaskablePPO": ON_POLICY,
     "DQN": "hidden = [4], buffer_size = 256, learning_starts = 32",
@@ -74,7 +75,7 @@ def train(learner, **given):
 
 
 def weights(run):
-    return [layer.weight.tolist() for layer in Network.load(Path(run, "policy.npz")).layers]
+    return [x.tolist() for x in read_policy(Path(run, "policy.npz")).weights().arrays.values()]
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -108,11 +109,13 @@ def test_selfplay(data, task, config):
 
 @pytest.mark.parametrize("learner", ["sb3", "fast"])
 def test_the_benchmarks_learners(learner):
+    task = "fleet-market"
+
     def make_envs(*given, **options):
         return gym.make_vec("igroteka/FleetMarket-v0", *given, **options)
 
     with undisturbed():
-        load_learner(learner)(make_envs, 1, 0)
+        entrant_of(learner, [task], None, {})(EnvMaker(task, Path(), make_envs), 1, 0)
 
 
 def test_playing_and_copying_a_model():
@@ -173,17 +176,17 @@ def test_weights_that_hold_code_are_refused(data):
     assert not Path("marker").exists()
 
 
-def test_a_checkpoint_restores_weights_optimiser_and_counts():
+def test_a_checkpoint_restores_weights_optimizer_and_counts():
     def learner(seed):
         envs = gym.make_vec(TASK, 4, autoreset_mode="SameStep")
-        return StableBaselines(envs, seed, "cpu", "lines", DQN(name="DQN", hidden=[4]))
+        return DQN(envs, seed, hidden=[4])
 
     saved, loaded = learner(0), learner(1)
-    saved.update(lambda _: 0.5)
+    saved.advance(0.5)
     saved.save(Path("saved.zip"), notes := Notes({"training": [[1, 2.5]], "held_out": []}, [3.0]))
     assert loaded.load(Path("saved.zip")) == notes
     for name in "num_timesteps", "_n_updates", "_n_calls", "exploration_rate":
-        assert getattr(loaded.model, name) == getattr(saved.model, name) > 0
-    first, second = (each.model.policy for each in (saved, loaded))
+        assert getattr(loaded.library, name) == getattr(saved.library, name) > 0
+    first, second = (each.library.policy for each in (saved, loaded))
     torch.testing.assert_close(first.state_dict(), second.state_dict())
     torch.testing.assert_close(*(x.optimizer.state_dict()["state"] for x in (first, second)))

@@ -5,8 +5,7 @@ import pytest
 
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
-from igroteka_agents.values import ValueIteration
-from igroteka_agents.specialists.value_iteration import FittedValues
+from igroteka_agents.specialists.value_iteration import ValueIteration
 
 pytestmark = pytest.mark.parametrize("name", ["tetris-small"])
 
@@ -30,7 +29,7 @@ def test_it_nears_the_expert_in_a_low_well_and_goes_on_from_its_checkpoint(comma
 
 def test_a_target_is_the_log_of_the_chance_of_losing(name):
     envs = make_envs(name, 1, SEEN | {"piece_weights": [2, 1, 1, 0, 0, 0, 0]})
-    learner = FittedValues(envs, 0, ValueIteration(name="FVI", gamma=0.5))
+    learner = ValueIteration(envs, gamma=0.5)
     risks, safe = (
         np.float32([[np.log(0.1), np.inf, 3, 0, 0, 0, 0]]),
         np.array([[9, 0, 1, 0, 0, 0, 0]]),
@@ -47,7 +46,10 @@ def test_a_target_is_the_log_of_the_chance_of_losing(name):
         ),
         ([*SMALL, "--set=algorithm.gamma=0"], "gamma"),
         (["--set=algorithm.name=fvi", "--set=variations=[{}]"], "FVI plays no lanes"),
-        (["--set=algorithm.name=fvi", "--set=algorithm.network=mlp"], "a network of its own"),
+        (
+            ["--set=algorithm.name=fvi", "--set=algorithm.network=mlp"],
+            "algorithm.network: input should be None",
+        ),
         (["--config=pretrained/kombat"], "use `igroteka selfplay`"),
         (["--set=algorithm.name=cem", "--option=piece_weights={S:0}"], "no piece_weights"),
         (["--option=obs_type=afterstates", "--set=algorithm.buffer_size=1e12"], "the buffer"),

@@ -13,8 +13,8 @@ from tests.fuzz.damage import fuzz, naming, trees
 import igroteka
 from igroteka import registry
 from igroteka_agents.evaluation.replays import Recorder, Replay
+from igroteka_agents.policies.files import read_policy
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.network import Network
 
 LEVEL = Path(igroteka.__file__).parent / "kombat" / "data" / "duel.dat"
 FILLS = st.sampled_from([0, 1, -1, 99, 3e38, -3e38, math.nan])
@@ -87,7 +87,7 @@ def test_policies(name, tmp_path):
     def play(case):
         file = write(tmp_path / "policy.npz", *case)
         with naming(file):
-            network = Network.load(file)
+            network = read_policy(file)
             act = network(envs, file)
         observations, _ = envs.reset(seed=0)
         for step in range(3):

@@ -86,6 +86,8 @@ def in_this_process(_, work, jobs):
 @pytest.mark.usefixtures("readers_files")
 @pytest.mark.parametrize("page", [x for x in PAGES if x != OWN_GAME], ids=lambda page: page.name)
 def test_a_pages_commands_run(page, monkeypatch):
+    if page.name == "own-algorithm.md":
+        Path("mine.py").write_text("\n".join(blocks(page, "python")))
     for line in "".join(blocks(page, "sh")).splitlines():
         program, *words = shlex.split(line, comments=True)
         if program == "igroteka":

@@ -28,7 +28,7 @@ Terms = dict[str, Tensor]  # for the log, by name
 
 
 class FastPPO(Learner):
-    """PPO for any vector env with a `Box` observation, and `Discrete` or `MultiDiscrete` actions."""
+    """For any vector env with a `Box` observation, and `Discrete` or `MultiDiscrete` actions."""
 
     class Settings(Learner.Settings):
         """Beside those of the network and the optimizer. The names are Stable-Baselines3's."""
@@ -53,7 +53,7 @@ class FastPPO(Learner):
         self.advantage_normalizer = Normalizer(least_variance=1e-12).to(self.device)
         self.imitation = 0.0  # the expert's share of the policy's loss
         if self.settings.imitation:
-            self.lanes.expert_actions()  # a task with no expert is refused now
+            self.lanes.require_expert()
 
     def update(self, remaining: float) -> dict[str, float]:
         """Collect a rollout, and learn from it. `remaining` is the share of the budget left."""

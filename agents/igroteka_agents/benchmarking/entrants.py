@@ -73,6 +73,8 @@ def entrant_of(
         learn = import_named(name, "the learner")
     if name == "fast" or (name != "sb3" and isinstance(learn, str)) or _is_learner(learn):
         named = {} if name == "fast" else {"algorithm.name": names.name_of(name)}
+        if named and "algorithm.name" in map(respell, changes):
+            raise BadValue("the learner is named twice: by itself, and as algorithm.name")
         return _configured(tasks, config, {**named, **changes})
     if config or changes:
         raise BadValue("--set and --config need a learner such as FastPPO, PPO or module:Class")
@@ -93,7 +95,7 @@ def title_of(entrant: Any, config: Path | None = None, changes: Mapping[str, Any
     if getattr(entrant, "__name__", None) == "<lambda>":
         return f"{spec_name(entrant)} of line {entrant.__code__.co_firstlineno}"
     changed = {key.removeprefix("algorithm."): names.name_of(x) for key, x in changes.items()}
-    words = spec_name(names.name_of(entrant)), config and f"from {config}", worded(changed)
+    words = spec_name(names.name_of(entrant)), f"from {config}" if config else "", worded(changed)
     return " ".join(filter(None, words))
 
 

@@ -18,11 +18,11 @@ FIRST_LEVEL = 2**31 - 1
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "e1b996ebfd24",
+    "tetris": "350e4fe5d013",
     "kombat": "d41f6e701d1c",
     "monster_land": "943514d6d6c6",
-    "bullet_hell": "c3518f084cf8",
-    "fleet_battle": "a99cda965433",
+    "bullet_hell": "2a23844420c5",
+    "fleet_battle": "c4acbc6ddb93",
 }
 
 

@@ -11,7 +11,6 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.envs import BadValue, Document, read_text
 from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
-from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.keeping import write_keeping_edits
 from igroteka_agents.storage.writing import PARTIAL, atomic_write, write_json
@@ -31,7 +30,7 @@ class Entry(Document):
     sd: NonNegativeFloat
     scaled: float
     aids: list[str]  # what it used besides resets and steps
-    # The steps so far, and the mean figure of the training episodes that ended since the last point.
+    # Steps, and the mean figure of the training episodes that ended since the point before.
     curve: list[Annotated[list[float], Field(min_length=2, max_length=2)]] = Field(default=[])
 
     @field_validator("task")
@@ -101,7 +100,10 @@ class Folder:
         for record in self._records():
             for run in record.runs:
                 wanted = now(run.task) if run.task in tasks else now(tasks[0]).of_the_users_code
-                if found := record.fingerprint.differences(wanted):
+                found = record.fingerprint.differences(wanted)
+                if not record.fingerprint.build:  # of release 0.1.0
+                    found = wanted.edited_since((self.of(run.task, run.seed) / RESULT).stat())
+                if found:
                     raise BadValue(
                         f"{self.path} holds runs from before a change of {named(found)}: "
                         "undo that, or choose another folder"
@@ -118,7 +120,11 @@ class Folder:
         return self.path.absolute() / task / f"seed-{seed}"
 
     def keep(
-        self, run: Entry, versions: dict[str, str], fingerprint: Fingerprint, files: dict[str, bytes]
+        self,
+        run: Entry,
+        versions: dict[str, str],
+        fingerprint: Fingerprint,
+        files: dict[str, bytes],
     ) -> None:
         (place := self.of(run.task, run.seed)).mkdir(parents=True, exist_ok=True)
         for name, data in files.items():

@@ -11,22 +11,28 @@ from gymnasium.vector.utils import CloudpickleWrapper
 from pydantic import Field
 
 from igroteka_agents.benchmarking import rules
+from igroteka_agents.benchmarking.entrants import Learn, entrant_of, title_of
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Folder, Record, references
 from igroteka_agents.benchmarking.scores import summary
 from igroteka_agents.benchmarking.showing import Scored
-from igroteka_agents.benchmarking.entrants import Learn, entrant_of, title_of
-from igroteka_agents.benchmarking.trial import Outcome, Trial, carry_out, fingerprint_of
-from igroteka_agents.storage.writing import Place, path_of
+from igroteka_agents.benchmarking.trial import (
+    Outcome,
+    Trial,
+    carry_out,
+    fingerprint_of,
+    self_changes,
+)
 from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, plain, validate
-from igroteka_agents.fingerprints.fingerprint import Fingerprint
+from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
-from igroteka_agents.policies.interface import Spec
 from igroteka_agents.loading.specs import load_policy
 from igroteka_agents.names import is_foreign
+from igroteka_agents.policies.interface import Spec
 from igroteka_agents.printable import printable
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.folder import fresh_folder, versions
+from igroteka_agents.storage.writing import Place, path_of
 from igroteka_agents.workers import Done, Failure, Workers, attempt
 
 _matched: set[str] = set()  # in a worker: the callers' fingerprints that it has too
@@ -97,7 +103,14 @@ def benchmark(
     due = [key for key in wanted if key not in kept]
     untouched = rules.untouched(tuple(chosen)) if due else {}
     trials = [
-        Trial(task, seed, blank.budget, entrant, untouched[task], None if ray else folder.of(task, seed))
+        Trial(
+            task,
+            seed,
+            blank.budget,
+            entrant,
+            untouched[task],
+            None if ray else folder.of(task, seed),
+        )
         for task, seed in due
     ]
     # Nothing has been set in a module that was imported just now, but it may have read the clock.
@@ -144,14 +157,15 @@ def _spread(
 ) -> Done:
     if workers is None and ray is None:
         return ((place, attempt(carry_out, trial)) for place, trial in enumerate(trials))
-    jobs: list[Any] = [functools.partial(_as_the_caller, expected, trial) for trial in trials]
+    jobs: list[Any] = [functools.partial(_as_the_caller, expected, self_changes, x) for x in trials]
     # Unlike pickle, this carries a function of a notebook.
     parcels = [CloudpickleWrapper(job) for job in jobs]
     return Workers(workers, ray).spread(_open, parcels)
 
 
-def _as_the_caller(expected: Mapping[str, Fingerprint], trial: Trial) -> Outcome:
+def _as_the_caller(expected: Mapping[str, Fingerprint], known: Changes, trial: Trial) -> Outcome:
     """All tasks are checked before the first run, after which a change is the entrant's own."""
+    self_changes.update(known)
     for task, fingerprint in expected.items():
         if fingerprint.short not in _matched:
             fingerprint.check_worker(fingerprint_of(task, trial.entrant, bool(trial.budget)))

@@ -18,14 +18,14 @@ from igroteka_agents.benchmarking.records import Entry
 from igroteka_agents.envs import BadType, aids, declaration, make_envs, meter
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
-from igroteka_agents.fingerprints.fingerprint import Fingerprint
+from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
 from igroteka_agents.loading.specs import code_of, is_code, load_policy, policy_file
-from igroteka_agents.policies.files import POLICY_FILE, STORED
-from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.files import POLICY_FILE
+from igroteka_agents.policies.network import STORED, Network
 from igroteka_agents.runs.folder import versions
 from igroteka_agents.sb3.naming import NamedModel
 
-_state: set[str] = set()  # parts that an entrant has changed by running, which are no settings
+self_changes: Changes = {}  # that entrants have made to themselves, as by noting their seed
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
         statistics = [named.normalize] if named.normalize else []
         statistics += sorted(file.parent.glob("*vecnormalize*.pkl")) * (file.suffix == ".zip")
         parts["the policy's file"] = [each.read_bytes() for each in (file, *statistics)]
-    return Fingerprint.of(envs, parts).without(_state)
+    return Fingerprint.of(envs, parts).as_begun(self_changes)
 
 
 def carry_out(trial: Trial) -> Outcome:
@@ -80,12 +80,15 @@ def carry_out(trial: Trial) -> Outcome:
         try:
             run = _run(trial, trial.folder or Path(scratch))
         finally:
-            _state.update(before.differences(made_of()))
+            after = made_of().learning
+            self_changes.update(
+                {(k, after[k]): x for k, x in before.learning.items() if k in after}
+            )
         found = (file for file in Path(scratch).rglob("*") if file.is_file())
         files = {file.relative_to(scratch).as_posix(): file.read_bytes() for file in found}
     if any(part.startswith("igroteka.reflexes") for part in before.learning):
         run = run.model_copy(update={"aids": sorted({*run.aids, "the reflex"})})
-    return Outcome(run, versions(), before.without(_state), files)
+    return Outcome(run, versions(), before, files)
 
 
 def _run(trial: Trial, folder: Path) -> Entry:
@@ -127,7 +130,9 @@ def _keep(policy: Any, envs: Any, folder: Path) -> None:
         policy.save(folder / POLICY_FILE)
     elif not (callable(policy) or isinstance(policy, str | os.PathLike)):
         raise BadType(f"learn must return a factory, factory(envs) -> policy, not {policy!r}")
-    elif (file := policy_file(policy, envs)) and not file.resolve().is_relative_to(folder.resolve()):
+    elif (file := policy_file(policy, envs)) and not file.resolve().is_relative_to(
+        folder.resolve()
+    ):
         (folder / POLICY_FILE).with_suffix(file.suffix).write_bytes(file.read_bytes())
 
 

@@ -18,7 +18,9 @@ from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
     context_settings={"show_default": True},
     epilog=examples("benchmark --learner fast --seeds 1 --task kombat-arenas"),
 )
-@click.option("--learner", help="A learner's name, sb3, module:Class or module:function.  [default: FastPPO]")
+@click.option(
+    "--learner", help="A learner's name, sb3, module:Class or module:function.  [default: FastPPO]"
+)
 @click.option("--policy", help="Score this instead, untrained: reflex, pretrained, module:factory.")
 @click.option("--budget", type=click.Choice(list(BUDGETS), case_sensitive=False), default="quick")
 @click.option(

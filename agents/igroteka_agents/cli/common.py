@@ -6,11 +6,11 @@ from typing import Any, get_args
 import click
 
 from igroteka_agents.cli.values import parse_value
-from igroteka_agents.seeds import MAX_SEED
-from igroteka_agents.values import Device
 from igroteka_agents.limits import MOST_SCALE, MOST_WORKERS
 from igroteka_agents.media.rollouts import FILE_SECONDS
+from igroteka_agents.seeds import MAX_SEED
 from igroteka_agents.storage.writing import path_of
+from igroteka_agents.values import Device
 
 
 class _Path(click.Path):

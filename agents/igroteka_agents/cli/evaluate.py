@@ -7,9 +7,9 @@ from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.achievements import PREFIX
 from igroteka_agents.evaluation.scoring import DEFAULT_EPISODES, DEFAULT_LANES, evaluate
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.games import game_of
 from igroteka_agents.media.tables import Table, figures_table
+from igroteka_agents.seeds import EVALUATION_SEED
 
 
 def _describe(result: Result) -> str:

@@ -21,9 +21,9 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
 from igroteka_agents.games import changed_options, game_of
-from igroteka_agents.media.tables import stats_line
-from igroteka_agents.loading.specs import default_spec, load_policy
 from igroteka_agents.loading.own_game import own_options
+from igroteka_agents.loading.specs import default_spec, load_policy
+from igroteka_agents.media.tables import stats_line
 from igroteka_agents.printable import printable
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.user_folder import SavedMemory, scores_file

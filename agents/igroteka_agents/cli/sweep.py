@@ -139,6 +139,7 @@ def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> Space:
     help="Search with Optuna, in so many trials, and write the best config.",
 )
 @common.config_flag
+@common.start_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the configs' steps.")
 @click.option("--out", type=common.PATH, help="Its folder.  [default: runs/sweep, or the next]")
 @common.workers_flag

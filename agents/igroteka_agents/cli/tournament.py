@@ -10,11 +10,11 @@ from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.envs import core_count
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.jobs.rating import tournament
 from igroteka_agents.jobs.results import check_matrix
 from igroteka_agents.league.tournament import DEFAULT_MATCHES
 from igroteka_agents.limits import MOST_MATCHES
+from igroteka_agents.seeds import EVALUATION_SEED
 
 
 @click.command(

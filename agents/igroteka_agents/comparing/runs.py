@@ -10,7 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka_agents.envs import BadValue
-from igroteka_agents.evaluation.statistics import SHARES, Bounds, Estimate, over_runs
+from igroteka_agents.evaluation.statistics import (
+    SHARES,
+    Bounds,
+    Estimate,
+    on_shared_episodes,
+    over_runs,
+    shared_error,
+)
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
@@ -19,7 +26,7 @@ from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import RECORD, REPORT
 from igroteka_agents.runs.reading import StoredRun, read_run
 
-DEPTH = 3  # of a run's folder in a sweep's
+DEPTH = 4  # of a run's folder in a folder of sweeps
 MOST_POINTS = 100  # of a curve
 
 Floats = NDArray[np.float64]
@@ -45,6 +52,7 @@ class ComparedRun(NamedTuple):
     steps: int
     stopped: bool  # by a callback, short of its budget
     final: float
+    figures: list[float]  # of which that is the mean
     bounds: Bounds  # of its figures
     curve: Floats  # rows of steps and a figure
     times: Floats  # rows of steps and CPU seconds
@@ -56,7 +64,9 @@ class Group(NamedTuple):
 
     @property
     def final(self) -> Estimate:
-        return self._over_runs([run.final for run in self.runs])
+        error = shared_error([run.figures for run in self.runs])
+        over_seeds = self._over_runs([run.final for run in self.runs])
+        return on_shared_episodes(over_seeds, error, self.runs[0].bounds)
 
     @property
     def cpu_seconds(self) -> float | None:
@@ -182,6 +192,7 @@ def _read(folder: Path) -> ComparedRun:
         steps=report["steps"],
         stopped=report["steps"] < config["steps"] and not timed,
         final=final,
+        figures=stored.figures,
         bounds=bounds,
         curve=_pairs(curve),
         times=_pairs(read_times(folder)),

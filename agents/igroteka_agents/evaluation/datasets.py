@@ -24,11 +24,11 @@ from igroteka_agents.envs import (
 from igroteka_agents.evaluation.episodes import Episodes, evaluation_envs
 from igroteka_agents.evaluation.minari_writer import Episode, check_id, check_place, dataset_writer
 from igroteka_agents.evaluation.scoring import evaluate
-from igroteka_agents.seeds import Series
 from igroteka_agents.games import changed_options
-from igroteka_agents.policies.interface import Policy, Spec, spec_name
 from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.policies.interface import Policy, Spec, spec_name
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.seeds import Series
 
 LANES, PIXEL_LANES = 32, 4  # episodes that are held in memory at once
 

@@ -9,8 +9,8 @@ from pydantic import NonNegativeInt
 from igroteka_agents.envs import Document, Options, make_duels, versus
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.statistics import SHARES, figure
-from igroteka_agents.policies.interface import Spec
 from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.policies.interface import Spec
 
 SEATS = ("left", "right")
 OUTCOME = "outcome"  # the stat that every two-player task has: 1, 0 or -1

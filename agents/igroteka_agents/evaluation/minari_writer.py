@@ -81,6 +81,8 @@ def dataset_writer(
                 told = re.search(r"errno = (\d+)", str(error))
                 number = int(told[1]) if told else getattr(error, "errno", None)
                 cause = os.strerror(number) if number else "the disk is full, or a file too large"
+                if work is _create and isinstance(error, BrokenProcessPool):
+                    cause += ", or a script lacks `if __name__ == '__main__':`"
                 raise OSError(f"cannot write {shown}: {cause}") from error
 
         call(_create, spec, facts, scores)

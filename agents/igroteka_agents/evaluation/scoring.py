@@ -8,13 +8,13 @@ from typing import Any
 from igroteka_agents.envs import RELEASE, BadValue, Options, resolve_id, validate
 from igroteka_agents.evaluation.achievements import achievements
 from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
-from igroteka_agents.seeds import EVALUATION_SEED, Series
 from igroteka_agents.evaluation.statistics import BOUNDS, figure
 from igroteka_agents.games import changed_options
-from igroteka_agents.policies.interface import Factory, Spec, spec_name
-from igroteka_agents.loading.specs import load_policy
 from igroteka_agents.loading.own_game import own_options
+from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.policies.interface import Factory, Spec, spec_name
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.seeds import EVALUATION_SEED, Series
 
 DEFAULT_EPISODES = 100
 DEFAULT_LANES = 64  # more would mostly idle while the longest games finish

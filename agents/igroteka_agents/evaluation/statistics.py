@@ -13,6 +13,7 @@ OUTCOMES = (-1.0, 1.0)
 BOUNDS = {"outcome": OUTCOMES}  # of the stats that have the same ones in every game
 # Episodes so alike have all met a limit, and their spread says nothing of one that ends sooner.
 _CAPPED = 1e-3
+_NORMAL = 1.96  # standard errors in the reach of an interval
 
 Bounds = intervals.Range | None  # what no value can leave, if that is known
 
@@ -79,6 +80,25 @@ def over_tasks(tasks: Sequence[Sequence[float]]) -> Estimate:
     # A lower bound of Satterthwaite's, which with two runs and one wild task covers only 91%.
     freedom = variances.sum() / max(variances / [len(runs) - 1 for runs in tasks])
     return Estimate(mean, intervals.student(mean, math.sqrt(variances.sum()) / len(tasks), freedom))
+
+
+def on_shared_episodes(estimate: Estimate, error: float, bounds: Bounds = None) -> Estimate:
+    """Runs that all play the same episodes share the luck of those, with this standard `error`."""
+    if estimate.ci95 is None:
+        return estimate
+    down, up = np.hypot(np.subtract(estimate.ci95, estimate.value), _NORMAL * error).tolist()
+    low, high = bounds if bounds and _holds(bounds, (estimate.value,) * 2) else (-np.inf, np.inf)
+    return Estimate(
+        estimate.value, [max(estimate.value - down, low), min(estimate.value + up, high)]
+    )
+
+
+def shared_error(runs: Sequence[Sequence[float]]) -> float:
+    """From each run's figure in every episode: the mean covariance of two runs."""
+    if len(runs) < 2 or len(set(map(len, runs))) > 1 or len(runs[0]) < 2:
+        return 0.0
+    covariance = np.cov(runs)[np.triu_indices(len(runs), 1)].mean()
+    return math.sqrt(max(covariance, 0) / len(runs[0]))
 
 
 def mean_of(parts: Sequence[Estimate]) -> Estimate:

@@ -4,6 +4,8 @@ Comments, docstrings and a function's place in its file do not count. A library 
 name alone.
 """
 
+import ast
+import contextlib
 import dis
 import enum
 import functools
@@ -35,6 +37,7 @@ _FOLLOWED = (  # of ours: the games and the learners
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 _ATOMS = bool, int, float, complex, str, bytes, range, slice, PurePath, np.dtype, type(None)
 _DEEPEST = 24
+_MOMENT = re.compile(r"\b(time\.\w+|time|(utc)?now|today|mk[ds]temp|uuid[14]|getpid)\(")
 
 
 def digest(*parts: object) -> str:
@@ -119,7 +122,9 @@ class _Walk:
         holds_settings = isinstance(value, SimpleNamespace) or "argparse.Namespace" in kinds
         module = type(value).__module__
         if holds_settings or OURS.match(module) or self._follows(module):
-            return [type(value), getattr(value, "__dict__", None)]
+            slots = (key for kind in type(value).__mro__ for key in vars(kind).get("__slots__", ()))
+            held = [getattr(value, key, None) for key in slots if not key.startswith("_")]
+            return [type(value), getattr(value, "__dict__", None), *held]
         return [type(value), getattr(value, "__name__", None), getattr(value, "policy", None)]
 
     def _name(self, code: Any) -> str:
@@ -154,9 +159,14 @@ class _Walk:
             self.note(f"{name}.{key}", cell.cell_contents, mentioned)
         for key in _operands(code, "LOAD_GLOBAL"):
             if key in scope and not key.startswith("__"):
-                self.note(f"{_module_name(scope.get('__name__'))}.{key}", scope[key], mentioned)
+                value, module = scope[key], str(scope.get("__name__", "__main__"))
+                if isinstance(value, _ATOMS) and not OURS.match(module):
+                    value = _of_the_moment(module).get(key, value)
+                self.note(f"{_module_name(module)}.{key}", value, mentioned)
         for text in (each for part in _nested(code) for each in part.co_consts):
-            if named := isinstance(text, str) and re.fullmatch(r"([\w.]+):(\w+)", text):  # a network
+            if named := isinstance(text, str) and re.fullmatch(
+                r"([\w.]+):(\w+)", text
+            ):  # a network
                 self.note(named[1], self._import(named[1], None) or sys, (named[2],))
         for module in _operands(code, "IMPORT_NAME"):
             if (imported := self._import(module, scope.get("__package__"))) is not None:
@@ -190,6 +200,23 @@ def _is_library(module: str) -> bool:
     else:
         file = package.isidentifier() and getattr(importlib.util.find_spec(package), "origin", None)
     return str(file).startswith(_INSTALLED)
+
+
+def _of_the_moment(module: str) -> dict[str, str]:
+    """The text of each global that is set from the clock or its like, and so is new each time."""
+    found: dict[str, str] = {}
+    with contextlib.suppress(KeyError, OSError, TypeError, SyntaxError):  # it has no source
+        for name, text, words in _assignments(inspect.getsource(sys.modules[module])):
+            if _MOMENT.search(text) or found.keys() & words:
+                found[name] = text
+    return found
+
+
+@functools.cache
+def _assignments(source: str) -> list[tuple[str, str, set[str]]]:
+    steps = (x for x in ast.parse(source).body if isinstance(x, ast.Assign))
+    texts = ((ast.unparse(step.targets[0]), ast.unparse(step.value)) for step in steps)
+    return [(name, text, set(re.findall(r"\w+", text))) for name, text in texts]
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:

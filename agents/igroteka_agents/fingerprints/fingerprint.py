@@ -1,7 +1,9 @@
 """All that made a result: the game's rules, and how it was learned."""
 
+import os
 import sys
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
+from pathlib import Path
 from typing import Any, Self
 
 from pydantic import Field
@@ -18,6 +20,8 @@ from igroteka_agents.envs import (
 from igroteka_agents.fingerprints.code import OURS, Digests, digest, digests
 
 MOST_NAMED = 3  # of the parts that differ
+
+Changes = dict[tuple[str, str], str]  # a part and its digest after a run, to its first digest
 
 
 class Fingerprint(Document):
@@ -57,9 +61,10 @@ class Fingerprint(Document):
     def short(self) -> str:
         return digest(sorted(self.rules.items()), sorted(self.learning.items()))
 
-    def without(self, parts: Container[str]) -> Self:
-        kept = {name: x for name, x in self.learning.items() if name not in parts}
-        return self.model_copy(update={"learning": kept})
+    def as_begun(self, changes: Changes) -> Self:
+        """With each part that a run has changed as it was before any ran."""
+        begun = {name: changes.get((name, x), x) for name, x in self.learning.items()}
+        return self.model_copy(update={"learning": begun})
 
     def differences(self, other: "Fingerprint") -> list[str]:
         """The parts that both have, and that are not the same."""
@@ -74,6 +79,12 @@ class Fingerprint(Document):
             return [f"Python ({self.python} and {other.python})"]
         return list(dict.fromkeys(found))
 
+    def edited_since(self, result: os.stat_result) -> list[str]:
+        """The files of the user's code that are newer than a result with no fingerprint."""
+        modules = {sys.modules.get(_module_of(name)) for name in self.of_the_users_code.learning}
+        files = (Path(getattr(each, "__file__", None) or "") for each in modules)
+        return sorted(x.name for x in files if x.is_file() and x.stat().st_mtime > result.st_mtime)
+
     def check_worker(self, here: "Fingerprint") -> None:
         """This is the caller's. A worker imports the code anew, and misses what was set since."""
         if found := self.differences(here):
@@ -85,16 +96,19 @@ class Fingerprint(Document):
 
 def named(parts: list[str]) -> str:
     more = len(parts) - MOST_NAMED
-    return ", ".join(parts[:MOST_NAMED]) + f" and {more} more" * (more > 0)
+    return ", ".join(parts[:MOST_NAMED]).replace("'.", ".") + f" and {more} more" * (more > 0)
+
+
+def _module_of(part: str) -> str:
+    while "." in part and part not in sys.modules:
+        part = part.rpartition(".")[0]
+    return part
 
 
 def _by_module(found: Digests) -> Digests:
     """Our own hundreds of functions and tables get one digest for each module."""
     own: dict[str, list[object]] = {}
     for name in sorted(filter(OURS.match, found)):
-        module = name
-        while "." in module and module not in sys.modules:
-            module = module.rpartition(".")[0]
-        own.setdefault(module, []).append((name, found[name]))
+        own.setdefault(_module_of(name), []).append((name, found[name]))
     others = {name: value for name, value in found.items() if not OURS.match(name)}
     return others | {module: digest(parts) for module, parts in own.items()}

@@ -2,14 +2,12 @@
 
 import contextlib
 import functools
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import importlib.util
-import os
-from igroteka_agents import names
 from igroteka_agents.envs import BadType, BadValue, Options, plain, require
 from igroteka_agents.jobs.results import Finished, Selfplayed, Trained
 from igroteka_agents.league.config import LEAGUE
@@ -60,8 +58,8 @@ def train(
     and ends training by returning `False`. Other keywords are options of the environment.
     """
     flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
-    given, flags = {**(options or {}), **more_options}, flags | {"start": start}
-    plan = _planned(plan_training, task, config, out, resume, given, changes, callback, flags)
+    given, begun = {**(options or {}), **more_options}, flags | {"start": start}
+    plan = _planned(plan_training, task, config, out, resume, given, changes, callback, begun)
     from igroteka_agents.runs.training import Training
 
     return _carry_out(Trained, Training(plan, progress), resume, callback, pictures)

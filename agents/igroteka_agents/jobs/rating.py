@@ -7,12 +7,12 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadType, Options, Typed, validate
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.jobs.results import Standings, check_matrix
 from igroteka_agents.league import tournament as rounds
 from igroteka_agents.limits import MOST_MATCHES, MOST_WORKERS
-from igroteka_agents.policies.interface import Spec
 from igroteka_agents.loading.own_game import own_options
+from igroteka_agents.policies.interface import Spec
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.writing import Place, path_of
 from igroteka_agents.workers import Workers
 

@@ -6,13 +6,13 @@ from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from igroteka_agents.envs import BadValue, Typed
 from igroteka_agents.evaluation.matches import paired_seeds
-from igroteka_agents.seeds import EVALUATION_SEED
-from igroteka_agents.values import Count, LaneCount, Seed, Share
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
 from igroteka_agents.runs.reports import LeagueReport, Report
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import LEAGUES
+from igroteka_agents.values import Count, LaneCount, Seed, Share
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 

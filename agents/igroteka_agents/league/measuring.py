@@ -3,12 +3,12 @@
 from typing import Any
 
 from igroteka_agents.evaluation.matches import Rival, Tally, paired_seeds, summarise
-from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.results import Snapshot
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.seeds import held_out_seeds
 
 
 class Examiner:

@@ -10,14 +10,14 @@ from pydantic import Field
 
 from igroteka_agents.envs import Document, read_text
 from igroteka_agents.evaluation.matches import Rival, paired_seeds
-from igroteka_agents.seeds import stream_seed
 from igroteka_agents.league.config import LeagueConfig, Mixing
 from igroteka_agents.league.pool import Chances
-from igroteka_agents.values import Share
 from igroteka_agents.policies.mixture import MOST_MEMBERS, Mixture
 from igroteka_agents.policies.network import Network
+from igroteka_agents.seeds import stream_seed
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
+from igroteka_agents.values import Share
 
 PAYOFFS = "payoffs.json"
 PAYOFFS_FORMAT = Format("payoffs")

@@ -7,10 +7,10 @@ from igroteka_agents.envs import BadValue, Typed, make_duels, validate, versus
 from igroteka_agents.league.config import Opponents
 from igroteka_agents.league.opposing import Reporting
 from igroteka_agents.league.pool import EVEN, Opponent, Player, Pool
-from igroteka_agents.values import Count, Seed
-from igroteka_agents.policies.interface import NetworkPolicy
 from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.policies.interface import NetworkPolicy
 from igroteka_agents.policies.network import Network
+from igroteka_agents.values import Count, Seed
 
 FIRST = "random"
 

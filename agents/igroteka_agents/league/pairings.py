@@ -9,8 +9,8 @@ from pathlib import Path
 
 from igroteka_agents.envs import Envs, Options, user_files
 from igroteka_agents.evaluation.matches import Rival, Scores
-from igroteka_agents.policies.interface import Policy, Spec
 from igroteka_agents.loading.specs import policy_file
+from igroteka_agents.policies.interface import Policy, Spec
 from igroteka_agents.sb3.naming import NamedModel
 from igroteka_agents.storage.writing import naming
 

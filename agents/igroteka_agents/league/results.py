@@ -8,9 +8,9 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 from igroteka_agents.envs import BadValue, Document, read_text
 from igroteka_agents.evaluation.matches import Tally
 from igroteka_agents.league.ratings import anchor_of, fit_elo
-from igroteka_agents.values import Share
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
+from igroteka_agents.values import Share
 
 TABLE = "results.json"
 TABLE_FORMAT = Format("results")

@@ -7,10 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.evaluation.matches import OUTCOME
-from igroteka_agents.seeds import stream_seed
 from igroteka_agents.envs import BadValue
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.evaluation.matches import OUTCOME
 from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
@@ -22,8 +20,10 @@ from igroteka_agents.league.pool import Opponent, Pool
 from igroteka_agents.league.results import Ledger
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.learning.learner import Progress
+from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
+from igroteka_agents.seeds import stream_seed
 
 _FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
@@ -39,7 +39,9 @@ class League(Run[LeagueConfig]):
             self._versus.task.require_expert()
         envs = Reporting(self._versus, self._pool.note)
         if mixing and not issubclass(config.algorithm.learner.Settings, Architecture):
-            raise BadValue(f"a mixture needs a learner such as FastPPO, not {config.algorithm.name}")
+            raise BadValue(
+                f"a mixture needs a learner such as FastPPO, not {config.algorithm.name}"
+            )
         super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
         self._mixer = Mixer(plan.task, config, mixing, self.folder) if mixing else None
         self.snapshots = Snapshots(self.folder, self.game, self.checkpoints, self._mixer)

@@ -7,7 +7,7 @@ from igroteka_agents.envs import BadValue
 from igroteka_agents.games import Game
 from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.pool import EVEN
-from igroteka_agents.league.results import SNAPSHOTS, Snapshot, Ledger
+from igroteka_agents.league.results import SNAPSHOTS, Ledger, Snapshot
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.policies.files import POLICY_FILE, read_policy

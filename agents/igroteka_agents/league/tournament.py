@@ -20,15 +20,15 @@ from igroteka_agents.envs import (
     validate,
 )
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
-from igroteka_agents.seeds import Series
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import changed_options
 from igroteka_agents.league.pairings import Pairing, packed, play_pairing
 from igroteka_agents.league.ratings import Pairs, anchor_of, elo_intervals, fit_elo
 from igroteka_agents.limits import MOST_PLAYERS
-from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.loading.specs import code_of, is_code, load_policy
+from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.progress import progress_bar
+from igroteka_agents.seeds import Series
 from igroteka_agents.workers import Done, Failure, Workers
 
 DEFAULT_MATCHES = 200

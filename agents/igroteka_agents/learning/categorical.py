@@ -112,7 +112,7 @@ def _draw(
 def _evaluate(
     sizes: Wholes, scores: Floats, masks: Any, actions: Wholes, slopes: Floats, sums: Floats
 ) -> None:
-    """Row 0 of `sums` gets the log-probabilities and row 1 the entropies; `slopes` their gradients."""
+    """`sums` gets the log-probabilities and then the entropies, and `slopes` their gradients."""
     probs = np.empty(masks.shape[1], np.float32)
     for row in range(len(scores)):
         sums[0, row] = sums[1, row] = start = 0

@@ -1,7 +1,10 @@
 """A learner's state as plain arrays, under a JSON tree that says how they fit together."""
 
+import itertools
 import math
 import re
+from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,8 +20,10 @@ from igroteka_agents.storage.formats import Format
 
 CHECKPOINT_FORMAT = Format("checkpoint", (dict,), MOST_CHECKPOINT_BYTES)  # version 2 adds `tree`
 
-History = dict[str, list[list[float]]]  # "training" and "held_out", each to its [steps, value]
+History = dict[str, list[list[int | float]]]  # "training" and "held_out": [steps, value] each
 
+MOST_ITEMS = 1000  # in the lists and dicts of one attribute
+_LIBRARIES = "igroteka", "gymnasium", "torch"
 _RENAMED = {  # from version 1; the first that matches
     r"optimiser\.": "optimizer.",
     r"model\.scaler\.": "model.normalizer.",
@@ -53,25 +58,51 @@ class Header(Document):
     tree: JsonValue = None
 
 
-def states_of(attributes: dict[str, Any], skipped: tuple[str, ...]) -> dict[str, Any]:
-    kinds = int, float, np.number, np.ndarray, Tensor
-    return {
-        name: value if isinstance(value, kinds) else value.state_dict()
-        for name, value in attributes.items()
-        if name not in skipped and (isinstance(value, kinds) or hasattr(type(value), "state_dict"))
-    }
+def states_of(attributes: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
+    """Those that a checkpoint can hold, and the names of the user's data that it cannot."""
+    states, left_out = {}, []
+    for name, value in attributes.items():
+        try:
+            states[name] = _state_of(value, iter(range(MOST_ITEMS)))
+        except (StopIteration, TypeError):
+            if not (callable(value) or type(value).__module__.startswith(_LIBRARIES)):
+                left_out.append(name)
+    return states, left_out
 
 
-def put_states(attributes: dict[str, Any], states: dict[str, Any], device: torch.device) -> None:
-    for name, state in states.items():
-        if isinstance(held := attributes.get(name), Tensor) and held.shape == state.shape:
-            held.data.copy_(state)  # an optimizer may have it
-        elif hasattr(type(held), "load_state_dict"):
-            attributes[name].load_state_dict(state)
-        elif not isinstance(state, dict):
-            attributes[name] = state.to(device) if isinstance(state, Tensor) else state
-        elif held is None:
-            raise LookupError(name)
+def restored(held: Any, state: Any, device: torch.device) -> Any:
+    """In place where that can be, as an optimizer may have the tensors that are `held`."""
+    if isinstance(held, Tensor) and isinstance(state, Tensor) and held.shape == state.shape:
+        held.data.copy_(state)
+    elif hasattr(type(held), "load_state_dict"):
+        held.load_state_dict(state)
+    elif isinstance(held, np.random.Generator):
+        held.bit_generator.state = state
+    elif isinstance(held, dict):
+        held.update({key: restored(held.get(key), x, device) for key, x in state.items()})
+    elif isinstance(held, list | tuple | deque):
+        pairs = itertools.zip_longest([*held][: len(state)], state)
+        items = [restored(old, each, device) for old, each in pairs]
+        return deque(items, held.maxlen) if isinstance(held, deque) else type(held)(items)
+    else:
+        return state.to(device) if isinstance(state, Tensor) else state
+    return held
+
+
+def _state_of(value: Any, room: Iterator[int]) -> Any:
+    next(room)
+    if isinstance(value, int | float | str | np.number | np.ndarray | Tensor | None):
+        return value
+    if hasattr(type(value), "state_dict"):
+        return value.state_dict()
+    if isinstance(value, np.random.Generator):
+        return value.bit_generator.state
+    if isinstance(value, dict) and all(isinstance(key, int | str) for key in value):
+        return {key: _state_of(each, room) for key, each in value.items()}
+    if type(value) not in (list, tuple, deque):
+        raise TypeError
+    items = [_state_of(each, room) for each in value]
+    return tuple(items) if isinstance(value, tuple) else items
 
 
 def save(path: Path, state: dict[str, Any], steps: int, notes: Notes) -> None:
@@ -84,7 +115,9 @@ def load(path: Path, learner: Any) -> tuple[int, Notes]:
     header, arrays = read_archive(path, CHECKPOINT_FORMAT, Header)
     try:
         old = header.tree is None
-        learner.load_state_dict(_of_version_1(arrays, learner) if old else _unpacked(header.tree, arrays))
+        learner.load_state_dict(
+            _of_version_1(arrays, learner) if old else _unpacked(header.tree, arrays)
+        )
     except (RuntimeError, TypeError, ValueError, LookupError, AttributeError):
         raise BadValue(f"{path}: is not a checkpoint of this learner and network") from None
     return header.steps, Notes(header.history, header.recent)
@@ -114,9 +147,11 @@ def _packed(value: Any, name: str, arrays: Arrays) -> Any:
         items = ((key, _packed(x, f"{name}/{key}".lstrip("/"), arrays)) for key, x in value.items())
         return {"dict": [[_packed(key, "", {}), each] for key, each in items]}
     if isinstance(value, list | tuple):
-        return {"list" if isinstance(value, list) else "tuple": [
-            _packed(each, f"{name}/{place}", arrays) for place, each in enumerate(value)
-        ]}
+        return {
+            "list" if isinstance(value, list) else "tuple": [
+                _packed(each, f"{name}/{place}", arrays) for place, each in enumerate(value)
+            ]
+        }
     value = value.item() if isinstance(value, np.generic) else value
     if not isinstance(value, bool | int | float | str | None):
         raise BadType(f"a checkpoint cannot hold {name}, which is a {type(value).__name__}")

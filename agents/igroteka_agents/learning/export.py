@@ -11,8 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.jit import TracerWarning  # type: ignore[attr-defined]
 
 from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, game_in, make_envs, spaces_of
+from igroteka_agents.games import Game
 from igroteka_agents.learning.model import Inputs, Model
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.graph import INPUTS, OUTPUTS, Graph, runtime
@@ -35,13 +37,17 @@ class Sample(NamedTuple):
     state: Any
 
     @classmethod
-    def of_fresh_games(cls, envs: Env | Envs) -> "Sample":
+    def of_games(cls, envs: Env | Envs) -> "Sample":
         """For a model with no state. `envs` themselves are not touched."""
         (seen, actions), game = spaces_of(envs), game_in(envs)
-        observations = np.zeros((4, *(seen.shape or ())), seen.dtype)
+        rows = np.zeros((2, *(seen.shape or ())), seen.dtype)
         if game is not None and game.batch.observation.space.shape == seen.shape:
-            observations = make_envs(game.task.id, 4, game.observation_options).reset(seed=0)[0]
-        return cls(observations, np.ones((4, sum(action_sizes(actions))), bool), np.zeros((4, 0)))
+            if game.batch.started:
+                rows = game.batch.look().observations
+            else:
+                rows = make_envs(game.task.id, 8, Game.of(game).options).reset(seed=0)[0]
+        masks = np.ones((len(rows), sum(action_sizes(actions))), bool)
+        return cls(rows, masks, masks[:, :0])
 
 
 class _Player(nn.Module):
@@ -53,7 +59,9 @@ class _Player(nn.Module):
         starts = torch.zeros_like(masks[:, 0])  # whoever plays it clears the state
         outputs = self.model(Inputs(self.model.view(observations), masks, starts, state))
         values = self.model.value_normalizer.restore(outputs.values)
-        return (outputs.distribution.scores, values, outputs.state)[: 2 + bool(self.model.state_size)]
+        return (outputs.distribution.scores, values, outputs.state)[
+            : 2 + bool(self.model.state_size)
+        ]
 
 
 class Exporter:
@@ -107,7 +115,7 @@ class Exporter:
 
         outputs = OUTPUTS[: 2 + bool(self._model.state_size)]
         with warnings.catch_warnings():
-            warnings.filterwarnings("error", category=torch.jit.TracerWarning, module=r"(?!torch\.)")
+            warnings.filterwarnings("error", category=TracerWarning, module=r"(?!torch\.)")
             torch.onnx.export(
                 self._player,
                 given,

@@ -41,18 +41,19 @@ class Lanes:
         """`scores` collects the `stat` of the episodes that end, or else their returns."""
         self.steps = 0  # that counted
         self.scores: list[float] = []
-        self.sampled: list[Tensor] = []  # the observations of a few of the steps since it was cleared
+        self.sampled: list[Tensor] = []  # the observations of a few steps since it was cleared
         self._envs, self._model, self._stat, self._device = envs, model, stat, device
         # Some vector envs share their metadata with all others of the same game.
         mode = envs.metadata.get("autoreset_mode", AutoresetMode.NEXT_STEP)
         self._mode = AutoresetMode(getattr(envs.unwrapped, "autoreset_mode", mode))
+        self._may_reuse = envs is not game_in(envs) or not getattr(envs, "copy", False)
         self._ask_masks = _mask_method(envs)
         self._type = np.uint8 if envs.single_observation_space.dtype == np.uint8 else np.float32
         self._recent: deque[tuple[float, float]] = deque(maxlen=RECENT_EPISODES)
 
     def reset(self, seed: int) -> None:
         count, model = self._envs.num_envs, self._model
-        self._random, self._calls = np.random.default_rng(seed), 0
+        self._random, self._calls, self.sampled = np.random.default_rng(seed), 0, []
         self._returns, self._lengths = np.zeros(count), np.zeros(count)
         self._due = np.zeros(count, np.bool_)  # to be reset by the next step
         self._masks = np.ones((count, model.spec.choices), np.bool_)
@@ -84,6 +85,9 @@ class Lanes:
         flags = (self._tensor(each) for each in (over | void, ~void, cut))
         return Step(self._tensor(rewards.astype(np.float32)), *flags, final)  # type: ignore[call-arg, arg-type]
 
+    def require_expert(self) -> None:
+        native(self._envs).task.require_expert()
+
     def expert_actions(self) -> Tensor:
         """What the task's expert would do now."""
         return self._tensor(native(self._envs).expert_action().reshape(len(self._masks), -1))
@@ -97,14 +101,16 @@ class Lanes:
         self.inputs = Inputs(self._viewed(self.observations), *flags, state)
 
     def _viewed(self, observations: Any) -> Tensor:
-        """A copy, as the env may use its arrays again."""
-        raw = self._tensor(np.require(observations, self._type, "CW"))
+        """A copy, if the env may use its arrays again."""
+        raw = self._tensor(np.require(observations, self._type, ["C", "W"]))
         seen: Tensor = self._model.view(raw)
-        return seen.clone() if seen.data_ptr() == raw.data_ptr() else seen
+        return seen.clone() if self._may_reuse and seen.data_ptr() == raw.data_ptr() else seen
 
     def _final(self, cut: Flags, info: dict[str, Any], state: Tensor) -> Inputs:
         same_step = self._mode == AutoresetMode.SAME_STEP
-        seen = self._viewed(np.stack(info["final_obs"][cut]) if same_step else self.observations[cut])
+        seen = self._viewed(
+            np.stack(info["final_obs"][cut]) if same_step else self.observations[cut]
+        )
         starts = self._tensor(np.zeros(len(seen), np.bool_))
         return Inputs(seen, self._model.final_masks(seen), starts, state[self._tensor(cut)])
 
@@ -146,12 +152,10 @@ class Lanes:
 
 def _mask_method(envs: Envs) -> Callable[[], Any] | None:
     """`action_masks()` as sb3-contrib's users write it. A game of ours has the same in `info`."""
+    inner: Any = envs.unwrapped
     for layer in layers_of(envs):
-        if layer is game_in(envs):
-            return None
         if hasattr(layer, "action_masks"):
-            return layer.action_masks  # type: ignore[no-any-return]
-        if hasattr(layer, "call") and layer is envs.unwrapped:
-            has_method = all(layer.call("has_wrapper_attr", "action_masks"))
-            return (lambda: np.stack(layer.call("action_masks"))) if has_method else None  # noqa: B023
+            return None if layer is game_in(envs) else layer.action_masks
+    if hasattr(inner, "call") and all(inner.call("has_wrapper_attr", "action_masks")):
+        return lambda: np.stack(inner.call("action_masks"))
     return None

@@ -1,5 +1,8 @@
 """The base of every algorithm: handed envs, a seed and settings, it does one update at a time."""
 
+import inspect
+import math
+import warnings
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
@@ -9,7 +12,16 @@ from pydantic import Field, NonNegativeInt
 from torch import Tensor
 
 from igroteka_agents import names
-from igroteka_agents.envs import MOST_THREADS, BadType, BadValue, Document, Envs, Typed, validate
+from igroteka_agents.envs import (
+    MOST_THREADS,
+    BadType,
+    BadValue,
+    Document,
+    Envs,
+    Typed,
+    check_memory,
+    validate,
+)
 from igroteka_agents.games import Game
 from igroteka_agents.learning import checkpoints, settings, starting
 from igroteka_agents.learning.checkpoints import Notes
@@ -24,6 +36,8 @@ from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Network, Values
 from igroteka_agents.seeds import stream_seed
 from igroteka_agents.values import CountOrZero, Device
+
+_NOT_STATE = "envs", "settings", "seed", "stat", "steps", "scores", "random"
 
 
 class Progress(NamedTuple):
@@ -82,10 +96,12 @@ class Learner:
         self.device = torch_device(arguments.device)
         self.steps = self.updates = 0
         self.scores: list[float] = []
-        self.has_start, self._fit = origin is not None, Fit.of(envs)
+        self.has_start, self._fit = origin is not None, Fit.before_training(envs)
         self.random = np.random.default_rng(stream_seed(self.seed, 0))
         with Generators(stream_seed(self.seed, 0), self.device).swapped_in():
             self.build()
+            if "model" not in vars(self):
+                raise BadType(f"{name}.build must call super().build(), or set self.model")
             if origin is not None:
                 starting.take_over(self.model, origin)
         self._restart()
@@ -97,9 +113,14 @@ class Learner:
         """Make the model, its optimizer and the lanes. Inside, torch's generator is seeded."""
         architecture = starting.architecture_in(self.settings)
         chosen = architecture.network or suited_network(self.envs)
-        envs = getattr(names.network(chosen), "wrap", lambda envs: envs)(self.envs)
+        kind, fields = names.network(chosen), self.Settings.model_fields
+        for key in sorted(names.OF_LAYERS - inspect.signature(kind).parameters.keys()):
+            if getattr(architecture, key) != fields[key].default:
+                raise BadValue(f"{key} would have no effect, as the network {chosen} takes none")
+        envs = getattr(kind, "wrap", lambda envs: envs)(self.envs)
         architecture = architecture.model_copy(update={"network": chosen})
         self.model = Model(envs, architecture, self.values).to(self.device)
+        self._check_memory()
         rules = self.settings.muon_factor, self.settings.max_grad_norm
         self.optimizer = Optimizer(self.model, self.model.heads, *rules)
         self.lanes = Lanes(envs, self.model, self.stat, self.device)
@@ -130,18 +151,25 @@ class Learner:
         return self
 
     def advance(self, remaining: float) -> Progress:
-        """One `update`, with the scales and the learning rate set before it and its steps counted."""
+        """One `update`. Before it the scales and the rate are set, and after it steps counted."""
         before, figures = self.steps, self._prepare(remaining)
         with self._generators.swapped_in():
             logged = self.update(remaining) or {}
-        figures |= {name: float(value) for name, value in logged.items()}
+        for name, value in logged.items():
+            if math.prod(getattr(value, "shape", ())) != 1:
+                raise BadType(f"the figure {name!r} that update returns must be one number")
+            figures[name] = float(value)
         if lanes := vars(self).get("lanes"):
             self.steps += lanes.steps if self.steps == before else 0
             self.scores, lanes.scores, lanes.steps = self.scores + lanes.scores, [], 0
             figures |= lanes.figures()
-            self._fit = self._fit.seeing(self.envs, lanes.observations[..., : self._fit.observation_shape[-1]])
+            self._fit = self._fit.seeing(
+                self.envs, lanes.observations[..., : self._fit.observation_shape[-1]]
+            )
         if self.steps == before and not (lanes and lanes.sampled):
-            raise BadValue(f"{type(self).__name__}.update must step self.lanes, or add to self.steps")
+            raise BadValue(
+                f"{type(self).__name__}.update must step self.lanes, or add to self.steps"
+            )
         scores, self.scores, self.updates = self.scores, [], self.updates + 1
         return Progress(scores, figures)
 
@@ -161,11 +189,16 @@ class Learner:
         self.model.soften(factor)
 
     def state_dict(self) -> dict[str, Any]:
-        """What a checkpoint holds: each attribute that is a number or an array, or has a state."""
-        return checkpoints.states_of(vars(self), skipped=("seed", "steps"))
+        """What a checkpoint holds: the attributes that are plain data, or have a state."""
+        own = {name: x for name, x in vars(self).items() if name not in _NOT_STATE}
+        states, left_out = checkpoints.states_of(own)
+        if left_out and type(self).state_dict is Learner.state_dict:
+            advice = "keep it in tensors, or extend state_dict and load_state_dict"
+            warnings.warn(f"a checkpoint cannot hold {', '.join(left_out)}: {advice}", stacklevel=1)
+        return states
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        checkpoints.put_states(vars(self), state, self.device)
+        checkpoints.restored(vars(self), state, self.device)
 
     def save(self, path: Path, notes: Notes | None = None) -> None:
         checkpoints.save(Path(path), self.state_dict(), self.steps, notes or Notes.blank())
@@ -191,8 +224,19 @@ class Learner:
     def __setattr__(self, name: str, value: Any) -> None:
         settled = "_generators" in vars(self) and name not in vars(self)
         if settled and name in self.Settings.model_fields and value != getattr(self.settings, name):
-            raise BadValue(f"{name} would be ignored here: pass {name}= to a new {type(self).__name__}")
+            raise BadValue(
+                f"{name} would be ignored here: pass {name}= to a new {type(self).__name__}"
+            )
         super().__setattr__(name, value)
+
+    def _check_memory(self) -> None:
+        """Now, and not when its folder has been made."""
+        inputs, widths = self.model.spec.inputs, self.model.architecture.hidden
+        steps = getattr(self.settings, "n_steps", 0) * self.envs.num_envs
+        size = 1 if self.envs.single_observation_space.dtype == np.uint8 else 4
+        check_memory(f"a rollout of {steps:,} steps", steps * inputs * size)
+        rows = min(getattr(self.settings, "batch_size", 0), steps)
+        check_memory(f"a minibatch of {rows:,} steps", 8 * rows * (inputs + sum(widths)))
 
     def _restart(self) -> None:
         """The step count picks the stream, so a resumed run does not meet its episodes again."""
@@ -218,4 +262,4 @@ class Learner:
         """Real observations, on which an export is checked."""
         if "lanes" in vars(self):
             return Sample(self.lanes.observations, self.lanes.inputs.masks, self.lanes.inputs.state)
-        return Sample.of_fresh_games(self.envs)
+        return Sample.of_games(self.envs)

@@ -19,8 +19,6 @@ from igroteka_agents.networks.memory import Memory
 from igroteka_agents.networks.spec import NetworkSpec
 from igroteka_agents.policies.network import Values
 
-_SHARED_KEYS = "hidden", "critic", "activation", "layer_norm", "convolutions", "members"
-
 
 class Inputs(NamedTuple):
     """Each has a row for every lane. For several steps, all but `state` have the step first."""
@@ -55,8 +53,9 @@ class Model(nn.Module):
         self.normalizer = self._input_normalizer(spaces_of(envs)[0])
         self.value_normalizer = Normalizer()
         self.state_size = self._own_state + architecture.memory
-        features = self._try_out().shape[1]
+        features = self._try_out(spaces_of(envs)[0]).shape[1]
         width = architecture.memory
+        check_weights(3 * width * (features + width))
         self.memory = Memory(features, width, spec.outputs) if width else None
 
     @property
@@ -66,7 +65,10 @@ class Model(nn.Module):
         widths = self.spec.outputs, self.spec.choices
         found = [x for x in linears if x.out_features in widths][-1:]
         found += [x for x in linears if x.out_features == 1 and x not in found]
-        return [*getattr(self.network, "heads", found), *[self.memory.head] * bool(self.memory)]  # type: ignore[union-attr]
+        return [
+            *getattr(self.network, "heads", found),
+            *([self.memory.head] if self.memory else []),
+        ]
 
     def forward(self, inputs: Inputs) -> Outputs:
         if self.network.training != torch.is_grad_enabled():  # for dropout and its like
@@ -79,13 +81,17 @@ class Model(nn.Module):
         scaled, own = self.normalizer(observations), state[:, : self._own_state]
         outputs, extras, own = self._think(scaled, masks, starts, own)
         if self.memory is not None:
-            features = _features(scaled, extras).unflatten(0, (len(starts.unbind()), -1))
+            features = torch.unflatten(_features(scaled, extras), 0, (len(starts.unbind()), -1))
             recalled, state = self.memory(features, starts, state[:, self._own_state :])
             outputs = outputs + recalled.flatten(0, 1)
         if self._own_state:
             state = torch.cat([own, state], dim=1) if self.memory else own
         if rows is not None:
-            outputs, masks, extras = outputs[rows], masks[rows], {k: extras[k][rows] for k in extras}
+            outputs, masks, extras = (
+                outputs[rows],
+                masks[rows],
+                {k: extras[k][rows] for k in extras},
+            )
         return Outputs(*self._split(outputs, masks), state, extras)
 
     def final_masks(self, observations: Tensor) -> Tensor:
@@ -109,7 +115,7 @@ class Model(nn.Module):
         if not self._own_state:
             return *self._call(scaled, masks), state
         steps, count = [], len(starts.unbind())
-        by_step = (each.unflatten(0, (count, -1)).unbind() for each in (scaled, masks))
+        by_step = (torch.unflatten(each, 0, (count, -1)).unbind() for each in (scaled, masks))
         for seen, allowed, first in zip(*by_step, starts.unbind(), strict=True):
             steps.append(self._call(seen, allowed, state=state * ~first[:, None]))
             state = steps[-1][1]["state"]
@@ -122,7 +128,7 @@ class Model(nn.Module):
 
     def _split(self, outputs: Tensor, masks: Tensor) -> tuple[Categorical, Tensor]:
         if self.values == "critic":
-            scores, values = outputs.split([self.spec.choices, 1], dim=1)
+            scores, values = torch.split(outputs, [self.spec.choices, 1], dim=1)
             return Categorical(scores, masks, self.spec.action_sizes), values[:, 0]
         distribution = Categorical(outputs, masks, self.spec.action_sizes)
         if self.values == "none" or torch.is_grad_enabled():  # only targets need the best score
@@ -139,10 +145,11 @@ class Model(nn.Module):
         return InputNormalizer(spec.inputs, self._rows, unscaled, factor, unit, floor)
 
     @torch.no_grad()
-    def _try_out(self) -> Tensor:
+    def _try_out(self, space: Any) -> Tensor:
         """Refuse a network that does not keep the contract; return what a memory would read."""
         spec, lanes = self.spec, 3
-        scaled, masks = torch.zeros(lanes, *spec.observation_shape), torch.ones(lanes, spec.choices)
+        seen = torch.tensor(np.zeros((lanes, *space.shape)).clip(space.low, space.high)).float()
+        scaled, masks = self.normalizer(self.view(seen)), torch.ones(lanes, spec.choices)
         state = {"state": torch.zeros(lanes, self._own_state)} if self._own_state else {}
         self.network.eval()
         outputs, extras = self._call(scaled, masks.bool(), **state)
@@ -172,21 +179,26 @@ def suited_network(envs: Envs) -> str:
 
 
 def _network(spec: NetworkSpec, architecture: Architecture) -> nn.Module:
-    """It is given those of our keys that it has a parameter for, and all of `network_settings`."""
+    """It is given the keys of layers that it has a parameter for, and `network_settings`."""
     name, own = str(architecture.network), architecture.network_settings
-    kind = names.network(name)
+    kind, foreign = names.network(name), names.is_foreign(name)
     parameters = inspect.signature(kind).parameters
-    keys = architecture.model_dump(include={*_SHARED_KEYS}, exclude_none=True)
-    for key in {"convolutions", "members"} & keys.keys() - parameters.keys():
-        raise BadValue(f"{key} need the {'set' if key == 'members' else 'cnn'} network, not {name}")
+    wanted = names.OF_LAYERS & parameters.keys()
+    given = architecture.model_dump(include=wanted, exclude_defaults=foreign) | own
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         refuse_unknown(own, tuple(parameters)[1:], f"setting of {name}")
-    given = {key: x for key, x in keys.items() if key in parameters and name in names.NETWORKS} | own
-    if name in names.NETWORKS:
+    if not foreign:
         with torch.device("meta"):  # it takes no memory
             check_weights(sum(each.numel() for each in kind(spec, **given).parameters()))
     if not isinstance(network := kind(spec, **given), nn.Module):
         raise BadType(f"the network {name} must be a torch.nn.Module, not {network!r}")
+    for each in [*inspect.signature(network.forward).parameters.values()][1:]:
+        needed = each.default is each.empty and each.kind is each.POSITIONAL_OR_KEYWORD
+        if needed and each.name not in ("masks", "state" * hasattr(network, "state_size")):
+            raise BadType(
+                f"{name}.forward takes {each.name!r}; after the observations it can have only "
+                "`masks`, and with a state_size `state`"
+            )
     return network
 
 

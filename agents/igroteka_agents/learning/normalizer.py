@@ -33,7 +33,7 @@ class Normalizer(nn.Module):
         return (values - self.mean) / self.spread
 
     def restore(self, normalized: Tensor) -> Tensor:
-        return normalized * self.spread + self.mean
+        return torch.addcmul(self.mean, normalized, self.spread)
 
     @torch.no_grad()
     def observe(self, values: Tensor) -> None:
@@ -74,11 +74,12 @@ class InputNormalizer(Normalizer):
         self.refresh()
 
     def forward(self, values: Tensor) -> Tensor:
-        flat = values.flatten(1)
-        if flat.dtype == torch.float32:
-            return torch.addcmul(self.offset, flat, self.scale).view_as(values)
-        scaled = flat.float().mul_(self.scale)
-        return (scaled.add_(self.offset) if self.mean.numel() else scaled).view_as(values)
+        if values.ndim > 2:
+            return self.forward(values.flatten(1)).view_as(values)
+        if values.dtype == torch.float32:
+            return torch.addcmul(self.offset, values, self.scale)
+        scaled = values.float().mul_(self.scale)
+        return scaled.add_(self.offset) if self.mean.numel() else scaled
 
     def observe(self, values: Tensor) -> None:
         super().observe(values.flatten(1)[:, ~self._unscaled].float())

@@ -19,7 +19,9 @@ BETAS, EPSILON = (0.9, 0.999), 1e-5
 
 class Diverged(BadValue):
     def __init__(self) -> None:
-        super().__init__("training has diverged: lower the learning rate, or look for NaN in the env")
+        super().__init__(
+            "training has diverged: lower the learning rate, or look for NaN in the env"
+        )
 
 
 class Optimizer(nn.Module):
@@ -45,7 +47,9 @@ class Optimizer(nn.Module):
         self._sizes = [each.numel() for each in self._all]
         self._adam = slice(sum(self._sizes[: len(self._matrices)]), None)
         self._weights = nn.utils.parameters_to_vector(self._all).detach()
-        for each, weights in zip(self._all, self._weights.split_with_sizes(self._sizes), strict=True):
+        for each, weights in zip(
+            self._all, self._weights.split_with_sizes(self._sizes), strict=True
+        ):
             each.data = weights.view_as(each)
         self.register_buffer("first", torch.zeros_like(self._weights))
         self.register_buffer("second", torch.zeros_like(self._weights[self._adam]))
@@ -75,7 +79,9 @@ class Optimizer(nn.Module):
 
         self.first[muon].lerp_(gradient[muon], 1 - MOMENTUM)
         gradient[muon].lerp_(self.first[muon], MOMENTUM)  # Nesterov's look ahead
-        for matrix, piece in zip(self._matrices, gradient.split_with_sizes(self._sizes), strict=False):
+        for matrix, piece in zip(
+            self._matrices, gradient.split_with_sizes(self._sizes), strict=False
+        ):
             direction = orthogonalized(piece.view(len(matrix), -1))
             stretch = math.sqrt(max(1, direction.shape[0] / direction.shape[1]))
             matrix.sub_(direction.reshape(matrix.shape), alpha=self.rate * self._factor * stretch)

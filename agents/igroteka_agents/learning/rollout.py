@@ -13,7 +13,7 @@ from igroteka_agents.learning.model import Inputs
 
 
 class Batch(SimpleNamespace):
-    """`inputs` for the model, and a row of each of the rollout's columns for each of its outputs."""
+    """`inputs` for the model, and each of the rollout's columns, with a row for each output."""
 
     inputs: Inputs
 
@@ -83,8 +83,12 @@ def lambda_returns(rollout: Rollout, last_values: Tensor, gamma: float, lam: flo
     """
     discounts = gamma * ~rollout["ended"]
     next_values = torch.cat([rollout["values"][1:], last_values[None]])
-    returns = rollout["rewards"] + gamma * rollout["final_values"] + (1 - lam) * discounts * next_values
+    returns = (
+        rollout["rewards"] + gamma * rollout["final_values"] + (1 - lam) * discounts * next_values
+    )
     later = last_values
-    for now, share in zip(reversed(returns.unbind()), reversed((lam * discounts).unbind()), strict=True):
+    for now, share in zip(
+        reversed(returns.unbind()), reversed((lam * discounts).unbind()), strict=True
+    ):
         later = now.addcmul_(share, later)
     return returns

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt
 
 from igroteka_agents import names
-from igroteka_agents.envs import Typed, as_known
+from igroteka_agents.envs import BadValue, Typed, as_known
 from igroteka_agents.limits import MOST_LAYERS
 from igroteka_agents.values import (
     Activation,
@@ -47,6 +47,8 @@ class Imitation(Typed):
 
 
 def _network_name(given: Any) -> Any:
+    if callable(given) and not isinstance(given, type):
+        raise BadValue("give the network's class, and its arguments as network_settings")
     return as_known(names.name_of(given), names.NETWORKS)
 
 

@@ -19,6 +19,7 @@ from igroteka_agents.policies.files import read_network
 from igroteka_agents.policies.network import Network
 
 WARM_UP = 50  # updates, over which the learning rate rises from nothing
+RATE_SHARE = 0.1  # of the rate for random weights, whose noise would undo a good policy
 
 
 def read_start(start: Any, envs: Envs) -> Network:
@@ -42,10 +43,15 @@ def adopted(learner: Any, origin: Network, given: dict[str, Any], kept: Containe
     if weights.values not in (learner.values, "none"):
         kinds = {"q": "Q-values", "critic": "a critic", "none": "no values"}
         raise BadValue(f"the start has {kinds[weights.values]}, and {learner.__name__} has not")
+    if weights.read_raw_numbers and "ignore" in kept:  # its file has zeros for what it ignored
+        own["ignore"] = given["ignore"]
     asked = validate(Architecture, own | {k: given[k] for k in own if k in kept}, "the settings")
     for key, value in asked.model_dump().items():
         if value != own[key]:
             raise BadValue(f"the start has {key} = {own[key]!r}, so it cannot be {value!r}")
+    rate = given.get("learning_rate", learner.Settings.model_fields["learning_rate"].default)
+    if "learning_rate" not in kept:
+        own["learning_rate"] = float(f"{rate * RATE_SHARE:.12g}")
     return given | own | ({} if "samples" in kept else {"samples": origin.header.samples})
 
 
@@ -56,8 +62,10 @@ def take_over(model: Model, origin: Network) -> None:
     if weights.read_raw_numbers:
         model.normalizer.set(mean=0, spread=1)
     for name, array in weights.arrays.items():
+        if weights.read_raw_numbers and array.ndim == 2 and array.shape[1] > state[name].shape[1]:
+            array = array[:, array.any(axis=0)]
         if name not in state or array.shape[1:] != state[name].shape[1:]:
-            raise BadValue(f"the start's {name} does not fit this network: was its code changed?")
+            raise BadValue(f"the start's {name} does not fit: was the code changed, or `ignore`?")
         rows = state[name][: len(array)] if array.ndim else state[name]
         rows.copy_(torch.tensor(array))
     model.normalizer.refresh()
@@ -65,7 +73,7 @@ def take_over(model: Model, origin: Network) -> None:
         for layer in getattr(getattr(model.network, "encoder", None), "layers", ())[:1]:
             layer.weight /= model.normalizer.scale[model.network.unscaled.start]
         for each in model.heads[0].parameters():
-            each /= getattr(model.network, "gain", 1)
+            each.div_(getattr(model.network, "gain", 1))
 
 
 def hold_outputs(model: Model) -> bool:
@@ -93,7 +101,7 @@ def _hold_inputs(
     now = model.normalizer
     for layer, gain in readers:
         weight = layer.weight[:, -len(mean) :]
-        layer.bias += gain * weight @ ((now.mean - mean) / spread)
+        layer.bias.add_(gain * weight @ ((now.mean - mean) / spread))
         weight *= now.spread / spread
 
 

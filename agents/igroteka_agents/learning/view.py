@@ -9,7 +9,17 @@ import torch
 from gymnasium.spaces import Box
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadType, BadValue, Env, Envs, spaces_of, action_sizes, as_known, game_in, refuse_unknown
+from igroteka_agents.envs import (
+    BadType,
+    BadValue,
+    Env,
+    Envs,
+    action_sizes,
+    as_known,
+    game_in,
+    refuse_unknown,
+    spaces_of,
+)
 from igroteka_agents.learning.settings import Window
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
@@ -52,12 +62,14 @@ def shown_places(spec: NetworkSpec, ignored: Sequence[str]) -> Any:
 
 
 class View(nn.Module):
-    """Leaves out the `ignored` parts, and cuts a `window` from the picture. `spec` is the result."""
+    """Drops the `ignored` parts, and cuts a `window` from the picture. `spec` is what is left."""
 
     def __init__(self, whole: NetworkSpec, ignored: Sequence[str], window: Window | None) -> None:
         super().__init__()
         shown = shown_places(whole, ignored)
-        picture, members = (x if x and shown[x.part].all() else None for x in (whole.picture, whole.members))
+        picture, members = (
+            x if x and shown[x.part].all() else None for x in (whole.picture, whole.members)
+        )
         self.shown, self._window, self._picture = shown, window, picture
         before, after = shown.copy(), np.zeros_like(shown)
         if window is not None:
@@ -75,7 +87,9 @@ class View(nn.Module):
             shape, layout = (place[-1],), {k: x for k, x in parts.items() if x.stop > x.start}
         elif window is not None:
             shape, members = (window.side, window.side, *shape[2:]), None
-        picture, members = (x and dataclasses.replace(x, start=place[x.start]) for x in (picture, members))
+        picture, members = (
+            x and dataclasses.replace(x, start=place[x.start]) for x in (picture, members)
+        )
         self.spec = NetworkSpec(shape, layout, whole.action_sizes, whole.outputs, picture, members)
 
     @property
@@ -84,7 +98,7 @@ class View(nn.Module):
 
     def forward(self, observations: Tensor) -> Tensor:
         if not self._changes:
-            return observations.reshape(-1, *self.spec.observation_shape)
+            return observations if observations.ndim > 1 else observations[:, None]
         flat = observations.flatten(1)
         pieces = [flat[:, part] for part in self._before]
         if self._window is not None and self._picture is not None:
@@ -105,7 +119,9 @@ def _cut(images: Tensor, window: Window, picture: Block) -> Tensor:
     down = images[..., window.channel].gather(2, column)[..., 0].argmax(dim=1)
     offsets = torch.arange(side, device=images.device) - side // 2
     ys, xs = (down[:, None] + offsets)[:, :, None], (across[:, None] + offsets)[:, None]
-    places = (lanes[:, None, None] * rows + ys.clamp(0, rows - 1)) * columns + xs.clamp(0, columns - 1)
+    places = (lanes[:, None, None] * rows + ys.clamp(0, rows - 1)) * columns + xs.clamp(
+        0, columns - 1
+    )
     outside = (ys < 0) | (ys >= rows) | (xs < 0) | (xs >= columns)
     cut = images.reshape(-1, channels).index_select(0, places.flatten())
     return cut.view(-1, side, side, channels).masked_fill(outside[..., None], OUTSIDE)

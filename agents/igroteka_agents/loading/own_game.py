@@ -20,10 +20,10 @@ from igroteka_agents.envs import (
     validate,
 )
 from igroteka_agents.games import Game
-from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.loading.specs import policy_file
 from igroteka_agents.policies.files import read_policy
+from igroteka_agents.policies.fit import Fit
+from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.policies.mixture import Mixture
 from igroteka_agents.policies.network import Network
 from igroteka_agents.sb3.naming import NamedModel
@@ -40,7 +40,9 @@ def own_options(
 
     Envs that are made inside read the files of those policies as they were.
     """
-    games = {spec_name(x): game for x in specs if x is not None and (game := game_of_policy(task, x))}
+    games = {
+        spec_name(x): game for x in specs if x is not None and (game := game_of_policy(task, x))
+    }
     if not games:
         yield dict(given)
         return

@@ -22,8 +22,8 @@ from igroteka_agents.envs import (
     suggestion,
 )
 from igroteka_agents.policies.builtin import bot_policy, random_policy
-from igroteka_agents.policies.interface import Factory, Policy, Spec, NetworkPolicy, spec_name
 from igroteka_agents.policies.files import POLICY_FILE, aid_of, read_policy, shipped_for
+from igroteka_agents.policies.interface import Factory, NetworkPolicy, Policy, Spec, spec_name
 from igroteka_agents.sb3.naming import NamedModel
 
 _FACTORY = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")

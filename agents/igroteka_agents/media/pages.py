@@ -7,7 +7,7 @@ from string import Template
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.media.tables import as_html
-from igroteka_agents.storage.writing import check_picture, picture_write
+from igroteka_agents.storage.writing import check_picture, picture_write, sealed
 
 SUFFIXES = (".html", ".htm")
 
@@ -48,4 +48,4 @@ def check_page(path: Path) -> None:
 
 def write_page(path: Path, whole_page: str) -> None:
     with picture_write(path) as file:
-        file.write(whole_page.encode())
+        file.write(sealed(whole_page.encode()))

@@ -130,7 +130,9 @@ def _seat(
         "rewards": _brief(np.append(0, rewards)),
         "returns": _brief(np.append(0, rewards).cumsum()),
         "stats": {name: _brief(column) for name, column in stats.items()},
-        "chances": [np.nan_to_num(1000 * x.probabilities).round().astype(int).tolist() for x in estimates],
+        "chances": [
+            np.nan_to_num(1000 * x.probabilities).round().astype(int).tolist() for x in estimates
+        ],
         "values": _brief(values),
         "sights": sheet.sights_of(lane),
         "marks": marks(rewards, stats),

@@ -19,9 +19,10 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
-from igroteka_agents.seeds import MAX_SEED
 from igroteka_agents.games import changed_options
 from igroteka_agents.limits import MOST_PAGE_STEPS
+from igroteka_agents.loading.own_game import own_options
+from igroteka_agents.loading.specs import default_spec, load_policy
 from igroteka_agents.media.player import Seat
 from igroteka_agents.media.rollouts import (
     Rollout,
@@ -30,9 +31,8 @@ from igroteka_agents.media.rollouts import (
     file_steps,
     show_in_window,
 )
-from igroteka_agents.policies.interface import Spec, NetworkPolicy, Estimates, spec_name
-from igroteka_agents.loading.specs import default_spec, load_policy
-from igroteka_agents.loading.own_game import own_options
+from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Spec, spec_name
+from igroteka_agents.seeds import MAX_SEED
 from igroteka_agents.storage.archives import check_replaceable
 from igroteka_agents.storage.writing import Place, path_of
 

@@ -50,11 +50,11 @@ class Afterstate(nn.Module):
 
     def forward(self, observations: Tensor, masks: Tensor) -> tuple[Tensor, Extras]:
         rows = observations.reshape(-1, self.rows, self._width)
-        scores, features = self.actor(rows)
-        outputs = scores[..., 0] * self.gain
+        scores, features = self.actor(observations.reshape(-1, self._width))
+        outputs = scores.view(-1, self.rows) * self.gain
         if self.critic is not None:
             best = torch.where(masks, outputs.detach(), -math.inf).max(dim=1).indices
-            places = best[:, None, None].expand(-1, 1, self._width)
-            read = rows.mean(dim=1) if self._reads_mean else rows.gather(1, places)[:, 0]
+            places = best.view(-1, 1, 1).repeat(1, 1, self._width)
+            read = rows.mean(dim=1) if self._reads_mean else rows.gather(1, places).flatten(1)
             outputs = torch.cat([outputs, self.critic(read)[0]], dim=1)
-        return outputs, {"features": features}
+        return outputs, {"features": features.view(-1, self.rows, self.actor.head.in_features)}

@@ -24,7 +24,7 @@ class Memory(nn.Module):
             state = state * going_on
             gates, new = seen.split(sizes, dim=1)
             held_gates, held_new = self.from_state(state).split(sizes, dim=1)
-            reset, keep = torch.sigmoid(gates + held_gates).split(self.width, dim=1)
+            reset, keep = torch.split(torch.sigmoid(gates + held_gates), self.width, dim=1)
             state = torch.lerp(torch.tanh(torch.addcmul(new, reset, held_new)), state, keep)
             states.append(state)
         return self.head(torch.stack(states)), state

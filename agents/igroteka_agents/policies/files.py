@@ -12,12 +12,11 @@ from igroteka_agents.envs import BadType, BadValue, Env, Envs, address, aids, na
 from igroteka_agents.policies.graph import Graph
 from igroteka_agents.policies.layered import Layered
 from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture
-from igroteka_agents.policies.network import POLICY_FORMAT, Header, Network
+from igroteka_agents.policies.network import POLICY_FORMAT, STORED, Header, Network
 from igroteka_agents.storage.archives import Arrays, has_format, read_archive
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 POLICY_FILE = "policy.npz"  # in a run folder
-STORED = "a stored policy"  # as the benchmark names that aid
 
 
 def read_policy(path: Path) -> Network | Mixture:

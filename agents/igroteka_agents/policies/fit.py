@@ -8,7 +8,13 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, action_sizes, game_in, spaces_of
 from igroteka_agents.limits import MOST_NUMBERS
-from igroteka_agents.policies.wrappers import Wrapper, are_the_games_own, known_wrappers, unknown_wrappers
+from igroteka_agents.policies.wrappers import (
+    Wrapper,
+    are_the_games_own,
+    change_first_observations,
+    known_wrappers,
+    unknown_wrappers,
+)
 
 CHECKED_STEPS = 32  # at first, and then one in so many, under a wrapper that we do not know
 UNNAMED = "an environment without an id"
@@ -35,16 +41,26 @@ class Fit(Document):
             wrappers=known_wrappers(envs),
         )
 
+    @classmethod
+    def before_training(cls, envs: Envs) -> "Fit":
+        """A game of ours can be asked later what it showed. Another env is tried now."""
+        fit = cls.of(envs)
+        changes = not (fit.wrappers or game_in(envs)) and change_first_observations(envs)
+        return fit.model_copy(update={"wrappers": unknown_wrappers(envs)}) if changes else fit
+
     def seeing(self, envs: Envs, observations: Any) -> "Fit":
         """With the wrappers as they stand, now that these observations have come out of them."""
-        known, unknown = known_wrappers(envs), unknown_wrappers(envs)
-        changes = unknown and not known and (self.wrappers or not are_the_games_own(envs, observations))
-        return self.model_copy(update={"wrappers": unknown if changes else known})
+        wrappers, unknown = known_wrappers(envs), unknown_wrappers(envs)
+        if unknown and not wrappers:
+            changes = self.wrappers or (game_in(envs) and not are_the_games_own(envs, observations))
+            wrappers = unknown if changes else []
+        return self.model_copy(update={"wrappers": wrappers})
 
     def watch(self, envs: Env | Envs, source: object) -> Callable[[Any], None]:
         """`check` now. Returns the check of what the policy is then shown."""
         self.check(envs, source)
-        unknown, calls = [] if self.wrappers else unknown_wrappers(envs), itertools.count()
+        unknown = unknown_wrappers(envs) if game_in(envs) and not self.wrappers else []
+        calls = itertools.count()
 
         def check(observations: Any) -> None:
             call = next(calls)
@@ -71,7 +87,9 @@ class Fit(Document):
                         f"{source}: was trained with the option {name}={value!r}, "
                         f"but this environment has {name}={given!r}"
                     )
-        self._check_wrappers(here.wrappers or (unknown_wrappers(envs) if self.wrappers else []), source)
+        self._check_wrappers(
+            here.wrappers or (unknown_wrappers(envs) if self.wrappers else []), source
+        )
         if self._shapes != here._shapes:
             raise BadValue(f"{source}: is for {self._shapes}, but this task has {here._shapes}")
 

@@ -4,6 +4,7 @@ import functools
 import math
 import os
 import textwrap
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, Self
 
@@ -49,25 +50,28 @@ class Graph(Network):
     def of(cls, header: Header, proto: Any, weights: Arrays) -> Self:
         arrays = {GRAPH: np.frombuffer(proto.SerializeToString(), np.uint8), **weights}
         if (size := sum(each.nbytes for each in arrays.values())) > MOST_UNPACKED_BYTES:
-            raise BadValue(f"it takes {size >> 20:,} MB, and the limit is {MOST_UNPACKED_BYTES >> 20}")
-        return cls(header, arrays)
+            raise BadValue(
+                f"it takes {size >> 20:,} MB, and the limit is {MOST_UNPACKED_BYTES >> 20}"
+            )
+        graph = cls(header, arrays)
+        graph.learned_at = time.time()
+        return graph
 
     def forward(
         self, observations: NDArray[Any], masks: NDArray[Any], state: Floats
     ) -> tuple[Floats, Callable[[], Floats | None]]:
         (session, types), lanes = self._session, len(observations)
-        given = {
-            "observations": np.reshape(observations, (lanes, *self.header.fit.observation_shape)),
-            "masks": np.broadcast_to(masks, (lanes, self._choices)) if "masks" in types else None,
-            "state": state,
-        }
+        seen = np.asarray(observations).reshape(lanes, *self.header.fit.observation_shape)
+        if "masks" in types and np.shape(masks) != (lanes, self._choices):
+            masks = np.broadcast_to(masks, (lanes, self._choices))
+        given = {"observations": seen, "masks": masks, "state": state}
         feed = {name: np.ascontiguousarray(given[name], kind) for name, kind in types.items()}
         try:
             scores, values, *after = session.run(OUTPUTS[: 2 + bool(self.state_size)], feed)
         except Exception as error:  # the runtime's errors share no base
             raise BadValue(f"its graph cannot be played: {_brief(error)}") from None
-        wanted = (lanes, self._choices), (lanes,), *[state.shape] * len(after)
-        if tuple(getattr(each, "shape", None) for each in (scores, values, *after)) != wanted:
+        wanted = [(lanes, self._choices), (lanes,), *[state.shape] * len(after)]
+        if [getattr(each, "shape", None) for each in (scores, values, *after)] != wanted:
             raise BadValue("its graph does not give a score for each choice, a value and a state")
         if after:
             state[:] = after[0]
@@ -82,7 +86,7 @@ class Graph(Network):
 
     @functools.cached_property
     def _session(self) -> tuple[Any, dict[str, Any]]:
-        """With the type of each input. On one thread a lane's outputs do not depend on its batch."""
+        """With the type of each input. On one thread, a lane's outputs are so in any batch."""
         options = runtime().SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
@@ -113,12 +117,12 @@ def _checked(data: bytes) -> bytes:
         if isinstance(part, onnx.NodeProto) and part.domain not in ("", "ai.onnx"):
             raise BadValue(f"its graph has an operator of {part.domain!r}, which is not ONNX's own")
     for part in _parts(onnx.shape_inference.infer_shapes(model, data_prop=True)):
-        if isinstance(part, onnx.TensorShapeProto):
-            if math.prod(max(each.dim_value, 1) for each in part.dim) > MOST_WEIGHTS:
-                raise BadValue(f"its graph has an array of more than {MOST_WEIGHTS:,} numbers")
-        elif isinstance(part, onnx.TensorProto) and part.data_type == part.FLOAT:
-            if np.isnan(onnx.numpy_helper.to_array(part)).any():
-                raise BadValue("has weights that are not finite")
+        sizes = part.dim if isinstance(part, onnx.TensorShapeProto) else ()
+        if math.prod(max(each.dim_value, 1) for each in sizes) > MOST_WEIGHTS:
+            raise BadValue(f"its graph has an array of more than {MOST_WEIGHTS:,} numbers")
+        floats = isinstance(part, onnx.TensorProto) and part.data_type == part.FLOAT
+        if floats and np.isnan(onnx.numpy_helper.to_array(part)).any():
+            raise BadValue("has weights that are not finite")
     return data
 
 

@@ -49,7 +49,14 @@ class Layered(Network):
             if array.dtype != np.float32:
                 raise BadValue(f"{name} must be float32, not {array.dtype}")
         self._embedding = left.pop("embedding", None)
-        prefixes = "", "convolution_", "memory_", "critic_", "critic_memory_", f"{layout.architecture}_"
+        prefixes = (
+            "",
+            "convolution_",
+            "memory_",
+            "critic_",
+            "critic_memory_",
+            f"{layout.architecture}_",
+        )
         found = (_take_layers(left, prefix) for prefix in prefixes)
         self.layers, self._convolutions, memory, valuing, recall, self.own_layers = found
         if left or len(memory) not in (0, len(Memory._fields)) or len(recall) > bool(valuing):
@@ -91,7 +98,7 @@ class Layered(Network):
             "activation": layout.activation,
             "hidden": [len(layer.bias) for layer in actor[:-1]],
         }
-        layers = {}
+        layers: dict[str, Layer] = {}
         if critic and layout.critic_reads == "features":
             actor[-1] = _side_by_side(actor[-1], critic.layers[0])
         elif critic:
@@ -102,8 +109,16 @@ class Layered(Network):
         layers |= _as_stack("network.actor", actor)
         if memory := self._memory:
             architecture["memory"] = self.state_size
-            head = _side_by_side(memory.recall, critic.recall) if critic and critic.recall else memory.recall
-            layers |= {"memory.from_inputs": memory.seen, "memory.from_state": memory.held, "memory.head": head}
+            head = (
+                _side_by_side(memory.recall, critic.recall)
+                if critic and critic.recall
+                else memory.recall
+            )
+            layers |= {
+                "memory.from_inputs": memory.seen,
+                "memory.from_state": memory.held,
+                "memory.head": head,
+            }
         arrays = {f"{name}.weight": layer.weight.T for name, layer in layers.items()}
         arrays |= {f"{name}.bias": layer.bias for name, layer in layers.items()}
         self._add_encoder(architecture, arrays)
@@ -112,9 +127,14 @@ class Layered(Network):
     def _add_encoder(self, architecture: dict[str, Any], arrays: Arrays) -> None:
         if (picture := self.layout.picture) is None:
             return
-        is_set, pairs = self.layout.architecture == "set", zip(self._convolutions, self.layout.strides, strict=True)
+        is_set, pairs = (
+            self.layout.architecture == "set",
+            zip(self._convolutions, self.layout.strides, strict=True),
+        )
         sizes = [{"channels": len(x.bias), "size": len(x.weight), "stride": n} for x, n in pairs]
-        architecture |= {"members": [x["channels"] for x in sizes]} if is_set else {"convolutions": sizes}
+        architecture |= (
+            {"members": [x["channels"] for x in sizes]} if is_set else {"convolutions": sizes}
+        )
         architecture["window"] = picture.window and picture.window.model_dump()
         for place, (weight, bias) in enumerate(self._convolutions):
             kernel = weight[0, 0].T if is_set else weight.transpose(3, 2, 0, 1)
@@ -166,13 +186,18 @@ class Layered(Network):
         if (self._critic is None) != (self.layout.critic_reads is None):
             raise BadValue("its critic and critic_reads do not fit each other")
         if self._critic is not None:
-            self._critic.check(widths[-2 if self.layout.critic_reads == "features" else 0], int(state))
+            self._critic.check(
+                widths[-2 if self.layout.critic_reads == "features" else 0], int(state)
+            )
         return int(state)
 
     def _check_encoder(self) -> int:
         """Return how many numbers `_inputs` gives."""
         layout, picture = self.layout, self.layout.picture
-        numbers, coded = math.prod(self.header.fit.observation_shape), bool(picture and picture.codes)
+        numbers, coded = (
+            math.prod(self.header.fit.observation_shape),
+            bool(picture and picture.codes),
+        )
         if (
             (layout.architecture in ("cnn", "set")) != (picture is not None)
             or len(self._convolutions) != (len(layout.strides) if picture else 0)

@@ -14,7 +14,7 @@ from pydantic import Field
 
 from igroteka_agents.envs import BadValue, Document, Env, Envs, spaces_of
 from igroteka_agents.policies.choosing import in_space, sample
-from igroteka_agents.policies.interface import Policy, NetworkPolicy, Estimates, check_lanes
+from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy, check_lanes
 from igroteka_agents.policies.network import Header, Network, noise_of, with_layers_apart
 from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
@@ -82,7 +82,9 @@ class Mixture:
             order = np.concatenate([lanes for lanes, _ in last]).argsort()
             probabilities, values = zip(*(estimates() for _, estimates in last), strict=True)
             known = all(each is not None for each in values)
-            return Estimates(np.vstack(probabilities)[order], np.hstack(values)[order] if known else None)
+            return Estimates(
+                np.vstack(probabilities)[order], np.hstack(values)[order] if known else None
+            )
 
         return NetworkPolicy(policy, all_estimates)
 

@@ -3,6 +3,7 @@
 import abc
 import copy
 import functools
+import math
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, JsonValue
 
-from igroteka_agents.envs import RELEASE, Document, Env, Envs, game_in, spaces_of
+from igroteka_agents.envs import RELEASE, Document, Env, Envs, aids, game_in, spaces_of
 from igroteka_agents.games import Game
 from igroteka_agents.limits import MOST_NUMBERS
 from igroteka_agents.policies.choosing import best, in_space, masked, probabilities, sample
@@ -25,6 +26,7 @@ Floats = NDArray[np.float32]
 Noise = Callable[[int], NDArray[Any]]  # so many uniform numbers for each lane
 Values = Literal["critic", "q", "none"]  # a further output; the best score; or there are none
 
+STORED = "a stored policy"  # as the benchmark names that aid
 _OF_LAYERS = "architecture", "activation", "picture", "strides", "critic_reads"
 
 
@@ -68,6 +70,7 @@ class Network(abc.ABC):
     header: Header
     arrays: Arrays
     state_size: int
+    learned_at = math.inf  # the time of its export; the time of a file is noted by its reader
 
     @abc.abstractmethod
     def forward(
@@ -91,19 +94,24 @@ class Network(abc.ABC):
         return best(scores, sizes)
 
     def act(
-        self, observations: NDArray[Any], masks: NDArray[Any], state: Floats, noise: Noise
+        self, observations: Any, masks: Any, state: Floats, noise: Noise, idle: Any = None
     ) -> tuple[NDArray[np.int64], Callable[[], Estimates]]:
-        """The choices, and the way to what it made of them."""
+        """The choices, and the way to what it made of them. Any will do in the `idle` lanes."""
         with np.errstate(over="ignore", invalid="ignore"):
-            scores, values = self.forward(observations, masks, state)
-            scores = np.nan_to_num(scores)
+            if idle is not None and 0 < np.count_nonzero(idle) < len(idle) == len(observations):
+                scores, values = self._forward_in(~idle, observations, masks, state)
+            else:
+                scores, values = self.forward(observations, masks, state)
+            scores = scores if np.isfinite(scores).all() else np.nan_to_num(scores)
             estimates = functools.partial(self._estimates, scores, masks, values)
             return self.choose(scores, masks, noise), estimates
 
     def __call__(self, envs: Env | Envs, source: object = "the network") -> Policy:
+        aids.note(STORED, self.learned_at)
         check = self.header.fit.watch(envs, source)
         state, noise = self.blank_state(getattr(envs, "num_envs", 1)), noise_of(envs)
-        space = spaces_of(envs)[1]
+        space, game = spaces_of(envs)[1], game_in(envs)
+        own_lanes = getattr(game, "player_lanes", slice(None))
         last: list[Callable[[], Estimates]] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
@@ -111,7 +119,8 @@ class Network(abc.ABC):
             if state.size:
                 check_lanes(observations, len(state))
                 state[starts] = 0
-            choices, *last[:] = self.act(observations, masks, state, noise)
+            idle = game.batch.parked()[own_lanes] if game else None
+            choices, *last[:] = self.act(observations, masks, state, noise, idle)
             return in_space(choices, space)
 
         return NetworkPolicy(policy, lambda: last[0](), self)
@@ -123,6 +132,21 @@ class Network(abc.ABC):
 
     def save(self, path: str | PathLike[str]) -> None:
         write_archive(Path(path), POLICY_FORMAT, self.header, self.arrays)
+
+    def _forward_in(self, lanes: Any, observations: Any, masks: Any, state: Floats) -> Any:
+        """An evaluation spends most of its steps on its last few games."""
+
+        def spread(rows: Any) -> Any:
+            whole = np.zeros((len(lanes), *rows.shape[1:]), rows.dtype)
+            whole[places] = rows
+            return whole
+
+        places = lanes.nonzero()[0]
+        held = state[places] if state.size else state[: len(places)]
+        scores, values = self.forward(observations.take(places, 0), masks.take(places, 0), held)
+        if state.size:
+            state[places] = held
+        return spread(scores), lambda: None if (found := values()) is None else spread(found)
 
     def _estimates(self, scores: Floats, masks: Any, values: Callable[[], Any]) -> Estimates:
         scores = masked(scores, masks) if self.header.masks else scores

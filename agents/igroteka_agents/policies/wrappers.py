@@ -1,5 +1,6 @@
 """The wrappers around an env that change what a policy observes."""
 
+import dis
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -10,6 +11,7 @@ from gymnasium.vector import AsyncVectorEnv, VectorObservationWrapper
 
 from igroteka_agents.envs import Document, Env, Envs, game_in
 
+_ARITHMETIC = "BINARY_OP", "UNARY_NEGATIVE"
 _ONLY_REARRANGE = "FlattenObservation", "ReshapeObservation", "DtypeObservation"
 
 
@@ -22,7 +24,7 @@ class Wrapper(Document):
     def of(cls, layer: Any) -> "Wrapper":
         name, fields = type(layer).__name__, vars(layer)
         if "Transform" in name and "func" in fields:
-            name += f"({getattr(layer.func, '__name__', '')})"
+            name += f"({_outline(layer.func)})"
         if not hasattr(running := fields.get("obs_rms"), "var"):
             return cls(name=name)
         mean, spread = (np.ravel(x).tolist() for x in (running.mean, np.sqrt(running.var)))
@@ -56,17 +58,36 @@ def known_wrappers(envs: Env | Envs) -> list[Wrapper]:
 
 
 def unknown_wrappers(envs: Env | Envs) -> list[Wrapper]:
-    """A user's own, around a game of ours, which can only be told by what comes out of them."""
-    libraries = "gymnasium.", "igroteka"
-    own = (x for x in _all_layers(envs) if not type(x).__module__.startswith(libraries))
-    return [Wrapper.of(layer) for layer in own if not _changes(layer)] if game_in(envs) else []
+    """A user's own, which can only be told by what comes out of them."""
+    return [Wrapper.of(layer) for layer in _users_layers(envs)]
 
 
 def are_the_games_own(envs: Env | Envs, observations: Any) -> bool:
     game: Any = game_in(envs)
     own = game.batch.look().observations[getattr(game, "player_lanes", slice(None))]
-
     return np.array_equal(own.ravel(), np.ravel(observations))
+
+
+def change_first_observations(envs: Env | Envs) -> bool:
+    """Whether the user's own do, around another library's env. This resets it."""
+    pairs = ((layer.reset(seed=0), layer.env.reset(seed=0)) for layer in _users_layers(envs))
+    return any(not np.array_equal(outer[0], inner[0]) for outer, inner in pairs)
+
+
+def _users_layers(envs: Env | Envs) -> list[Any]:
+    libraries = "gymnasium.", "igroteka"
+    own = (x for x in _all_layers(envs) if not type(x).__module__.startswith(libraries))
+    return [layer for layer in own if layer is not layer.unwrapped and not _changes(layer)]
+
+
+def _outline(function: Any) -> str:
+    """Its name; of a lambda, as much as every version of Python compiles alike."""
+    if (name := getattr(function, "__name__", "")) != "<lambda>":
+        return name
+    steps = dis.get_instructions(function)
+    signs = [step.argrepr or "-" for step in steps if step.opname in _ARITHMETIC]
+    numbers = [str(x) for x in function.__code__.co_consts if isinstance(x, int | float)]
+    return " ".join(["lambda", *function.__code__.co_names, *signs, *numbers])
 
 
 def _all_layers(envs: Any) -> Iterator[Any]:
@@ -79,5 +100,7 @@ def _all_layers(envs: Any) -> Iterator[Any]:
 
 def _changes(layer: Any) -> bool:
     kinds = gym.ObservationWrapper, VectorObservationWrapper
-    ours = (kind.__module__ for kind in type(layer).__mro__ if kind.__module__.startswith("gymnasium"))
+    ours = (
+        kind.__module__ for kind in type(layer).__mro__ if kind.__module__.startswith("gymnasium")
+    )
     return isinstance(layer, kinds) or any("observation" in module for module in ours)

@@ -54,7 +54,11 @@ class Algorithm(BaseModel):
 
     def resolved(self, source: object) -> Self:
         """Checked by its learner, and with the defaults filled in."""
-        table: Any = validate(_table(self.learner.Settings), {"algorithm": self.settings}, source)
+        try:
+            settings = self.learner.Settings
+        except BadValue as error:
+            raise BadValue(f"{source}: algorithm.name: {error}") from None
+        table: Any = validate(_table(settings), {"algorithm": self.settings}, source)
         return type(self)(name=self.name, **table.algorithm.model_dump(mode="json"))
 
 

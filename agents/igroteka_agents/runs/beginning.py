@@ -9,13 +9,12 @@ from igroteka_agents.loading.own_game import game_of_policy
 from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.storage.shipped import shipped_file
 
-_OF_ONE_NETWORK = "convolutions", "members", "window", "ignore", "critic"
-
 
 def shipped_fields(task: str, folder: str, given: dict[str, Any]) -> dict[str, Any]:
     """Another learner or observation starts from the config that ships for it, if one does.
 
-    Else a learner takes those of the task's settings that it has too. `given` are by dotted key.
+    Else a learner takes those of the task's settings that it has too, unless a user has given them
+    other defaults. `given` are by dotted key.
     """
     given = {respell(key): names.name_of(value) for key, value in given.items()}
     learner = as_known(given.get("algorithm.name"), names.LEARNERS)
@@ -26,11 +25,19 @@ def shipped_fields(task: str, folder: str, given: dict[str, Any]) -> dict[str, A
     fields = read_toml(next(file for file in files if file.is_file()))
     algorithm = fields["algorithm"]
     if isinstance(learner, str):
-        known = {"name", *names.learner(learner).Settings.model_fields}
+        own, usual = (names.learner(x).Settings.model_fields for x in (learner, algorithm["name"]))
+        changed = {k for k in own if k not in usual or own[k].default != usual[k].default}
+        known = {"name", *own} - (changed if names.is_foreign(learner) else set())
         algorithm = {key: x for key, x in algorithm.items() if key in known}
-    if names.is_foreign(given.get("algorithm.network")):
-        algorithm = {key: x for key, x in algorithm.items() if key not in _OF_ONE_NETWORK}
-    return fields | {"algorithm": algorithm}
+    return fields | {"algorithm": for_network(algorithm, given, "window", "ignore")}
+
+
+def for_network(algorithm: dict[str, Any], given: dict[str, Any], *more: str) -> dict[str, Any]:
+    """Less the keys that describe a network of ours, if a user's is `given` in its place."""
+    named = [names.name_of(x) for key, x in given.items() if respell(key) == "algorithm.network"]
+    if not any(map(names.is_foreign, named)) or names.is_foreign(algorithm.get("network")):
+        return algorithm
+    return {key: x for key, x in algorithm.items() if key not in {*names.OF_LAYERS, *more}}
 
 
 def options_of_start(task: str, start: str) -> dict[str, Any]:

@@ -13,21 +13,20 @@ from igroteka_agents.envs import (
     BadValue,
     Envs,
     OptionValue,
-    option_names,
     Typed,
     as_known,
     core_count,
+    option_names,
     read_toml,
     validate,
     with_known_keys,
 )
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.games import OF_LEARNING
+from igroteka_agents.limits import MOST_EPISODES
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.runs.algorithm import Algorithm
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.values import Count, CountOrZero, Device, LaneCount, Seed
-from igroteka_agents.limits import MOST_EPISODES
-
 
 
 class RunConfig(Typed):

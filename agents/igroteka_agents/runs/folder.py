@@ -18,7 +18,15 @@ REPORT = "evaluation.json"  # written after all but the pictures, so it marks a 
 LOGS = "tensorboard"
 
 _LOCK = ".lock"
-_LIBRARIES = ("numpy", "numba", "gymnasium", "torch", "onnxruntime", "stable-baselines3", "sb3-contrib")
+_LIBRARIES = (
+    "numpy",
+    "numba",
+    "gymnasium",
+    "torch",
+    "onnxruntime",
+    "stable-baselines3",
+    "sb3-contrib",
+)
 
 
 def fresh_folder(name: str) -> Path:

@@ -21,13 +21,14 @@ from igroteka_agents.envs import (
     respell,
     validate,
 )
-from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
-from igroteka_agents.runs import beginning
 from igroteka_agents.policies.fit import Fit
+from igroteka_agents.runs import beginning
+from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.runs.config import Config, RunConfig
 from igroteka_agents.runs.folder import RECORD, check_free, numbered_folders
 from igroteka_agents.runs.reports import Report, TrainingReport, read_report
+from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import file_or_shipped
 
@@ -47,8 +48,13 @@ class Record(Document, Generic[C]):
 
     def differences(self, config: C) -> Iterator[tuple[str, Any, Any]]:
         """Each key that differs from its config, with its own value and then the other."""
-        stored, names = self.config, ((x.algorithm.name, x.algorithm.foreign) for x in (self.config, config))
-        if operator.eq(*names):  # so it imports nothing new, and gets the keys that were added since
+        stored, names = (
+            self.config,
+            ((x.algorithm.name, x.algorithm.foreign) for x in (self.config, config)),
+        )
+        if operator.eq(
+            *names
+        ):  # so it imports nothing new, and gets the keys that were added since
             stored = stored.resolved(RECORD)
         for key, own, other in _differences(stored.model_dump(), config.model_dump()):
             default_moved = key.endswith(".seed") and (own, other) == (0, EVALUATION_SEED)
@@ -153,15 +159,23 @@ class Kind(Generic[C]):
         if self.players == 2:
             inherited = {k: x for k, x in inherited.items() if k not in declared.solo_options}
         if file is None:
-            fields = beginning.shipped_fields(declared.name, self.shipped, inherited | options | changes)
+            fields = beginning.shipped_fields(
+                declared.name, self.shipped, inherited | options | changes
+            )
             config = validate(self.config, fields, "the config that ships")
         else:
             config = self.config.read(file_or_shipped(Path(file), self.shipped))
+            own = beginning.for_network(config.algorithm.model_dump(), changes)
+            config = config.model_copy(update={"algorithm": Algorithm(**own)})
             inherited = {name: x for name, x in inherited.items() if name not in config.options}
-        config = config.overridden(inherited, {}).overridden(options, changes, option_names(declared))
+        config = config.overridden(inherited, {}).overridden(
+            options, changes, option_names(declared)
+        )
         if config.start is None:
             return config
-        kept = {respell(key).split(".")[1] for key in changes if respell(key).startswith("algorithm.")}
+        kept = {
+            respell(key).split(".")[1] for key in changes if respell(key).startswith("algorithm.")
+        }
         kept |= config.algorithm.settings.keys() if file else set()
         envs = (make_duels if self.players == 2 else make_envs)(task, 1, config.options)
         algorithm = beginning.with_network_of(config.start, envs, config.algorithm, kept)
@@ -195,7 +209,10 @@ def _check_named_again(record: Record[Any], folder: Path, changes: dict[str, Any
     given = {respell(key) for key in changes}
     foreign = record.config.algorithm.foreign.items()
     if flags := [f"--set algorithm.{k}={x}" for k, x in foreign if f"algorithm.{k}" not in given]:
-        raise BadValue(f"{folder} needs code that is imported only if you name it: {' '.join(flags)}")
+        raise BadValue(
+            f"{folder} needs code that is imported only if you name it: {' '.join(flags)}"
+            + "; that of __main__ is in the script that began it" * ("=__main__:" in str(flags))
+        )
 
 
 def plan_training(task: str, **given: Any) -> Plan[Config]:

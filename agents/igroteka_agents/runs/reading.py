@@ -28,6 +28,12 @@ class StoredRun(NamedTuple):
         return BOUNDS.get(stat, SHARES if values == set(SHARES) else None)
 
     @property
+    def figures(self) -> list[float]:
+        """The main stat in each episode of a training run's evaluation; a league has none."""
+        played = self.report.get("players", {}).get("trained", {}).get("per_episode", ())
+        return [float(episode["stats"][self.report["main_stat"]]) for episode in played]
+
+    @property
     def curve_is_of_same_game(self) -> bool:
         """Whether the episodes of its training were those of the game that it is judged in."""
         return self.config.trains_on_its_game(self.report.get("main_stat", ""))

@@ -35,7 +35,7 @@ from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
 from igroteka_agents.runs.log import opened_log
 from igroteka_agents.runs.plan import C, Plan, Record
 from igroteka_agents.storage.keeping import set_aside
-from igroteka_agents.storage.writing import write_json
+from igroteka_agents.storage.writing import is_own_picture, write_json
 
 Drawing = Callable[[Path, dict[str, Any]], None]  # of a report, into a file
 
@@ -72,7 +72,7 @@ class Run(abc.ABC, Generic[C]):
         with self._trained(callback) as finished:
             if not finished:
                 report = self._played() | self.finish()
-                self._remove(*self.pictures())  # they show an earlier point
+                self._remove_pictures()
                 write_json(self.folder / REPORT, report)
             report = self.plan.kind.read_report(self.folder) or {}
             return {"folder": str(self.folder), **self._played(), **report}
@@ -122,7 +122,7 @@ class Run(abc.ABC, Generic[C]):
 
     def outdate_report(self) -> None:
         """A finished run that is extended keeps its result until it has saved further work."""
-        self._remove(REPORT)
+        (self.folder / REPORT).unlink(missing_ok=True)
 
     def save_policy(self) -> None:
         self.policy().save(self.folder / POLICY_FILE)
@@ -200,12 +200,17 @@ class Run(abc.ABC, Generic[C]):
             try:
                 self._train(callback)
             except ExportError as error:
-                self.learner.save(file := folder / f"unexported-{self.learner.steps}.npz", self.notes)
+                self.learner.save(
+                    file := folder / f"unexported-{self.learner.steps}.npz", self.notes
+                )
                 raise ExportError(f"{error}. Its weights are in {file}") from None
 
-    def _remove(self, *names: str) -> None:
-        for name in names:
-            (self.folder / name).unlink(missing_ok=True)
+    def _remove_pictures(self) -> None:
+        """They show an earlier point."""
+        for picture in (self.folder / name for name in self.pictures()):
+            if not is_own_picture(picture):
+                set_aside(picture, "is not as it was written")
+            picture.unlink(missing_ok=True)
 
     def _train(self, callback: callbacks.Callback | None) -> None:
         learner, first = self.learner, self.learner.steps

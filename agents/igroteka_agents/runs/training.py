@@ -5,7 +5,6 @@ from typing import Any
 
 from igroteka_agents.envs import make_envs
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
-from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.games import described, worded
 from igroteka_agents.learning.learner import Progress
 from igroteka_agents.media.curves import plot_curve
@@ -15,6 +14,7 @@ from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Drawing, Run
+from igroteka_agents.seeds import held_out_seeds
 
 BASELINES = ("random", "expert")
 GIF = "play.gif"

@@ -51,7 +51,7 @@ class AfterstatePolicy(MaskableActorCriticPolicy):
     """For observations that are a row of features for each action, one after another."""
 
     def __init__(self, *args: Any, exact_ties: bool = False, **kwargs: Any) -> None:
-        """Stored models may have `exact_ties`: equal rows then get equal scores, and the first wins."""
+        """Stored models may have `exact_ties`, by which the first of equal rows wins."""
         super().__init__(*args, **kwargs)
         networks: Any = self.mlp_extractor
         networks.exact_ties = exact_ties

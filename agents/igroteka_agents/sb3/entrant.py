@@ -19,13 +19,13 @@ from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecNormalize
 from torch import Tensor, nn
 
 from igroteka_agents.envs import hash_seed, sb3_vec_env, validate
+from igroteka_agents.learning.generators import Generators
 from igroteka_agents.learning.model import Model, suited_network
 from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.learning.view import View
 from igroteka_agents.policies.choosing import best, in_space, masked, sample
 from igroteka_agents.policies.interface import Factory, Policy
-from igroteka_agents.learning.generators import Generators
 
 RATE, EPOCHS = 1e-3, 2  # near those of the configs in sb3/, which were tuned on the same games
 SHARED = {"gamma", "gae_lambda", "n_steps", "batch_size", "ent_coef"}
@@ -92,7 +92,9 @@ class _Encoder(BaseFeaturesExtractor):
     def forward(self, shown: Tensor) -> Tensor:
         shown, part = shown / self._full, self.encoder.part
         others = shown[:, : part.start], shown[:, part.stop :]
-        return torch.hstack([self.encoder(shown[:, part]), *others]) if self.encoder.width else shown
+        return (
+            torch.hstack([self.encoder(shown[:, part]), *others]) if self.encoder.width else shown
+        )
 
 
 def _player(network: Any, view: View, envs: Any, samples: bool) -> Policy:

@@ -53,8 +53,12 @@ def model_like(policy: Any, envs: Env | Envs) -> Model:
 def copy_weights(policy: Any, model: Model) -> None:
     chosen = policy.features_extractor_class is ChosenInputs  # the others get weights of zero
     places = policy.features_extractor_kwargs["places"] if chosen else slice(None)
-    for theirs, stack in zip(_linears(policy), (model.network.actor, model.network.critic), strict=True):
-        for index, (source, layer) in enumerate(zip(theirs, stack.linears if stack else (), strict=True)):
+    for theirs, stack in zip(
+        _linears(policy), (model.network.actor, model.network.critic), strict=True
+    ):
+        for index, (source, layer) in enumerate(
+            zip(theirs, stack.linears if stack else (), strict=True)
+        ):
             layer.weight.zero_()[:, slice(None) if index else places] = source.weight.cpu()
             layer.bias[:] = 0 if source.bias is None else source.bias.cpu()
     if isinstance(policy, AfterstatePolicy):

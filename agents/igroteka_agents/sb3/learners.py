@@ -71,7 +71,9 @@ class _StableBaselines(Learner):
             network["features_extractor_class"] = ChosenInputs
             network["features_extractor_kwargs"] = {"places": places}
         policy = AfterstatePolicy if own.network == "afterstate" else "MlpPolicy"
-        self.library = self.kind(policy, self._venv, policy_kwargs=network, device=self.device, **given)
+        self.library = self.kind(
+            policy, self._venv, policy_kwargs=network, device=self.device, **given
+        )
         label = {"fit": self._fit.model_dump(), "samples": getattr(own, "samples", False)}
         setattr(self.library, export.LABEL, label)
         self.library._update_current_progress_remaining = lambda *_: None  # `update` sets it
@@ -94,12 +96,18 @@ class _StableBaselines(Learner):
                 raise Diverged from error
             raise
         self.library.dump_logs()
-        self.steps, self.scores, self._watcher.scores = self.library.num_timesteps, self._watcher.scores, []
+        self.steps, self.scores, self._watcher.scores = (
+            self.library.num_timesteps,
+            self._watcher.scores,
+            [],
+        )
         return self._watcher.figures
 
     def collect_and_train(self) -> None:
         library = self.library
-        library.collect_rollouts(library.env, self._watcher, library.rollout_buffer, library.n_steps)
+        library.collect_rollouts(
+            library.env, self._watcher, library.rollout_buffer, library.n_steps
+        )
         library.train()
 
     def policy(self) -> Network:
@@ -177,10 +185,16 @@ class MaskablePPO(PPO):
 
 class DQN(_StableBaselines):
     Settings, kind = settings.OfDQN, sb3.DQN
+    _last = 0, 0.0
 
     def collect_and_train(self) -> None:
+        """The last update tells what share of the budget a step is. The first is one round."""
         library, starts = self.library, self.library.learning_starts
-        while library.num_timesteps < self.steps + DQN_UPDATE_STEPS:
+        left, (steps_before, left_before) = library._current_progress_remaining, self._last
+        share = max(left_before - left, 0) / max(self.steps - steps_before, 1)
+        end = self.steps + (max(min(DQN_UPDATE_STEPS, round(left / share)), 1) if share else 1)
+        self._last = self.steps, left
+        while library.num_timesteps < end:
             rounds = library.train_freq, library.replay_buffer, None, starts
             library.collect_rollouts(library.env, self._watcher, *rounds)
             if library.num_timesteps > starts:

@@ -26,18 +26,24 @@ from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.dqn.policies import DQNPolicy
 
 from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, spaces_of
+from igroteka_agents.learning.export import Exporter, Sample
+from igroteka_agents.learning.generators import Generators
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.interface import Policy, NetworkPolicy, Estimates
-from igroteka_agents.sb3.export import ACTIVATIONS, LABEL, LAST_OBSERVATIONS, copy_weights, model_like
-from igroteka_agents.learning.export import Exporter, Sample
+from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy
+from igroteka_agents.sb3.afterstate import AfterstatePolicy
+from igroteka_agents.sb3.export import (
+    ACTIVATIONS,
+    LABEL,
+    LAST_OBSERVATIONS,
+    copy_weights,
+    model_like,
+)
 from igroteka_agents.sb3.foreign import wrappers_of
-from igroteka_agents.learning.generators import Generators
+from igroteka_agents.sb3.inputs import ChosenInputs
 from igroteka_agents.sb3.naming import NamedModel
 from igroteka_agents.sb3.wrappers import Wrappers, same_bounds, shapes_of
 from igroteka_agents.storage.archives import check_unpacked
-from igroteka_agents.sb3.afterstate import AfterstatePolicy
-from igroteka_agents.sb3.inputs import ChosenInputs
 
 _PLAIN_POLICIES = (ActorCriticPolicy, MaskableActorCriticPolicy, AfterstatePolicy, DQNPolicy)
 _NEEDED = ("policy_class", "policy_kwargs", "observation_space", "action_space")
@@ -117,7 +123,7 @@ def _wrapped(
     copy_weights(policy, model)
     masks = isinstance(policy, MaskableActorCriticPolicy)
     facts = Fit.model_validate(label["fit"]), masks, label["samples"]
-    return wrappers.around(Exporter(model)(Sample.of_fresh_games(envs), *facts)(envs, path))
+    return wrappers.around(Exporter(model)(Sample.of_games(envs), *facts)(envs, path))
 
 
 def _load(path: Path, home: Path) -> tuple[dict[str, Any], Any]:
@@ -219,7 +225,9 @@ def _torch_policy(policy: Any) -> Policy:
         parts = policy.get_distribution(seen, *last[1 : 1 + masking])
         parts = getattr(parts, "distributions", None) or parts.distribution
         probabilities = [part.probs for part in (parts if isinstance(parts, list) else [parts])]
-        return Estimates(torch.hstack(probabilities).numpy(), policy.predict_values(seen).numpy()[:, 0])
+        return Estimates(
+            torch.hstack(probabilities).numpy(), policy.predict_values(seen).numpy()[:, 0]
+        )
 
     thinks = isinstance(policy, ActorCriticPolicy | MaskableActorCriticPolicy)
     return NetworkPolicy(act, estimates) if thinks and not hasattr(policy, "lstm_actor") else act

@@ -8,7 +8,7 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 from stable_baselines3.common.preprocessing import is_image_space
 
-from igroteka_agents.policies.interface import Policy, NetworkPolicy
+from igroteka_agents.policies.interface import NetworkPolicy, Policy
 from igroteka_agents.sb3.naming import Padding
 
 Shape = tuple[int, ...]

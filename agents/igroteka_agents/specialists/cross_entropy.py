@@ -13,7 +13,14 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, model_validator
 
-from igroteka_agents.envs import BadValue, Typed, native, placements, refuse_unknown, with_known_keys
+from igroteka_agents.envs import (
+    BadValue,
+    Typed,
+    native,
+    placements,
+    refuse_unknown,
+    with_known_keys,
+)
 from igroteka_agents.learning.checkpoints import Header, Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Model
@@ -70,7 +77,9 @@ class CrossEntropy(Learner):
         rows = [_row(bend, features) for bend in settings.bends]
         self._bends = np.reshape(rows, (-1, len(features) + 1))
         height = game.options["height"]
-        self._trials = trials(settings.population, height, game.step_limit, self._bends, game.num_threads)
+        self._trials = trials(
+            settings.population, height, game.step_limit, self._bends, game.num_threads
+        )
         zeros = np.zeros(len(features) + len(rows))
         self._vectors = {"centre": zeros, "spread": zeros + 1, "average": zeros}
         hidden = [2 + len(rows)] if rows else []

@@ -64,8 +64,13 @@ class ValueIteration(Learner):
         self._chances = np.divide(weights, sum(weights))
         self._mirror = self._prospects.mirror(weights)
         layers = settings.model_dump(include={"hidden", "activation"})
-        scorer = {"network": "afterstate", "network_settings": {"gain": -1.0}}  # the least risk wins
-        self.model = Model(envs, Architecture(**layers, **scorer, least_variance=LEAST_VARIANCE), "none")
+        scorer: Any = {
+            "network": "afterstate",
+            "network_settings": {"gain": -1.0},
+        }  # the least risk wins
+        self.model = Model(
+            envs, Architecture(**layers, **scorer, least_variance=LEAST_VARIANCE), "none"
+        )
         for layer in self.model.network.actor.linears:
             layer.reset_parameters()
         self.optimizer = Optimizer(self.model, self.model.heads, settings.muon_factor, math.inf)

@@ -11,7 +11,7 @@ def write_keeping_edits(path: Path, data: bytes) -> None:
     """A hidden file beside it has the checksums of what was written last."""
     before = path.read_bytes() if path.is_file() else data
     if before != data and not is_as_written(path):
-        set_aside(path, "is not as it was written")
+        set_aside(path, "is not as it was written" if was_edited(path) else "may have been edited")
     with atomic_write(_checksums(path)) as file:  # a kill may leave either text in place
         file.write(b"\n".join(map(_checksum, (before, data) if path.exists() else (data,))))
     with atomic_write(path) as file:

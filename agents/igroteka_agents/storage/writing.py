@@ -1,6 +1,7 @@
 """Writing files so that a reader, or a kill, never meets half of one."""
 
 import contextlib
+import hashlib
 import itertools
 import json
 import os
@@ -27,6 +28,7 @@ _PAGE_MARK = re.compile(  # the first pages had no generator, but the same lines
     rb"media-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\s+"
     rb'<link rel="icon" href="data:,">)'
 )
+_VIDEO_MARKS, _SEAL = (GIF_MARK, MP4_MARK), b"<!-- SHA-256 "
 _MARKED_BYTES = 1024  # at each end of a file
 
 Place = str | os.PathLike[str]
@@ -90,17 +92,28 @@ def picture_write(path: Path) -> Iterator[BinaryIO]:
 def check_picture(path: Path) -> None:
     """A picture, a video or a page may replace only an empty file, or one that we wrote."""
     check_writable(path)
-    if not (path.exists() and (size := path.stat().st_size)):
-        return
+    if not is_own_picture(path):
+        raise BadValue(
+            f"{path} is not a picture, a video or a page as Igroteka wrote it, "
+            "and would be replaced: choose another name, or delete it"
+        )
+
+
+def is_own_picture(path: Path) -> bool:
+    """Or nothing at all. A page that ends in a checksum must still fit it."""
+    if not (path.is_file() and (size := path.stat().st_size)):
+        return True
     with path.open("rb") as file:
         head = file.read(_MARKED_BYTES)
         file.seek(max(size - _MARKED_BYTES, 0))
         tail = file.read()
-    if not (_PAGE_MARK.match(head) or _PNG_MARK.match(head) or tail.endswith((GIF_MARK, MP4_MARK))):
-        raise BadValue(
-            f"{path} is not marked as a picture, a video or a page of Igroteka's, "
-            "and would be replaced: choose another name, or delete it"
-        )
+    if _PAGE_MARK.match(head) and _SEAL in tail:
+        return (whole := path.read_bytes()) == sealed(whole[: whole.rindex(_SEAL)])
+    return bool(_PAGE_MARK.match(head) or _PNG_MARK.match(head) or tail.endswith(_VIDEO_MARKS))
+
+
+def sealed(page: bytes) -> bytes:
+    return page + _SEAL + hashlib.sha256(page).hexdigest().encode() + b" -->\n"
 
 
 def check_writable(path: Path) -> None:

@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import BadValue, Mistake, read_text
-from igroteka_agents.evaluation.statistics import Figure, figure, over_runs
+from igroteka_agents.evaluation.statistics import (
+    Figure,
+    figure,
+    on_shared_episodes,
+    over_runs,
+    shared_error,
+)
 from igroteka_agents.games import worded
 from igroteka_agents.runs.reading import read_run
 from igroteka_agents.storage.keeping import was_edited, write_keeping_edits
@@ -20,6 +26,7 @@ Row = dict[str, Any]
 JSON, CSV = "results.json", "results.csv"
 _COLUMNS = "seed", "steps", "stat", "trained", "random", "expert", "error", "folder", "options"
 _SHARED = ("task", "values", "changed_options", "budget", "episodes", "stat", "random", "expert")
+_FIGURES = "figures"  # of a run's episodes: for its interval, and not for the files
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -56,6 +63,7 @@ def result_in(folder: Path) -> Row:
         "episodes": len(run.seeds),
         "stat": stat,
         "bounds": run.bounds and list(run.bounds),
+        _FIGURES: run.figures,
         **{name: each["stats"][stat]["mean"] for name, each in players.items()},
     }
 
@@ -70,7 +78,7 @@ def write_results(out: Path, rows: list[Row]) -> dict[str, Any]:
     result = {
         "folder": str(out),
         "table": _table([row for row in everything if "error" not in row]),
-        "runs": everything,
+        "runs": [{key: x for key, x in row.items() if key != _FIGURES} for row in everything],
         "failed": [row for row in rows if "error" in row],
     }
     write_keeping_edits(out / JSON, (json.dumps(result, indent=2) + "\n").encode())
@@ -111,7 +119,11 @@ def _table(rows: list[Row]) -> list[Row]:
 
 def over_seeds(runs: list[Row]) -> Figure:
     means, bounds = [run["trained"] for run in runs], runs[0].get("bounds")
-    return {**figure(means), "ci95": over_runs(means, bounds and tuple(bounds)).ci95}
+    bounds, error = bounds and tuple(bounds), shared_error([x.get(_FIGURES, ()) for x in runs])
+    return {
+        **figure(means),
+        "ci95": on_shared_episodes(over_runs(means, bounds), error, bounds).ci95,
+    }
 
 
 def _write_csv(path: Path, rows: list[Row]) -> None:

@@ -146,7 +146,10 @@ def _proposed(out: Path, blank: Trials) -> Trials:
         return blank
     kept = TRIALS_FORMAT.parse(Trials, read_text(out / TRIALS), out / TRIALS)
     stored, wanted = (validate(Config, x.setup.get("config"), out / TRIALS) for x in (kept, blank))
-    if (stored.algorithm.name, stored.algorithm.foreign) == (wanted.algorithm.name, wanted.algorithm.foreign):
+    if (stored.algorithm.name, stored.algorithm.foreign) == (
+        wanted.algorithm.name,
+        wanted.algorithm.foreign,
+    ):
         stored = stored.resolved(out / TRIALS)  # with the keys that were added since
     config = stored.model_dump()
     if not kept.fingerprint.rules and config["evaluation"]["seed"] == 0:  # the default of its day

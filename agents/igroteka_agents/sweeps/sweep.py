@@ -83,7 +83,9 @@ def _check_alike(plans: Mapping[Path, Plan[Config]], shared: Row, out: Path) -> 
         for file in files[place]:
             record = TRAINING.parse_record(read_text(file), file)
             wanted = plan.config
-            if record.begun_by == FIRST_RELEASE and not (shared.get("config_file") or record.config.algorithm.foreign):
+            if record.begun_by == FIRST_RELEASE and not (
+                shared.get("config_file") or record.config.algorithm.foreign
+            ):
                 wanted = _as_then(record.config, plan.config, shared)
             for key, before, now in record.differences(wanted):
                 if key != "seed":

@@ -254,6 +254,11 @@ class Batch:
         self.require_started()
         self.games["status"][check_lanes(lanes, self.lanes) // self.seats] = Status.PARKED
 
+    def parked(self) -> NDArray[np.bool_]:
+        """For each lane."""
+        parked: NDArray[np.bool_] = self.games["status"] == int(Status.PARKED)
+        return parked.repeat(self.seats)
+
     def finished(self) -> NDArray[np.bool_]:
         status = self.games["status"]
         finished: NDArray[np.bool_] = (status == int(Status.TERMINATED)) | (

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_lanes
 from igroteka.engine.options import Option, Options, Shelf, refuse_unknown
-from igroteka.engine.rewards import RewardWeights, Reward
+from igroteka.engine.rewards import Reward, RewardWeights
 from igroteka.engine.task import Task
 from igroteka.mistakes import BadValue
 from igroteka.values import plain

@@ -82,7 +82,7 @@ def placement_afterstates(options: Options) -> Observation:
     return Observation(write_afterstates, space, layout_of({"wells": space.shape[0]}))
 
 
-class Table(Record):
+class Scratch(Record):
     game: PlacementGame
     boards: Afterstates
 
@@ -101,7 +101,7 @@ class Prospects:
         self._layout = row_layout(height)
         self._rows = np.zeros((count, _EDGES[-1], height * WIDTH + _SUMMARY), np.uint8)
         self._safe = np.zeros((count, PIECES), np.int64)
-        room = Room(height, blank_array(Table, 1))
+        room = Room(height, blank_array(Scratch, 1))
         self._runner = Runner(_kernel(), count, thread_worlds(room, 1))
         self.width = self._rows.shape[-1]
 
@@ -148,7 +148,7 @@ def _kernel() -> Kernel:
 
 @compiled
 def _expand(room: Room, cells: Bytes, out: Bytes, safe: NDArray[np.int64]) -> None:
-    table: Table = room.scratch[0]
+    table: Scratch = room.scratch[0]
     game, boards, height = table.game, table.boards, room.height
     game.well.height = height
     for row in range(height):

@@ -27,7 +27,7 @@ class Outcome(Record):
     pieces: int
 
 
-class Table(Record):
+class Candidates(Record):
     """Where one thread plays."""
 
     game: PlacementGame
@@ -50,7 +50,7 @@ class Trials:
         self, count: int, height: int, step_limit: int, bends: NDArray[Any], threads: int = 1
     ) -> None:
         rows = np.array(bends, np.float32).reshape(-1, FEATURES + 1)
-        room = Room(height, step_limit, rows, blank_array(Table, 1))
+        room = Room(height, step_limit, rows, blank_array(Candidates, 1))
         self._shape = count, FEATURES + len(rows)
         self._runner = Runner(_kernel(), count, thread_worlds(room, threads))
 
@@ -75,7 +75,7 @@ def _kernel() -> Kernel:
 
 @compiled
 def _play(room: Room, weights: Floats, seed: np.uint64, outcome: Outcome) -> None:
-    table: Table = room.scratch[0]
+    table: Candidates = room.scratch[0]
     game = table.game
     clear(game)
     seed_game(game, seed)
@@ -88,7 +88,7 @@ def _play(room: Room, weights: Floats, seed: np.uint64, outcome: Outcome) -> Non
 
 
 @inlined
-def _score(table: Table, weights: Floats, bends: Floats) -> None:
+def _score(table: Candidates, weights: Floats, bends: Floats) -> None:
     """The loops over the lanes become vector instructions."""
     for feature in range(FEATURES):
         for lane in range(LANES):
@@ -104,7 +104,7 @@ def _score(table: Table, weights: Floats, bends: Floats) -> None:
 
 
 @inlined
-def _weighted_sum(table: Table, lane: int, weights: Floats) -> Any:
+def _weighted_sum(table: Candidates, lane: int, weights: Floats) -> Any:
     total = np.float32(0)
     for feature in range(FEATURES):
         total += weights[feature] * table.inputs[feature, lane]
@@ -112,7 +112,7 @@ def _weighted_sum(table: Table, lane: int, weights: Floats) -> Any:
 
 
 @inlined
-def _best_lane(table: Table) -> int:
+def _best_lane(table: Candidates) -> int:
     """Of equal placements the first wins."""
     best = wide(table.boards.used_lanes[0])
     for i in range(1, table.boards.placed):

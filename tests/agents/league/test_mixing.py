@@ -13,6 +13,7 @@ from igroteka_agents.envs import make_envs
 from igroteka_agents.league import mixing, selfplay
 from igroteka_agents.league.config import LEAGUE as LEAGUE_KIND
 from igroteka_agents.league.pool import Pool
+from igroteka_agents.policies.files import read_policy
 from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture, _Header
 from igroteka_agents.storage.archives import read_archive, write_archive
 
@@ -44,9 +45,11 @@ def test_a_league_trains_in_rounds_against_its_mixture(command, data, monkeypatc
     rounds, met, update, line_up = [], [], FastPPO.update, Pool.line_up
 
     def watched(learner, remaining):
-        before = float(learner.model.head.weight[:-1].detach().norm())
+        before = float(learner.model.heads[0].weight[:-1].detach().norm())
         result = update(learner, remaining)
-        rounds.append((remaining(0), before, float(learner.model.head.weight[:-1].detach().norm())))
+        rounds.append(
+            (remaining, before, float(learner.model.heads[0].weight[:-1].detach().norm()))
+        )
         return result
 
     monkeypatch.setattr(FastPPO, "update", watched)
@@ -60,7 +63,7 @@ def test_a_league_trains_in_rounds_against_its_mixture(command, data, monkeypatc
 
     names = [f"snapshots/{steps}.npz" for steps in (0, 160, 320, 480)]
     assert [list(row) for row in payoffs()["scores"].values()] == [names[:i] for i in range(4)]
-    assert Mixture.load(Path("run/policy.npz")).chances == tuple(payoffs()["chances"].values())
+    assert read_policy(Path("run/policy.npz")).chances == tuple(payoffs()["chances"].values())
     assert not Path("run/model.zip").exists()
     pair = command.json("tournament", "fleet-duel", "run", "easy", "--matches", 4)["pairs"][0]
     assert pair["score"] == report["results"]["easy"]["score"]
@@ -82,12 +85,12 @@ def test_a_stored_league_goes_on_and_plays_only_the_new_pairs(command, data, mon
 def test_training_without_measuring_leaves_the_mixture_too(data):
     plan = LEAGUE_KIND.plan("fleet-duel", data / "mixture-1.toml", Path("run"), steps=160)
     selfplay.League(plan).train()
-    assert Mixture.load(Path("run/policy.npz")).chances == tuple(payoffs()["chances"].values())
+    assert read_policy(Path("run/policy.npz")).chances == tuple(payoffs()["chances"].values())
 
 
 def test_a_mixture_needs_our_learner(command, config):
     words = "selfplay", "kombat", *config(), "--set", "mixture.matches=4"
-    assert "a mixture needs FastPPO, not PPO" in command.mistake(*words)
+    assert "a mixture needs a learner such as FastPPO, not PPO" in command.mistake(*words)
 
 
 @pytest.fixture
@@ -132,8 +135,8 @@ def test_a_mixture_that_does_not_fit_or_is_damaged_is_refused(mixture):
         evaluate("fleet-battle", path, 1)
     header, whole = read_archive(path, MIXTURE_FORMAT, _Header)
     for arrays_, cause in (
-        (whole | {"2.bias_0": whole["0.bias_0"]}, "belongs to none of its members"),
-        ({k: x for k, x in whole.items() if k != "1.bias_0"}, "member 1: expected weight_N"),
+        (whole | {"2.graph": whole["0.graph"]}, "belongs to none of its members"),
+        ({k: x for k, x in whole.items() if k != "1.graph"}, "member 1: has no graph"),
     ):
         write_archive(path, MIXTURE_FORMAT, header, arrays_)
         with pytest.raises(ValueError, match=cause):

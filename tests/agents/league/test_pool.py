@@ -1,5 +1,3 @@
-import dataclasses
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -35,9 +33,9 @@ class Scene:
         return [self.pool.opponent(match) for match in range(self.envs.num_envs)]
 
     def _another(self):
-        *kept, last = self._network.layers
-        last = last._replace(bias=3 * self._random.standard_normal(len(last.bias), np.float32))
-        return dataclasses.replace(self._network, layers=(*kept, last))
+        arrays = self._network.arrays
+        bias = 3 * self._random.standard_normal(len(arrays["bias_1"]), np.float32)
+        return type(self._network)(self._network.header, arrays | {"bias_1": bias})
 
     def _act(self, *seen):
         actions = self.pool(*seen)

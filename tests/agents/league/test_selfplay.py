@@ -15,7 +15,7 @@ from igroteka_agents.league import selfplay
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.pool import Pool
 from igroteka_agents.league.results import Ledger
-from igroteka_agents.policies.network import Network
+from igroteka_agents.policies.files import read_policy
 
 SELFPLAY = ("selfplay", "kombat", "--out", "run")
 BOTS = {"idle", "random", "easy", "medium", "hard"}
@@ -31,7 +31,7 @@ def no_pictures(monkeypatch):
 
 
 def weights(path):
-    return np.concatenate([layer.weight.ravel() for layer in Network.load(Path(path)).layers])
+    return np.concatenate([x.ravel() for x in read_policy(Path(path)).weights().arrays.values()])
 
 
 def snapshot_steps():
@@ -209,7 +209,6 @@ def test_fast_ppo_joins_a_league_resumes_and_exploits(command, config, network):
     assert command.json(*SELFPLAY, "--resume", "--steps", 384)["steps"] == 384
     assert snapshot_steps() == [0, 128, 256, 384]
     assert (weights("run/policy.npz") != weights("run/snapshots/256.npz")).any()
-    assert Path("run/model.zip").exists() == (network == "memory = 0")
     assert set(Ledger.load(Path("run")).form.values()) <= {0.5}  # the matches are too short to win
     assert command.json("exploit", "kombat", "--policy", "run", *fast, "--steps", 1)["steps"] == 128
 

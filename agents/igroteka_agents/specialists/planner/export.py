@@ -14,7 +14,9 @@ from igroteka_agents.specialists.planner.playing import TOLL_GAIN, LayeredPlanne
 class PlannerExporter:
     def __init__(self, model: Model) -> None:
         if model.memory is not None or model.architecture.layer_norm:
-            raise BadValue("the planner remembers by its chart: it can have no memory or layer_norm")
+            raise BadValue(
+                "the planner remembers by its chart: it can have no memory or layer_norm"
+            )
         self._model = model
 
     def __call__(self, _: object, fit: Fit, masks: bool, samples: bool) -> LayeredPlanner:
@@ -42,13 +44,18 @@ class PlannerExporter:
         }
         layout = {"architecture": "planner", "activation": model.architecture.activation}
         layout["critic_reads"] = "features" if shared and trunk else "inputs"
-        return LayeredPlanner(Header(fit=fit, masks=masks, samples=samples, layers=dict(layout)), arrays)
+        return LayeredPlanner(
+            Header(fit=fit, masks=masks, samples=samples, layers=dict(layout)), arrays
+        )
 
     def _on_raw_inputs(self, layers: list[Layer]) -> list[Layer]:
         """With the normalizer folded into the first, and zeros for the numbers that are ignored."""
         normalizer, (weight, bias) = self._model.normalizer, layers[0]
         mean, shown = _floats(normalizer.mean), self._model.view.shown[: -charting().chart_size]
-        others, scaled = weight[: -len(mean)], weight[-len(mean) :] / _floats(normalizer.spread)[:, None]
+        others, scaled = (
+            weight[: -len(mean)],
+            weight[-len(mean) :] / _floats(normalizer.spread)[:, None],
+        )
         wide = np.zeros((len(shown), len(bias)), np.float32)
         wide[shown] = scaled
         return [Layer(np.vstack([others, wide]), bias - mean @ scaled), *layers[1:]]

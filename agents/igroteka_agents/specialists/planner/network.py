@@ -32,7 +32,8 @@ class Charted(VectorWrapper):
 
     def __init__(self, envs: Envs) -> None:
         super().__init__(envs)
-        game, chart = game_in(envs), charting()
+        game: Any = game_in(envs)
+        chart = charting()
         layout = game.observation_layout if game else {}
         if game is None or any(layout.get(part) != x for part, x in chart.layout.items()):
             raise BadValue("the planner network needs Monster Land, with obs_type 'vector'")
@@ -51,7 +52,9 @@ class Charted(VectorWrapper):
             raise BadValue(_CHANGED)
         memories = np.zeros_like(self._memories[lanes])
         if isinstance(lanes, slice):
-            self._seen = np.empty((self.num_envs, *self.single_observation_space.shape), np.float32)
+            self._seen = np.empty(
+                (self.num_envs, self.observation_layout["chart"].stop), np.float32
+            )
         self._seen[lanes] = _charted(observations[lanes], memories)
         self._memories[lanes], self._due[lanes] = memories, False
         return self._seen, info

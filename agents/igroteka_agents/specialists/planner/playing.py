@@ -28,7 +28,11 @@ class LayeredPlanner(Layered):
         numbers, (choices, *_) = math.prod(header.fit.observation_shape), header.fit.action_sizes
         if len(self.own_layers) != 2:
             raise BadValue("its architecture and its planner's layers do not fit each other")
-        if self.state_size or numbers < charting().layout["nearest"].stop or choices < charting().ways:
+        if (
+            self.state_size
+            or numbers < charting().layout["nearest"].stop
+            or choices < charting().ways
+        ):
             raise BadValue("a planner needs Monster Land's vector observation, and no memory")
         self._tolls, self._wishes = self.own_layers
         wishes = self._wishes.check("the wishes", len(self.layers[-1].weight))

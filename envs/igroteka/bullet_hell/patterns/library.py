@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, AttackKind, Difficulty
 from igroteka.bullet_hell.patterns import rows, schema
-from igroteka.bullet_hell.patterns.packing import Packer, Row, Table, title_bytes
+from igroteka.bullet_hell.patterns.packing import Packer, Row, Rows, title_bytes
 from igroteka.bullet_hell.patterns.rows import CueKind
 from igroteka.bullet_hell.tables import SECOND
 from igroteka.documents import Document, validate
@@ -72,14 +72,14 @@ def _pack(cards: Texts, stages: Texts) -> dict[str, NDArray[Any]]:
         packer.card(name, _parse(schema.Card, name, text))
     for name, text in stages:
         packer.stage(name, _parse(schema.StageFile, name, text))
-    return {name: table.array() for name, table in vars(packer).items() if isinstance(table, Table)}
+    return {name: table.array() for name, table in vars(packer).items() if isinstance(table, Rows)}
 
 
 class StagePacker(Packer):
     def __init__(self) -> None:
         super().__init__()
-        self.cues = Table(rows.Cue)
-        self.scripts = Table(rows.Script)
+        self.cues = Rows(rows.Cue)
+        self.scripts = Rows(rows.Script)
         self._cards: dict[str, tuple[schema.Attack, int]] = {}
         self._user_emitters = itertools.count()
 

@@ -91,7 +91,7 @@ _PROD = schema.Emitter.model_validate(
 Row = dict[str, Any]
 
 
-class Table:
+class Rows:
     """Rows of one kind, as they are gathered."""
 
     def __init__(self, kind: type[Record], reserved: int = 0) -> None:
@@ -122,10 +122,10 @@ def _scaled(values: Sequence[float], column: int, factors: Sequence[float] = AS_
 
 class Packer:
     def __init__(self) -> None:
-        self.troops = Table(rows.Troop, OWN_ROWS)
-        self.emitters = Table(rows.Emitter, OWN_ROWS)
-        self.legs = Table(rows.Leg, OWN_ROWS)
-        self.attacks = Table(rows.Attack, 1)  # the generated card's place
+        self.troops = Rows(rows.Troop, OWN_ROWS)
+        self.emitters = Rows(rows.Emitter, OWN_ROWS)
+        self.legs = Rows(rows.Leg, OWN_ROWS)
+        self.attacks = Rows(rows.Attack, 1)  # the generated card's place
         self.dice: Iterator[int] = itertools.count(PROD)  # for each emitter, as it is packed
         prod = self._chain([_PROD], Difficulty.NORMAL)
         assert prod == PROD

@@ -14,7 +14,7 @@ from igroteka.fleet_battle.render.ledger import Verdict
 from igroteka.fleet_battle.render.lettering import counted, figure
 from igroteka.fleet_battle.render.screens import FleetScreen, listed
 from igroteka.fleet_battle.render.space import Caption, Formation, draw_finale
-from igroteka.fleet_battle.render.table import Column, Table
+from igroteka.fleet_battle.render.table import Column, FleetTable
 from igroteka.fleet_battle.rules import duel
 from igroteka.fleet_battle.rules.skirmish import value_of
 from igroteka.fleet_battle.simulator.report import report_text
@@ -87,7 +87,7 @@ class DuelScreen(FleetScreen):
             duel.line_up(self._in(game), admiral, self._desk.action, blank(Battle), 0, bought)
         return bought
 
-    def _table(self, game: Duel) -> Table:
+    def _table(self, game: Duel) -> FleetTable:
         columns = []
         for seat in (self._seat, 1 - self._seat):
             admiral, title, colour = game.admirals[seat], _TITLES[seat], _COLOURS[seat]
@@ -98,7 +98,7 @@ class DuelScreen(FleetScreen):
                 columns += [Column((title, "has"), admiral.ships, colour)]
                 columns += [Column(("Last", "buy"), admiral.bought, colour)]
         colours = _COLOURS[self._seat], _COLOURS[1 - self._seat]
-        return Table(self._in(game).kinds, SHIPS, columns, self._foes(game), colours)
+        return FleetTable(self._in(game).kinds, SHIPS, columns, self._foes(game), colours)
 
     def _draw_plan(self, frame: Frame, game: Duel) -> None:
         forces = np.zeros_like(game.battle.forces)

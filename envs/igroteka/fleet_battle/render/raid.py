@@ -23,7 +23,7 @@ from igroteka.fleet_battle.render.lettering import (
 from igroteka.fleet_battle.render.planet import Globe
 from igroteka.fleet_battle.render.screens import FleetScreen, listed, named
 from igroteka.fleet_battle.render.space import Caption, Formation, draw_finale
-from igroteka.fleet_battle.render.table import SHARE, Column, Table
+from igroteka.fleet_battle.render.table import SHARE, Column, FleetTable
 from igroteka.fleet_battle.rules import raid
 from igroteka.fleet_battle.rules.planets import SCOUTING_ERROR, TURNS
 from igroteka.fleet_battle.rules.skirmish import value_of
@@ -102,17 +102,17 @@ class RaidScreen(FleetScreen):
             return purse, Order.PASS
         return purse, Order(raid.outfit(self._in(game), purse, self._desk.action))
 
-    def _table(self, game: Raid) -> Table:
+    def _table(self, game: Raid) -> FleetTable:
         own, ally = game.purse.ships, game.report.forces[ATTACKER, ALLY]
         kinds, columns = self._in(game).kinds, [Column(("", "Own"), own, _OWN)]
         if game.over:
-            return Table(kinds, KINDS, columns, np.zeros_like(own), (_OWN, _FOE))
+            return FleetTable(kinds, KINDS, columns, np.zeros_like(own), (_OWN, _FOE))
         if self._desk is not None:
             columns.insert(0, Column(("", "Buy"), self._outfitted(game)[0].ships - own, GOLD))
         columns += [Column(("", "Ally"), ally, _ALLY)] * bool(ally.any())
         columns.append(Column(("Foe,", "about"), _foes(game), _FOE))
         more = ("Saving", "Order") if self._desk else ()
-        return Table(kinds, KINDS, columns, _foes(game), (_OWN, _FOE), more)
+        return FleetTable(kinds, KINDS, columns, _foes(game), (_OWN, _FOE), more)
 
     def _draw_plan(self, frame: Frame, game: Raid) -> None:
         forces, table = game.report.forces.copy(), self._table(game)
@@ -149,7 +149,7 @@ class RaidScreen(FleetScreen):
             ],
         )
 
-    def _draw_orders(self, frame: Frame, game: Raid, table: Table, desk: Desk) -> None:
+    def _draw_orders(self, frame: Frame, game: Raid, table: FleetTable, desk: Desk) -> None:
         """The two rows under the units, and their cards."""
         (purse, given), asked = self._outfitted(game), Order(desk.action[ORDER])
         write(

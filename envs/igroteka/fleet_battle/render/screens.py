@@ -26,7 +26,7 @@ from igroteka.fleet_battle.render.ledger import Verdict, draw_ledger, draw_verdi
 from igroteka.fleet_battle.render.lettering import RIGHT, write
 from igroteka.fleet_battle.render.planet import Globe
 from igroteka.fleet_battle.render.space import Formation, blank_window
-from igroteka.fleet_battle.render.table import Table
+from igroteka.fleet_battle.render.table import FleetTable
 from igroteka.fleet_battle.simulator.report import Report, listing, report_of
 from igroteka.fleet_battle.state import Counts
 from igroteka.kit import Frame, Options, Screen
@@ -90,7 +90,7 @@ class FleetScreen(Screen):
     def _draw_plan(self, frame: Frame, game: Any) -> None:
         raise NotImplementedError
 
-    def _table(self, game: Any) -> Table:
+    def _table(self, game: Any) -> FleetTable:
         raise NotImplementedError
 
     def _verdict(self, game: Any) -> Verdict:

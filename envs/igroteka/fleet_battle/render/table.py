@@ -44,7 +44,7 @@ class Column(NamedTuple):
     colour: Colour
 
 
-class Table(NamedTuple):
+class FleetTable(NamedTuple):
     kinds: Records[Kind]
     units: int  # how many of the catalogue's it lists
     columns: Sequence[Column]  # up to four

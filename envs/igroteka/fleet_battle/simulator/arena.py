@@ -83,6 +83,9 @@ class Arena:
 
     def _arguments(self, keys: NDArray[np.uint64], logs: Any) -> tuple[Any, ...]:
         scenario = self._scenario
-        results = blank_array(Fought, len(keys)), np.zeros((len(keys), 2, len(self._kinds)), np.int64)
+        results = (
+            blank_array(Fought, len(keys)),
+            np.zeros((len(keys), 2, len(self._kinds)), np.int64),
+        )
         battle = self._kinds, scenario.counts, int(scenario.resources), int(scenario.mission)
         return *self._armies, *battle, keys, logs, *results

@@ -7,29 +7,28 @@ import torch
 from stable_baselines3 import PPO
 
 import igroteka
-from igroteka_agents import evaluate, load_policy
+from igroteka_agents import evaluate, load_policy, names
 from igroteka_agents.envs import make_envs
 from igroteka_agents.games import Game
-from igroteka_agents.learners import settings as config
-from igroteka_agents.learners.sb3 import StableBaselines
 from igroteka_agents.policies.choosing import best, masked
 
 ALGORITHMS = [
-    config.PPO(name="PPO", hidden=[8, 8], n_steps=32),
-    config.PPO(name="MaskablePPO", hidden=[], n_steps=32),
-    config.PPO(name="MaskablePPO", network="afterstate", hidden=[], n_steps=32),
-    config.PPO(name="MaskablePPO", network="afterstate", activation="relu", n_steps=32),
-    config.DQN(name="DQN", hidden=[8], buffer_size=100),
+    {"name": "PPO", "hidden": [8, 8], "n_steps": 32},
+    {"name": "MaskablePPO", "hidden": [], "n_steps": 32},
+    {"name": "MaskablePPO", "network": "afterstate", "hidden": [], "n_steps": 32},
+    {"name": "MaskablePPO", "network": "afterstate", "activation": "relu", "n_steps": 32},
+    {"name": "DQN", "hidden": [8], "buffer_size": 100},
 ]
 
 
 def build(algorithm, envs, seed=0):
-    return StableBaselines(envs, seed, "cpu", "lines", algorithm)
+    settings = {key: value for key, value in algorithm.items() if key != "name"}
+    return names.learner(algorithm["name"])(envs, seed, **settings)
 
 
 def scrambled(algorithm, envs):
     learner = build(algorithm, envs)
-    for weights in learner.model.policy.parameters():
+    for weights in learner.library.policy.parameters():
         torch.nn.init.normal_(weights, std=0.1)
     return learner
 
@@ -44,12 +43,12 @@ def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
     envs = make_envs("tetris-small", 64, {})
     learner = scrambled(algorithm, envs)
     learner.policy().save(Path("p.npz"))
-    learner.save_for_sb3(Path("p.zip"), Game())
+    learner.leave_files(Path(), Game())
     rng = np.random.default_rng(0)
     observations, masks = rng.standard_normal((64, 360), np.float32), rng.random((64, 40)) < 0.5
-    expected = predictions(learner.model, observations, masks)
+    expected = predictions(learner.library, observations, masks)
     assert len(set(expected)) > 3
-    for file in ("p.npz", "p.zip"):
+    for file in ("p.npz", "model.zip"):
         assert load_policy(file, envs)(observations, masks, None).tolist() == expected
         with pytest.raises(ValueError, match="is a policy for igroteka/TetrisSmall-v0"):
             load_policy(file, make_envs("tetris-placement", 1, {}))
@@ -58,15 +57,15 @@ def test_the_policy_file_and_the_zip_act_as_the_model_does(algorithm):
 @pytest.mark.parametrize("algorithm", [ALGORITHMS[0], ALGORITHMS[-1]])
 def test_ignored_parts_change_nothing(algorithm):
     envs = make_envs("tetris", 32, {})
-    ignoring = algorithm.model_copy(update={"ignore": ["cells", "level"]})
+    ignoring = algorithm | {"ignore": ["cells", "level"]}
     learner = scrambled(ignoring, envs)
-    learner.save_for_sb3(Path("p.zip"), Game())
+    learner.leave_files(Path(), Game())
     shape = 32, *envs.single_observation_space.shape
     observations = 9 * np.random.default_rng(0).standard_normal(shape, np.float32)
-    expected = predictions(learner.model, observations, None)
+    expected = predictions(learner.library, observations, None)
     assert len(set(expected)) > 1
     observations[:, :200] = observations[:, envs.observation_layout["level"]] = 100
-    assert load_policy("p.zip", envs)(observations, None, None).tolist() == expected
+    assert load_policy("model.zip", envs)(observations, None, None).tolist() == expected
 
 
 @pytest.mark.parametrize(
@@ -75,12 +74,20 @@ def test_ignored_parts_change_nothing(algorithm):
 def test_only_parts_of_the_observation_are_ignored(parts, cause):
     envs = make_envs("tetris-small", 2, {"obs_type": "board"})
     with pytest.raises(ValueError, match=cause):
-        build(config.PPO(name="PPO", ignore=parts), envs)
+        build({"name": "PPO", "ignore": parts}, envs)
+
+
+def test_the_afterstate_network_needs_masks():
+    with pytest.raises(ValueError, match="needs FastPPO or MaskablePPO, not PPO"):
+        build({"name": "PPO", "network": "afterstate"}, make_envs("tetris-small", 2, {}))
 
 
 class TwoHanded(gym.Env):
     observation_space = gym.spaces.Box(-9, 9, (5,))
     action_space = gym.spaces.MultiDiscrete([3, 4])
+
+    def reset(self, *, seed=None, options=None):
+        return np.ones(5, np.float32), {}
 
 
 def test_any_vec_env_with_several_action_parts_is_served():
@@ -88,8 +95,10 @@ def test_any_vec_env_with_several_action_parts_is_served():
     learner = scrambled(ALGORITHMS[1], envs)
     observations = np.random.default_rng(0).standard_normal((50, 5), np.float32)
     masks = np.tile([True, False, True, False, True, True, True], (50, 1))
-    actions = best(masked(learner.policy().scores(observations), masks), [3, 4])
-    assert actions.tolist() == predictions(learner.model, observations, masks)
+    actions = best(
+        masked(learner.policy().forward(observations, masks, np.zeros((50, 0)))[0], masks), [3, 4]
+    )
+    assert actions.tolist() == predictions(learner.library, observations, masks)
     for algorithm, cause in [(ALGORITHMS[2], "a row of features"), (ALGORITHMS[4], "Discrete")]:
         with pytest.raises(ValueError, match=cause):
             build(algorithm, envs)
@@ -115,7 +124,7 @@ def test_runs_share_no_seeds_with_each_other_or_with_evaluation():
     seeds = []
     for seed in (0, 1, 2):
         envs = make_envs("tetris-small", 64, {})
-        build(config.PPO(name="PPO", n_steps=2, n_epochs=1), envs, seed).update(lambda _: 1)
+        build({"name": "PPO", "n_steps": 2, "n_epochs": 1}, envs, seed).advance(1)
         seeds += envs.episode_seeds().tolist()
     assert len(set(seeds)) == 192
     assert min(seeds) > 2**32

@@ -1,12 +1,14 @@
 import gymnasium as gym
 import numpy as np
 import pytest
+import torch
 from gymnasium.spaces import Box, Discrete, MultiDiscrete
 from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
-from igroteka_agents import FastPPO, load_policy
+from igroteka_agents import PQN, FastPPO, load_policy
 
 every_autoreset = pytest.mark.parametrize("mode", AutoresetMode)
+both = pytest.mark.parametrize("algorithm", [FastPPO, PQN])
 
 
 def first_returns(network, envs):
@@ -22,9 +24,10 @@ def first_returns(network, envs):
     return returns
 
 
-def test_it_solves_cartpole():
+@both
+def test_it_solves_cartpole(algorithm):
     envs = gym.make_vec("CartPole-v1", 128)
-    network = FastPPO(envs).learn(300_000).policy()
+    network = algorithm(envs).learn({FastPPO: 300_000, PQN: 500_000}[algorithm]).policy()
     assert first_returns(network, envs).mean() >= gym.spec("CartPole-v1").reward_threshold
 
 
@@ -44,9 +47,10 @@ class Recall(gym.Env):
         return seen, float(over and action == self.sign), over, False, {}
 
 
+@both
 @pytest.mark.parametrize(("memory", "least", "most"), [(16, 1, 1), (0, 0.2, 0.45)])
-def test_only_a_memory_recalls(memory, least, most):
-    learner = FastPPO(SyncVectorEnv([Recall] * 32), memory=memory, hidden=[16], batch_size=256)
+def test_only_a_memory_recalls(algorithm, memory, least, most):
+    learner = algorithm(SyncVectorEnv([Recall] * 32), memory=memory, hidden=[16], batch_size=256)
     returns = first_returns(learner.learn(30_000).policy(), SyncVectorEnv([Recall] * 200))
     assert least <= returns.mean() <= most
 
@@ -69,25 +73,33 @@ class Treadmill(gym.Env):
         return np.float32([self.time]), 1.0, over and not self.cut, over and self.cut, {}
 
 
+class Optimist(torch.nn.Module):
+    """Every output is ten times the time."""
+
+    unscaled = slice(None)
+
+    def __init__(self, spec):
+        super().__init__()
+        self.outputs = spec.outputs
+        self.idle = torch.nn.Parameter(torch.zeros(spec.outputs))
+
+    def forward(self, observations):
+        return 10 * observations + 0 * self.idle
+
+
+@both
 @every_autoreset
 @pytest.mark.parametrize(("cut", "due"), [(False, 0), (True, 0.5 * 30)])
-def test_the_last_observations_value_is_due_only_after_truncation(mode, cut, due):
+def test_the_last_observations_value_is_due_only_after_truncation(algorithm, mode, cut, due):
     envs = SyncVectorEnv([lambda: Treadmill(cut)] * 2, autoreset_mode=mode)
-    learner = FastPPO(envs, gamma=0.5, n_steps=8, least_variance=1e-12)
-    think = learner._think
-
-    def think_highly(seen, state):
-        logits, _, state = think(seen, state)
-        return logits, 10 * seen[0][:, 0], state
-
-    learner._think = think_highly
-    assert learner.update(lambda _: 1).scores == [3.0] * 4
-    rollout = learner._rollout
-    counted = rollout.weights[:, 0] > 0
-    assert rollout.numbers[counted, 0, 0].tolist()[:6] == [0, 1, 2] * 2
-    returns = rollout.advantages(0.5, gae_lambda=1) + rollout.values[:-1]
-    last = 1 + due
-    assert returns[counted, 0].tolist()[:6] == [1.5 + last / 4, 1 + last / 2, last] * 2
+    whole, column = {FastPPO: ("gae_lambda", "returns"), PQN: ("q_lambda", "targets")}[algorithm]
+    learner = algorithm(envs, network=Optimist, gamma=0.5, n_steps=8, **{whole: 1})
+    assert learner.advance(1).scores == [3.0] * 4
+    rollout, last = learner.rollout, 1 + due
+    counted = rollout["counted"][:, 0]
+    assert rollout["observations"][counted, 0, 0].tolist()[:6] == [0, 1, 2] * 2
+    returns = learner.model.value_normalizer.restore(rollout[column])[counted, 0].tolist()
+    assert returns[:6] == pytest.approx([1.5 + last / 4, 1 + last / 2, last] * 2, rel=1e-5)
 
 
 class Forbidding(gym.Env):
@@ -106,18 +118,36 @@ class Forbidding(gym.Env):
         return np.float32([0]), float(sum(action)), True, False, {"action_mask": np.zeros(5, bool)}
 
 
+class ForbiddingByMethod(Forbidding):
+    """As the users of sb3-contrib write it."""
+
+    def action_masks(self):
+        return np.arange(5) != self.barred
+
+    def reset(self, *, seed=None, options=None):
+        return super().reset(seed=seed)[0], {}
+
+    def step(self, action):
+        return *super().step(action)[:4], {}
+
+
+@both
 @every_autoreset
-def test_it_keeps_to_masks_and_to_the_space(mode):
-    learner = FastPPO(SyncVectorEnv([Forbidding] * 8, autoreset_mode=mode), learning_rate=0.02)
-    policy = load_policy(learner.learn(4000).policy(), learner._envs)
+@pytest.mark.parametrize("game", [Forbidding, ForbiddingByMethod])
+def test_it_keeps_to_masks_and_to_the_space(algorithm, mode, game):
+    envs = SyncVectorEnv([game] * 8, autoreset_mode=mode)
+    exploring = {"exploration_final_eps": 0.5} if algorithm is PQN else {}
+    learner = algorithm(envs, learning_rate=0.02, **exploring)
+    policy = load_policy(learner.learn(4000).policy(), learner.envs)
     masks = np.arange(5) != np.arange(8)[:, None] % 3
     actions = policy(np.zeros((8, 1)), masks, np.ones(8, bool))
     assert actions[:3].tolist() == [[7, 0], [7, 0], [6, 0]]
 
 
-def test_a_seed_decides_the_weights():
+@both
+def test_a_seed_decides_the_weights(algorithm):
     first, same, other = (
-        FastPPO(gym.make_vec("CartPole-v1", 4), seed).learn(300).policy().layers[0].weight
+        algorithm(gym.make_vec("CartPole-v1", 4), seed).learn(300).model.network.actor.head.weight
         for seed in (1, 1, 2)
     )
     assert (first == same).all()
@@ -128,7 +158,7 @@ def test_target_kl_ends_an_update_early():
     counts = []
     for limit in (None, 1e-6):
         learner = FastPPO(gym.make_vec("CartPole-v1", 4), batch_size=32, target_kl=limit)
-        counts.append(int(learner.learn(1)._optimiser.count))
+        counts.append(int(learner.learn(1).optimizer.count))
     assert counts[0] == 16 > counts[1]
 
 

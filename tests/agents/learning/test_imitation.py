@@ -3,7 +3,7 @@ import pytest
 
 from igroteka.mistakes import BadType
 from igroteka_agents import FastPPO, evaluate
-from igroteka_agents.values import Imitation
+from igroteka_agents.learning import Imitation
 
 
 def test_the_experts_weight_falls_by_a_steady_factor_and_then_is_nothing():
