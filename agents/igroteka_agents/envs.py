@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import gymnasium as gym
 import numpy as np
+from gymnasium.envs.registration import EnvSpec
 from gymnasium.spaces import Discrete, MultiDiscrete, Space
 from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
@@ -150,6 +151,16 @@ def import_named(name: str, what: str) -> Any:
         raise BadValue(
             f"the module {module} has no {attribute!r}{suggestion(attribute, dir(imported))}"
         ) from None
+
+
+def registration(task: str) -> EnvSpec:
+    """What another process needs to `take_up` this task or variant."""
+    return gym.spec(resolve_id(task))
+
+
+def take_up(spec: EnvSpec) -> None:
+    resolve_id(spec.kwargs["task"])
+    gym.registry.setdefault(spec.id, spec)
 
 
 def declaration(task: str) -> Task:

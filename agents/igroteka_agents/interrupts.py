@@ -35,13 +35,18 @@ def polite_endings() -> Iterator[_Requests]:
     if held or threading.current_thread() is not threading.main_thread():
         yield held[0] if held else _Requests()
         return
-    requests = _Requests()
-    usual = handle_endings(requests)
-    try:
+    with handled_endings(requests := _Requests()):
         yield requests
+
+
+@contextlib.contextmanager
+def handled_endings(handler: Callable[[int, Any], None]) -> Iterator[None]:
+    usual = handle_endings(handler)
+    try:
+        yield
     finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
+        for number, before in usual.items():
+            signal.signal(number, before)
 
 
 def handle_endings(handler: Callable[[int, Any], None]) -> dict[int, Any]:

@@ -53,30 +53,29 @@ class Workers:
 
 
 class Helper(futures.ProcessPoolExecutor):
-    """One fresh process.
-
-    Python would start it, and its tracker of resources, with the current folder ahead of the
-    standard library. The one thread is as in Ray: else each worker would take all cores.
-    """
+    """One fresh process."""
 
     def __init__(self, settle: Callable[[Any], None], argument: Any) -> None:
-        with self._starting():
+        with starting_processes():
             context = multiprocessing.get_context("spawn")
-            super().__init__(1, context, _begin, (settle, argument))
+            super().__init__(1, context, begin_process, (settle, argument))
 
     def submit(self, work: Callable[..., Any], /, *given: Any, **named: Any) -> futures.Future[Any]:
-        with self._starting():
+        with starting_processes():
             return super().submit(work, *given, **named)
 
-    def _starting(self) -> contextlib.AbstractContextManager[None]:
-        return lent_environment(PYTHONSAFEPATH=_OUR_FLAG, OMP_NUM_THREADS="1")
+
+def starting_processes() -> contextlib.AbstractContextManager[None]:
+    """Python would start them, and its tracker of resources, with the current folder ahead of the
+    standard library. The one thread is as in Ray: else each worker would take all cores."""
+    return lent_environment(PYTHONSAFEPATH=_OUR_FLAG, OMP_NUM_THREADS="1")
 
 
-def _begin(settle: Callable[[Any], None], argument: Any) -> None:
+def begin_process(work: Callable[..., None], *arguments: Any) -> None:
     if os.environ.get("PYTHONSAFEPATH") == _OUR_FLAG:  # a job's own scripts start as usual
         del os.environ["PYTHONSAFEPATH"]
-    settle(argument)
     _follow_parent()
+    work(*arguments)
 
 
 def attempt(work: Work, job: Any) -> Any:

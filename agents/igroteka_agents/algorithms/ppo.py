@@ -88,7 +88,7 @@ class FastPPO(Learner):
         last_values = self.values_of(self.lanes.inputs)
         returns = lambda_returns(rollout, last_values, settings.gamma, settings.gae_lambda)
         advantages = returns - rollout["values"]
-        advantages -= rollout.counted(advantages).mean()
+        advantages -= self.team.mean(rollout.counted(advantages))
 
         self.model.value_normalizer.observe(rollout.counted(returns))
         self.advantage_normalizer.observe(rollout.counted(advantages))
@@ -107,7 +107,7 @@ class FastPPO(Learner):
             self.optimizer.minimize(loss)
             for name, term in terms.items():
                 logged[name].append(term.item())
-            if settings.target_kl and terms["approx_kl"] > 1.5 * settings.target_kl:
+            if settings.target_kl and self.team.mean(terms["approx_kl"]) > 1.5 * settings.target_kl:
                 break
         return {f"train/{name}": sum(each) / len(each) for name, each in logged.items()}
 

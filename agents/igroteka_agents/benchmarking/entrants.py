@@ -15,7 +15,7 @@ from igroteka_agents.runs.plan import plan_training
 
 Learn = Callable[[Any, int, int], Spec]  # (make_envs, steps, seed) -> a policy
 
-_SET_BY_THE_BENCHMARK = "steps", "seed", "evaluation", "checkpoint_seconds"
+_SET_BY_THE_BENCHMARK = "steps", "seed", "workers", "evaluation", "checkpoint_seconds"
 
 
 @dataclass(frozen=True)

@@ -74,10 +74,15 @@ start_flag = click.option(
     "--from", "start", metavar="POLICY", help="Begin from a policy file, a run or pretrained."
 )
 run_seed_flag = click.option("--seed", type=click.IntRange(0), help="Replaces the config's seed.")
+run_workers_flag = click.option(
+    "--workers",
+    type=click.IntRange(1, MOST_WORKERS),
+    help="Processes that share the run.  [default: the cores that it can keep busy]",
+)
 threads_flag = click.option(
     "--torch-threads",
     type=click.IntRange(1),
-    help="Cores to use.  [default: 1; for CEM all, up to 8]",
+    help="Threads of each process.  [default: 1; for CEM all, up to 8]",
 )
 device_flag = click.option(
     "--device",

@@ -36,7 +36,7 @@ def prints(describe: Callable[[Result], str]) -> Callable[[Work], Any]:
         @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
         @functools.wraps(work)
         def command(as_json: bool, **arguments: Any) -> int:
-            out = sys.stdout
+            out, result = sys.stdout, dict[str, Any]()
             with contextlib.redirect_stdout(sys.stderr):  # a user's policy may print
                 results = work(**arguments)
                 for result in [results] if isinstance(results, dict) else results:

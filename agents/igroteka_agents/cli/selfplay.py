@@ -23,6 +23,7 @@ from igroteka_agents.jobs.learning import selfplay
 @common.changes_flag
 @common.start_flag
 @common.run_seed_flag
+@common.run_workers_flag
 @common.threads_flag
 @common.device_flag
 @common.folder_flag

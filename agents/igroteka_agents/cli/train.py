@@ -21,6 +21,7 @@ from igroteka_agents.printable import printable
 @common.changes_flag
 @common.start_flag
 @common.run_seed_flag
+@common.run_workers_flag
 @common.threads_flag
 @common.device_flag
 @common.folder_flag
@@ -39,7 +40,8 @@ def carry_out(
     try:
         run = function(task, config=config_file, pictures=False, **arguments)
         run.promises_pictures = True
-        yield Worded({"folder": str(run.folder), **run.evaluation}, run)
+        if run.is_here:
+            yield Worded({"folder": str(run.folder), **run.evaluation}, run)
         run.draw()
     except Stopped as stop:
         words = function.__name__, task, "--out", str(stop.folder), "--resume"

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from igroteka_agents.envs import BadType, BadValue, Options, plain, require
+from igroteka_agents.jobs.launching import dismiss, followed, launched_for
 from igroteka_agents.jobs.results import Finished, Selfplayed, Trained
 from igroteka_agents.league.config import LEAGUE
-from igroteka_agents.names import require_learning
+from igroteka_agents.names import load, require_learning
 from igroteka_agents.printable import printable
 from igroteka_agents.runs.callbacks import Callback
 from igroteka_agents.runs.plan import Plan, plan_training
@@ -43,6 +44,7 @@ def train(
     config: Place | None = None,
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
+    workers: int | None = None,
     torch_threads: int | None = None,
     device: str | None = None,
     callback: Callback | None = None,
@@ -54,15 +56,16 @@ def train(
     """Train an agent, and evaluate it beside random play and the expert.
 
     `start` is a policy file, a run or "pretrained" to begin from.
+    `workers` are the processes that share the run; by default as many as it can use.
     `changes` are values for the config, by dotted key. `callback` is called after each update,
     and ends training by returning `False`. Other keywords are options of the environment.
     """
-    flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
-    given, begun = {**(options or {}), **more_options}, flags | {"start": start}
-    plan = _planned(plan_training, task, config, out, resume, given, changes, callback, begun)
-    from igroteka_agents.runs.training import Training
-
-    return _carry_out(Trained, Training(plan, progress), resume, callback, pictures)
+    flags = {"steps": steps, "seed": seed, "start": start}
+    flags |= {"workers": workers, "torch_threads": torch_threads, "device": device}
+    asked = _asked(config, out, resume, {**(options or {}), **more_options}, changes, flags)
+    return _carry_out(
+        Trained, plan_training, "runs.training:Training", task, asked, callback, pictures, progress
+    )
 
 
 def selfplay(
@@ -76,6 +79,7 @@ def selfplay(
     config: Place | None = None,
     changes: Mapping[str, Any] | None = None,
     resume: bool = False,
+    workers: int | None = None,
     torch_threads: int | None = None,
     device: str | None = None,
     callback: Callback | None = None,
@@ -85,12 +89,12 @@ def selfplay(
     **more_options: Any,
 ) -> Selfplayed:
     """Train a player of a game for two against itself and its past selves. See `train`."""
-    flags = {"steps": steps, "seed": seed, "torch_threads": torch_threads, "device": device}
-    given, timed = {**(options or {}), **more_options}, flags | {"minutes": minutes, "start": start}
-    plan = _planned(LEAGUE.plan, task, config, out, resume, given, changes, callback, timed)
-    from igroteka_agents.league.selfplay import League
-
-    return _carry_out(Selfplayed, League(plan, progress), resume, callback, pictures)
+    flags = {"steps": steps, "minutes": minutes, "seed": seed, "start": start}
+    flags |= {"workers": workers, "torch_threads": torch_threads, "device": device}
+    asked = _asked(config, out, resume, {**(options or {}), **more_options}, changes, flags)
+    return _carry_out(
+        Selfplayed, LEAGUE.plan, "league.selfplay:League", task, asked, callback, pictures, progress
+    )
 
 
 def require_training() -> None:
@@ -100,19 +104,15 @@ def require_training() -> None:
             require(module, extra)
 
 
-def _planned(
-    plan: Callable[..., Plan[Any]],
-    task: str,
+def _asked(
     config: Place | None,
     out: Place | None,
     resume: bool,
     options: Options,
     changes: Mapping[str, Any] | None,
-    callback: Callback | None,
     flags: Mapping[str, Any],
-) -> Plan[Any]:
-    if not (callback is None or callable(callback)):
-        raise BadType(f"callback must be a function that takes an update, not {callback!r}")
+) -> dict[str, Any]:
+    """The arguments of a plan."""
     if not (isinstance(changes := changes or {}, Mapping) and all(type(x) is str for x in changes)):
         raise BadType(f"changes must be like {{'algorithm.gamma': 0.9}}, not {changes!r}")
     if "num_envs" in options:
@@ -121,22 +121,37 @@ def _planned(
     if isinstance(start := flags["start"], os.PathLike):
         flags = {**flags, "start": os.fspath(start)}
     given = plain({"options": options, "changes": changes, **flags})
-    made = plan(task, config_file=file, out=folder, resume=resume, **given)
-    require_training()
-    return made
+    return {"config_file": file, "out": folder, "resume": resume, **given}
 
 
 def _carry_out(
-    kind: type[F], run: "Run[Any]", resume: bool, callback: Callback | None, pictures: bool
+    kind: type[F],
+    make_plan: Callable[..., Plan[Any]],
+    run_class: str,
+    task: str,
+    asked: dict[str, Any],
+    callback: Callback | None,
+    pictures: bool,
+    progress: bool,
 ) -> F:
-    if resume and not run.plan.resume and run.progress:
+    if not (callback is None or callable(callback)):
+        raise BadType(f"callback must be a function that takes an update, not {callback!r}")
+    team = launched_for(task, asked)
+    if team and team.rank:
+        return kind(*followed(team), [], None)
+    plan = make_plan(task, **asked)
+    require_training()
+    run: Run[Any] = load(run_class)(plan, progress, team)
+    if asked["resume"] and not plan.resume and progress:
         begins = f"There is nothing to resume in {run.folder}, so the run begins."
         print(printable(begins), file=sys.stderr)
     with _resumable(run):
         report = run.complete(callback)
-    if callback and run.progress and not run.covers(report):
+    if callback and progress and not run.covers(report):
         print(f"The callback has ended training after {report['steps']:,} steps.", file=sys.stderr)
     evaluation = {key: value for key, value in report.items() if key != "folder"}
+    if team:
+        dismiss(team, run.folder, evaluation)
     draw = _resumable(run)(functools.partial(run.illustrate, report))
     result = kind(run.folder, evaluation, list(run.pictures()), draw)
     if pictures:

@@ -23,10 +23,12 @@ class Finished(Shown):
         folder: Path,
         evaluation: dict[str, Any],
         pictures: list[str],
-        draw: Callable[[], None],
+        draw: Callable[[], None] | None,
     ) -> None:
+        """With no way to `draw`, the run is that of another process, which has its folder."""
         self.folder, self.evaluation, self.policy = folder, evaluation, str(folder / POLICY_FILE)
-        self._pictures, self._undrawn = pictures, [draw]
+        self._pictures, self._undrawn = pictures, [draw] if draw else []
+        self.is_here = draw is not None
         self.promises_pictures = False  # it is worded before they are drawn
 
     def draw(self) -> None:

@@ -46,12 +46,12 @@ class LeagueEnvs(Reporting):
         given = validate(_Arguments, {"seed": seed, "lineup_steps": lineup_steps}, "LeagueEnvs")
         self._lineup_steps = given.lineup_steps
         self._duels = make_duels(task, matches, options)
-        self._pool = Pool(settings, self._duels.num_envs // 2)
+        self._pool = pool = Pool(settings, self._duels.num_envs // 2)
         self._versus = versus(self._duels, self._pool, "random")
-        super().__init__(self._versus, self._pool.note)
+        super().__init__(self._versus, self._note)
         self._players: dict[str, Player] = {}
-        self._form: dict[str, float] = {}
-        self._pool.join(self._versus, self._form, given.seed)
+        self._form = pool.form
+        pool.join(self._versus, given.seed)
         self.add_snapshot(FIRST, FIRST)
 
     @property
@@ -85,6 +85,10 @@ class LeagueEnvs(Reporting):
         self._since_lineup += 1
         return super().step(actions)
 
+    def _note(self, match: int, score: float) -> None:
+        self._pool.note(self._pool.rated(match), score)
+
     def _line_up(self) -> None:
         self._since_lineup = 0
-        self._pool.line_up(Opponent(*list(self._players.items())[-1]), self._players.__getitem__)
+        newest = Opponent(*list(self._players.items())[-1])
+        self._pool.line_up(newest, self._pool.draw_snapshots(self._players.__getitem__))

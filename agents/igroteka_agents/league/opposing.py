@@ -12,8 +12,8 @@ from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.policies.interface import Factory
 
 
-def opposed_envs(task: str, config: LeagueConfig, opponent: Factory) -> Versus:
-    duels = make_duels(task, config.matches, config.env_options, autoreset_mode="SameStep")
+def opposed_envs(task: str, config: LeagueConfig, matches: int, opponent: Factory) -> Versus:
+    duels = make_duels(task, matches, config.env_options, autoreset_mode="SameStep")
     return versus(duels, opponent(duels), "random")
 
 

@@ -57,45 +57,50 @@ class Pool:
 
     def __init__(self, settings: Opponents, matches: int) -> None:
         self._settings = settings
+        self.form: dict[str, float] = {}  # the learner's recent score against each snapshot
         self._in_play: dict[int, Opponent] = {}  # by the numbers that the next two hold
         self._lineup: list[int] = []  # the learner's copy, then the snapshots
         self._playing = np.full(matches, -1)
         self._groups: dict[int, NDArray[np.intp]] = {}  # the matches of each opponent
         self._states: dict[int, NDArray[np.float32]] = {}  # what a network remembers, by match
 
-    def join(self, envs: Versus, form: dict[str, float], seed: int) -> None:
-        """`form` has a score for each snapshot, and is kept current."""
+    def join(self, envs: Versus, seed: int) -> None:
         self._game = envs
-        self._form = form
         self._sizes = action_sizes(envs.single_action_space)
         self._barred = np.zeros((len(self._playing), sum(self._sizes)), np.bool_)
         self._random = np.random.default_rng(seed)
         if self._settings.expert_share:
             self._in_play[_EXPERT] = Opponent(None, bot_policy(envs.duels))
 
-    def line_up(
-        self, learner: Opponent, load: Callable[[str], Player], chances: Chances | None = None
-    ) -> None:
-        """Choose the opponents of the matches that begin from now on; by default by priority."""
+    def draw_snapshots(
+        self, load: Callable[[str], Player], chances: Chances | None = None
+    ) -> list[Opponent]:
+        """Those of a new lineup; by default by priority."""
         if chances is None:
-            weights = priorities(np.array(list(self._form.values())), self._settings.priority)
-            chances = dict(zip(self._form, weights.tolist(), strict=True))
+            weights = priorities(np.array(list(self.form.values())), self._settings.priority)
+            chances = dict(zip(self.form, weights.tolist(), strict=True))
         count = self._settings.lineup_snapshots
-        names = self._random.choice(list(chances), count, p=list(chances.values()))
-        known = None if learner.name is None else self._number_of(learner.name)
-        self._lineup = [self._enter(learner) if known is None else known]
-        for name in names.tolist():
-            known = self._number_of(name)
-            self._lineup.append(self._enter(Opponent(name, load(name))) if known is None else known)
+        names = self._random.choice(list(chances), count, p=list(chances.values())).tolist()
+        known = {each.name: each for each in self._in_play.values()}
+        known |= {name: Opponent(name, load(name)) for name in {*names} - known.keys()}
+        return [known[name] for name in names]
+
+    def line_up(self, learner: Opponent, snapshots: list[Opponent]) -> None:
+        """The opponents of the matches that begin from now on."""
+        self._lineup = [self._enter(each) for each in (learner, *snapshots)]
         self._regroup()
 
     def opponent(self, match: int) -> Opponent:
         return self._in_play[self._playing[match]]
 
-    def note(self, match: int, score: float) -> None:
-        """Take in the learner's score in a match that has just ended."""
-        if (name := self.opponent(match).name) is not None and not self._barred[match].any():
-            self._form[name] += FORM_RATE * (score - self._form[name])
+    def rated(self, match: int) -> str | None:
+        """The snapshot of which this match tells something, if there is one."""
+        return None if self._barred[match].any() else self.opponent(match).name
+
+    def note(self, name: str | None, score: float) -> None:
+        """Take in the learner's score against it."""
+        if name is not None:
+            self.form[name] += FORM_RATE * (score - self.form[name])
 
     def __call__(
         self, observations: NDArray[Any], masks: NDArray[Any], starts: NDArray[Any]
@@ -130,10 +135,10 @@ class Pool:
             actions[lanes[matches]] = chosen[matches]
         return actions
 
-    def _number_of(self, name: str) -> int | None:
-        return next((number for number, x in self._in_play.items() if x.name == name), None)
-
     def _enter(self, opponent: Opponent) -> int:
+        for number, known in self._in_play.items():
+            if known.name is not None and known.name == opponent.name:
+                return number
         number = max((-1, *self._in_play)) + 1
         self._in_play[number] = opponent
         if isinstance(opponent.player, Network):

@@ -7,46 +7,45 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue
-from igroteka_agents.evaluation.matches import OUTCOME
+from igroteka_agents.envs import BadValue, native
 from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.measuring import Examiner
 from igroteka_agents.league.mixing import Mixer
-from igroteka_agents.league.opposing import Reporting, opposed_envs
 from igroteka_agents.league.plots import plot_ratings, plot_scores
-from igroteka_agents.league.pool import Opponent, Pool
+from igroteka_agents.league.pool import Opponent
 from igroteka_agents.league.results import Ledger
 from igroteka_agents.league.snapshots import Snapshots
+from igroteka_agents.league.sparring import Sparring
 from igroteka_agents.learning.learner import Progress
 from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
-from igroteka_agents.seeds import stream_seed
+from igroteka_agents.teams.team import Team
 
 _FIRST_CHECK_SECONDS = 10.0  # a cautious guess, until one has been timed
 
 
 class League(Run[LeagueConfig]):
     label = "self-play"
+    worker: Sparring
 
-    def __init__(self, plan: Plan[LeagueConfig], progress: bool = False) -> None:
+    def __init__(
+        self, plan: Plan[LeagueConfig], progress: bool = False, launched: Team | None = None
+    ) -> None:
         config, mixing = plan.config, plan.config.mixture
-        self._pool = Pool(config.opponents, config.matches)
-        self._versus = opposed_envs(plan.task, config, lambda _: self._pool)
-        if config.opponents.expert_share:
-            self._versus.task.require_expert()
-        envs = Reporting(self._versus, self._pool.note)
         if mixing and not issubclass(config.algorithm.learner.Settings, Architecture):
             raise BadValue(
                 f"a mixture needs a learner such as FastPPO, not {config.algorithm.name}"
             )
-        super().__init__(plan, envs, OUTCOME, config.steps, config.seed, progress)
+        super().__init__(plan, Sparring, config.steps, progress, launched)
         self._mixer = Mixer(plan.task, config, mixing, self.folder) if mixing else None
         self.snapshots = Snapshots(self.folder, self.game, self.checkpoints, self._mixer)
         self._limits = Budget(config.steps, config.minutes)
-        self._examiner = Examiner(plan.task, config, self._versus.task.bots, self.snapshots)
+        self._examiner = Examiner(
+            plan.task, config, native(self.worker.envs).task.bots, self.snapshots
+        )
         self._check_seconds = _FIRST_CHECK_SECONDS
         self._updates = 0
         self._began: float | None = None  # by the clock, had it never been stopped
@@ -55,8 +54,6 @@ class League(Run[LeagueConfig]):
         if not self.snapshots.recover(self.learner):
             self.write_record()
             self.snapshots.add(self.learner, seconds=0.0)
-        seed = stream_seed(self.config.seed, self.learner.steps)
-        self._pool.join(self._versus, self.snapshots.table.form, seed)
 
     def remaining(self, steps: int) -> float:
         return 1 - self._limits.spent(steps, self._seconds)
@@ -72,11 +69,13 @@ class League(Run[LeagueConfig]):
             done = self.learner.steps - self.snapshots.newest.steps
             left, chances = 1 - done / self.config.opponents.snapshot_steps, self._mixer.chances
             if not done:
-                self.learner.soften(self._mixer.settings.softening)
+                self.order("soften", self._mixer.settings.softening)
+        self.worker.pool.form = self.snapshots.table.form
         if self._updates % self.config.opponents.lineup_updates == 0:
-            self._pool.line_up(Opponent(None, self.learner.policy()), self.snapshots.load, chances)
+            drawn = self.worker.pool.draw_snapshots(self.snapshots.load, chances)
+            self.order("line_up", Opponent(None, self.learner.policy()), drawn)
         self._updates += 1
-        return self.learner.advance(left)
+        return self.advance(left)
 
     def observe(self, update: Progress, bar: Any) -> dict[str, float]:
         if self.config.minutes:

@@ -1,9 +1,11 @@
 """The base of every algorithm: handed envs, a seed and settings, it does one update at a time."""
 
 import inspect
+import itertools
 import math
 import warnings
 from pathlib import Path
+from statistics import fmean
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -24,6 +26,7 @@ from igroteka_agents.envs import (
 )
 from igroteka_agents.games import Game
 from igroteka_agents.learning import checkpoints, settings, starting
+from igroteka_agents.learning.arithmetic import in_update
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.devices import torch_device
 from igroteka_agents.learning.export import Exporter, Sample
@@ -35,6 +38,8 @@ from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Network, Values
 from igroteka_agents.seeds import stream_seed
+from igroteka_agents.teams.copies import kept_alike
+from igroteka_agents.teams.team import current_team
 from igroteka_agents.values import CountOrZero, Device
 
 _NOT_STATE = "envs", "settings", "seed", "stat", "steps", "scores", "random"
@@ -64,6 +69,7 @@ class Learner:
     values: ClassVar[Values] = "critic"  # where the model's values come from
     keeps_to_masks: ClassVar[bool] = True
     plays_lanes: ClassVar[bool] = True  # else its envs only say which game it is
+    takes_workers: ClassVar[bool] = True  # whether several processes can share its run
     most_threads: ClassVar[int] = 1  # that it takes by default
     checkpoint_name: ClassVar[str] = "checkpoints/{}.npz"  # in a run's folder, by its steps
 
@@ -93,7 +99,7 @@ class Learner:
             given = starting.adopted(type(self), origin, given, kept=given)
         self.settings = validate(self.Settings, given, name)
         self.envs, self.seed, self.stat = envs, arguments.seed, stat
-        self.device = torch_device(arguments.device)
+        self.device, self.team = torch_device(arguments.device), current_team()
         self.steps = self.updates = 0
         self.scores: list[float] = []
         self.has_start, self._fit = origin is not None, Fit.before_training(envs)
@@ -152,9 +158,11 @@ class Learner:
 
     def advance(self, remaining: float) -> Progress:
         """One `update`. Before it the scales and the rate are set, and after it steps counted."""
-        before, figures = self.steps, self._prepare(remaining)
-        with self._generators.swapped_in():
-            logged = self.update(remaining) or {}
+        with self.team.joined():
+            self.team.weight = self.envs.num_envs
+            before, figures = self.steps, self._prepare(remaining)
+            with self._generators.swapped_in(), in_update(), kept_alike(self.model, self.team):
+                logged = self.update(remaining) or {}
         for name, value in logged.items():
             if math.prod(getattr(value, "shape", ())) != 1:
                 raise BadType(f"the figure {name!r} that update returns must be one number")
@@ -166,6 +174,8 @@ class Learner:
             self._fit = self._fit.seeing(
                 self.envs, lanes.observations[..., : self._fit.observation_shape[-1]]
             )
+        if self.team.size > 1:
+            figures = self._pooled(before, figures)
         if self.steps == before and not (lanes and lanes.sampled):
             raise BadValue(
                 f"{type(self).__name__}.update must step self.lanes, or add to self.steps"
@@ -209,6 +219,12 @@ class Learner:
         self._restart()
         return notes
 
+    def take_over(self, state: dict[str, Any], steps: int) -> None:
+        """Go on from where another process stands, with new episodes."""
+        self.load_state_dict(state)
+        self.steps = steps
+        self._restart()
+
     def upgraded(self, name: str) -> str:
         """Today's name of a tensor in a checkpoint of version 1."""
         return checkpoints.upgraded(name)
@@ -241,6 +257,7 @@ class Learner:
     def _restart(self) -> None:
         """The step count picks the stream, so a resumed run does not meet its episodes again."""
         seed = stream_seed(self.seed, self.steps)
+        seed = stream_seed(seed, self.team.rank) if self.team.rank else seed
         self.random, self._generators = np.random.default_rng(seed), Generators(seed, self.device)
         self._follows_inputs = not self.has_start or starting.hold_outputs(self.model)
         with self._generators.swapped_in():
@@ -257,6 +274,14 @@ class Learner:
         self.optimizer.rate = settings.scheduled(*ends, remaining)
         self.optimizer.rate *= starting.warmth(self.updates) if self.has_start else 1
         return {"train/learning_rate": self.optimizer.rate}
+
+    def _pooled(self, steps_before: int, figures: dict[str, float]) -> dict[str, float]:
+        """Take in the steps and the scores of all workers. Returns the means of their figures."""
+        steps, scores, tables = zip(
+            *self.team.gather((self.steps - steps_before, self.scores, figures)), strict=True
+        )
+        self.steps, self.scores = steps_before + sum(steps), [*itertools.chain(*scores)]
+        return {k: fmean(x[k] for x in tables if k in x) for table in tables for k in table}
 
     def _sample(self) -> Sample:
         """Real observations, on which an export is checked."""

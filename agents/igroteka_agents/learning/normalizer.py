@@ -6,6 +6,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from igroteka_agents.envs import cached_njit
+from igroteka_agents.networks.compiled import can_compile
+from igroteka_agents.teams.team import current_team
+
 LEAST_SHARE = 0.01  # of a batch in the scale, so that one in which nothing happens is not blown up
 
 
@@ -37,13 +41,13 @@ class Normalizer(nn.Module):
 
     @torch.no_grad()
     def observe(self, values: Tensor) -> None:
-        if not values.numel():
+        """Those of all workers count as one batch."""
+        if not (self.mean.numel() and (batch := _moments(values.reshape(-1, len(self.mean))))):
             return
-        rows, before = values.reshape(-1, len(self.mean)), (self.mean.clone(), self.spread)
+        (mean, variance), before = batch, (self.mean.clone(), self.spread)
         self.batches += 1
         share = max(1 / float(self.batches), self._least_share)
-        mean = rows.mean(dim=0)
-        variance = (rows - mean).square().mean(dim=0) + (1 - share) * (mean - self.mean).square()
+        variance += (1 - share) * (mean - self.mean).square()
         self.variance.lerp_(variance, share)
         self.mean.lerp_(mean, share)
         if self.moved:
@@ -76,14 +80,17 @@ class InputNormalizer(Normalizer):
     def forward(self, values: Tensor) -> Tensor:
         if values.ndim > 2:
             return self.forward(values.flatten(1)).view_as(values)
-        if values.dtype == torch.float32:
-            return torch.addcmul(self.offset, values, self.scale)
-        scaled = values.float().mul_(self.scale)
-        return scaled.add_(self.offset) if self.mean.numel() else scaled
+        if values.dtype == torch.uint8 and can_compile(values):
+            given = values.contiguous(), self.scale, self.offset, torch.empty(values.shape)
+            _scale_bytes(*(each.numpy() for each in given))
+            return given[-1]
+        return torch.addcmul(self.offset, values.float(), self.scale)
 
     def observe(self, values: Tensor) -> None:
-        super().observe(values.flatten(1)[:, ~self._unscaled].float())
-        self.refresh()
+        if self.mean.numel():
+            rows = values.flatten(1)
+            super().observe((rows[:, ~self._unscaled] if self._unscaled.any() else rows).float())
+            self.refresh()
 
     def set(self, mean: float, spread: float) -> None:
         self.mean.fill_(mean)
@@ -93,3 +100,22 @@ class InputNormalizer(Normalizer):
     def refresh(self, *_: Any) -> None:
         self.scale[~self._unscaled] = (1 / self.spread).repeat(self._rows)
         self.offset[~self._unscaled] = (-self.mean / self.spread).repeat(self._rows)
+
+
+def _moments(rows: Tensor) -> tuple[Tensor, Tensor] | None:
+    """The mean and the variance over the rows of all workers, if there are any."""
+    mean = rows.sum(dim=0) / max(len(rows), 1)
+    squares, own = (rows - mean).square_().sum(dim=0).cpu().double(), mean.cpu().double()
+    sums = torch.ones_like(own) * len(rows), own * len(rows), squares + own**2 * len(rows)
+    count, first, second = current_team().sum(torch.stack(sums))
+    if not count[0]:
+        return None
+    return (first / count).to(mean), (second / count - (first / count) ** 2).clamp_(min=0).to(mean)
+
+
+@cached_njit
+def _scale_bytes(rows: Any, scale: Any, offset: Any, scaled: Any) -> None:
+    """In one pass over the floats, where torch takes three."""
+    for row in range(len(rows)):
+        for i in range(len(scale)):
+            scaled[row, i] = rows[row, i] * scale[i] + offset[i]

@@ -10,6 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from igroteka_agents.envs import BadValue
+from igroteka_agents.learning.arithmetic import flushed_denormals
+from igroteka_agents.teams.team import current_team
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ = 3.4445, -4.7750, 2.0315  # the coefficients of Jordan and others (2024)
@@ -57,14 +59,16 @@ class Optimizer(nn.Module):
 
     def minimize(self, loss: Tensor) -> None:
         """One step down the gradient of `loss`, which is cut to the length `max_norm`."""
-        torch.autograd.backward(loss)
-        pieces = [torch.zeros_like(x) if x.grad is None else x.grad for x in self._all]
-        for each in self._all:
-            each.grad = None
-        self._step(torch.cat([piece.reshape(-1) for piece in pieces]))
+        with flushed_denormals():
+            torch.autograd.backward(loss)
+            pieces = [torch.zeros_like(x) if x.grad is None else x.grad for x in self._all]
+            for each in self._all:
+                each.grad = None
+            self._step(torch.cat([piece.reshape(-1) for piece in pieces]))
 
     @torch.no_grad()
     def _step(self, gradient: Tensor) -> None:
+        current_team().average([gradient])
         if not math.isfinite(norm := float(torch.linalg.vector_norm(gradient))):
             raise Diverged
         gradient *= min(self._max_norm / (norm + 1e-6), 1)
@@ -79,21 +83,39 @@ class Optimizer(nn.Module):
 
         self.first[muon].lerp_(gradient[muon], 1 - MOMENTUM)
         gradient[muon].lerp_(self.first[muon], MOMENTUM)  # Nesterov's look ahead
-        for matrix, piece in zip(
-            self._matrices, gradient.split_with_sizes(self._sizes), strict=False
-        ):
-            direction = orthogonalized(piece.view(len(matrix), -1))
-            stretch = math.sqrt(max(1, direction.shape[0] / direction.shape[1]))
-            matrix.sub_(direction.reshape(matrix.shape), alpha=self.rate * self._factor * stretch)
+        if self._matrices:
+            self._weights[muon].sub_(
+                self._directions(gradient[muon]), alpha=self.rate * self._factor
+            )
+
+    def _directions(self, gradient: Tensor) -> Tensor:
+        """Muon's, in place. Each worker makes those of some of the matrices."""
+        team, pieces = current_team(), gradient.split_with_sizes(self._sizes[: len(self._matrices)])
+        for place, (matrix, piece) in enumerate(zip(self._matrices, pieces, strict=True)):
+            rows = piece.view(len(matrix), -1)
+            if place % team.size == team.rank:
+                stretch = math.sqrt(max(1, rows.shape[0] / rows.shape[1]))
+                torch.mul(orthogonalized(rows), stretch, out=rows)
+            else:
+                rows.zero_()
+        return team.sum(gradient)
 
 
 def orthogonalized(matrix: Tensor) -> Tensor:
-    """The matrix with all its singular values brought near 1."""
+    """The matrix with all its singular values brought near 1.
+
+    Each iteration multiplies it by a polynomial of its Gram matrix. Those small factors are
+    gathered first, and on the CPU by NumPy, whose calls cost less.
+    """
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalized(matrix.T).T
     a, b, c = NEWTON_SCHULZ
     matrix = matrix / (torch.linalg.vector_norm(matrix) + 1e-7)
-    for _ in range(ITERATIONS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+    small = matrix @ matrix.T, a * torch.eye(len(matrix), device=matrix.device)
+    gram, constant = (each.numpy() if each.is_cpu else each for each in small)
+    whole = factor = constant + b * gram + c * (gram @ gram)
+    for _ in range(ITERATIONS - 1):
+        gram = factor @ gram @ factor
+        factor = constant + b * gram + c * (gram @ gram)
+        whole = factor @ whole
+    return torch.as_tensor(whole) @ matrix

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from igroteka_agents.envs import check_memory
+from igroteka_agents.envs import BadValue, check_memory
 from igroteka_agents.learning.lanes import Step
 from igroteka_agents.learning.model import Inputs
+from igroteka_agents.teams.team import current_team
 
 
 class Batch(SimpleNamespace):
@@ -47,22 +48,26 @@ class Rollout:
         """Its rows, but for those of steps that only reset their lane."""
         return column[self["counted"]]
 
-    def minibatches(self, size: int, random: np.random.Generator) -> Iterator[Batch]:
-        """One pass, in equal parts of about `size` steps. With a state, each has whole lanes."""
-        if self._state.shape[1]:
-            yield from self._by_lanes(size, random)
-            return
+    def minibatches(self, size: float, random: np.random.Generator) -> Iterator[Batch]:
+        """One pass, in equal parts of about `size` steps over all workers.
+
+        With a state, each has whole lanes.
+        """
+        batches = self._by_lanes if self._state.shape[1] else self._by_steps
+        for batch in batches(size, random):
+            current_team().weight = len(batch.counted)
+            yield batch
+
+    def _by_steps(self, size: float, random: np.random.Generator) -> Iterator[Batch]:
         columns = {name: column.flatten(0, 1) for name, column in self._columns.items()}
-        rows = self._shuffled(columns["counted"].nonzero()[:, 0], random)
-        for chosen in rows.tensor_split(max(round(len(rows) / size), 1)):
+        for chosen in _parts(columns["counted"].nonzero()[:, 0], size, random):
             batch = {name: column.index_select(0, chosen) for name, column in columns.items()}
             seen = batch["observations"], batch["masks"], batch["starts"]
             yield Batch(inputs=Inputs(*seen, self._state), **batch)
 
-    def _by_lanes(self, size: int, random: np.random.Generator) -> Iterator[Batch]:
-        lanes = self._shuffled(torch.arange(len(self._state), device=self._state.device), random)
-        count = min(max(round(self.steps * len(lanes) / size), 1), len(lanes))
-        for chosen in lanes.tensor_split(count):
+    def _by_lanes(self, size: float, random: np.random.Generator) -> Iterator[Batch]:
+        lanes = torch.arange(len(self._state), device=self._state.device)
+        for chosen in _parts(lanes, size / self.steps, random):
             batch = {name: x.index_select(1, chosen) for name, x in self._columns.items()}
             counted = batch["counted"].flatten()
             rows = None if counted.all() else counted.nonzero()[:, 0]
@@ -70,9 +75,16 @@ class Rollout:
             flat = {k: x.flatten(0, 1)[... if rows is None else rows] for k, x in batch.items()}
             yield Batch(inputs=Inputs(*seen, self._state[chosen], rows), **flat)
 
-    @staticmethod
-    def _shuffled(places: Tensor, random: np.random.Generator) -> Tensor:
-        return places[torch.from_numpy(random.permutation(len(places))).to(places.device)]
+
+def _parts(places: Tensor, size: float, random: np.random.Generator) -> tuple[Tensor, ...]:
+    """Shuffled, and cut into as many as all other workers cut theirs into."""
+    team = current_team()
+    total = int(team.sum(torch.tensor(len(places))))
+    count = max(min(round(total / size), total), 1)
+    if team.size > 1 and len(places) < count:
+        raise BadValue(f"a minibatch is too small to be shared by {team.size} workers")
+    order = torch.from_numpy(random.permutation(len(places))).to(places.device)
+    return places[order].tensor_split(count)
 
 
 def lambda_returns(rollout: Rollout, last_values: Tensor, gamma: float, lam: float) -> Tensor:

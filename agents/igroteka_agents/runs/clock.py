@@ -1,8 +1,7 @@
 """The CPU time that a run's updates have taken, kept apart from its results, which repeat."""
 
 import contextlib
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -47,13 +46,13 @@ class Clock:
         self._points, self._now = earlier * (earlier[-1][0] == steps), earlier[-1]
 
     @contextlib.contextmanager
-    def timing(self, learner: Any) -> Iterator[None]:
-        began = time.process_time()
+    def timing(self, learner: Any, cpu_seconds: Callable[[], float]) -> Iterator[None]:
+        began = cpu_seconds()
         yield
-        self._spent = [*self._spent, time.process_time() - began][:3]
+        self._spent = [*self._spent, cpu_seconds() - began][:3]
         if len(self._spent) == 2:  # the first update also compiled and warmed up
             self._now[1] -= max(self._spent[0] - self._spent[1], 0)
-        self._now = [learner.steps, self._now[1] + time.process_time() - began]
+        self._now = [learner.steps, self._now[1] + cpu_seconds() - began]
         if self._points and learner.steps > _GROWTH * self._points[-1][0]:
             self._points.append(self._now)
 

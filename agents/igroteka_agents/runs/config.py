@@ -22,7 +22,7 @@ from igroteka_agents.envs import (
     with_known_keys,
 )
 from igroteka_agents.games import OF_LEARNING
-from igroteka_agents.limits import MOST_EPISODES
+from igroteka_agents.limits import MOST_EPISODES, MOST_WORKERS
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.seeds import EVALUATION_SEED
@@ -36,6 +36,7 @@ class RunConfig(Typed):
     steps: Count
     seed: Seed = 0
     torch_threads: Annotated[int, Field(ge=1, le=MOST_THREADS)] | None = None
+    workers: Annotated[int, Field(ge=1, le=MOST_WORKERS)] | None = None
     device: Device = "cpu"
     options: dict[str, OptionValue] = Field(default={})
     start: str | None = None  # a policy that it begins from
@@ -48,8 +49,8 @@ class RunConfig(Typed):
 
     @property
     def env_options(self) -> dict[str, Any]:
-        """Those of the envs that are learned on. A learner copies what it keeps."""
-        return {"num_threads": self.threads, "copy": False, **self.options}
+        """Those of the envs that are learned on."""
+        return {"num_threads": self.threads, **self.options}
 
     @property
     def evaluation_options(self) -> dict[str, Any]:
@@ -133,16 +134,18 @@ class Config(RunConfig):
             raise BadValue(f"{self.algorithm.name} plays no lanes, so it takes no variations")
         return super().resolved(source)
 
-    def training_envs(self, make_envs: Callable[..., Any]) -> Any:
-        """`make_envs(num_envs, **options)` makes a vector env of the task."""
-        lanes, count = self.num_envs, len(self.variations)
-        envs = make_envs(lanes, **{"autoreset_mode": "SameStep"} | self.env_options)
-        if count > lanes:
-            raise BadValue(f"{count} variations need as many lanes, but num_envs is {lanes}")
-        for first, options in enumerate(self.variations):
-            own = list(range(first, lanes, count))
+    def training_envs(self, make_envs: Callable[..., Any], lanes: range | None = None) -> Any:
+        """`make_envs(num_envs, **options)` makes a vector env: of all lanes, or of those given."""
+        lanes, count = lanes or range(self.num_envs), len(self.variations)
+        envs = make_envs(len(lanes), **{"autoreset_mode": "SameStep"} | self.env_options)
+        if count > self.num_envs:
+            raise BadValue(
+                f"{count} variations need as many lanes, but num_envs is {self.num_envs}"
+            )
+        for turn, options in enumerate(self.variations):
             known = with_known_keys(options, option_names(envs.task))
-            envs.set_options(own, **{name: [value] * len(own) for name, value in known.items()})
+            if own := [place for place, lane in enumerate(lanes) if lane % count == turn]:
+                envs.set_options(own, **{name: [x] * len(own) for name, x in known.items()})
         return envs
 
     @property

@@ -44,6 +44,7 @@ class Record(Document, Generic[C]):
     begun_by: str = RELEASE
     options: dict[str, JsonValue] | None = None  # of its evaluation, less the task's defaults
     fingerprint: Fingerprint = Fingerprint()
+    workers: int = 1  # that it had when it was last trained
     extended: list[int] = Field(default=[])  # the budgets that it had before
 
     def differences(self, config: C) -> Iterator[tuple[str, Any, Any]]:
@@ -83,6 +84,11 @@ class Plan(Generic[C]):
         """One game, to be asked about."""
         return (make_duels if self.kind.players == 2 else make_envs)(self.task, 1, options)
 
+    def user_files(self) -> dict[str, str]:
+        """The text of each file that its options name."""
+        trained, judged = map(self.envs, (self.config.env_options, self.config.evaluation_options))
+        return trained.user_files | judged.user_files
+
 
 @dataclass(frozen=True)
 class Kind(Generic[C]):
@@ -93,7 +99,12 @@ class Kind(Generic[C]):
     report: type[Report]
     shipped: str = ""  # the folder of its configs
     suffix: str = ""  # of a fresh folder's name
-    may_change: tuple[str, ...] = ("steps", "torch_threads", "device")  # when it is resumed
+    may_change: tuple[str, ...] = (
+        "steps",
+        "workers",
+        "torch_threads",
+        "device",
+    )  # when it is resumed
     players: int = 1
 
     def plan(

@@ -10,7 +10,7 @@ from typing import Any, Generic
 
 import numpy as np
 
-from igroteka_agents.envs import RELEASE, BadValue, Envs
+from igroteka_agents.envs import RELEASE, BadValue
 from igroteka_agents.games import Game
 from igroteka_agents.interrupts import deferred_interrupt
 from igroteka_agents.learning.checkpoints import Notes
@@ -34,38 +34,55 @@ from igroteka_agents.runs.folder import (
 from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
 from igroteka_agents.runs.log import opened_log
 from igroteka_agents.runs.plan import C, Plan, Record
+from igroteka_agents.runs.spreading import CannotJoin, serve, spread
+from igroteka_agents.runs.staffing import check_workers, usual_workers
+from igroteka_agents.runs.worker import Worker
 from igroteka_agents.storage.keeping import set_aside
 from igroteka_agents.storage.writing import is_own_picture, write_json
+from igroteka_agents.teams.local import local_team
+from igroteka_agents.teams.team import Team
 
 Drawing = Callable[[Path, dict[str, Any]], None]  # of a report, into a file
 
 
 class Run(abc.ABC, Generic[C]):
-    """A kind of run brings its envs, and says what happens between the updates and after them."""
+    """A kind of run brings its worker, and says what happens between the updates and after them."""
 
     label: str  # of its progress bar
     checkpoint_seconds = math.inf
 
     def __init__(
-        self, plan: Plan[C], envs: Envs, stat: str, steps: int, seed: int, progress: bool
+        self,
+        plan: Plan[C],
+        worker: Callable[..., Worker[C]],
+        steps: int,
+        progress: bool,
+        launched: Team | None = None,
     ) -> None:
-        """The learner is built before the folder, so a config that cannot work leaves nothing."""
+        """The learner is built before the folder, so a config that cannot work leaves nothing.
+
+        `launched` are the workers that something else has started for it.
+        """
         config = plan.config
-        self.plan, self.config, self.envs, self.stat = plan, config, envs, stat
-        self.budget, self.progress = steps, progress
+        self.plan, self.config, self.budget, self.progress = plan, config, steps, progress
         self.game = Game.of(plan.envs(config.evaluation_options))
         self.fingerprint = fingerprint_of(plan)
         if plan.folder and plan.record:
             check_same_code(plan.folder, plan.record, plan, self.fingerprint)
         name = config.algorithm.learner.checkpoint_name
         begun = plan.folder and plan.record and Checkpoints(plan.folder, name).exist()
-        with limited_threads(config.threads):
-            start = None if begun else config.start
-            self.learner: Learner = config.new_learner(envs, seed, stat=stat, start=start)
+        self.worker = worker(plan, Team(), None if begun else config.start)
+        self.stat, self._launched = self.worker.stat, launched
+        self._workers = launched.size if launched else config.workers
+        check_workers(config, self.learner, self._workers or 1)
         self.notes, self._trained_here = Notes.blank(), False
         self.folder: Path = plan.folder or fresh_folder(plan.name)
         self.checkpoints = Checkpoints(self.folder, name)
         self.clock = Clock(self.folder)
+
+    @property
+    def learner(self) -> Learner:
+        return self.worker.learner
 
     def complete(self, callback: callbacks.Callback | None = None) -> dict[str, Any]:
         """Do whatever is left to do, but for the pictures, and return the report."""
@@ -76,6 +93,9 @@ class Run(abc.ABC, Generic[C]):
                 write_json(self.folder / REPORT, report)
             report = self.plan.kind.read_report(self.folder) or {}
             return {"folder": str(self.folder), **self._played(), **report}
+
+    def close(self) -> None:
+        self.worker.envs.close()
 
     def illustrate(self, report: dict[str, Any]) -> None:
         """Draw those of a complete run's pictures that are missing."""
@@ -107,7 +127,16 @@ class Run(abc.ABC, Generic[C]):
         return bool(report["steps"] >= self.budget)
 
     def update(self) -> Progress:
-        return self.learner.advance(self.remaining(self.learner.steps))
+        return self.advance(self.remaining(self.learner.steps))
+
+    def advance(self, remaining: float) -> Progress:
+        progress: Progress = self.order("advance", remaining)
+        return progress
+
+    def order(self, method: str, *arguments: Any) -> Any:
+        """Call it in every worker."""
+        self.worker.team.announce((method, arguments))
+        return getattr(self.worker, method)(*arguments)
 
     @abc.abstractmethod
     def observe(self, update: Progress, bar: Any) -> dict[str, float]:
@@ -155,6 +184,7 @@ class Run(abc.ABC, Generic[C]):
             begun_by=before.begun_by if before else RELEASE,
             options=self.game.options,
             fingerprint=self.fingerprint,
+            workers=self.worker.team.size,
             extended=before.extended + [before.config.steps] * bool(extended) if before else [],
         )
         write_json(self.folder / RECORD, form.stamp(record))
@@ -171,7 +201,7 @@ class Run(abc.ABC, Generic[C]):
     def _trained(self, callback: callbacks.Callback | None) -> Iterator[bool]:
         """Tells whether the folder has its report already, and is to be left as it is."""
         with (
-            contextlib.closing(self.envs),
+            contextlib.closing(self),
             claim(self.folder, self.plan.resume),
             limited_threads(self.config.threads),
         ):
@@ -198,12 +228,32 @@ class Run(abc.ABC, Generic[C]):
             self.write_record()
             self._trained_here = True
             try:
-                self._train(callback)
+                with self._staffed():
+                    self._train(callback)
             except ExportError as error:
                 self.learner.save(
                     file := folder / f"unexported-{self.learner.steps}.npz", self.notes
                 )
                 raise ExportError(f"{error}. Its weights are in {file}") from None
+
+    @contextlib.contextmanager
+    def _staffed(self) -> Iterator[None]:
+        """Inside, this process has only its share, and others have the rest."""
+        left = int(self.budget * self.remaining(self.learner.steps))
+        count = self._workers or usual_workers(self.config, self.learner, left)
+        with contextlib.ExitStack() as others:
+            try:
+                if count > 1:
+                    team = self._launched or others.enter_context(local_team(count, serve))
+                    whole, self.worker = self.worker, spread(self.worker, team, self.fingerprint)
+                    whole.envs.close()
+                    self.write_record()
+            except CannotJoin:
+                if self._workers:
+                    raise
+                others.close()
+            self.worker.begin()
+            yield
 
     def _remove_pictures(self) -> None:
         """They show an earlier point."""
@@ -216,8 +266,9 @@ class Run(abc.ABC, Generic[C]):
         learner, first = self.learner, self.learner.steps
         began = saved = time.monotonic()
         self.clock.go_on_from(first)
+        label = self.label + f" on {learner.team.size} workers" * (learner.team.size > 1)
         with (
-            progress_bar(self.label, self.budget, "steps", self.progress, first) as bar,
+            progress_bar(label, self.budget, "steps", self.progress, first) as bar,
             opened_log(self.folder / LOGS, first) as log,
             deferred_interrupt() as interrupt,
         ):
@@ -225,8 +276,10 @@ class Run(abc.ABC, Generic[C]):
                 if time.monotonic() - saved >= self.checkpoint_seconds and learner.steps > first:
                     self.checkpoint()
                     saved = time.monotonic()
-                with self.clock.timing(learner):
+                with self.clock.timing(learner, self.worker.cpu_seconds):
                     update = self.update()
+                if self.worker.asked_to_end:
+                    interrupt.set()
                 bar.update(min(learner.steps, self.budget) - bar.n)
                 figures = update.figures | self.observe(update, bar)
                 figures["time/fps"] = (learner.steps - first) / (time.monotonic() - began + 1e-9)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import make_envs
+from igroteka_agents.envs import Envs, make_envs, native
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
 from igroteka_agents.games import described, worded
 from igroteka_agents.learning.learner import Progress
@@ -14,21 +14,33 @@ from igroteka_agents.runs.config import Config
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Drawing, Run
+from igroteka_agents.runs.worker import Worker
 from igroteka_agents.seeds import held_out_seeds
+from igroteka_agents.teams.team import Team
 
 BASELINES = ("random", "expert")
 GIF = "play.gif"
 GIF_SECONDS = 30
 
 
+class Trainer(Worker[Config]):
+    def prepare(self) -> tuple[Envs, str, int]:
+        envs = self.config.training_envs(
+            lambda count, **options: make_envs(self.plan.task, count, options),
+            self.team.share(self.config.num_envs),
+        )
+        return envs, envs.task.main_stat, self.config.seed
+
+
 class Training(Run[Config]):
     label = "training"
 
-    def __init__(self, plan: Plan[Config], progress: bool = False) -> None:
+    def __init__(
+        self, plan: Plan[Config], progress: bool = False, launched: Team | None = None
+    ) -> None:
         config = plan.config
-        envs = config.training_envs(lambda lanes, **options: make_envs(plan.task, lanes, options))
-        super().__init__(plan, envs, envs.task.main_stat, config.steps, config.seed, progress)
-        self._task = envs.task
+        super().__init__(plan, Trainer, config.steps, progress, launched)
+        self._task = native(self.worker.envs).task
         self.checkpoint_seconds = config.checkpoint_seconds
         points = config.evaluation.curve_points
         self._points = CurvePoints(self.stat, config.steps, self._measure, points)

@@ -53,7 +53,7 @@ class _StableBaselines(Learner):
     """`model` is only a copy of the library's own, `library`, from which the policy is exported."""
 
     checkpoint_name = "checkpoints/{}.zip"
-    keeps_to_masks = False
+    keeps_to_masks = takes_workers = False
     kind: ClassVar[Any]
 
     def build(self) -> None:

@@ -63,7 +63,8 @@ class CrossEntropy(Learner):
                 raise BadValue(f"elite must be under population = {self.population}")
             return self
 
-    plays_lanes, most_threads, checkpoint_name = False, 8, "search.npz"
+    plays_lanes = takes_workers = False
+    most_threads, checkpoint_name = 8, "search.npz"
 
     def build(self) -> None:
         game, settings = native(self.envs), self.settings

@@ -74,8 +74,8 @@ class ValueIteration(Learner):
         for layer in self.model.network.actor.linears:
             layer.reset_parameters()
         self.optimizer = Optimizer(self.model, self.model.heads, settings.muon_factor, math.inf)
-        self._known = np.zeros((settings.buffer_size, width), np.uint8)
-        self._targets = np.zeros(settings.buffer_size, np.float32)
+        self._known = np.zeros((len(self.team.share(settings.buffer_size)), width), np.uint8)
+        self._targets = np.zeros(len(self._known), np.float32)
         self._wells = np.zeros((envs.num_envs, width), np.uint8)
         self._openings = self._prospects(self._wells)[0][0].copy()
 
@@ -102,7 +102,8 @@ class ValueIteration(Learner):
             best, risks = self._best(afterstates, safe)
             self._store(self._risk(risks, safe))
             self.scores += self._play(afterstates, safe, best)
-            if self._stored >= min(REFILL * settings.batch_size, settings.buffer_size):
+            stored = self.team.sum(torch.tensor(self._stored))
+            if stored >= min(REFILL * settings.batch_size, settings.buffer_size):
                 losses += [self._descend() for _ in range(settings.gradient_steps)]
         self.steps += ROUNDS * len(self._wells)
         return {"train/loss": float(np.mean(losses))} if losses else {}
@@ -154,7 +155,7 @@ class ValueIteration(Learner):
         return lines
 
     def _descend(self) -> float:
-        size = self.settings.batch_size
+        size = len(self.team.share(self.settings.batch_size))
         chosen = self.random.integers(min(self._stored, len(self._targets)), size=size)
         wells = self._known[chosen]
         if self._mirror is not None:

@@ -119,9 +119,7 @@ def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pict
             plan = _plan(row["task"], row["values"], shared, seed=row["seed"], out=folder)
             if folder.parent not in fingerprints:
                 fingerprints[folder.parent] = fingerprint_of(plan)
-            texts = plan.envs(plan.config.env_options).user_files
-            texts |= plan.envs(plan.config.evaluation_options).user_files
-            made = fingerprints[folder.parent], texts, workers.ray is not None, pictures
+            made = fingerprints[folder.parent], plan.user_files(), workers.ray is not None, pictures
             job, report = Job(row["task"], plan, *made), TRAINING.read_report(folder)
             jobs.append((row, job))
             due += [(row, job)] * (not report or report["steps"] < job.plan.config.steps)

@@ -78,7 +78,9 @@ def assert_plays_as_torch(learner, envs, spec):
             shown = np.hstack([shown, charting().draw(shown, charts)], dtype=np.float32)
         distribution, values, state = torch_outputs(learner, shown, masks, starts, state)
         assert np.ptp(distribution.scores.numpy()) > 0.01
-        np.testing.assert_array_equal(actions.ravel(), distribution.greedy().ravel())
+        chosen, best = torch.tensor(actions).view(LANES, -1), distribution.greedy()
+        logs = (distribution.pick(distribution.log_softmax(), each) for each in (chosen, best))
+        np.testing.assert_allclose(*logs, atol=1e-5)  # two placements may leave the same well
         estimates, probabilities = policy.estimates(), distribution.log_softmax().exp()
         np.testing.assert_allclose(estimates.probabilities, probabilities, atol=2e-4)
         np.testing.assert_allclose(estimates.values, values, rtol=1e-3, atol=1e-3)
