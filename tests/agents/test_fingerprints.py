@@ -15,9 +15,9 @@ import igroteka_agents as agents
 from igroteka import registry
 from igroteka.fleet_battle.rules import raid
 from igroteka.mistakes import BadValue
-from igroteka_agents.benchmarking import rules
-from igroteka_agents.benchmarking.protocol import PROBLEMS, SOURCES
+from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.envs import game_folder, make_envs
+from igroteka_agents.fingerprints import released
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.runs.likeness import fingerprint_of
 from igroteka_agents.runs.plan import plan_training
@@ -153,7 +153,7 @@ def test_a_policy_file_that_was_replaced_is_another_entrant(benchmark, random_ne
 def test_a_changed_rule_is_an_aid_and_a_worker_without_it_refuses(benchmark, monkeypatch):
     assert benchmark(policy="random", out="before")["aids"] == []
     monkeypatch.setattr(raid, "TREASURY", 4 * raid.TREASURY)
-    assert benchmark(policy="random")["aids"] == [rules.CHANGED]
+    assert benchmark(policy="random")["aids"] == [released.CHANGED]
     with pytest.raises(BadValue, match=r"change of igroteka\.fleet_battle"):
         benchmark(policy="random", out="before")
     result = benchmark(policy="random", workers=1)
@@ -168,13 +168,15 @@ def test_a_rule_that_is_changed_only_for_training_is_an_aid_too(benchmark, monke
             make_envs(1)
         return "random"
 
-    assert benchmark(learn, seeds=1)["aids"] == [rules.CHANGED]
-    monkeypatch.setitem(SOURCES, "fleet_battle", "another")
-    assert benchmark(policy="random")["aids"] == [rules.EDITED]
+    assert benchmark(learn, seeds=1)["aids"] == [released.CHANGED]
+    monkeypatch.setitem(released.SOURCES, "fleet_battle", "another")
+    assert benchmark(policy="random")["aids"] == [released.EDITED]
 
 
 def test_the_digests_of_the_games_files_are_current():
-    assert {game_folder(task).name: rules.source_digest(task) for task in PROBLEMS} == SOURCES
+    assert {
+        game_folder(task).name: released.source_digest(task) for task in PROBLEMS
+    } == released.SOURCES
 
 
 def test_a_tournaments_worker_refuses_a_factory_that_its_caller_has_changed():

@@ -16,15 +16,6 @@ SEEDS = range(2**63, 2**63 + 10**6)
 SEED_STRIDE = 2**24
 FIRST_LEVEL = 2**31 - 1
 
-# The digests of the games' files as they ship. A test says when one is out of date.
-SOURCES = {
-    "tetris": "350e4fe5d013",
-    "kombat": "d41f6e701d1c",
-    "monster_land": "943514d6d6c6",
-    "bullet_hell": "2a23844420c5",
-    "fleet_battle": "c4acbc6ddb93",
-}
-
 
 @dataclass(frozen=True)
 class Problem:

@@ -10,7 +10,6 @@ from typing import Annotated, Any, Literal
 from gymnasium.vector.utils import CloudpickleWrapper
 from pydantic import Field
 
-from igroteka_agents.benchmarking import rules
 from igroteka_agents.benchmarking.entrants import Learn, entrant_of, title_of
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Folder, Record, references
@@ -24,6 +23,7 @@ from igroteka_agents.benchmarking.trial import (
     self_changes,
 )
 from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, plain, validate
+from igroteka_agents.fingerprints import released
 from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS
 from igroteka_agents.loading.specs import load_policy
@@ -101,7 +101,7 @@ def benchmark(
         held = f", which holds {len(kept)} of them already" * bool(kept)
         print(f"The runs go to {printable(str(folder.path))}{held}.", file=sys.stderr)
     due = [key for key in wanted if key not in kept]
-    untouched = rules.untouched(tuple(chosen)) if due else {}
+    untouched = released.untouched(tuple(chosen)) if due else {}
     trials = [
         Trial(
             task,

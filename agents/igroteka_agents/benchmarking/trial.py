@@ -11,13 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from igroteka_agents.benchmarking import rules
 from igroteka_agents.benchmarking.entrants import Configured, function_of
 from igroteka_agents.benchmarking.protocol import FIRST_LEVEL, PROBLEMS, SEED_STRIDE, SEEDS, SLACK
 from igroteka_agents.benchmarking.records import Entry
 from igroteka_agents.envs import BadType, aids, declaration, make_envs, meter
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
+from igroteka_agents.fingerprints import released
 from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
 from igroteka_agents.loading.specs import code_of, is_code, load_policy, policy_file
 from igroteka_agents.policies.files import POLICY_FILE
@@ -93,7 +93,7 @@ def carry_out(trial: Trial) -> Outcome:
 
 def _run(trial: Trial, folder: Path) -> Entry:
     problem, policy, seconds = PROBLEMS[trial.task], trial.entrant, 0.0
-    inspect = functools.partial(rules.note_changes, trial.task, trial.untouched)
+    inspect = functools.partial(_note_changes, trial)
     training = meter(trial.task, problem.budget(trial.budget), SLACK, SEEDS, inspect)
     make_envs(trial.task, 1, {}).reset(seed=0)  # compiling is not the learner's time
     envs = _evaluation_envs(trial.task)
@@ -147,3 +147,8 @@ def _evaluation_envs(task: str) -> Any:
 def _cpu_seconds() -> float:
     """Of this process with its threads, and of the children that it has waited for."""
     return sum(os.times()[:4])
+
+
+def _note_changes(trial: Trial) -> None:
+    for change in released.changes(trial.task, trial.untouched):
+        aids.note(change)

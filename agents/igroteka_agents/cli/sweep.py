@@ -142,6 +142,7 @@ def _parse_values(_: object, __: object, pairs: tuple[str, ...]) -> Space:
 @common.start_flag
 @click.option("--steps", type=click.IntRange(1), help="Replaces the configs' steps.")
 @click.option("--out", type=common.PATH, help="Its folder.  [default: runs/sweep, or the next]")
+@click.option("--gifs", is_flag=True, help="Let each run draw its play.gif.")
 @common.workers_flag
 @common.ray_flag
 @common.options_flag
@@ -152,6 +153,7 @@ def command(
     values: Space,
     trials: int | None,
     out: Path | None,
+    gifs: bool,
     workers: int | None,
     ray: str | None,
     **shared: Any,
@@ -167,10 +169,12 @@ def command(
         raise BadValue("a range needs --trials N; a sweep takes a list, such as 0.9,0.99")
     if trials is not None and len(tasks) > 1:
         raise BadValue("--trials searches for one task at a time")
+    if trials is not None and gifs:
+        raise BadValue("the runs of a search draw no pictures: leave --gifs out")
     try:
         if trials is None:
             return sweep(
-                tasks, seeds or range(3), lists, out, Workers(workers, ray), True, **shared
+                tasks, seeds or range(3), lists, out, Workers(workers, ray), True, gifs, **shared
             )
         return search(
             tasks[0], seeds or [0], values, trials, out, Workers(workers, ray), True, **shared

@@ -5,7 +5,7 @@ import math
 from statistics import fmean
 from typing import Any
 
-from igroteka_agents.envs import RELEASE, BadValue, Options, resolve_id, validate
+from igroteka_agents.envs import RELEASE, BadValue, Games, Options, resolve_id, validate
 from igroteka_agents.evaluation.achievements import achievements
 from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
 from igroteka_agents.evaluation.statistics import BOUNDS, figure
@@ -49,13 +49,17 @@ def evaluate(
             for episode in playing:
                 played.append(episode)
                 bar.update()
+    return document(task, spec_name(policy), envs, played)
+
+
+def document(task: str, policy: str, envs: Games, played: list[Episode]) -> dict[str, Any]:
     return {
         "task": resolve_id(task),
-        "policy": spec_name(policy),
+        "policy": policy,
         "release": RELEASE,
         "options": envs.options,
         "changed_options": changed_options(envs),
-        "seed": series.seed,
+        "seed": min(episode["seed"] for episode in played),
         "main_stat": envs.task.main_stat,
         **summarise(played),
     }

@@ -16,6 +16,7 @@ RUNS = Path("runs")
 RECORD = "run.json"  # written first, so it marks a folder as a run's
 REPORT = "evaluation.json"  # written after all but the pictures, so it marks a run as finished
 LOGS = "tensorboard"
+CURVE, GIF = "curve.png", "play.gif"
 
 _LOCK = ".lock"
 _LIBRARIES = (

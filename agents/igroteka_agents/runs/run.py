@@ -4,7 +4,7 @@ import abc
 import contextlib
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 from typing import Any, Generic
 
@@ -97,11 +97,11 @@ class Run(abc.ABC, Generic[C]):
     def close(self) -> None:
         self.worker.envs.close()
 
-    def illustrate(self, report: dict[str, Any]) -> None:
+    def illustrate(self, report: dict[str, Any], only: Container[str] | None = None) -> None:
         """Draw those of a complete run's pictures that are missing."""
         with limited_threads(self.config.threads):
             for name, draw in self.pictures().items():
-                if not (self.folder / name).exists():
+                if (only is None or name in only) and not (self.folder / name).exists():
                     draw(self.folder / name, report)
 
     def train(self) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from igroteka_agents.envs import Envs, make_envs, native
+from igroteka_agents.evaluation.references import reference
 from igroteka_agents.evaluation.scoring import evaluate, mean_stat
 from igroteka_agents.games import described, worded
 from igroteka_agents.learning.learner import Progress
@@ -11,6 +12,7 @@ from igroteka_agents.media.curves import plot_curve
 from igroteka_agents.media.watching import watch
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.runs.config import Config
+from igroteka_agents.runs.folder import CURVE, GIF
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.points import CurvePoints
 from igroteka_agents.runs.run import Drawing, Run
@@ -19,7 +21,6 @@ from igroteka_agents.seeds import held_out_seeds
 from igroteka_agents.teams.team import Team
 
 BASELINES = ("random", "expert")
-GIF = "play.gif"
 GIF_SECONDS = 30
 
 
@@ -52,8 +53,12 @@ class Training(Run[Config]):
         self.save_policy()
         self.leave_files()
         baselines = BASELINES if self._task.expert else ("random",)
-        players = {name: self._evaluate(name) for name in baselines}
-        players["trained"] = self._evaluate(str(self.folder / POLICY_FILE))
+        seeds, options = self.config.evaluation_seeds, self.config.evaluation_options
+        task, file, progress = self.plan.task, str(self.folder / POLICY_FILE), self.progress
+        players = {name: reference(task, name, seeds, options, progress) for name in baselines}
+        players["trained"] = evaluate(
+            task, file, len(seeds), seeds.start, progress=progress, **options
+        )
         return {
             "task": self.plan.task,
             "steps": self.learner.steps,
@@ -63,18 +68,12 @@ class Training(Run[Config]):
         }
 
     def pictures(self) -> dict[str, Drawing]:
-        return {"curve.png": self._plot} | ({GIF: self._film} if self._task.screen else {})
+        return {CURVE: self._plot} | ({GIF: self._film} if self._task.screen else {})
 
     def _measure(self) -> float:
         seeds = held_out_seeds(self.config.seed, self.config.evaluation.curve_episodes)
         options = self.config.evaluation_options
         return mean_stat(self.plan.task, self.learner.policy(), seeds, options)
-
-    def _evaluate(self, spec: str) -> dict[str, Any]:
-        wanted, options = self.config.evaluation, self.config.evaluation_options
-        return evaluate(
-            self.plan.task, spec, wanted.episodes, wanted.seed, progress=self.progress, **options
-        )
 
     def _plot(self, path: Path, report: dict[str, Any]) -> None:
         levels = {name: x["stats"][self.stat]["mean"] for name, x in report["players"].items()}

@@ -1,4 +1,4 @@
-"""The file of a person's scores and keys, which several windows may share."""
+"""A person's own files: the cache, and the scores and keys, which several windows may share."""
 
 import os
 import warnings
@@ -17,6 +17,13 @@ _LOCK_SECONDS = 3
 def scores_file() -> Path:
     usual = require("platformdirs", "render").user_data_dir("igroteka", appauthor=False)
     return Path(os.path.expanduser(os.environ.get(FOLDER_VARIABLE) or usual), "scores.json")
+
+
+def cache_folder() -> Path:
+    """It holds nothing that cannot be made again."""
+    if chosen := os.environ.get(FOLDER_VARIABLE):
+        return Path(os.path.expanduser(chosen), "cache")
+    return Path(require("platformdirs", "train").user_cache_dir("igroteka", appauthor=False))
 
 
 class SavedMemory(Memory):

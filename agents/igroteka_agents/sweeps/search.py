@@ -91,7 +91,7 @@ def _search(
                 for number, values in enumerate(proposed.values[done:], start=done + 1)
             ]
             rows += (due := [row for runs in batch for row in runs])
-            carry_out(due, workers, bar, shared, pictures=False)
+            carry_out(due, workers, bar, shared)
             study.results += [(runs[0]["values"], _objective(runs)) for runs in batch]
             write_results(out, rows)
         place, (best, found) = max(enumerate(study.results, start=1), key=lambda x: x[1][1])
@@ -102,7 +102,7 @@ def _search(
         fresh = _fresh_rows(
             out, task, plan_training(task, **shared).config, max(seeds), {place: best, None: {}}
         )
-        carry_out([*fresh[0], *fresh[1]], workers, bar, shared, pictures=False)
+        carry_out([*fresh[0], *fresh[1]], workers, bar, shared)
     result = write_results(out, [*rows, *fresh[0], *fresh[1]])
     again, before = (None if _first_error(runs) else over_seeds(runs) for runs in fresh)
     verdict = {"trial": place, "values": best, "searched": found, "fresh": again, "start": before}

@@ -17,7 +17,7 @@ from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.progress import progress_bar
 from igroteka_agents.runs.config import Config
-from igroteka_agents.runs.folder import RECORD, REPORT
+from igroteka_agents.runs.folder import CURVE, GIF, RECORD, REPORT
 from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
 from igroteka_agents.runs.plan import FIRST_RELEASE, TRAINING, Plan, plan_training
 from igroteka_agents.storage.writing import atomic_write
@@ -33,7 +33,7 @@ class Job:
     fingerprint: Fingerprint  # as its caller has it
     texts: dict[str, str]  # of the files that its options name
     elsewhere: bool  # it runs with no sight of this disk
-    pictures: bool
+    pictures: tuple[str, ...]  # those that it is to draw
 
 
 def sweep(
@@ -43,6 +43,7 @@ def sweep(
     out: Path | None,
     workers: Workers,
     progress: bool = False,
+    gifs: bool = False,
     **shared: Any,
 ) -> dict[str, Any]:
     """`values` are by dotted config key, and `shared` goes to every `plan_training`.
@@ -70,7 +71,7 @@ def sweep(
     with claimed(out, functools.partial(_check_alike, plans, shared)) as folder:
         rows = [row_of(folder, task, chosen, seed) for task, chosen in cells for seed in seeds]
         with progress_bar("sweep", len(rows), "runs", progress) as bar:
-            carry_out(rows, workers, bar, shared, pictures=True)
+            carry_out(rows, workers, bar, shared, (CURVE, GIF) if gifs else (CURVE,))
         return write_results(folder, rows)
 
 
@@ -110,7 +111,9 @@ def row_of(out: Path, task: str, values: Row, seed: int, name: str | None = None
     return {"task": task, "values": values, "seed": seed, "folder": str(folder)}
 
 
-def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pictures: bool) -> None:
+def carry_out(
+    rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pictures: tuple[str, ...] = ()
+) -> None:
     """Give each row its result or its `error`."""
     jobs, due, fingerprints = [], [], dict[Path, Fingerprint]()
     for row in rows:
@@ -122,7 +125,8 @@ def carry_out(rows: Sequence[Row], workers: Workers, bar: Any, shared: Row, pict
             made = fingerprints[folder.parent], plan.user_files(), workers.ray is not None, pictures
             job, report = Job(row["task"], plan, *made), TRAINING.read_report(folder)
             jobs.append((row, job))
-            due += [(row, job)] * (not report or report["steps"] < job.plan.config.steps)
+            undrawn = GIF in pictures and not (job.elsewhere or (folder / GIF).exists())
+            due += [(row, job)] * (undrawn or not report or report["steps"] < plan.config.steps)
     bar.update(len(rows) - len(due))
     for place, result in workers.spread(_train, [job for _, job in due]):
         row = due[place][0]
@@ -163,9 +167,7 @@ def _train(job: Job) -> dict[str, bytes]:
         if job.elsewhere:
             plan = dataclasses.replace(plan, folder=folder, record=None)
         run = Training(plan)
-        report = run.complete()
-        if job.pictures:
-            run.illustrate(report)
+        run.illustrate(run.complete(), job.pictures)
         files = [file for file in folder.rglob("[!.]*") if file.is_file()]
         return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
 
