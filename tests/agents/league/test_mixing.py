@@ -42,7 +42,7 @@ def test_no_row_gains_much_against_the_equilibrium(numbers):
 
 
 def test_a_league_trains_in_rounds_against_its_mixture(command, data, monkeypatch):
-    rounds, met, update, line_up = [], [], FastPPO.update, Pool.line_up
+    rounds, met, update, draw = [], [], FastPPO.update, Pool.draw_snapshots
 
     def watched(learner, remaining):
         before = float(learner.model.heads[0].weight[:-1].detach().norm())
@@ -53,7 +53,7 @@ def test_a_league_trains_in_rounds_against_its_mixture(command, data, monkeypatc
         return result
 
     monkeypatch.setattr(FastPPO, "update", watched)
-    monkeypatch.setattr(Pool, "line_up", lambda *given: met.append(given[3]) or line_up(*given))
+    monkeypatch.setattr(Pool, "draw_snapshots", lambda *given: met.append(given[2]) or draw(*given))
     report = command.json(*LEAGUE, "--config", data / "mixture-1.toml")
     left, before, after = np.array(rounds).T
     assert left.tolist() == [1, 0.5] * 3

@@ -18,14 +18,15 @@ class Scene:
         )
         self.pool = Pool(Opponents(**settings), matches)
         self.envs = igroteka.versus(self.duels, self._act)
-        self.pool.join(self.envs, form, seed=0)
+        self.pool.join(self.envs, seed=0)
+        self.pool.form = form
         self.envs.reset(seed=0)
         self._network = network(self.duels, samples=True)
         self._random = np.random.default_rng(0)
 
     def line_up(self):
         learner = self._another()
-        self.pool.line_up(Opponent(None, learner), lambda _: self._another())
+        self.pool.line_up(Opponent(None, learner), self.pool.draw_snapshots(lambda _: self._another()))
         return learner
 
     def step(self):
@@ -87,10 +88,10 @@ def test_only_matches_against_a_snapshot_move_its_score(random_network):
     scene = Scene(random_network, 16, form)
     scene.line_up()
     names = [opponent.name for opponent in scene.step()]
-    scene.pool.note(names.index(None), 1)
+    scene.pool.note(scene.pool.rated(names.index(None)), 1)
     assert form == {"a": 0.5}
     for _ in range(300):
-        scene.pool.note(names.index("a"), 1)
+        scene.pool.note(scene.pool.rated(names.index("a")), 1)
     assert form == {"a": pytest.approx(1, abs=0.01)}
 
 
@@ -119,9 +120,9 @@ def test_a_share_of_the_matches_is_against_the_expert(random_network):
     duels = igroteka.two_player_vec("kombat", 1000)
     pool = Pool(Opponents(expert_share=0.3), 1000)
     envs, network = igroteka.versus(duels, pool), random_network(duels)
-    pool.join(envs, {"a": 0.5}, seed=0)
+    pool.join(envs, seed=0)
     for _ in range(2):  # it outlasts a lineup in which it has no match
-        pool.line_up(Opponent(None, network), lambda _: network)
+        pool.line_up(Opponent(None, network), [Opponent("a", network)])
     observations, _ = duels.reset(seed=0)
     actions = pool(observations, duels.action_masks(), np.ones(2000, bool))
     lanes = envs.opponent_lanes[[pool.opponent(i).player is not network for i in range(1000)]]
