@@ -5,10 +5,8 @@ the best round at the best batch size, for each of them.
 """
 
 import contextlib
-import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
@@ -20,9 +18,9 @@ from igroteka.entries import GAME_TASKS
 from igroteka_agents.envs import address, declaration
 from igroteka_agents.speed.timing import Work, rate, start_seconds
 from peers import one_core
+from published.checkouts import ROOT, checked_out, environment_of
 from published.works import expert_work, restoring_work, settled_work
 
-ROOT = Path(__file__).parents[1]
 SECONDS = 0.025  # of one turn
 
 Timer = Callable[[], float]  # the seconds that one step, or one start, takes
@@ -74,9 +72,8 @@ def serve() -> None:
 
 @contextlib.contextmanager
 def _worker(checkout: Path) -> Iterator[Callable[[str], float]]:
-    paths = os.pathsep.join(map(str, (checkout / "envs", checkout / "agents", ROOT / "scripts")))
     command = [sys.executable, "-c", f"import {Path(__file__).stem} as script; script.serve()"]
-    environment, pipe = os.environ | {"PYTHONPATH": paths}, subprocess.PIPE
+    environment, pipe = environment_of(checkout), subprocess.PIPE
     process: Any = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, env=environment)
     with process:
 
@@ -92,16 +89,11 @@ def _worker(checkout: Path) -> Iterator[Callable[[str], float]]:
 @click.argument("cases", nargs=-1, type=click.Choice(list(CASES)), metavar="[CASES]...")
 @click.option("--rounds", type=click.IntRange(1), default=40, help="A start is timed once.")
 def main(revision: str, cases: tuple[str, ...], rounds: int) -> None:
-    archive = subprocess.run(["git", "archive", revision], cwd=ROOT, stdout=subprocess.PIPE)
-    if archive.returncode:
-        raise click.BadParameter(f"git does not know {revision!r}")
-    with tempfile.TemporaryDirectory() as folder:
-        subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-        with one_core(), _worker(Path(folder)) as old, _worker(ROOT) as new:
-            for case in cases or CASES:
-                turns = [(old(case), new(case)) for _ in range(1 if "start" in case else rounds)]
-                then, now = map(min, zip(*turns, strict=True))
-                click.echo(f"{case:28} {then:9.3g} s, now {now:9.3g} s: {then / now:5.2f} times")
+    with checked_out(revision) as folder, one_core(), _worker(folder) as old, _worker(ROOT) as new:
+        for case in cases or CASES:
+            turns = [(old(case), new(case)) for _ in range(1 if "start" in case else rounds)]
+            then, now = map(min, zip(*turns, strict=True))
+            click.echo(f"{case:28} {then:9.3g} s, now {now:9.3g} s: {then / now:5.2f} times")
 
 
 if __name__ == "__main__":

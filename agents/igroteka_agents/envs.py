@@ -274,6 +274,13 @@ def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
     return cached_njit(function)
 
 
+def registers() -> tuple[Callable[..., Any], Callable[..., None]]:
+    """For compiled code: `load` and `store` of several numbers side by side."""
+    from igroteka.engine.lanes import load, store
+
+    return load, store
+
+
 class Placements(NamedTuple):
     """Tetris's afterstate features, whole games played by weights over them, and its model."""
 

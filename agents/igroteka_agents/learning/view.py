@@ -80,6 +80,11 @@ class View(nn.Module):
             after[picture.part.stop :], before[picture.start :] = shown[picture.part.stop :], False
             picture = dataclasses.replace(picture, rows=window.side, columns=window.side)
             shown[picture.part.stop : self._picture_part.stop] = False
+        if window is not None and window.channel is None:  # it lies in the same place every time
+            middle = before[self._picture_part].reshape(self._picture.shape)
+            top, left = (length // 2 - window.side // 2 for length in middle.shape[:2])
+            middle[top : top + window.side, left : left + window.side] = True
+            self._window = None
         self._before, self._after = _stretches(before), _stretches(after)
         self._changes = window is not None or not shown.all()
         place = np.append(0, shown.cumsum()).tolist()  # where each number comes to lie
@@ -107,14 +112,18 @@ class View(nn.Module):
             images = flat[:, self._picture.part].reshape(-1, *self._picture.shape)
             pieces.append(_cut(images, self._window, self._picture).flatten(1))
         pieces += [flat[:, part] for part in self._after]
-        return torch.cat(pieces, dim=1).view(-1, *self.spec.observation_shape)
+        return _joined(pieces).view(-1, *self.spec.observation_shape)
+
+
+def _joined(pieces: list[Tensor]) -> Tensor:
+    """NumPy copies short rows several times faster."""
+    if can_compile(pieces[0]) and not pieces[0].requires_grad:
+        return torch.from_numpy(np.concatenate([each.numpy() for each in pieces], axis=1))
+    return torch.cat(pieces, dim=1)
 
 
 def _cut(images: Tensor, window: Window, picture: Block) -> Tensor:
     (rows, columns, channels), side = picture.shape, window.side
-    if window.channel is None:
-        top, left = rows // 2 - side // 2, columns // 2 - side // 2
-        return images[:, top : top + side, left : left + side]
     if can_compile(images) and not images.requires_grad:
         cut = images.new_full((len(images), side, side * channels), OUTSIDE)
         _cut_around(images.flatten(2).contiguous().numpy(), channels, window.channel, cut.numpy())

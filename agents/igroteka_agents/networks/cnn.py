@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from torch import Tensor, nn
-from torch.nn import functional
 
 from igroteka_agents.envs import BadValue
-from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, activation_of, initialized
+from igroteka_agents.networks.convolution import convolved
+from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, initialized
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
 CODE_CHANNELS = 8  # that a map's codes are embedded in
@@ -46,7 +46,7 @@ class ConvEncoder(Encoder):
         self.part, self._shape = picture.part, picture.shape
         self.embedding = nn.Embedding(picture.codes, CODE_CHANNELS) if picture.codes else None
         self.layers: Any = nn.ModuleList()
-        self.activation = activation_of(activation)
+        self._rectifies = activation == "relu"
         rows, columns, channels = picture.shape
         channels = CODE_CHANNELS if picture.codes else channels
         self._covers = []  # whether each one's kernel is as large as its image
@@ -68,19 +68,9 @@ class ConvEncoder(Encoder):
         if self.embedding is not None:
             images = self.embedding(images[..., 0].long())
         for layer, covers in zip(self.layers, self._covers, strict=True):
-            images = self.activation(_convolved(images, layer, covers))
+            images = convolved(images, layer, covers, self._rectifies)
+            images = images if self._rectifies else images.tanh()
         return images.flatten(1)
-
-
-def _convolved(images: Tensor, layer: nn.Conv2d, covers: bool) -> Tensor:
-    """Channels stay last, which is faster. So is a plain product, where it serves."""
-    if covers:
-        weight = layer.weight.permute(0, 2, 3, 1).flatten(1)
-        return functional.linear(images.flatten(1), weight, layer.bias)[:, None, None]
-    if layer.kernel_size == layer.stride == (1, 1):
-        return functional.linear(images, layer.weight.flatten(1), layer.bias)
-    convolved: Tensor = layer(images.permute(0, 3, 1, 2))
-    return convolved.permute(0, 2, 3, 1)
 
 
 def _usual_convolutions(side: int) -> Convolutions:

@@ -1,10 +1,29 @@
-"""When compiled code may stand in for torch's operations, which then say what it computes."""
+"""When NumPy or compiled code may stand in for torch's operations, which say what it computes."""
+
+from typing import Any
 
 import torch
 from torch import Tensor
 
 
 def can_compile(tensor: Tensor) -> bool:
-    """Not on another device, and not while a graph is being recorded."""
-    recorded = torch.jit.is_tracing() or torch.compiler.is_compiling()  # type: ignore[attr-defined, no-untyped-call]
-    return tensor.is_cpu and not recorded
+    """Not on another device, not while a graph is being recorded, and not under `torch.func`."""
+    recorded = torch.compiler.is_compiling() or torch.jit.is_tracing()  # type: ignore[attr-defined, no-untyped-call]
+    return tensor.is_cpu and not (recorded or torch._C._are_functorch_transforms_active())
+
+
+def can_multiply(tensor: Tensor) -> bool:
+    """With several threads, torch's products are the faster ones."""
+    return tensor.dtype == torch.float32 and can_compile(tensor) and torch.get_num_threads() == 1
+
+
+def arrays(*tensors: Tensor) -> list[Any]:
+    return [each.detach().contiguous().numpy() for each in tensors]
+
+
+def torchs_gradients(context: Any, gradient: Tensor, outputs: Tensor, *inputs: Tensor) -> Any:
+    """For a backward pass that is itself differentiated: those of `outputs` made again by torch."""
+    needed = context.needs_input_grad
+    wanted = [each for each, needs in zip(inputs, needed, strict=False) if needs]
+    found = iter(torch.autograd.grad(outputs, wanted, gradient, create_graph=True))
+    return tuple(next(found) if needs else None for needs in needed)

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from igroteka_agents.networks.dense import Dense
 from igroteka_agents.networks.spec import NetworkSpec
 
 HIDDEN_GAIN, HEAD_GAIN = math.sqrt(2), 0.01  # of the first weights; the first policy is uniform
@@ -24,9 +25,11 @@ class Stack(nn.Module):
         super().__init__()
         self.trunk = nn.Sequential()
         for before, width in itertools.pairwise([inputs, *hidden]):
-            self.trunk.append(initialized(nn.Linear(before, width), HIDDEN_GAIN))
-            self.trunk.extend([nn.LayerNorm(width)] * layer_norm + [activation_of(activation)])
-        self.head = initialized(nn.Linear([inputs, *hidden][-1], outputs), HEAD_GAIN)
+            layer = Dense(before, width, rectifies=activation == "relu" and not layer_norm)
+            self.trunk.append(initialized(layer, HIDDEN_GAIN))
+            self.trunk.extend([nn.LayerNorm(width)] * layer_norm)
+            self.trunk.append(nn.Identity() if layer.rectifies else activation_of(activation))
+        self.head = initialized(Dense([inputs, *hidden][-1], outputs), HEAD_GAIN)
 
     @property
     def linears(self) -> list[nn.Linear]:

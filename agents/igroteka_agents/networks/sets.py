@@ -8,7 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from igroteka_agents.envs import BadValue, cached_njit
-from igroteka_agents.networks.compiled import can_compile
+from igroteka_agents.networks.compiled import arrays, can_multiply, torchs_gradients
+from igroteka_agents.networks.dense import Dense, product
 from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, activation_of, initialized
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
@@ -39,19 +40,21 @@ class SetEncoder(Encoder):
         super().__init__()
         self.part, self.width, self._members = members.part, widths[-1], members
         pairs = itertools.pairwise([members.channels, *widths])
-        self.layers: Any = nn.ModuleList(initialized(nn.Linear(*x), HIDDEN_GAIN) for x in pairs)
+        layers = (Dense(*x, rectifies=activation == "relu") for x in pairs)
+        self.layers: Any = nn.ModuleList(initialized(layer, HIDDEN_GAIN) for layer in layers)
         self.activation = activation_of(activation)
 
     def forward(self, numbers: Tensor) -> Tensor:
         rows, (*first, last) = numbers.reshape(-1, self._members.channels), self.layers
         for layer in first:
-            rows = self.activation(layer(rows))
-        rows = rows.view(-1, self._members.rows, last.in_features)
-        if can_compile(rows) and rows.dtype == torch.float32:
-            pooled = _LargestOutputs.apply(rows, last.weight, last.bias)  # type: ignore[no-untyped-call]
-        else:
-            pooled = last(rows).amax(dim=1).clone()
-        return self.activation(pooled)  # type: ignore[no-any-return]
+            rows = layer(rows) if layer.rectifies else self.activation(layer(rows))
+        given = rows.view(-1, self._members.rows, last.in_features), last.weight, last.bias
+        pool: Any = _LargestOutputs.apply if can_multiply(rows) else _by_torch
+        return self.activation(pool(*given))  # type: ignore[no-any-return]
+
+
+def _by_torch(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    return nn.functional.linear(rows, weight, bias).amax(dim=1).clone()
 
 
 class _LargestOutputs(torch.autograd.Function):
@@ -59,19 +62,21 @@ class _LargestOutputs(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        outputs = (rows.detach() @ weight.detach().T).numpy()
+        members, matrix = arrays(rows.flatten(0, 1), weight)
+        outputs = product(members, matrix.T).reshape(len(rows), -1, len(weight))
         largest = torch.empty(len(rows), len(weight))
         context.winners = torch.empty(largest.shape, dtype=torch.int32).numpy()
         _find_largest(outputs, largest.numpy(), context.winners)
-        context.save_for_backward(rows, weight)
+        context.save_for_backward(rows, weight, bias)
         return largest.add_(bias)
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, gradient: Tensor) -> Any:
-        given = [each.detach().contiguous() for each in (gradient, *context.saved_tensors)]
-        found = [torch.zeros_like(each) for each in given[1:]]
-        _pass_to_winners(context.winners, *(each.numpy() for each in (*given, *found)))
+        rows, weight, _ = saved = context.saved_tensors
+        if torch.is_grad_enabled():
+            return torchs_gradients(context, gradient, _by_torch(*saved), *saved)
+        found = torch.zeros(rows.shape), torch.zeros(weight.shape)
+        _pass_to_winners(context.winners, *arrays(gradient, rows, weight, *found))
         return *found, gradient.sum(dim=0)
 
 

@@ -26,7 +26,9 @@ class Scene:
 
     def line_up(self):
         learner = self._another()
-        self.pool.line_up(Opponent(None, learner), self.pool.draw_snapshots(lambda _: self._another()))
+        self.pool.line_up(
+            Opponent(None, learner), self.pool.draw_snapshots(lambda _: self._another())
+        )
         return learner
 
     def step(self):

@@ -40,7 +40,9 @@ def update_together(team):
     found = []
     for kind, settings in (*CASES, (WithTorchsAdam, {})):
         (learner := learner_of(team, kind, settings)).advance(1)
-        found.append((kind, settings, learner, team.gather((learner.rollout, learner.lanes.inputs))))
+        found.append(
+            (kind, settings, learner, team.gather((learner.rollout, learner.lanes.inputs)))
+        )
     return found
 
 
