@@ -60,7 +60,6 @@ def _inside(
     return inside
 
 
-@functools.lru_cache(maxsize=512)
 def _icon(kind: int, colour: Colour, size: int) -> NDArray[np.float32]:
     """Red, green and blue, already weighted by the fourth plane: how much of a pixel is covered."""
     steps = ((np.arange(size * _FINE) + 0.5) / (size * _FINE) * 2 - 1) * _REACH
@@ -76,11 +75,23 @@ def _icon(kind: int, colour: Colour, size: int) -> NDArray[np.float32]:
     return np.asarray(picture.reshape(size, _FINE, size, _FINE, 4).mean(axis=(1, 3)))
 
 
+@functools.lru_cache(maxsize=512)
+def _layers(
+    kind: int, colour: Colour, size: int, mirrored: bool
+) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """The share of the background that stays, and what is added to it.
+
+    Both are laid out as a frame is, so that NumPy blends a row at a time and not a pixel.
+    """
+    icon = _icon(kind, colour, size)[:, :: -1 if mirrored else 1]
+    return (1 - icon[..., 3:]).repeat(3, axis=2), icon[..., :3].copy()
+
+
 def stamp(
     frame: Frame, kind: int, x: int, y: int, colour: Colour, size: int, mirrored: bool = False
 ) -> None:
     """Draw a unit in a square of `size` around (x, y), which must fit the frame."""
-    icon = _icon(kind, colour, size)[:, :: -1 if mirrored else 1]
+    kept, added = _layers(kind, colour, size, mirrored)
     top, left = y - size // 2, x - size // 2
     area = frame[top : top + size, left : left + size]
-    area[:] = area * (1 - icon[..., 3:]) + icon[..., :3]
+    area[:] = area * kept + added

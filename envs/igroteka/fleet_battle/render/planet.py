@@ -22,11 +22,16 @@ class Globe(NamedTuple):
     fate: int = Mission.ATTACK  # the mission that was carried out on it
 
 
-def _terrain(random: np.random.Generator, points: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Heights of about -1 to 1, as a sum of waves of which the shorter are the lower."""
-    pitches = np.geomspace(2, 22, 24)
+def _terrain(random: np.random.Generator, points: NDArray[np.float64]) -> NDArray[np.float32]:
+    """Heights of about -1 to 1, as a sum of waves of which the shorter are the lower.
+
+    In single precision, as NumPy's sine is then several times faster.
+    """
+    pitches = np.geomspace(2, 22, 24, dtype=np.float32)
     waves = random.normal(size=(3, len(pitches))) * pitches / 1.5
-    heights = np.sin(points @ waves + random.uniform(0, 7, len(pitches))) @ (1 / pitches)
+    phases = np.matmul(points, waves, dtype=np.float32)
+    phases += random.uniform(0, 7, len(pitches)).astype(np.float32)
+    heights = np.sin(phases, out=phases) @ (1 / pitches)
     return np.asarray((heights - heights.mean()) / (2 * heights.std()))
 
 
@@ -42,16 +47,18 @@ def _picture(globe: Globe) -> tuple[NDArray[np.bool_], NDArray[np.uint8]]:
     tones = (sea, 0.65, 0.42), (sea, 0.55, 0.55), (sea - 0.22, 0.45, 0.52), (sea - 0.3, 0.3, 0.66)
     palette = 255 * np.array([colorsys.hsv_to_rgb(hue % 1, *rest) for hue, *rest in tones])
     colours = palette[np.digitize(_terrain(random, points), (-0.2, 0.1, 0.6))]
-    scars, air = _terrain(random, points), palette[1]
+    air = palette[1]
     if globe.fate == Mission.INFECT:
-        colours[scars > 0.1], air = _BLIGHT, np.array(_BLIGHT)
+        colours[_terrain(random, points) > 0.1], air = _BLIGHT, np.array(_BLIGHT)
     elif globe.fate == Mission.DESTROY_PLANET:
-        colours, air = np.where(abs(scars[:, None]) < 0.12, _LAVA, _ASH) * 1.0, np.array(_LAVA)
+        cracks = abs(_terrain(random, points)) < 0.12
+        colours, air = np.where(cracks[:, None], _LAVA, _ASH) * 1.0, np.array(_LAVA)
     light = np.digitize(points @ (-0.6, -0.4, 0.7), (0.05, 0.4))
     colours *= np.array([0.45, 0.72, 1.0])[light, None]
     colours[out >= 1] = air
     colours[out >= 1 + _AIR / RADIUS / 3] = 0.45 * air
-    return solid, colours.astype(np.uint8)
+    # A mask with all three channels is drawn several times faster than one of whole pixels.
+    return solid[..., None].repeat(3, axis=2), colours.astype(np.uint8).ravel()
 
 
 def draw_planet(frame: Frame, globe: Globe) -> None:

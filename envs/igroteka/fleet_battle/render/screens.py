@@ -25,7 +25,7 @@ from igroteka.fleet_battle.render.layout import (
 from igroteka.fleet_battle.render.ledger import Verdict, draw_ledger, draw_verdict
 from igroteka.fleet_battle.render.lettering import RIGHT, write
 from igroteka.fleet_battle.render.planet import Globe
-from igroteka.fleet_battle.render.space import Formation, blank_window
+from igroteka.fleet_battle.render.space import Formation, blank_window, titled
 from igroteka.fleet_battle.render.table import FleetTable
 from igroteka.fleet_battle.simulator.report import Report, listing, report_of
 from igroteka.fleet_battle.state import Counts
@@ -131,16 +131,18 @@ class FleetScreen(Screen):
         """The heading has no figures, which would give the result away."""
         formation = Formation(course.forces[0], self._globe(game, after=False))
 
-        def still(rounds: int, number: int) -> Frame:
-            title = f"{self._title(game, game.turn - 1)}: round {number + 1}"
-            frame = blank_window(title, (), "Any key: skip the battle" if self._desk else "")
+        def still(rounds: int) -> Frame:
+            frame = blank_window("", (), "Any key: skip the battle" if self._desk else "")
             formation.draw(frame, course.forces[rounds])
             draw_ledger(frame, course, self.names, rounds)
             return frame
 
+        after = still(0)
         for number in range(course.rounds):
-            yield from volleys.fire_frames(still(number, number), formation, course, number)
-            yield from volleys.loss_frames(still(number + 1, number), formation, course, number)
+            title = f"{self._title(game, game.turn - 1)}: round {number + 1}"
+            before, after = after, still(number + 1)
+            yield from volleys.fire_frames(titled(before, title), formation, course, number)
+            yield from volleys.loss_frames(titled(after, title), formation, course, number)
 
     def _result(self, game: Any, course: Course, keys: str) -> Frame:
         frame = self._window(game, f"{self._title(game, game.turn - 1)}: the result", keys)

@@ -59,10 +59,16 @@ def _backdrop() -> Frame:
     return frame
 
 
+def titled(window: Frame, title: str) -> Frame:
+    """A copy of a window that has no title yet."""
+    frame = window.copy()
+    write(frame, title, MARGIN, 8, GOLD)
+    return frame
+
+
 def blank_window(title: str, figures: Sequence[tuple[str, str]], keys: str) -> Frame:
     """Empty space and an empty panel, between a heading and a line about the keys."""
-    frame = _backdrop().copy()
-    write(frame, title, MARGIN, 8, GOLD)
+    frame = titled(_backdrop(), title)
     pieces = [piece for name, value in figures for piece in ((f"   {name}", GREY), (value, GOLD))]
     write_pieces(frame, pieces, WIDTH - MARGIN, 8, RIGHT)
     write(frame, keys, MARGIN, FOOT_TOP + 4, GREY)

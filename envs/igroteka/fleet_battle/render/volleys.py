@@ -1,9 +1,12 @@
 """A round in motion. The counts are the battle's own; who fires at whom is only an illustration."""
 
+import functools
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from igroteka.fleet_battle.render.fought import Course
 from igroteka.fleet_battle.render.layout import FLEET_COLOURS, GOLD, PANEL_TOP, SHIELD, SKY_TOP
@@ -70,10 +73,11 @@ def _bolts(
 
 
 def _draw_bolt(frame: Frame, bolt: _Bolt, flown: float) -> None:
-    start, end = (np.array([place.x, place.y]) for place in bolt[:2])
-    shares = flown - np.arange(_BOLT_LENGTH) / np.linalg.norm(end - start)
-    x, y = (start + (end - start) * shares[:, None]).astype(int).T
-    frame[y, x] = frame[y + 1, x] = FLEET_COLOURS[bolt.shooter.side][bolt.shooter.fleet]
+    start, end = bolt.shooter, bolt.target
+    across, down = end.x - start.x, end.y - start.y
+    shares = flown - np.arange(_BOLT_LENGTH) / math.hypot(across, down)
+    x, y = (start.x + across * shares).astype(int), (start.y + down * shares).astype(int)
+    frame[y, x] = frame[y + 1, x] = FLEET_COLOURS[start.side][start.fleet]
 
 
 def _draw_hit(frame: Frame, bolt: _Bolt) -> None:
@@ -84,9 +88,17 @@ def _draw_hit(frame: Frame, bolt: _Bolt) -> None:
 
 
 def _ring(frame: Frame, around: Place, inner: float, outer: float, colour: Colour) -> None:
+    down, across = _ring_offsets(inner, outer)
+    y, x = around.y + down, around.x + across
+    in_sky = (y >= SKY_TOP) & (y < PANEL_TOP)
+    frame[y[in_sky], x[in_sky]] = colour
+
+
+@functools.lru_cache(maxsize=256)
+def _ring_offsets(inner: float, outer: float) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Of its pixels from its middle. A battle draws hundreds of rings, of a few sizes."""
     reach = int(outer) + 1
-    rows = slice(max(around.y - reach, SKY_TOP), min(around.y + reach, PANEL_TOP))
-    columns = slice(around.x - reach, around.x + reach)
-    y, x = np.ogrid[rows, columns]
-    away = np.hypot(x - around.x, y - around.y)
-    frame[rows, columns][(inner <= away) & (away < outer)] = colour
+    down, across = np.mgrid[-reach:reach, -reach:reach]
+    away = np.hypot(across, down)
+    on_ring = (inner <= away) & (away < outer)
+    return down[on_ring], across[on_ring]
