@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import av
@@ -5,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
-from igroteka_agents.media.video import write_video
+from igroteka_agents.media.video import seekable_mp4, write_video
 
 
 def moving_square(count):
@@ -45,6 +46,28 @@ def test_an_mp4_takes_odd_sizes():
         assert container.streams.video[0].average_rate == 17.5
     assert np.shape(frames) == (12, 22, 46, 3)
     assert frames[10][6, 12, 0] > 150 > frames[0][6, 12, 0]
+
+
+def test_an_mp4_follows_a_change_in_any_rows_and_its_undoing():
+    plain = np.full((201, 45, 3), (10, 60, 30), np.uint8)
+    frames = [plain]
+    for rows in (slice(0, 20), slice(70, 90), slice(180, 201)):
+        frames += [plain.copy(), plain]
+        frames[-2][rows] = 220, 40, 90
+    write_video(Path("a.mp4"), frames, 10)
+    with av.open("a.mp4") as container:
+        for shown, frame in zip(container.decode(video=0), frames, strict=True):
+            errors = shown.to_ndarray(format="rgb24")[:200, :44] - frame[:200, :44].astype(int)
+            assert np.abs(errors).mean(axis=(1, 2)).max() < 30  # of the worst row
+
+
+@pytest.mark.parametrize("mostly_still", [False, True])
+def test_a_pages_video_shows_each_frame_at_its_number(mostly_still):
+    numbers = [0, 29, 30, 31, 90]
+    video = seekable_mp4(zip(numbers, moving_square(5), strict=True), 15, mostly_still)
+    with av.open(io.BytesIO(video)) as container:
+        assert [15 * frame.time for frame in container.decode(video=0)] == pytest.approx(numbers)
+        assert container.duration / av.time_base == pytest.approx(91 / 15, abs=0.01)
 
 
 @pytest.mark.parametrize("file", ["a.gif", "a.mp4"])

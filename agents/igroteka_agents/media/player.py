@@ -16,7 +16,7 @@ from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.games import changed_options, worded
 from igroteka_agents.media.pages import page, shipped
 from igroteka_agents.media.sights import sights
-from igroteka_agents.media.video import magnified, seekable_mp4
+from igroteka_agents.media.video import Numbered, magnified, seekable_mp4
 from igroteka_agents.policies.interface import Estimates
 from igroteka_agents.printable import printable
 
@@ -40,7 +40,8 @@ def player_page(
 ) -> str:
     """`steps` moves `env` through the replay, and gives the observations on the way."""
     game, sheet = native(env), _Sheet(env, len(seats))
-    video = seekable_mp4(sheet.frames(steps), game.film_fps)
+    has_scenes = game.display.screen.film_fps is not None  # a step plays out on a still board
+    video = seekable_mp4(sheet.frames(steps), game.film_fps, mostly_still=has_scenes)
     count, sides = len(sheet.ends) - 1, [*SEATS] if len(seats) == 2 else [""]
     names = list(dict.fromkeys(seat.name for seat in seats))
     if len(seats) < game.task.players:
@@ -80,14 +81,20 @@ class _Sheet:
         self.ends: list[int] = []  # the frame that shows the game after each number of steps
         self.stats: Stats = {}
 
-    def frames(self, steps: Iterable[NDArray[Any]]) -> Iterator[Frame]:
+    def frames(self, steps: Iterable[NDArray[Any]]) -> Iterator[Numbered]:
+        """With their numbers. Repeats within a step are left out, which halves a raid's frames."""
         game, count = native(self._env), 0
         for observations in steps:
             rows = observations.reshape(self._seats, *game.batch.observation.space.shape)
             seen = [_at_least(x, _SIGHT_SIDE) for row in rows for x in sights(self._env, row)]
+            shown, repeated = None, False
             for frame in game.film():
-                yield self._joined([_at_least(frame, _SCREEN_SIDE), *seen])
+                if not (repeated := frame is shown):
+                    shown, sheet = frame, self._joined([_at_least(frame, _SCREEN_SIDE), *seen])
+                    yield count, sheet
                 count += 1
+            if repeated:  # the player learns of a step's end from its last frame
+                yield count - 1, sheet
             self.ends.append(count - 1)
             for name, values in game.episode_stats().items():
                 self.stats.setdefault(name, []).append(np.array(values).ravel())
@@ -103,6 +110,8 @@ class _Sheet:
             for picture in pictures[1:]:
                 self.boxes.append([left, top, *picture.shape[1::-1]])
                 top += _past(len(picture))
+        if len(pictures) == 1:
+            return pictures[0]
         width, height = (max(box[at] + box[at + 2] for box in self.boxes) for at in (0, 1))
         sheet = np.zeros((height, width, 3), np.uint8)
         for picture, (left, top, width, height) in zip(pictures, self.boxes, strict=True):

@@ -16,10 +16,27 @@ from igroteka_agents.storage.writing import GIF_MARK, MP4_MARK, picture_write
 
 SUFFIXES = (".gif", ".mp4")
 
+Numbered = tuple[int, Frame]  # a frame and its time, counted in frames
+
+_REPEATABLE = "cpu-independent=1"  # else x264's AVX-512 code reads stale memory
 # At most 0.8 Mbit a second, which keeps half a minute in a page under 5 MB. With no frames out of
 # order and a key frame every 60, any frame is soon reached.
-_SEEKABLE = {"crf": "21", "maxrate": "800k", "bufsize": "1600k", "bf": "0", "g": "60"}
-_REPEATABLE = {"x264-params": "cpu-independent=1"}  # else its AVX-512 code reads stale memory
+_MOVING = {
+    "preset": "faster",
+    "crf": "21",
+    "maxrate": "800k",
+    "bufsize": "1600k",
+    "x264-params": f"bframes=0:keyint=60:{_REPEATABLE}",
+}
+# Pictures that mostly stand still are small at a fixed quality and with little search for motion,
+# in under half of the time. Key frames cost them many bytes, so they have fewer.
+_STILL = {
+    "preset": "superfast",
+    "qp": "23",
+    "threads": "1",
+    "x264-params": f"bframes=0:keyint=120:scenecut=0:subme=0:weightp=0:{_REPEATABLE}",
+}
+_STRIP = 80  # rows of pixels that are converted together; an even number
 _BT601 = 6  # FFmpeg's number for the colours that it converts to; a browser would guess by size
 _HUNDREDTH = Fraction(1, 100)
 _SHORTEST_DELAY = 2  # hundredths of a second; browsers stretch a GIF's shorter delays to 10
@@ -39,14 +56,14 @@ def write_video(path: Path, frames: Iterable[Frame], fps: float, scale: int = 1)
             file.seek(-1, io.SEEK_END)  # onto the trailer
             file.write(GIF_MARK)
         else:
-            _write_mp4(file, frames, fps)
+            _write_mp4(file, enumerate(frames), fps)
             file.seek(0, io.SEEK_END)
             file.write(MP4_MARK)
 
 
-def seekable_mp4(frames: Iterable[Frame], fps: float) -> bytes:
-    options = _SEEKABLE | _REPEATABLE | {"preset": "faster"}
-    _write_mp4(file := io.BytesIO(), iter(frames), fps, options)
+def seekable_mp4(frames: Iterable[Numbered], fps: float, mostly_still: bool) -> bytes:
+    """A frame stays on show until the number of the next one."""
+    _write_mp4(file := io.BytesIO(), iter(frames), fps, _STILL if mostly_still else _MOVING)
     return file.getvalue()
 
 
@@ -116,19 +133,51 @@ def _held_frames(frames: Iterator[Frame], fps: float) -> Iterator[tuple[Frame, i
 
 
 def _write_mp4(
-    file: BinaryIO, frames: Iterator[Frame], fps: float, options: dict[str, str] | None = None
+    file: BinaryIO, frames: Iterator[Numbered], fps: float, options: dict[str, str] | None = None
 ) -> None:
-    import av
-
     first = next(frames)
-    height, width = first.shape[:2]
-    padding = ((0, height % 2), (0, width % 2), (0, 0))  # yuv420p needs even sides
+    height, width = (side + side % 2 for side in first[1].shape[:2])  # yuv420p needs even sides
+    planes = _Planes(height, width)
     with _container(file, "mp4") as container:
         stream: Any = container.add_stream("h264", Fraction(fps).limit_denominator(1000), options)
         stream.codec_context.colorspace = _BT601
-        stream.height, stream.width = height + height % 2, width + width % 2
+        stream.height, stream.width = height, width
         stream.pix_fmt = "yuv420p"  # the one that every player shows
-        for frame in itertools.chain([first], frames):
-            picture = av.VideoFrame.from_ndarray(np.pad(frame, padding), format="rgb24")
-            container.mux(stream.encode(picture))
+        for number, frame in itertools.chain([first], frames):
+            planes.paint(frame)
+            planes.picture.pts = number
+            container.mux(stream.encode(planes.picture))
         container.mux(stream.encode())
+
+
+class _Planes:
+    """A picture in yuv420p. Only strips that change are converted: a third of a battle's frame."""
+
+    def __init__(self, height: int, width: int) -> None:
+        import av
+
+        self.picture = av.VideoFrame(width, height, "yuv420p")
+        self._converter = av.video.reformatter.VideoReformatter()
+        self._strip = av.VideoFrame(width, _STRIP, "rgb24")  # a new size would restart it
+        self._painted: dict[int, bytes] = {}  # by the strip's top
+
+    def paint(self, frame: Frame) -> None:
+        for top in range(0, len(frame), _STRIP):
+            rows = frame[top : top + _STRIP]
+            if (pixels := rows.tobytes()) != self._painted.get(top):
+                self._painted[top] = pixels
+                self._convert(rows, top)
+
+    def _convert(self, rows: Frame, top: int) -> None:
+        """`AREA` takes a colour from its own four pixels alone, so strips leave no seams."""
+        strip = _bytes_of(self._strip.planes[0])
+        strip[:] = 0
+        strip[: len(rows), : rows[0].size] = rows.reshape(len(rows), -1)
+        converted = self._converter.reformat(self._strip, format="yuv420p", interpolation="AREA")
+        for whole, part in zip(self.picture.planes, converted.planes, strict=True):
+            area = _bytes_of(whole)[top * part.height // _STRIP :][: part.height, : part.width]
+            area[:] = _bytes_of(part)[: len(area), : part.width]
+
+
+def _bytes_of(plane: Any) -> NDArray[np.uint8]:
+    return np.frombuffer(plane, np.uint8).reshape(plane.height, plane.line_size)

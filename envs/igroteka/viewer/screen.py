@@ -42,7 +42,10 @@ class Screen:
         raise NotImplementedError
 
     def film(self, game: Any) -> Iterable[Frame]:
-        """The frames that show the last step, ending with `draw`'s."""
+        """The frames that show the last step, ending with `draw`'s.
+
+        To hold a picture, give the same array again. A new picture needs a new array.
+        """
         return [self.draw(game)]
 
     def text(self, game: Any) -> str:

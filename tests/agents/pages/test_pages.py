@@ -5,6 +5,7 @@ import io
 import shutil
 from pathlib import Path
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -84,6 +85,23 @@ def test_a_step_shows_its_frame_and_its_action(opened, task, terms, pictures, wi
             names = (part[choice] for part, choice in zip(declared.parts, action, strict=True))
             assert seat.locator(".action").inner_text() == ", ".join(names)
     assert page.locator(".seat").count() == replay.header.seats
+
+
+def test_a_raids_video_has_each_new_frame_on_time_and_the_last_of_each_step(opened):
+    agents.watch("fleet-battle", "expert", 2, steps=3, out="game.html", record="game.npz")
+    replay, due, ends, count = Replay.load(Path("game.npz")), set(), [], 0
+    env = replay.make_env("rgb_array")
+    for _ in replay.play(env):
+        film = [hash(frame.tobytes()) for frame in env.unwrapped.film()]
+        due |= {count + i for i, frame in enumerate(film) if not i or frame != film[i - 1]}
+        count += len(film)
+        ends.append(count - 1)
+    page = opened("game.html")
+    assert page.evaluate("episode.ends") == ends
+    with av.open(io.BytesIO(base64.b64decode(page.text_content("#film")))) as video:
+        coded = {round(frame.time * env.unwrapped.film_fps) for frame in video.decode(video=0)}
+    assert coded >= due | set(ends)
+    assert len(coded) < count - 100
 
 
 @pytest.fixture
