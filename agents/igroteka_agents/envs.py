@@ -274,11 +274,11 @@ def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
     return cached_njit(function)
 
 
-def registers() -> tuple[Callable[..., Any], Callable[..., None]]:
-    """For compiled code: `load` and `store` of several numbers side by side."""
-    from igroteka.engine.lanes import load, store
+def registers() -> Any:
+    """For compiled code: the module of numbers that lie side by side in a register."""
+    from igroteka.engine import lanes
 
-    return load, store
+    return lanes
 
 
 class Placements(NamedTuple):

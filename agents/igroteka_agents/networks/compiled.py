@@ -3,7 +3,7 @@
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 
 def can_compile(tensor: Tensor) -> bool:
@@ -17,13 +17,20 @@ def can_multiply(tensor: Tensor) -> bool:
     return tensor.dtype == torch.float32 and can_compile(tensor) and torch.get_num_threads() == 1
 
 
+def is_watched(layer: nn.Module) -> bool:
+    """A hook runs only if the layer itself is called."""
+    return bool(layer._forward_hooks or layer._forward_pre_hooks or layer._backward_hooks)
+
+
 def arrays(*tensors: Tensor) -> list[Any]:
     return [each.detach().contiguous().numpy() for each in tensors]
 
 
-def torchs_gradients(context: Any, gradient: Tensor, outputs: Tensor, *inputs: Tensor) -> Any:
-    """For a backward pass that is itself differentiated: those of `outputs` made again by torch."""
+def torchs_gradients(context: Any, gradients: Any, outputs: Any, *inputs: Any) -> Any:
+    """For a backward pass that is itself differentiated: from `outputs` that torch made again."""
     needed = context.needs_input_grad
     wanted = [each for each, needs in zip(inputs, needed, strict=False) if needs]
-    found = iter(torch.autograd.grad(outputs, wanted, gradient, create_graph=True))
+    pairs = [(x, slope) for x, slope in zip(outputs, gradients, strict=True) if slope is not None]
+    used, slopes = zip(*(pair for pair in pairs if pair[0].requires_grad), strict=True)
+    found = iter(torch.autograd.grad(used, wanted, slopes, create_graph=True, allow_unused=True))
     return tuple(next(found) if needs else None for needs in needed)

@@ -12,22 +12,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from igroteka_agents.envs import cached_njit, registers
-from igroteka_agents.networks.compiled import arrays, can_multiply, torchs_gradients
-from igroteka_agents.networks.dense import before_activation, dense
+from igroteka_agents.networks.compiled import arrays, can_multiply, is_watched, torchs_gradients
+from igroteka_agents.networks.dense import dense, through_relu
 
 WIDE, PATCHES = 8, 4  # the output channels and the patches that a kernel takes at once
 
-load, store = registers()
+simd = registers()
 
 
 def convolved(images: Tensor, layer: nn.Conv2d, covers: bool, rectifies: bool) -> Tensor:
     """It is a plain product if the kernel has one pixel, or `covers` the whole image."""
     weight, bias, stride = layer.weight, layer.get_parameter("bias"), layer.stride[0]
+    if is_watched(layer):
+        outputs: Tensor = layer(images.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+        return outputs.relu() if rectifies else outputs
     if covers:
-        rows = weight.permute(0, 2, 3, 1).flatten(1)
-        return dense(images.flatten(1), rows, bias, rectifies)[:, None, None]
+        matrix = weight.permute(2, 3, 1, 0).flatten(0, 2).T
+        return dense(images.flatten(1), (matrix, bias), rectifies)[0][:, None, None]
     if layer.kernel_size == layer.stride == (1, 1):
-        return dense(images, weight.flatten(1), bias, rectifies)
+        (rows,) = dense(images.flatten(0, 2), (weight.flatten(1), bias), rectifies)
+        return rows.view(-1, *images.shape[1:3], len(bias))
     if can_multiply(images) and not (images.requires_grad or len(bias) % WIDE):
         corners, _ = _places(*images.shape, weight.shape[-1], stride)
         if corners.size % PATCHES == 0 and layer.in_channels < WIDE:
@@ -58,9 +62,12 @@ class _Convolution(torch.autograd.Function):
         images, weight, bias, rectified = context.saved_tensors
         if torch.is_grad_enabled():
             again = _by_torch(images, weight, bias, context.stride, rectified is not None)
-            return torchs_gradients(context, gradient, again, images, weight, bias)
+            return torchs_gradients(context, [gradient], [again], images, weight, bias)
         corners, offsets = _places(*images.shape, weight.shape[-1], context.stride)
-        slopes, of_bias = before_activation(gradient, rectified)
+        slopes = np.array(gradient.numpy(), order="C").reshape(-1, len(bias))
+        of_bias = torch.from_numpy(
+            through_relu(slopes, rectified if rectified is None else rectified.numpy())
+        )
         of_weight = torch.zeros(weight.permute(2, 3, 1, 0).shape)
         pixels, sums = (each.ravel() for each in arrays(images, of_weight))
         _correlate(corners.ravel(), offsets, pixels, slopes.ravel(), sums)
@@ -82,15 +89,15 @@ def _convolve(corners: Any, offsets: Any, pixels: Any, weight: Any, bias: Any, o
     for patch in range(0, len(corners), PATCHES):
         a, b, c, d = corners[patch], corners[patch + 1], corners[patch + 2], corners[patch + 3]
         for channel in range(0, width, WIDE):
-            of_a = of_b = of_c = of_d = load(bias, channel, WIDE)
+            of_a = of_b = of_c = of_d = simd.load(bias, channel, WIDE)
             for i in range(len(offsets)):
-                weights, at = load(weight, i * width + channel, WIDE), offsets[i]
+                weights, at = simd.load(weight, i * width + channel, WIDE), offsets[i]
                 of_a, of_b = of_a + weights * pixels[a + at], of_b + weights * pixels[b + at]
                 of_c, of_d = of_c + weights * pixels[c + at], of_d + weights * pixels[d + at]
-            store(out, patch * width + channel, of_a)
-            store(out, (patch + 1) * width + channel, of_b)
-            store(out, (patch + 2) * width + channel, of_c)
-            store(out, (patch + 3) * width + channel, of_d)
+            simd.store(out, patch * width + channel, of_a)
+            simd.store(out, (patch + 1) * width + channel, of_b)
+            simd.store(out, (patch + 2) * width + channel, of_c)
+            simd.store(out, (patch + 3) * width + channel, of_d)
 
 
 @cached_njit
@@ -99,12 +106,12 @@ def _correlate(corners: Any, offsets: Any, pixels: Any, slopes: Any, of_weight: 
     for patch in range(0, len(corners), PATCHES):
         a, b, c, d = corners[patch], corners[patch + 1], corners[patch + 2], corners[patch + 3]
         for channel in range(0, width, WIDE):
-            of_a = load(slopes, patch * width + channel, WIDE)
-            of_b = load(slopes, (patch + 1) * width + channel, WIDE)
-            of_c = load(slopes, (patch + 2) * width + channel, WIDE)
-            of_d = load(slopes, (patch + 3) * width + channel, WIDE)
+            of_a = simd.load(slopes, patch * width + channel, WIDE)
+            of_b = simd.load(slopes, (patch + 1) * width + channel, WIDE)
+            of_c = simd.load(slopes, (patch + 2) * width + channel, WIDE)
+            of_d = simd.load(slopes, (patch + 3) * width + channel, WIDE)
             for i in range(len(offsets)):
                 at, place = offsets[i], i * width + channel
                 first = of_a * pixels[a + at] + of_b * pixels[b + at]
                 second = of_c * pixels[c + at] + of_d * pixels[d + at]
-                store(of_weight, place, load(of_weight, place, WIDE) + (first + second))
+                simd.store(of_weight, place, simd.load(of_weight, place, WIDE) + (first + second))

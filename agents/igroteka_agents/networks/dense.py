@@ -1,97 +1,114 @@
-"""A linear layer, with its ReLU in the same pass over its outputs.
+"""Linear layers with a ReLU between them, as one operation of torch.
 
-NumPy makes the products on the CPU: torch's take up to twice as long on AMD's, and several times
-as long where a layer is narrow.
+On the CPU, torch's calls for small layers take as long as their products. NumPy's take less, and
+its products are several times faster where a layer is narrow.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
-from igroteka_agents.envs import cached_njit
-from igroteka_agents.networks.compiled import arrays, can_multiply, torchs_gradients
+from igroteka_agents.envs import cached_njit, registers
+from igroteka_agents.networks.compiled import can_multiply, torchs_gradients
+from igroteka_agents.networks.sparse import Sparse, sparse
+
+simd = registers()
+
+_FLOORS = np.float32(-np.inf), np.float32(0)  # without a ReLU, and with one
 
 
-class Dense(nn.Linear):
-    def __init__(self, inputs: int, outputs: int, rectifies: bool = False) -> None:
-        super().__init__(inputs, outputs)
-        self.rectifies = rectifies
-
-    def forward(self, inputs: Tensor) -> Tensor:
-        return dense(inputs, self.weight, self.bias, self.rectifies)
-
-
-def dense(inputs: Tensor, weight: Tensor, bias: Tensor, rectifies: bool) -> Tensor:
+def dense(inputs: Tensor, weights: Sequence[Tensor], last_relu: bool) -> tuple[Tensor, ...]:
+    """The outputs of each layer. `weights` are a matrix and a bias for each; `inputs` are rows."""
     if not can_multiply(inputs):
-        return _by_torch(inputs, weight, bias, rectifies)
+        return _by_torch(last_relu, inputs, *weights)
     if torch.is_grad_enabled():
-        return _Dense.apply(inputs, weight, bias, rectifies)  # type: ignore[no-untyped-call, no-any-return]
-    return _outputs(inputs, weight, bias, rectifies)
+        return _Dense.apply(last_relu, inputs, *weights)  # type: ignore[no-untyped-call, no-any-return]
+    return _forward(last_relu, inputs, weights)[0]
 
 
-def product(left: Any, right: Any, out: Any = None) -> Any:
-    with np.errstate(all="ignore"):  # the optimizer says when a run diverges
-        return np.matmul(left, right, out=out)
+def _by_torch(last_relu: bool, rows: Tensor, *weights: Tensor) -> tuple[Tensor, ...]:
+    outputs = []
+    for place in range(0, len(weights), 2):
+        rows = functional.linear(rows, *weights[place : place + 2])
+        outputs.append(rows.relu_() if last_relu or place + 2 < len(weights) else rows)
+    return tuple(outputs)
 
 
-def _by_torch(inputs: Tensor, weight: Tensor, bias: Tensor, rectifies: bool) -> Tensor:
-    outputs = functional.linear(inputs, weight, bias)
-    return outputs.relu_() if rectifies else outputs
-
-
-def _outputs(inputs: Tensor, weight: Tensor, bias: Tensor, rectifies: bool) -> Tensor:
-    outputs = torch.empty(*inputs.shape[:-1], len(weight))
-    rows = product(_rows(inputs), _rows(weight).T, _rows(outputs))
-    _add_bias(rows, bias.detach().numpy(), np.float32(0 if rectifies else -np.inf))
-    return outputs
+@np.errstate(all="ignore")  # the optimizer says when a run diverges
+def _forward(
+    last_relu: bool, inputs: Tensor, weights: Sequence[Tensor]
+) -> tuple[tuple[Tensor, ...], Sparse | None]:
+    rows, given, outputs = inputs.numpy(), [each.numpy() for each in weights], list[Tensor]()
+    alike = sparse(rows, len(given[0]))
+    for weight, bias in zip(given[::2], given[1::2], strict=True):
+        floor = _FLOORS[last_relu or bias is not given[-1]]
+        if alike and not outputs:
+            rows = alike.times(weight, bias, floor)
+        else:
+            _add_bias((rows := rows @ weight.T).ravel(), bias, floor)
+        outputs.append(torch.from_numpy(rows))
+    return tuple(outputs), alike
 
 
 class _Dense(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor, rectifies: bool) -> Any:
-        outputs = _outputs(inputs, weight, bias, rectifies)
-        context.save_for_backward(inputs, weight, bias, outputs if rectifies else None)
+    def forward(context: Any, last_relu: bool, inputs: Tensor, *weights: Tensor) -> Any:
+        outputs, context.alike = _forward(last_relu, inputs, weights)
+        context.last_relu, context.layers = last_relu, len(outputs)
+        context.save_for_backward(*weights, inputs, *outputs[: None if last_relu else -1])
+        context.set_materialize_grads(False)
         return outputs
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> Any:
-        inputs, weight, bias, rectified = context.saved_tensors
+    @np.errstate(all="ignore")
+    def backward(context: Any, *gradients: Tensor | None) -> Any:
+        saved, count = context.saved_tensors, 2 * context.layers
         if torch.is_grad_enabled():
-            again = _by_torch(inputs, weight, bias, rectified is not None)
-            return torchs_gradients(context, gradient, again, inputs, weight, bias)
-        slopes, of_bias = before_activation(gradient, rectified)
-        of_inputs = torch.empty(inputs.shape) if context.needs_input_grad[0] else None
-        if of_inputs is not None:
-            product(slopes, _rows(weight), _rows(of_inputs))
-        return of_inputs, torch.from_numpy(product(slopes.T, _rows(inputs))), of_bias, None
+            given = context.last_relu, saved[count], *saved[:count]
+            return torchs_gradients(context, gradients, _by_torch(*given), *given)
+        weights, seen = [x.numpy() for x in saved[:count:2]], [x.numpy() for x in saved[count:]]
+        found: list[Any] = [None] * count
+        slopes: Any = None
+        for place in reversed(range(context.layers)):
+            if (own := gradients[place]) is not None:
+                slopes = (
+                    np.array(own.numpy(), order="C") if slopes is None else slopes + own.numpy()
+                )
+            elif slopes is None:
+                continue
+            of_bias = through_relu(slopes, seen[place + 1] if place + 1 < len(seen) else None)
+            if context.alike and not place:
+                found[:2] = context.alike.weighted_by(slopes, of_bias), of_bias
+            else:
+                found[2 * place : 2 * place + 2] = slopes.T @ seen[place], of_bias
+            slopes = slopes @ weights[place] if place or context.needs_input_grad[1] else None
+        return None, *(x if x is None else torch.from_numpy(x) for x in (slopes, *found))
 
 
-def before_activation(gradient: Tensor, rectified: Tensor | None) -> tuple[Any, Tensor]:
-    """The gradient where a ReLU has let it pass, in rows; and the sum of those."""
-    slopes = _rows(gradient.contiguous())
-    if rectified is not None:
-        given, slopes = slopes, np.empty_like(slopes)
-        _let_pass(given.ravel(), arrays(rectified)[0].ravel(), slopes.ravel())
-    return slopes, torch.from_numpy(product(np.ones(len(slopes), np.float32), slopes))
-
-
-def _rows(tensor: Tensor) -> Any:
-    return tensor.detach().numpy().reshape(-1, tensor.shape[-1])
+def through_relu(slopes: Any, outputs: Any | None) -> Any:
+    """Zero the rows of a gradient where a ReLU's `outputs` are, and return their sum."""
+    if outputs is not None:
+        _let_pass(slopes.ravel(), outputs.ravel())
+    return np.ones(len(slopes), np.float32) @ slopes
 
 
 @cached_njit
-def _add_bias(rows: Any, bias: Any, least: Any) -> None:
-    for row in range(len(rows)):
-        for i in range(len(bias)):
-            value = rows[row, i] + bias[i]
-            rows[row, i] = least if value < least else value
+def _add_bias(numbers: Any, bias: Any, floor: Any) -> None:
+    width = len(bias)
+    for row in range(0, len(numbers), width):
+        for i in range(0, width - 7, 8):
+            sums = simd.load(numbers, row + i, 8) + simd.load(bias, i, 8)
+            simd.store(numbers, row + i, simd.where(sums < floor, floor, sums))
+        for i in range(width - width % 8, width):
+            total = numbers[row + i] + bias[i]
+            numbers[row + i] = floor if total < floor else total
 
 
 @cached_njit
-def _let_pass(gradient: Any, outputs: Any, slopes: Any) -> None:
+def _let_pass(slopes: Any, outputs: Any) -> None:
     for i in range(len(slopes)):
-        slope = gradient[i]
-        slopes[i] = slope if outputs[i] > 0 else np.float32(0)
+        slopes[i] *= np.float32(outputs[i] > 0)

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.networks.dense import Dense
 from igroteka_agents.networks.mlp import HEAD_GAIN, initialized
 
 
@@ -13,9 +12,9 @@ class Memory(nn.Module):
     def __init__(self, inputs: int, width: int, outputs: int) -> None:
         super().__init__()
         self.width = width
-        self.from_inputs = initialized(Dense(inputs, 3 * width), 1)
-        self.from_state = initialized(Dense(width, 3 * width), 1)
-        self.head = initialized(Dense(width, outputs), HEAD_GAIN)
+        self.from_inputs = initialized(nn.Linear(inputs, 3 * width), 1)
+        self.from_state = initialized(nn.Linear(width, 3 * width), 1)
+        self.head = initialized(nn.Linear(width, outputs), HEAD_GAIN)
 
     def forward(self, features: Tensor, starts: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """By step and lane. Returns the head's outputs, and the last state."""

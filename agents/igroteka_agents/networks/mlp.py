@@ -8,7 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.networks.dense import Dense
+from igroteka_agents.networks.compiled import is_watched
+from igroteka_agents.networks.dense import dense
 from igroteka_agents.networks.spec import NetworkSpec
 
 HIDDEN_GAIN, HEAD_GAIN = math.sqrt(2), 0.01  # of the first weights; the first policy is uniform
@@ -25,19 +26,27 @@ class Stack(nn.Module):
         super().__init__()
         self.trunk = nn.Sequential()
         for before, width in itertools.pairwise([inputs, *hidden]):
-            layer = Dense(before, width, rectifies=activation == "relu" and not layer_norm)
-            self.trunk.append(initialized(layer, HIDDEN_GAIN))
-            self.trunk.extend([nn.LayerNorm(width)] * layer_norm)
-            self.trunk.append(nn.Identity() if layer.rectifies else activation_of(activation))
-        self.head = initialized(Dense([inputs, *hidden][-1], outputs), HEAD_GAIN)
+            self.trunk.append(initialized(nn.Linear(before, width), HIDDEN_GAIN))
+            self.trunk.extend([nn.LayerNorm(width)] * layer_norm + [activation_of(activation)])
+        self.head = initialized(nn.Linear([inputs, *hidden][-1], outputs), HEAD_GAIN)
 
     @property
     def linears(self) -> list[nn.Linear]:
         return [layer for layer in (*self.trunk, self.head) if isinstance(layer, nn.Linear)]
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Tensor]:
+        if inputs.ndim == 2 and self._is_plain():
+            weights = [each for layer in self.linears for each in (layer.weight, layer.bias)]
+            *_, features, outputs = inputs, *dense(inputs, weights, last_relu=False)
+            return outputs, features
         features = self.trunk(inputs)
         return self.head(features), features
+
+    def _is_plain(self) -> bool:
+        """Linear layers and ReLUs alone, and none that anybody watches."""
+        layers = [*self.trunk, self.head]
+        kinds = [nn.Linear, nn.ReLU] * (len(layers) // 2) + [nn.Linear]
+        return [*map(type, layers)] == kinds and not any(map(is_watched, (self.trunk, *layers)))
 
 
 class Encoder(nn.Module):

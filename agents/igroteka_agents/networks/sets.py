@@ -4,14 +4,19 @@ import itertools
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, cached_njit
-from igroteka_agents.networks.compiled import arrays, can_multiply, torchs_gradients
-from igroteka_agents.networks.dense import Dense, product
+from igroteka_agents.envs import BadValue, cached_njit, registers
+from igroteka_agents.networks.compiled import arrays, can_multiply, is_watched, torchs_gradients
+from igroteka_agents.networks.dense import dense
 from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, activation_of, initialized
 from igroteka_agents.networks.spec import Block, NetworkSpec
+
+simd = registers()
+
+WIDE = 8  # the numbers that a kernel takes at once
 
 
 class SetNetwork(MLP):
@@ -40,33 +45,35 @@ class SetEncoder(Encoder):
         super().__init__()
         self.part, self.width, self._members = members.part, widths[-1], members
         pairs = itertools.pairwise([members.channels, *widths])
-        layers = (Dense(*x, rectifies=activation == "relu") for x in pairs)
-        self.layers: Any = nn.ModuleList(initialized(layer, HIDDEN_GAIN) for layer in layers)
+        self.layers: Any = nn.ModuleList(initialized(nn.Linear(*x), HIDDEN_GAIN) for x in pairs)
         self.activation = activation_of(activation)
 
     def forward(self, numbers: Tensor) -> Tensor:
         rows, (*first, last) = numbers.reshape(-1, self._members.channels), self.layers
-        for layer in first:
-            rows = layer(rows) if layer.rectifies else self.activation(layer(rows))
-        given = rows.view(-1, self._members.rows, last.in_features), last.weight, last.bias
-        pool: Any = _LargestOutputs.apply if can_multiply(rows) else _by_torch
-        return self.activation(pool(*given))  # type: ignore[no-any-return]
-
-
-def _by_torch(rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-    return nn.functional.linear(rows, weight, bias).amax(dim=1).clone()
+        fast = can_multiply(rows) and not any(map(is_watched, self.layers))
+        if fast and first and isinstance(self.activation, nn.ReLU):
+            rows = dense(rows, [x for each in first for x in (each.weight, each.bias)], True)[-1]
+        else:
+            for layer in first:
+                rows = self.activation(layer(rows))
+        rows = rows.view(-1, self._members.rows, last.in_features)
+        if fast and not (last.in_features % WIDE or last.out_features % WIDE):
+            pooled = _LargestOutputs.apply(rows, last.weight, last.bias)  # type: ignore[no-untyped-call]
+        else:
+            pooled = last(rows).amax(dim=1).clone()
+        return self.activation(pooled)  # type: ignore[no-any-return]
 
 
 class _LargestOutputs(torch.autograd.Function):
     """Of a linear layer. Only the winners have a gradient, which torch would spread over all."""
 
     @staticmethod
+    @np.errstate(all="ignore")
     def forward(context: Any, rows: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         members, matrix = arrays(rows.flatten(0, 1), weight)
-        outputs = product(members, matrix.T).reshape(len(rows), -1, len(weight))
         largest = torch.empty(len(rows), len(weight))
-        context.winners = torch.empty(largest.shape, dtype=torch.int32).numpy()
-        _find_largest(outputs, largest.numpy(), context.winners)
+        context.winners = np.empty(largest.shape, np.int32)
+        _find_largest((members @ matrix.T).ravel(), largest.numpy(), context.winners)
         context.save_for_backward(rows, weight, bias)
         return largest.add_(bias)
 
@@ -74,32 +81,39 @@ class _LargestOutputs(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> Any:
         rows, weight, _ = saved = context.saved_tensors
         if torch.is_grad_enabled():
-            return torchs_gradients(context, gradient, _by_torch(*saved), *saved)
+            again = nn.functional.linear(*saved).amax(dim=1)
+            return torchs_gradients(context, [gradient], [again], *saved)
         found = torch.zeros(rows.shape), torch.zeros(weight.shape)
-        _pass_to_winners(context.winners, *arrays(gradient, rows, weight, *found))
+        flat = (each.ravel() for each in arrays(rows, weight, *found))
+        _pass_to_winners(context.winners, *arrays(gradient), *flat)
         return *found, gradient.sum(dim=0)
 
 
 @cached_njit
 def _find_largest(outputs: Any, largest: Any, winners: Any) -> None:
-    for lane in range(len(outputs)):
-        top, winner = largest[lane], winners[lane]
-        for member in range(outputs.shape[1]):
-            for i in range(len(top)):
-                wins = (member == 0) | (outputs[lane, member, i] > top[i])
-                winner[i] = member if wins else winner[i]
-                top[i] = outputs[lane, member, i] if wins else top[i]
+    members, width = len(outputs) // largest.size, largest.shape[1]
+    for lane in range(len(largest)):
+        for i in range(0, width, WIDE):
+            first = lane * members * width + i
+            top, winner = simd.load(outputs, first, WIDE), simd.same(np.int32(0), WIDE)
+            for member in range(1, members):
+                own = simd.load(outputs, first + member * width, WIDE)
+                top, winner = simd.where(own > top, own, top), simd.where(own > top, member, winner)
+            simd.store(largest[lane], i, top)
+            simd.store(winners[lane], i, winner)
 
 
 @cached_njit
 def _pass_to_winners(
     winners: Any, gradient: Any, rows: Any, weight: Any, of_rows: Any, of_weight: Any
 ) -> None:
-    for lane in range(len(rows)):
-        for i in range(len(weight)):
-            slope, member = gradient[lane, i], winners[lane, i]
-            if slope:
-                for j in range(weight.shape[1]):
-                    of_rows[lane, member, j] += slope * weight[i, j]
-                for j in range(weight.shape[1]):
-                    of_weight[i, j] += slope * rows[lane, member, j]
+    width, size = len(weight) // winners.shape[1], len(rows) // len(winners)
+    for lane in range(len(winners)):
+        for output in range(winners.shape[1]):
+            slope, row = gradient[lane, output], lane * size + winners[lane, output] * width
+            for i in range(0, width, WIDE):
+                at, own = row + i, output * width + i
+                to_row = simd.load(weight, own, WIDE) * slope
+                to_weight = simd.load(rows, at, WIDE) * slope
+                simd.store(of_rows, at, simd.load(of_rows, at, WIDE) + to_row)
+                simd.store(of_weight, own, simd.load(of_weight, own, WIDE) + to_weight)
