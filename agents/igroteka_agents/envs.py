@@ -268,10 +268,10 @@ def game_parts(envs: Games) -> tuple[dict[str, Any], dict[str, Any]]:
     )
 
 
-def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
+def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[..., Any]:
     from igroteka.engine.cache import cached_njit
 
-    return cached_njit(function)
+    return cached_njit(function, fused)
 
 
 def registers() -> Any:

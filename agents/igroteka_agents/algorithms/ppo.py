@@ -77,10 +77,11 @@ class FastPPO(Learner):
                 step,
                 actions=actions,
                 log_probs=log_probs,
-                values=self.model.value_normalizer.restore(outputs.values),
+                values=outputs.values,
                 final_values=self.final_values(step),
                 **advice,
             )
+        self.rollout["values"] = self.model.value_normalizer.restore(self.rollout["values"])
 
     @torch.no_grad()
     def estimate_advantages(self) -> None:

@@ -79,9 +79,10 @@ class PQN(Learner):
                 inputs,
                 step,
                 actions=actions,
-                values=self.model.value_normalizer.restore(outputs.values),
+                values=outputs.values,
                 final_values=self.final_values(step),
             )
+        self.rollout["values"] = self.model.value_normalizer.restore(self.rollout["values"])
 
     def explore(self, q: Categorical, epsilon: float) -> Tensor:
         """Each part is the best one, or with the chance `epsilon` any that is not masked."""

@@ -93,7 +93,7 @@ def _edges(sizes: tuple[int, ...]) -> Wholes:
 def _softmax(scores: Tensor, masks: Tensor, sizes: tuple[int, ...]) -> tuple[Floats, Floats]:
     """Log-probabilities and probabilities, by choice and then by lane: so every loop is long."""
     logs, totals = (np.zeros((n, len(scores)), np.float32) for n in (sum(sizes), len(sizes)))
-    _shift(_edges(sizes), *arrays(scores, masks), logs)
+    _shift(_edges(sizes), scores.detach().numpy(), masks.numpy(), logs)
     with np.errstate(all="ignore"):  # NumPy's exp and log take a whole register at once
         _add_up(_edges(sizes), probs := np.exp(logs), totals)
         _normalize(_edges(sizes), totals, np.log(totals), logs, probs)

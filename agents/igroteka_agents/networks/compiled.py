@@ -1,9 +1,15 @@
 """When NumPy or compiled code may stand in for torch's operations, which say what it computes."""
 
+import functools
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+
+from igroteka_agents.envs import cached_njit, registers
+
+kernel = functools.partial(cached_njit, fused=True)
+simd = registers()
 
 
 def can_compile(tensor: Tensor) -> bool:

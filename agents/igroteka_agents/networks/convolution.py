@@ -11,13 +11,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from igroteka_agents.envs import cached_njit, registers
-from igroteka_agents.networks.compiled import arrays, can_multiply, is_watched, torchs_gradients
+from igroteka_agents.networks.compiled import (
+    arrays,
+    can_multiply,
+    is_watched,
+    kernel,
+    simd,
+    torchs_gradients,
+)
 from igroteka_agents.networks.dense import dense, through_relu
 
 WIDE, PATCHES = 8, 4  # the output channels and the patches that a kernel takes at once
-
-simd = registers()
 
 
 def convolved(images: Tensor, layer: nn.Conv2d, covers: bool, rectifies: bool) -> Tensor:
@@ -27,7 +31,8 @@ def convolved(images: Tensor, layer: nn.Conv2d, covers: bool, rectifies: bool) -
         outputs: Tensor = layer(images.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
         return outputs.relu() if rectifies else outputs
     if covers:
-        matrix = weight.permute(2, 3, 1, 0).flatten(0, 2).T
+        columns = weight.flatten(1).T.contiguous()  # torch is quick only at a plain transpose
+        matrix = columns.view(layer.in_channels, -1, len(bias)).transpose(0, 1).flatten(0, 1).T
         return dense(images.flatten(1), (matrix, bias), rectifies)[0][:, None, None]
     if layer.kernel_size == layer.stride == (1, 1):
         (rows,) = dense(images.flatten(0, 2), (weight.flatten(1), bias), rectifies)
@@ -83,7 +88,7 @@ def _places(count: int, rows: int, columns: int, channels: int, size: int, strid
     return corners.astype(np.uint64), offsets.astype(np.uint64).ravel()
 
 
-@cached_njit
+@kernel
 def _convolve(corners: Any, offsets: Any, pixels: Any, weight: Any, bias: Any, out: Any) -> None:
     width = len(bias)
     for patch in range(0, len(corners), PATCHES):
@@ -100,7 +105,7 @@ def _convolve(corners: Any, offsets: Any, pixels: Any, weight: Any, bias: Any, o
             simd.store(out, (patch + 3) * width + channel, of_d)
 
 
-@cached_njit
+@kernel
 def _correlate(corners: Any, offsets: Any, pixels: Any, slopes: Any, of_weight: Any) -> None:
     width = len(of_weight) // len(offsets)
     for patch in range(0, len(corners), PATCHES):

@@ -12,11 +12,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from igroteka_agents.envs import cached_njit, registers
-from igroteka_agents.networks.compiled import can_multiply, torchs_gradients
+from igroteka_agents.networks.compiled import can_multiply, kernel, simd, torchs_gradients
 from igroteka_agents.networks.sparse import Sparse, sparse
-
-simd = registers()
 
 _FLOORS = np.float32(-np.inf), np.float32(0)  # without a ReLU, and with one
 
@@ -96,7 +93,7 @@ def through_relu(slopes: Any, outputs: Any | None) -> Any:
     return np.ones(len(slopes), np.float32) @ slopes
 
 
-@cached_njit
+@kernel
 def _add_bias(numbers: Any, bias: Any, floor: Any) -> None:
     width = len(bias)
     for row in range(0, len(numbers), width):
@@ -108,7 +105,7 @@ def _add_bias(numbers: Any, bias: Any, floor: Any) -> None:
             numbers[row + i] = floor if total < floor else total
 
 
-@cached_njit
+@kernel
 def _let_pass(slopes: Any, outputs: Any) -> None:
     for i in range(len(slopes)):
         slopes[i] *= np.float32(outputs[i] > 0)

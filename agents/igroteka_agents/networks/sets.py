@@ -8,13 +8,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, cached_njit, registers
-from igroteka_agents.networks.compiled import arrays, can_multiply, is_watched, torchs_gradients
+from igroteka_agents.envs import BadValue
+from igroteka_agents.networks.compiled import (
+    arrays,
+    can_multiply,
+    is_watched,
+    kernel,
+    simd,
+    torchs_gradients,
+)
 from igroteka_agents.networks.dense import dense
 from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, activation_of, initialized
 from igroteka_agents.networks.spec import Block, NetworkSpec
-
-simd = registers()
 
 WIDE = 8  # the numbers that a kernel takes at once
 
@@ -89,7 +94,7 @@ class _LargestOutputs(torch.autograd.Function):
         return *found, gradient.sum(dim=0)
 
 
-@cached_njit
+@kernel
 def _find_largest(outputs: Any, largest: Any, winners: Any) -> None:
     members, width = len(outputs) // largest.size, largest.shape[1]
     for lane in range(len(largest)):
@@ -103,7 +108,7 @@ def _find_largest(outputs: Any, largest: Any, winners: Any) -> None:
             simd.store(winners[lane], i, winner)
 
 
-@cached_njit
+@kernel
 def _pass_to_winners(
     winners: Any, gradient: Any, rows: Any, weight: Any, of_rows: Any, of_weight: Any
 ) -> None:

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from igroteka_agents.envs import cached_njit, registers
-
-simd = registers()
+from igroteka_agents.networks.compiled import kernel, simd
 
 WIDE = 32  # the outputs that a kernel takes at once
 MOST_DIFFERENT = 0.3  # of the numbers; with more, a plain product is as fast
@@ -49,7 +47,7 @@ def sparse(rows: Any, outputs: int) -> Sparse | None:
     return found if _compare(np.ascontiguousarray(rows), *found) else None
 
 
-@cached_njit
+@kernel
 def _compare(rows: Any, usual: Any, edges: Any, places: Any, differences: Any) -> bool:
     """Any usual row gives the right product; the median of three is a good one."""
     width, count = len(usual), 0
@@ -72,7 +70,7 @@ def _compare(rows: Any, usual: Any, edges: Any, places: Any, differences: Any) -
     return True
 
 
-@cached_njit
+@kernel
 def _gather(
     edges: Any, places: Any, differences: Any, weight: Any, usual: Any, floor: Any, out: Any
 ) -> None:
@@ -85,7 +83,7 @@ def _gather(
             simd.store(out, row * width + i, simd.where(total < floor, floor, total))
 
 
-@cached_njit
+@kernel
 def _scatter(edges: Any, places: Any, differences: Any, slopes: Any, out: Any) -> None:
     width = len(slopes) // (len(edges) - 1)
     for row in range(len(edges) - 1):

@@ -81,18 +81,24 @@ class Entry:
         return file.name.startswith(self._family) and file.suffix == ".nbc"
 
 
-def cached_njit(function: Callable[..., Any]) -> Callable[..., Any]:
-    """numba's `njit` with this cache, for code outside the games that Python calls directly."""
+def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[..., Any]:
+    """numba's `njit` with this cache, for code outside the games that Python calls directly.
+
+    If `fused`, a product and a sum may be rounded as one, so results differ between CPUs.
+    """
     dispatcher: Callable[..., Any] = numba.njit(
-        function, error_model="numpy", no_cfunc_wrapper=True
+        function,
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        fastmath={"contract"} if fused else False,
     )
-    dispatcher._cache = _Overloads(function)  # type: ignore[attr-defined]
+    dispatcher._cache = _Overloads(function, fused)  # type: ignore[attr-defined]
     return dispatcher
 
 
 class _Overloads(caching.NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._function = function
+    def __init__(self, function: Callable[..., Any], fused: bool) -> None:
+        self._function, self._fused = function, fused
 
     def load_overload(self, signature: Any, _: Any) -> Any:
         if (result := self._entry(signature).load()) is None:
@@ -104,7 +110,7 @@ class _Overloads(caching.NullCache):  # type: ignore[misc]
         self._entry(signature).save(result)
 
     def _entry(self, signature: Any) -> Entry:
-        key = key_of(Moment().fingerprint(self._function), signature)
+        key = key_of(digest(Moment().fingerprint(self._function), self._fused), signature)
         return Entry(self._function, (self._function.__qualname__, str(signature)), key)
 
 
