@@ -19,6 +19,7 @@ def checked_out(revision: str) -> Iterator[Path]:
         raise click.BadParameter(f"git does not know {revision!r}")
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
+        Path(folder, "configs").rename(Path(folder, "agents", "igroteka_configs"))
         yield Path(folder)
 
 

@@ -52,24 +52,24 @@ def _states(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor)
 
 
 class _States(torch.autograd.Function):
-    """`_states` in NumPy, in half the time. The three gates come first, so each is contiguous."""
+    """`_states` in NumPy, with a row for each unit, so that every gate is contiguous."""
 
     @staticmethod
     @np.errstate(all="ignore")
     def forward(context: Any, *given: Tensor) -> Tensor:
         context.save_for_backward(*given)
-        features, going_on, state, *weights = _by_gate(*given)
-        of_inputs, of_state = (np.ascontiguousarray(each.mT) for each in weights[::2])
-        states, context.steps = np.empty((len(features), *state.shape), np.float32), []
+        features, going_on, state, *weights = _arrays(*given)
+        states, context.steps = np.empty((len(features), *state.T.shape), np.float32), []
         for t in range(len(features)):
-            before = state * going_on[t]
-            seen, held = features[t] @ of_inputs, before @ of_state
-            seen += weights[1]
-            held += weights[3]
-            reset, keep = 0.5 + 0.5 * np.tanh(0.5 * (seen[:2] + held[:2]))  # the sigmoid
-            new = np.tanh(seen[2] + reset * held[2])
+            before = np.multiply(state, going_on[t], order="C")
+            seen, held = weights[0] @ features[t].T, weights[2] @ before
+            seen += weights[1][:, None]
+            held += weights[3][:, None]
+            seen, held = seen.reshape(3, *state.shape), held.reshape(3, *state.shape)
+            reset, keep = 1 / (1 + np.exp(-seen[:2] - held[:2]))
+            new = 2 / (1 + np.exp(-2 * (seen[2] + reset * held[2]))) - 1  # a faster tanh
             kept = keep * (before - new)
-            state = np.add(new, kept, out=states[t])
+            states[t] = (state := new + kept).T
             context.steps.append((before, reset, keep, new, kept, held[2]))
         return torch.from_numpy(states)
 
@@ -79,28 +79,27 @@ class _States(torch.autograd.Function):
         given = context.saved_tensors
         if torch.is_grad_enabled():
             return torchs_gradients(context, [gradient], [_states(*given)], *given)
-        features, going_on, state, *weights = _by_gate(*given)
+        features, going_on, state, *weights = _arrays(*given)
         of_features, sums = np.empty(features.shape, np.float32), [*map(np.zeros_like, weights)]
-        later, slopes = np.zeros_like(state), np.empty((3, *state.shape), np.float32)
-        ones = np.ones((1, len(state)), np.float32)
+        later, slopes = np.zeros(state.shape, np.float32), np.empty((3, *state.shape), np.float32)
+        rows, ones = slopes.reshape(len(weights[1]), -1), np.ones(state.shape[1], np.float32)
         for t, own in reversed([*enumerate(gradient.numpy())]):
             before, reset, keep, new, kept, held = context.steps[t]
-            passed = (later := later + own) * (1 - keep)
+            later += own.T
+            passed = later * (1 - keep)
             slopes[2] = passed * (1 - new * new)
             through_reset = slopes[2] * reset
             slopes[0], slopes[1] = through_reset * held * (1 - reset), passed * kept
-            sums[0] += slopes.mT @ features[t]
-            sums[1] += ones @ slopes
-            (slopes @ weights[0]).sum(axis=0, out=of_features[t])
+            sums[0] += rows @ features[t]
+            sums[1] += rows @ ones
+            np.matmul(rows.T, weights[0], out=of_features[t])
             slopes[2] = through_reset
-            sums[2] += slopes.mT @ before
-            sums[3] += ones @ slopes
-            later = (later * keep + (slopes @ weights[2]).sum(axis=0)) * going_on[t]
-        of_weights = (torch.from_numpy(x).view_as(y) for x, y in zip(sums, given[3:], strict=True))
-        return torch.from_numpy(of_features), None, torch.from_numpy(later), *of_weights
+            sums[2] += rows @ before.T
+            sums[3] += rows @ ones
+            later = (later * keep + weights[2].T @ rows) * going_on[t]
+        of_features, of_state, *of_weights = map(torch.from_numpy, (of_features, later.T, *sums))
+        return of_features, None, of_state, *of_weights
 
 
-def _by_gate(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor) -> list[Any]:
-    shapes = [(3, state.shape[1], -1), (3, 1, -1)] * 2
-    split = (each.numpy().reshape(shape) for each, shape in zip(weights, shapes, strict=True))
-    return [features.numpy(), going_on.float().numpy(), state.numpy(), *split]
+def _arrays(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor) -> list[Any]:
+    return [each.numpy() for each in (features, going_on[..., 0].float(), state.T, *weights)]
