@@ -51,7 +51,9 @@ NETWORKS = {
 
 
 def boards(random, rows, width):
-    return torch.tensor(np.where(random.random((rows, width)) < 0.08, 2.0, -0.5), dtype=torch.float32)
+    return torch.tensor(
+        np.where(random.random((rows, width)) < 0.08, 2.0, -0.5), dtype=torch.float32
+    )
 
 
 @pytest.mark.parametrize("twice", [False, True])
@@ -71,7 +73,7 @@ def test_outputs_and_gradients_are_torchs(name, twice):
             loss = sum(each.square().sum() for each in slopes)
         loss.backward()
         with torch.no_grad():
-            assert torch.equal(own(rows.to(kind))[0], outputs)
+            torch.testing.assert_close(own(rows.to(kind))[0], outputs)
         found.append([outputs.float(), *(each.grad.float() for each in own.parameters())])
     torch.testing.assert_close(*found, rtol=1e-4, atol=1e-5)
 
