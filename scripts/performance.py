@@ -15,14 +15,11 @@ from typing import Any
 import click
 
 import peers
-import race
 import scaling
 import speed_goals
 from igroteka.engine.threads import core_count
 from igroteka.entries import GAME_TASKS, TASKS
 from igroteka_agents.envs import address, declaration
-from igroteka_agents.learning.threads import limited_threads
-from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.speed.measures import Bench
 from igroteka_agents.speed.timing import rates, start_seconds
 from published import tables
@@ -32,8 +29,7 @@ from published.works import restoring_work, settled_work
 
 DOCS = Path(__file__).parents[1] / "docs"
 RESULTS = SPEEDS
-SECONDS, TRAINING_SECONDS = 0.5, 4.0
-THREADED_LANES = 4096
+SECONDS, THREADED_LANES = 4096
 
 Results = dict[str, Any]
 
@@ -63,12 +59,6 @@ def heavy() -> Results:
     return {"crowded": speed_goals.crowded(dodging)[0], "shots": speed_goals.shots(raids)[0]}
 
 
-def training() -> Results:
-    tasks = [task for task in TASKS if plan_training(task).config.algorithm.name == "FastPPO"]
-    with limited_threads(1):
-        return {task: race.profile(task, TRAINING_SECONDS) for task in tasks}
-
-
 def machine_table(results: Results) -> Rows:
     yield "machine", "Y, steps a second"
     yield results["machine"], figure(statistics.median(row["Y"] for row in results["sizes"]), 2)
@@ -95,13 +85,6 @@ def starts_table(results: Results) -> Rows:
         yield f"`{task}`", *(f"{each:.1f}" for each in seconds)
 
 
-def training_table(results: Results) -> Rows:
-    yield "task", "steps a second", "matrix products", "the env", "the rest"
-    for task, row in results["training"].items():
-        shares = row["products"], row["env"], 1 - row["products"] - row["env"]
-        yield f"`{task}`", figure(row["speed"]), *(f"{share:.0%}" for share in shares)
-
-
 TABLES: dict[str, Callable[[Results], Rows]] = {
     "machine": machine_table,
     "peers": lambda results: peers.table(results["peers"]),
@@ -110,14 +93,12 @@ TABLES: dict[str, Callable[[Results], Rows]] = {
     "uses": uses_table,
     "heavy": heavy_table,
     "starts": starts_table,
-    "training": training_table,
 }
 PARTS: dict[str, Callable[..., Any]] = {
     "sizes": lambda: [scaling.measure(*case) for case in scaling.cases()],
     "uses": lambda: {task: uses(task) for task in GAME_TASKS},
     "heavy": heavy,
     "starts": lambda: {task: start_seconds(address(declaration(task).id)) for task in TASKS},
-    "training": training,
     "peers": partial(peers.measure_all, rounds=3, seconds=1.0),
 }
 

@@ -11,11 +11,9 @@ import statistics
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import click
-import torch
-from gymnasium.vector import VectorWrapper
 
 from igroteka_agents import evaluate
 from igroteka_agents.envs import make_envs
@@ -32,24 +30,6 @@ EPISODES = {
     "fleet-battle": 4000,
 }
 CHECKS = 20
-PROFILED_UPDATES = 4
-PRODUCTS = {
-    "aten::mm",
-    "aten::addmm",
-    "aten::bmm",
-    "aten::mkldnn_convolution",
-    "aten::convolution_backward",
-}
-
-
-class Timed(VectorWrapper[Any, Any, Any]):
-    seconds = 0.0
-
-    def step(self, actions: Any) -> Any:
-        began = time.process_time()
-        result = self.env.step(actions)
-        self.seconds += time.process_time() - began
-        return result
 
 
 class Check(NamedTuple):
@@ -57,15 +37,14 @@ class Check(NamedTuple):
     score: float
 
 
-def _prepared(task: str, config: Config, seed: int) -> tuple[Learner, Timed]:
+def _prepared(task: str, config: Config, seed: int) -> Learner:
     """A new learner, after another has made all compile."""
 
-    def build() -> tuple[Learner, Timed]:
-        games = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
-        envs, stat = Timed(games), games.task.main_stat
-        return config.new_learner(envs, seed, stat=stat), envs
+    def build() -> Learner:
+        envs = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
+        return config.new_learner(envs, seed, stat=envs.task.main_stat)
 
-    build()[0].advance(1)
+    build().advance(1)
     return build()
 
 
@@ -78,7 +57,7 @@ class Lap:
 
     def __init__(self, task: str, config: str, seed: int) -> None:
         self._task, self._config = task, _config(task, config)
-        learner, _ = _prepared(task, self._config, seed)
+        learner = _prepared(task, self._config, seed)
         budget, self.seconds, self._policies = self._config.steps, 0.0, []
         for check in range(1, CHECKS + 1):
             began = time.process_time()
@@ -93,25 +72,6 @@ class Lap:
             options = self._config.evaluation_options
             result = evaluate(self._task, policy, EPISODES[self._task], **options)
             yield Check(seconds, result["stats"][result["main_stat"]]["mean"])
-
-
-def profile(task: str, seconds: float) -> dict[str, float]:
-    """The speed of the first seconds of a task's config, and the shares of its time."""
-    learner, envs = _prepared(task, _config(task, task), 0)
-    began = time.process_time()
-    while (spent := time.process_time() - began) < seconds:
-        learner.advance(1)
-    speed, env = learner.steps / spent, envs.seconds / spent
-    return {"speed": speed, "env": env, "products": _product_seconds_a_step(learner) * speed}
-
-
-def _product_seconds_a_step(learner: Learner) -> float:
-    first = learner.steps
-    with torch.profiler.profile() as taken:
-        for _ in range(PROFILED_UPDATES):
-            learner.advance(0)
-    spent = sum(each.self_cpu_time_total for each in taken.key_averages() if each.key in PRODUCTS)
-    return float(spent) / 1e6 / (learner.steps - first)
 
 
 def race(task: str, seeds: int) -> float:

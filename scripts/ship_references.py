@@ -23,7 +23,7 @@ def main(tasks: tuple[str, ...]) -> None:
         config = plan_training(task).config
         seeds, options = config.evaluation_seeds, config.evaluation_options
         name = references.file_name(evaluation_envs(task, 1, options), "expert", seeds.start)
-        evaluate(task, "expert", 1, **options | {"step_limit": 2})  # compiles it
+        evaluate(task, "expert", 1, **options, step_limit=2)  # compiles it
         began = time.process_time()
         episodes = evaluate(task, "expert", len(seeds), seeds.start, **options)["per_episode"]
         click.echo(f"{task}: {(seconds := time.process_time() - began):.1f} seconds")

@@ -1,6 +1,6 @@
 """The speed of training: all PARTS, or those named. It needs two idle cores.
 
-The tables go into docs/performance.md. `core` and `around` compare with the commit --against.
+The tables go into docs/training-speed.md. `core` and `around` compare with the commit --against.
 """
 
 import contextlib
@@ -24,7 +24,7 @@ from igroteka_agents.teams.local import local_team
 from igroteka_agents.teams.team import Team
 from published.checkouts import ROOT, checked_out, environment_of
 from published.laps import KOMBAT_LEAGUE, Lap
-from published.tables import Rows, figure, with_tables
+from published.tables import Rows, figure, with_table
 
 PAGE = ROOT / "docs" / "training-speed.md"
 HEAVY = "kombat-pixels", "bullet-hell-swarm", "bullet-hell-pixels"
@@ -145,7 +145,7 @@ def main(parts: tuple[str, ...], against: str) -> None:
             for row in PARTS[name](old):
                 rows.append(row)
                 click.echo(" | ".join(row))
-            PAGE.write_text(with_tables(PAGE.read_text(), {name: rows.__iter__}))
+            PAGE.write_text(with_table(PAGE.read_text(), name, rows))
 
 
 if __name__ == "__main__":

@@ -36,6 +36,11 @@ def with_tables(page: str, tables: Mapping[str, Callable[[], Rows]]) -> str:
     return _BLOCK.sub(lambda mark: mark[1] + markdown(tables[mark[2]]()) + mark[3], page)
 
 
+def with_table(page: str, name: str, rows: Rows) -> str:
+    """Its other tables stay."""
+    return _BLOCK.sub(lambda x: x[1] + markdown(rows) + x[3] if x[2] == name else x[0], page)
+
+
 _LEARNERS = "`FastPPO`", "Stable-Baselines3"
 
 

@@ -16,6 +16,7 @@ from igroteka_agents.learning import (
     Categorical,
     Count,
     Learner,
+    NonNegative,
     Outputs,
     Positive,
     Rollout,
@@ -33,6 +34,7 @@ class PQN(Learner):
         """Beside those of the network and the optimizer."""
 
         layer_norm: bool = True
+        muon_factor: NonNegative = 1.0
         gamma: Share = 0.99
         q_lambda: Share = 0.65
         n_steps: Count = 32

@@ -80,7 +80,7 @@ class View(nn.Module):
             after[picture.part.stop :], before[picture.start :] = shown[picture.part.stop :], False
             picture = dataclasses.replace(picture, rows=window.side, columns=window.side)
             shown[picture.part.stop : self._picture_part.stop] = False
-        if window is not None and window.channel is None:  # it lies in the same place every time
+        if window and self._picture and window.channel is None:  # it is always in one place
             middle = before[self._picture_part].reshape(self._picture.shape)
             top, left = (length // 2 - window.side // 2 for length in middle.shape[:2])
             middle[top : top + window.side, left : left + window.side] = True

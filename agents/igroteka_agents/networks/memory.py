@@ -44,8 +44,8 @@ def _states(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor)
         linear(features, *weights[:2]).unbind(), going_on.unbind(), strict=True
     ):
         state = state * goes_on
-        gates, new = seen.split(sizes, dim=1)
-        held_gates, held_new = linear(state, *weights[2:]).split(sizes, dim=1)
+        gates, new = seen.split_with_sizes(sizes, dim=1)
+        held_gates, held_new = linear(state, *weights[2:]).split_with_sizes(sizes, dim=1)
         reset, keep = torch.split(torch.sigmoid(gates + held_gates), width, dim=1)
         state = torch.lerp(torch.tanh(torch.addcmul(new, reset, held_new)), state, keep)
         states.append(state)
@@ -98,8 +98,8 @@ class _States(torch.autograd.Function):
             sums[2] += rows @ before.T
             sums[3] += rows @ ones
             later = (later * keep + weights[2].T @ rows) * going_on[t]
-        of_features, of_state, *of_weights = map(torch.from_numpy, (of_features, later.T, *sums))
-        return of_features, None, of_state, *of_weights
+        first, *others = map(torch.from_numpy, (of_features, later.T, *sums))
+        return first, None, *others
 
 
 def _arrays(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor) -> list[Any]:

@@ -82,7 +82,7 @@ class LocalTeam(Team):
 
 
 @contextlib.contextmanager
-def local_team(size: int, serve: Callable[[Team], None]) -> Iterator[Team]:
+def local_team(size: int, serve: Callable[[Team], object]) -> Iterator[Team]:
     """This process leads, and new ones `serve`. However it ends, none of them is left."""
     context = multiprocessing.get_context("spawn")
     memory = context.RawArray("B", 2 * size * SLOT_BYTES)

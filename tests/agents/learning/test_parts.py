@@ -1,11 +1,14 @@
+import sys
 from types import SimpleNamespace
 
+import gymnasium as gym
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from igroteka_agents import FastPPO
 from igroteka_agents.learning import Categorical, Normalizer
 from igroteka_agents.learning.optimizer import Optimizer, orthogonalized
 
@@ -83,3 +86,28 @@ def test_muon_keeps_the_directions_and_evens_their_lengths(shape, seed):
     inner = left.T @ orthogonalized(matrix) @ right.T
     torch.testing.assert_close(inner, torch.diag(inner.diag()), atol=1e-3, rtol=0)
     assert 0.6 < inner.diag().min() <= inner.diag().max() < 1.25
+
+
+def test_denormals_are_flushed_in_an_optimizers_step_and_nowhere_else():
+    def flushes():
+        return sys.float_info.min / 2 == 0
+
+    seen = {}
+
+    class Watched(gym.vector.VectorWrapper):
+        def step(self, actions):
+            seen.setdefault("game", set()).add(flushes())
+            return super().step(actions)
+
+    class Both(FastPPO):
+        def update(self, remaining):
+            self.optimizer.second.fill_(1e-40)
+            self.optimizer.minimize(0 * sum(each.sum() for each in self.model.parameters()))
+            seen["ours"] = not self.optimizer.second.any()
+            theirs = torch.optim.SGD(self.model.parameters())
+            theirs.step(lambda: seen.update(theirs=flushes()))
+            return super().update(remaining)
+
+    Both(Watched(gym.make_vec("CartPole-v1", 2)), n_steps=4).learn(16)
+    assert seen == {"game": {False}, "ours": True, "theirs": True}
+    assert not flushes()
