@@ -55,7 +55,7 @@ def test_shipped_episodes_are_only_for_the_game_as_it_shipped(played, monkeypatc
         edit.setitem(released.SOURCES, "fleet_battle", "another")
         reference("fleet-battle", "expert", SEEDS, {})
     assert len(played) == 1
-    monkeypatch.setattr(raid, "PATCHED", raid.PATCHED + 1)
+    monkeypatch.setattr(raid, "TREASURY", 2 * raid.TREASURY)
     reference("fleet-battle", "expert", SEEDS, {})
     assert len(played) == 2
 

@@ -49,6 +49,10 @@ def test_a_sweep_gathers_one_table_reports_failures_and_repeats_nothing(command)
     assert "tetris-small with step_limit=5 algorithm.batch_size=32" in command.text(*words)
     assert (kept.stat().st_mtime_ns, lost.read_text()) == (stamp, report)
 
+    assert [len([*Path().rglob(name)]) for name in ("curve.png", "play.gif")] == [2, 0]
+    command.text(*words, "--gifs")
+    assert (len([*Path().rglob("play.gif")]), kept.stat().st_mtime_ns) == (2, stamp)
+
 
 @pytest.mark.parametrize(
     ("words", "complaint"),

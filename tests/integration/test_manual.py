@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from tests.viewer.player import script
+from torch.distributed import run as torchrun
 
 import igroteka
 import igroteka_agents
@@ -96,6 +97,10 @@ def test_a_pages_commands_run(page, monkeypatch):
             monkeypatch.setattr(sys, "argv", [*words, "--step", "200", "--difficulty", "easy"])
             with pytest.raises(SystemExit, match="0"):
                 runpy.run_path(str(ROOT / words[0]), run_name="__main__")
+        elif program == "torchrun":  # tests/agents/teams starts two machines
+            given = torchrun.get_args_parser().parse_args(words)
+            assert (given.module, given.training_script) == (True, igroteka_agents.__name__)
+            run_briefly(given.training_script_args, monkeypatch)
         elif program == "make":  # its targets are these tests, or take hours
             subprocess.run(
                 [program, "--dry-run", *words], cwd=ROOT, check=True, capture_output=True
