@@ -17,7 +17,10 @@ from typing import Any
 import click
 import torch
 
+from igroteka_agents import train
 from igroteka_agents.benchmarking.protocol import PROBLEMS
+from igroteka_agents.evaluation.statistics import over_runs
+from igroteka_agents.media.tables import interval
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.runs.training import Training
 from igroteka_agents.teams.local import local_team
@@ -29,9 +32,10 @@ from published.tables import Rows, figure, with_table
 PAGE = ROOT / "docs" / "training-speed.md"
 HEAVY = "kombat-pixels", "bullet-hell-swarm", "bullet-hell-pixels"
 SECONDS = 10  # of a run that is timed by its pace
+SEEDS = 5
 CORES = 2, 4, 8, 16
 SWEEP = "sweep fleet-battle --steps 100000 --seeds 0-3 --out"
-PAGE_OF_A_RAID = "watch fleet-battle --policy expert --seed 0 --out"
+PAGE_OF_A_RAID = "watch fleet-battle --policy expert --seed 2 --out"
 
 
 def core(old: Path) -> Rows:
@@ -87,6 +91,25 @@ def projection(_: Path) -> Rows:
         yield f"`{task}`", f"{1e3 * shares[1]:.0f}", f"{serial:.0%}", f"{1e3 * talk:.1f}", *gains
 
 
+def learning(_: Path) -> Rows:
+    yield "task", "figure", "steps", "random", "one worker", "two workers"
+    for task, steps in {"bullet-hell-swarm": 1_000_000, "monster-land-fog": 1_500_000}.items():
+        cells, quiet = [], dict[str, Any](pictures=False, progress=False)
+        for count in 1, 2:
+            with tempfile.TemporaryDirectory() as folder:
+                reports = [
+                    train(task, steps, x, Path(folder, str(x)), workers=count, **quiet).evaluation
+                    for x in range(SEEDS)
+                ]
+            stat = reports[0]["main_stat"]
+            mean, ends = over_runs(
+                [x["players"]["trained"]["stats"][stat]["mean"] for x in reports]
+            )
+            cells.append(f"{mean:.2f} ({interval(ends, '{:.2f}'.format)})")
+        random = reports[0]["players"]["random"]["stats"][stat]["mean"]
+        yield f"`{task}`", f"`{stat}`", f"{steps:,}", f"{random:.2f}", *cells
+
+
 def around(old: Path) -> Rows:
     """Each command is given once before, so that it has compiled, but finds nothing else kept."""
     yield "work", "seconds", "before", "gain"
@@ -132,7 +155,7 @@ def _ratios(*values: float) -> list[str]:
     return [f"{value:.2f}" for value in values]
 
 
-PARTS = {part.__name__: part for part in (core, workers, projection, around)}
+PARTS = {part.__name__: part for part in (core, workers, projection, learning, around)}
 
 
 @click.command(help=__doc__)
