@@ -29,7 +29,7 @@ from published.works import restoring_work, settled_work
 
 DOCS = Path(__file__).parents[1] / "docs"
 RESULTS = SPEEDS
-SECONDS, THREADED_LANES = 4096
+SECONDS, THREADED_LANES = 0.5, 4096
 
 Results = dict[str, Any]
 
