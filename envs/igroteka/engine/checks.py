@@ -54,6 +54,8 @@ def _any_outside(actions: NDArray[np.int64], limits: NDArray[np.int64]) -> bool:
 
 
 def check_seed(seed: Any) -> int | None:
+    if type(seed) is int and seed >= 0:
+        return seed
     if (seed := plain(seed)) is None:
         return None
     if isinstance(seed, bool) or not isinstance(seed, numbers.Integral):
@@ -68,12 +70,19 @@ def spread_seeds(seed: Any, count: int) -> tuple[NDArray[np.uint64], NDArray[np.
     if is_list(seed):
         if len(seed) != count:
             raise BadValue(f"a list of seeds must have {count} entries, not {len(seed)}")
+        if type(seed) is np.ndarray and seed.ndim == 1 and _are_seeds(seed):
+            return seed.astype(np.uint64), np.ones(count, np.bool_)
         seeds = [check_seed(each) for each in seed]
         values = np.array([(each or 0) & SEED_MASK for each in seeds], np.uint64)
         return values, np.array([each is not None for each in seeds])
     first = check_seed(seed)
     values = np.arange(count, dtype=np.uint64) + ((first or 0) & SEED_MASK)
     return values, np.array([first is not None]).repeat(count)
+
+
+def _are_seeds(array: NDArray[Any]) -> bool:
+    """One by one, the check would take ten times as long as restoring the snapshots."""
+    return array.dtype.kind == "u" or (array.dtype.kind == "i" and not (array < 0).any())
 
 
 def check_lanes(lanes: Any, count: int) -> NDArray[np.intp]:
