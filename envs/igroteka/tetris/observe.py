@@ -6,8 +6,9 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
+from igroteka.engine.lanes import convert, load, store
 from igroteka.engine.observation import layout_of
-from igroteka.engine.primitives import copy_items, count_bits
+from igroteka.engine.primitives import copy_items
 from igroteka.engine.vectors import bit_spreader
 from igroteka.kit import Bounds, Observation, Options, Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris import features
@@ -19,14 +20,12 @@ from igroteka.tetris.pieces import (
     PIECES,
     SHAPE_HEIGHT,
     SHAPE_ROWS,
-    SHAPE_WIDTH,
     SHAPES,
     SPAN,
-    UNDERSIDE,
     WIDTH,
 )
 from igroteka.tetris.rules.keyboard import SLOWEST_FALL, TOP_ROW, bottom_row, resting_row
-from igroteka.tetris.rules.well import count_holes
+from igroteka.tetris.rules.well import count_full, count_holes, gaps_under, rows_with
 from igroteka.tetris.state import (
     KEYBOARD_HEIGHT,
     NOWHERE,
@@ -41,6 +40,7 @@ from igroteka.tetris.state import (
 CELLS = KEYBOARD_HEIGHT * WIDTH
 LOCKED, FALLING = 1, 2
 HOLES_SEEN = 50  # more holes than this look alike
+_RUN = 8  # columns that are taken at once: two runs overlap to cover the well
 
 # Every possible row, padded to 16 cells so that it can be written with one vector move.
 PADDED = 16
@@ -48,8 +48,6 @@ ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(PADDED) & 1).astype(n
 _spread_well = bit_spreader(
     [16 * row + column for row in reversed(range(KEYBOARD_HEIGHT)) for column in range(WIDTH)]
 )
-# Looking a scaled number up is faster than converting and clipping it.
-_HEIGHT_SHARES = (np.arange(KEYBOARD_HEIGHT + 1) * (1 / KEYBOARD_HEIGHT)).astype(np.float32)
 _PREVIEWS = np.outer([0, 1], np.arange(1, PIECES + 2)).astype(np.uint8)  # by whether it is on
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
 _CELL_OFFSETS = np.array(
@@ -120,8 +118,9 @@ def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: Keyb
     out.gravity = piece.waited * (1 / SLOWEST_FALL)
     out.preview[game.next_piece] = game.preview
     out.level = game.level * (1 / TOP_LEVEL)
-    for column in range(WIDTH):
-        out.heights[column] = _HEIGHT_SHARES[wide(well.columns[column])]
+    for first in (0, WIDTH - _RUN):
+        heights = convert(load(well.columns, first, _RUN), np.float32)
+        store(out.heights, first, heights / KEYBOARD_HEIGHT)
     out.holes = min(count_holes(well), HOLES_SEEN) * (1 / HOLES_SEEN)
     _write_landing(game, out)
     write_outlook(piece, world.scratch[0].outlook, out.outlook)
@@ -132,15 +131,9 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
     """What a drop would do now."""
     well, shape, left = game.well, game.falling.shape_index, game.falling.left
     bottom = bottom_row(game.falling) if game.over else resting_row(well, game.falling)
-    gaps = lines = 0
-    for i in range(SPAN):
-        gap = bottom + wide(UNDERSIDE[shape, i]) - wide(well.columns[left + i])
-        gaps += max(gap, 0) if i < SHAPE_WIDTH[shape] else 0
-        cells = wide(well.rows[bottom + i]) | wide(SHAPE_ROWS[shape, i]) << left
-        lines += count_bits(cells) == WIDTH
     out.landing_height = bottom * (1 / TOP_ROW)
-    out.landing_gaps = min(gaps, SPAN) * (1 / SPAN)
-    out.landing_lines = lines * (1 / SPAN)
+    out.landing_gaps = min(gaps_under(well, shape, left, bottom), SPAN) * (1 / SPAN)
+    out.landing_lines = count_full(rows_with(well, shape, left, bottom)) * (1 / SPAN)
 
 
 @inlined

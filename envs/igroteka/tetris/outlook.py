@@ -10,7 +10,18 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import Lanes, greater, least, lesser, load, repeated, same, store, where
+from igroteka.engine.lanes import (
+    Lanes,
+    greater,
+    least,
+    lesser,
+    load,
+    numbered,
+    repeated,
+    same,
+    store,
+    where,
+)
 from igroteka.engine.records import Lined
 from igroteka.engine.vectors import picker
 from igroteka.kit import Record, inlined, wide
@@ -24,7 +35,7 @@ from igroteka.tetris.pieces import (
     UNDERSIDE,
     WIDTH,
 )
-from igroteka.tetris.state import KEYBOARD_HEIGHT, Falling, Well
+from igroteka.tetris.state import COLUMN_LANES, KEYBOARD_HEIGHT, Falling, Well
 
 TURNS = 4
 FARTHEST_LEFT = 5  # steps; with 4 to the right, that covers the well from where a piece appears
@@ -63,7 +74,8 @@ def _by_lane(shape: int) -> Bytes:
 # Each is by [shape, column, lane].
 _UNDERSIDE, _PRESENT, _FLANK = np.stack([_by_lane(shape) for shape in range(SHAPES)], axis=1).copy()
 
-_COLUMNS = np.arange(2 * _STRIP) - 1 - _OVERHANG
+# A strip of heights for each column of the profile, between thick walls.
+_COLUMNS = np.add.outer(np.arange(SPAN + 2), np.arange(_STRIP)).ravel() - 1 - _OVERHANG
 _lay_ground = picker([column if 0 <= column < WIDTH else -1 for column in _COLUMNS], _WALL)
 _write_marks = picker(
     [row * _STRIP + shift for row in range(MARKS * TURNS) for shift in range(WIDTH)],
@@ -72,13 +84,14 @@ _write_marks = picker(
 
 
 class Workings(Record):
-    ground: Annotated[Bytes, Lined(len(_COLUMNS))]  # the columns' heights, between thick walls
+    ground: Annotated[Bytes, Lined(len(_COLUMNS))]
     marks: Annotated[Bytes, Lined((MARKS + 2) * _LANES)]  # between two rows of zeros
 
 
 @inlined
 def look_ahead(well: Well, piece: Falling, work: Workings) -> None:
-    shape, lowest = piece.shape_index, least(load(well.columns, 0, WIDTH))
+    shape, heights = piece.shape_index, load(well.columns, 0, COLUMN_LANES)
+    lowest = least(where(numbered(0, COLUMN_LANES) < WIDTH, heights, _WALL))
     _lay_ground(work.ground, 0, well.columns, 0)
     bottom = gaps = contact = same(np.int8(0), _LANES)
     for i in range(1, SPAN + 1):
@@ -97,7 +110,7 @@ def look_ahead(well: Well, piece: Falling, work: Workings) -> None:
 
 @inlined
 def _ground(work: Workings, column: int) -> Lanes:
-    return repeated(load(work.ground, column, _STRIP), TURNS)
+    return repeated(load(work.ground, column * _STRIP, _STRIP), TURNS)
 
 
 @inlined

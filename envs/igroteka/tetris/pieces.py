@@ -58,5 +58,7 @@ SHAPE_ROWS = _CELLS @ (1 << np.arange(SPAN))  # [shape, row from the bottom]
 SHAPE_WORDS = SHAPE_ROWS @ (
     1 << 16 * np.arange(SPAN)
 )  # the same, as four rows of a well in one word
-UNDERSIDE = np.where(_CELLS.any(axis=1), _CELLS.argmax(axis=1), _ABSENT)  # [shape, column]
+# By [shape, column], in bytes, like the heights of a well's columns.
+UNDERSIDE = np.where(_CELLS.any(axis=1), _CELLS.argmax(axis=1), _ABSENT).astype(np.int8)
 TOPSIDE = np.where(_CELLS.any(axis=1), SPAN - _CELLS[:, ::-1].argmax(axis=1), -_ABSENT)
+TOPSIDE = TOPSIDE.astype(np.int8)

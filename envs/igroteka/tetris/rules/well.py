@@ -1,6 +1,9 @@
 """The well: where a piece fits and lands, locking it, and clearing rows."""
 
+import numpy as np
+
 from igroteka.engine.chance import random_bits
+from igroteka.engine.lanes import convert, greater, least, load, store, total_of, where
 from igroteka.engine.primitives import count_bits
 from igroteka.engine.vectors import read_word, write_word
 from igroteka.kit import below, compiled, double, fraction, inlined, wide
@@ -15,7 +18,7 @@ from igroteka.tetris.pieces import (
     UNDERSIDE,
     WIDTH,
 )
-from igroteka.tetris.state import MAX_HEIGHT, KeyboardGame, PlacementGame, Well
+from igroteka.tetris.state import COLUMN_LANES, MAX_HEIGHT, KeyboardGame, PlacementGame, Well
 
 _EACH_ROW = 0x0001_0001_0001_0001  # the lowest bit of each of the four rows in a word
 
@@ -56,22 +59,38 @@ def covered(well: Well, word: int, left: int, bottom: int) -> int:
 @inlined
 def landing_row(well: Well, shape: int, left: int) -> int:
     """Where the lowest row of a shape comes to rest when it is dropped from above the well."""
-    bottom = 0
-    for column in range(SPAN):
-        bottom = max(bottom, wide(well.columns[left + column]) - wide(UNDERSIDE[shape, column]))
-    return bottom
+    clearances = load(UNDERSIDE[shape], 0, SPAN) - load(well.columns, left, SPAN)
+    return max(-wide(least(clearances)), 0)
+
+
+@inlined
+def gaps_under(well: Well, shape: int, left: int, bottom: int) -> int:
+    """The empty cells between a shape and the tops of the columns below it."""
+    underside = load(UNDERSIDE[shape], 0, SPAN)
+    gaps = greater(underside + bottom - load(well.columns, left, SPAN), 0)
+    return wide(total_of(where(underside < SPAN, gaps, 0)))
+
+
+@inlined
+def rows_with(well: Well, shape: int, left: int, bottom: int) -> int:
+    """The word of the four rows from `bottom` up, with a shape laid into them."""
+    return read_word(well.rows, bottom) | (wide(SHAPE_WORDS[shape]) << left)
+
+
+@inlined
+def count_full(rows: int) -> int:
+    """Among the four rows of a word. Only a full one carries over when 1 is added."""
+    return count_bits((rows + _EACH_ROW) & (_EACH_ROW << WIDTH))
 
 
 @inlined
 def lock(well: Well, shape: int, left: int, bottom: int) -> int:
     """Fix a shape in the well; return how many rows that clears."""
     well.filled += PIECE_CELLS
-    rows = read_word(well.rows, bottom) | wide(SHAPE_WORDS[shape]) << left
+    rows, tops = rows_with(well, shape, left, bottom), load(TOPSIDE[shape], 0, SPAN) + bottom
     write_word(well.rows, bottom, rows)
-    full = rows + _EACH_ROW & _EACH_ROW << WIDTH  # only a full row carries over
-    for i in range(SPAN):
-        well.columns[left + i] = max(wide(well.columns[left + i]), bottom + wide(TOPSIDE[shape, i]))
-    return clear_full_rows(well) if full else 0
+    store(well.columns, left, greater(load(well.columns, left, SPAN), tops))
+    return clear_full_rows(well) if count_full(rows) else 0
 
 
 @compiled
@@ -111,10 +130,7 @@ def stack_height(well: Well) -> int:
 
 @inlined
 def summed_heights(well: Well) -> int:
-    total = 0
-    for column in range(WIDTH):
-        total += wide(well.columns[column])
-    return total
+    return wide(total_of(convert(load(well.columns, 0, COLUMN_LANES), np.int16)))
 
 
 @inlined
