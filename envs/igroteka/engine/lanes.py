@@ -209,6 +209,39 @@ def _pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.trunc(_call(builder, "masked.gather", read, addresses, every, read(None)), kind)
 
 
+def shuffled(lanes: Lanes, places: Lanes) -> Lanes:
+    """The lanes at these places, counted round. It is many times faster than `pick`.
+
+    Both have numbers of 32 bits, and the same count, which is a power of two.
+    """
+    return lanes[np.asarray(places) % len(lanes)]
+
+
+def _type_shuffled(lanes: Any, places: Any) -> Any:
+    fits = lanes.element.bitwidth == places.element.bitwidth == 32 and lanes.count == places.count
+    return lanes if fits else None
+
+
+_SHUFFLES = {8: ("avx2", "avx2.permd"), 16: ("avx512f", "avx512.permvar.si.512")}  # by count
+
+
+@instruction(shuffled, _type_shuffled)
+def _shuffled(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    (lanes, places), kind = args, args[1].type
+    feature, name = _SHUFFLES.get(kind.count, (None, None))
+    if feature and cpu_has(feature):
+        shuffle = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(kind, [kind, kind]), f"llvm.x86.{name}"
+        )
+        found = builder.call(shuffle, [builder.bitcast(lanes, kind), places])
+        return builder.bitcast(found, lanes.type)
+    found = lanes
+    for lane in map(_INDEX, range(kind.count)):
+        place = builder.urem(builder.extract_element(places, lane), _INDEX(kind.count))
+        found = builder.insert_element(found, builder.extract_element(lanes, place), lane)
+    return found
+
+
 def scatter(array: NDArray[Any], places: Lanes, value: int) -> None:
     """Write one value at each of these places."""
     array[np.asarray(places)] = value
@@ -346,12 +379,18 @@ RISING, FALLING = (
 
 
 @inlined
+def places_of(bits: int, order: Any) -> Lanes:
+    """Those of the set ones of the low 8 bits, then zeros. The order is `RISING` or `FALLING`."""
+    return convert(load(order[bits & 255], 0, 8), np.int32)
+
+
+@inlined
 def list_bits(places: NDArray[np.int32], count: int, bits: int, first: int, order: Any) -> int:
     """Add to a list `first + i` for each set one of the low 8 bits, and return its new length.
 
-    It has no branch to miss, and needs room for 8. The order is `RISING` or `FALLING`.
+    It has no branch to miss, and needs room for 8.
     """
-    store(places, count, convert(load(order[bits & 255], 0, 8), np.int32) + first)
+    store(places, count, places_of(bits, order) + first)
     return count + count_bits(bits & 255)
 
 
