@@ -68,7 +68,7 @@ def with_places(table, bits, places, out):
     count = lanes.list_bits(places, 0, bits, 20, lanes.FALLING)
     count = lanes.list_bits(places, count, bits >> 8, 4, lanes.RISING)
     picked = pick(table, lanes.numbered(3, 4) * 2)
-    store(out, 0, lanes.repeated(lanes.ones_in(picked), 2))
+    store(out, 0, lanes.repeated(lanes.ones_in(picked), 3, 2))
     lanes.scatter(out, lanes.numbered(9, 2), 77)
     signed = convert(picked, np.int32) - same(np.int32(5), 4)
     return count, lanes.least(signed), lanes.total_of(signed)
@@ -88,7 +88,23 @@ def test_lanes_are_picked_listed_and_summed(seed, bits):
         results = function(table, bits, places, out)
         assert results == (len(listed), min(picked) - 5, sum(picked) - 20)
         assert places[: len(listed)].tolist() == listed
-        assert out.tolist() == [x.bit_count() for x in picked] * 2 + [0, 77, 77, 0]
+        assert out.tolist() == [x.bit_count() for x in picked[:3]] * 2 + [0, 0, 0, 77, 77, 0]
+
+
+@pytest.mark.parametrize("portable", [False, True])
+def test_shuffles_and_choices_are_the_same_without_x86s_instructions(portable, monkeypatch):
+    def choose(numbers, places, left, right, out):
+        store(out, 0, lanes.shuffled(load(numbers, 0, 8), load(places, 0, 8)))
+        return lanes.if_less(left, right, 1.5, -2)
+
+    if portable:
+        monkeypatch.setattr(lanes, "cpu_has", lambda feature: False)
+    numbers, places = np.arange(8, dtype=np.float32) / 2, np.array([3, 0, 7, 7, 9, 1, 20, 2], "i4")
+    for function in (choose, entry_to(compiled(choose))):
+        for left, chosen in ((-1.0, 1.5), (0.0, -2), (-0.0, -2), (1.0, -2), (np.nan, -2)):
+            out = np.zeros(8, np.float32)
+            assert function(numbers, places, left, 0.0, out) == chosen
+            assert out.tolist() == [1.5, 0, 3.5, 3.5, 0.5, 0.5, 2, 1]
 
 
 def test_a_bounds_check_sees_every_lane():

@@ -16,7 +16,8 @@ from igroteka.engine.vectors import (
 )
 
 spread, weave = bit_spreader([3, 0, 77, 8, 9, 200]), weaver(3, 70)
-pick = picker([5, -1, 40, 0, 5], fill=24, scale=1 / 8)
+pick = picker([5, -1, 40, 0, 5], fill=24)
+spread_runs = bit_spreader([*range(48, 58), *range(32, 42), 16, 17, 25, 20, 31, 0, 7])
 
 
 def everything(source, target, floats):
@@ -25,7 +26,7 @@ def everything(source, target, floats):
     spread(target, 270, source, 1)
     spread(floats, 1, source, 2)
     pick(target, 290, source, 7)
-    pick(floats, 8, source.view(np.int8), 3)
+    spread_runs(floats, 8, source, 292)  # to the source's last byte
     write_word(target, 280, read_word(source, 9))
     return either(source[0] & 1, 4, source[1]), flat(source.reshape(20, 15))[47]
 
@@ -37,6 +38,6 @@ def test_kernels_and_python_agree(fast, monkeypatch):
     for seed in range(20):
         random = np.random.default_rng(seed)
         source = random.integers(256, size=300, dtype=np.uint8) * (random.random(300) < 0.8)
-        outputs = [(np.zeros(300, np.uint8), np.zeros(14, np.float32)) for _ in range(2)]
+        outputs = [(np.zeros(300, np.uint8), np.zeros(35, np.float32)) for _ in range(2)]
         assert compiled(source, *outputs[0]) == everything(source, *outputs[1])
         assert all(map(np.array_equal, *outputs))

@@ -60,14 +60,14 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-def _in_every_lane(builder: Any, value: Any, count: int) -> Any:
+def in_every_lane(builder: Any, value: Any, count: int) -> Any:
     kind = ir.VectorType(value.type, count)
     first = builder.insert_element(kind(None), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
 
 
 def _spread(context: Any, builder: Any, given: Any, kind: _Kind, value: Any) -> Any:
-    return _in_every_lane(builder, context.cast(builder, value, given, kind.element), kind.count)
+    return in_every_lane(builder, context.cast(builder, value, given, kind.element), kind.count)
 
 
 for _plain in (types.Number, types.Boolean):
@@ -85,6 +85,13 @@ def _call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     kind = ir.FunctionType(result, [each.type for each in args])
     suffix = "".join(filter(str.isalnum, str(kind)))
     function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.{suffix}")
+    return builder.call(function, args)
+
+
+def _x86(builder: Any, name: str, *args: Any) -> Any:
+    """One of x86's own instructions, whose result is like its first argument."""
+    kind = ir.FunctionType(args[0].type, [each.type for each in args])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.x86.{name}")
     return builder.call(function, args)
 
 
@@ -228,12 +235,9 @@ _SHUFFLES = {8: ("avx2", "avx2.permd"), 16: ("avx512f", "avx512.permvar.si.512")
 @instruction(shuffled, _type_shuffled)
 def _shuffled(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     (lanes, places), kind = args, args[1].type
-    feature, name = _SHUFFLES.get(kind.count, (None, None))
+    feature, name = _SHUFFLES.get(kind.count, ("", ""))
     if feature and cpu_has(feature):
-        shuffle = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(kind, [kind, kind]), f"llvm.x86.{name}"
-        )
-        found = builder.call(shuffle, [builder.bitcast(lanes, kind), places])
+        found = _x86(builder, name, builder.bitcast(lanes, kind), places)
         return builder.bitcast(found, lanes.type)
     found = lanes
     for lane in map(_INDEX, range(kind.count)):
@@ -271,21 +275,22 @@ def _type_same(value: Any, count: Any) -> Any:
 
 @instruction(same, _type_same)
 def _same(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return _in_every_lane(builder, args[0], signature.return_type.count)
+    return in_every_lane(builder, args[0], signature.return_type.count)
 
 
-def repeated(lanes: Lanes, times: int) -> Lanes:
-    return np.tile(lanes, times)
+def repeated(lanes: Lanes, head: int, times: int) -> Lanes:
+    """The first `head` lanes, so many times over."""
+    return np.tile(lanes[:head], times)
 
 
-def _type_repeated(lanes: Any, times: Any) -> Any:
-    known = isinstance(times, types.IntegerLiteral)
-    return _Kind(lanes.element, lanes.count * times.literal_value) if known else None
+def _type_repeated(lanes: Any, head: Any, times: Any) -> Any:
+    known = isinstance(head, types.IntegerLiteral) and isinstance(times, types.IntegerLiteral)
+    return _Kind(lanes.element, head.literal_value * times.literal_value) if known else None
 
 
 @instruction(repeated, _type_repeated)
 def _repeated(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    order = [lane % args[0].type.count for lane in range(signature.return_type.count)]
+    order = [lane % signature.args[1].literal_value for lane in range(signature.return_type.count)]
     return builder.shuffle_vector(args[0], args[0], ir.VectorType(_INDEX, len(order))(order))
 
 
@@ -320,6 +325,25 @@ def _where(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.select(
         args[0], *(context.cast(builder, *x, signature.return_type) for x in pairs)
     )
+
+
+def if_less(left: float, right: float, if_so: float, if_not: float) -> float:
+    """A choice between plain floats with no branch. On x86 `either` would still make one."""
+    return if_so if left < right else if_not
+
+
+@instruction(if_less, lambda left, right, if_so, if_not: types.float64)
+def _if_less(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    pairs = zip(args, signature.args, strict=True)
+    floats = [context.cast(builder, *each, types.float64) for each in pairs]
+    if not cpu_has("sse4.1"):
+        return builder.select(builder.fcmp_ordered("<", *floats[:2]), *floats[2:])
+    kind = ir.VectorType(ir.DoubleType(), 2)
+    left, right, if_so, if_not = (
+        builder.insert_element(kind(ir.Undefined), each, _INDEX(0)) for each in floats
+    )
+    less = _x86(builder, "sse2.cmp.sd", left, right, ir.IntType(8)(1))  # 1 stands for <
+    return builder.extract_element(_x86(builder, "sse41.blendvpd", if_not, if_so, less), _INDEX(0))
 
 
 def bits_of(flags: Lanes) -> int:

@@ -13,7 +13,7 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import address, cpu_has
+from igroteka.engine.lanes import address, cpu_has, in_every_lane
 from igroteka.engine.primitives import WORD, instruction
 
 RUN = 64  # bytes in the widest register
@@ -72,6 +72,8 @@ def bit_spreader(bits: Sequence[int]) -> Callable[[NDArray[Any], int, NDArray[An
 
     @instruction(spread, lambda target, at, source, start: types.none)
     def _spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if signature.args[0].dtype == types.float32 and (windows := _windows(bits)):
+            return _spread_floats(context, builder, signature, args, windows)
         picked = _pick(builder, _load(context, builder, signature, args, 2, size), places.tolist())
         masked = builder.and_(picked, picked.type([1 << shift for shift in shifts.tolist()]))
         set_ = builder.icmp_unsigned("!=", masked, masked.type(None))
@@ -82,20 +84,49 @@ def bit_spreader(bits: Sequence[int]) -> Callable[[NDArray[Any], int, NDArray[An
     return spread
 
 
+Window = tuple[int, list[int]]  # the first of four bytes, and a mask for each bit to be read there
+
+
+def _windows(bits: Sequence[int]) -> list[Window]:
+    """One for each run of 8 bits; or none at all, if some run fits no window within the source."""
+    windows = []
+    for run in (bits[i : i + 8] for i in range(0, len(bits), 8)):
+        first = min(min(run) // 8, max(bits) // 8 - 3)
+        if first < 0 or max(run) >= 8 * first + 32:
+            return []
+        windows.append((first, [1 << (bit - 8 * first) for bit in run]))
+    return windows
+
+
+def _spread_floats(
+    context: Any, builder: Any, signature: Any, args: Any, windows: list[Window]
+) -> Any:
+    """Testing one word in every lane takes half as long as widening bytes does."""
+    size, count = max(first for first, _ in windows) + 4, sum(len(masks) for _, masks in windows)
+    source = address(context, builder, signature, args, 2, ir.VectorType(_BYTE, size))
+    target = address(context, builder, signature, args, 0, ir.VectorType(ir.FloatType(), count))
+    for run, (first, masks) in enumerate(windows):
+        words, floats = (ir.VectorType(kind, len(masks)) for kind in (_INDEX, ir.FloatType()))
+        window = cgutils.pointer_add(builder, source, first, _INDEX.as_pointer())
+        word = in_every_lane(builder, builder.load(window, align=1), len(masks))
+        set_ = builder.icmp_unsigned("==", builder.and_(word, words(masks)), words(masks))
+        place = cgutils.pointer_add(builder, target, 32 * run, floats.as_pointer())
+        builder.store(builder.select(set_, floats([1] * len(masks)), floats(None)), place, align=1)
+    return context.get_dummy_value()
+
+
 def picker(
-    places: Sequence[int], fill: int = 0, scale: float = 1
+    places: Sequence[int], fill: int = 0
 ) -> Callable[[NDArray[Any], int, NDArray[Any], int], None]:
     """A function `(target, at, source, start)` that copies the bytes at these places from `start`.
 
-    A place of -1 gives `fill`. The target holds bytes; or float32, which get signed bytes times
-    `scale`. The source is read in whole runs of 16.
+    A place of -1 gives `fill`. The source is read in whole runs of 16.
     """
     order = np.array(places)
     size = (int(order.max()) | 15) + 1
 
     def pick(target: NDArray[Any], at: int, source: NDArray[Any], start: int) -> None:
-        picked = np.where(order < 0, fill, source[start + order])
-        target[at : at + len(order)] = picked * scale if target.dtype == np.float32 else picked
+        target[at : at + len(order)] = np.where(order < 0, fill, source[start + order])
 
     @instruction(pick, lambda target, at, source, start: types.none)
     def _pick_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -103,9 +134,6 @@ def picker(
         picked = _pick(builder, run, np.maximum(order, 0).tolist())
         absent = ir.VectorType(ir.IntType(1), len(order))((order < 0).tolist())
         picked = builder.select(absent, picked.type([fill] * len(order)), picked)
-        if signature.args[0].dtype == types.float32:
-            floats = ir.VectorType(ir.FloatType(), len(order))
-            picked = builder.fmul(builder.sitofp(picked, floats), floats([scale] * len(order)))
         return _store(context, builder, signature, args, picked)
 
     return pick

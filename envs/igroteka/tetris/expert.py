@@ -9,7 +9,7 @@ from igroteka.kit import Record, Shape, compiled, copy_record, wide
 from igroteka.tetris import features
 from igroteka.tetris.controllers import DT10, DT20
 from igroteka.tetris.features import FEATURES, UNITS, Afterstates
-from igroteka.tetris.outlook import Workings
+from igroteka.tetris.outlook import Ground
 from igroteka.tetris.pieces import FIRST_SHAPE, PIECE_OF, ROTATIONS, WIDTH
 from igroteka.tetris.rules.keyboard import fall, resting_row, steer
 from igroteka.tetris.state import PLACEMENTS, Falling, Key, KeyboardGame, PlacementGame, World
@@ -19,7 +19,7 @@ DT10_HEIGHT = 10  # DT-10 plays wells up to this height, DT-20 taller ones
 
 class Scratch(Record):
     boards: Afterstates
-    outlook: Workings
+    ground: Ground
     turned: Falling  # the keyboard expert's imagined pieces
     moved: Falling
     first_keys: Annotated[NDArray[np.int8], Shape(PLACEMENTS)]

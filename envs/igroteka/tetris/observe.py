@@ -13,7 +13,7 @@ from igroteka.engine.vectors import bit_spreader
 from igroteka.kit import Bounds, Observation, Options, Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
-from igroteka.tetris.outlook import OUTLOOK, look_ahead, write_outlook
+from igroteka.tetris.outlook import OUTLOOK, write_outlook
 from igroteka.tetris.pieces import (
     FULL_ROW,
     PIECE_CELLS,
@@ -47,6 +47,11 @@ PADDED = 16
 ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(PADDED) & 1).astype(np.uint8).ravel()
 _spread_well = bit_spreader(
     [16 * row + column for row in reversed(range(KEYBOARD_HEIGHT)) for column in range(WIDTH)]
+)
+# Looking a share up is faster than converting and scaling a number.
+_OF_ROWS, _OF_FALL, _OF_LEVELS, _OF_HOLES, _OF_SPAN = (
+    (np.arange(most + 1) * (1 / most)).astype(np.float32)
+    for most in (TOP_ROW, SLOWEST_FALL, TOP_LEVEL, HOLES_SEEN, SPAN)
 )
 _PREVIEWS = np.outer([0, 1], np.arange(1, PIECES + 2)).astype(np.uint8)  # by whether it is on
 # Where a shape's four cells lie in the board, counted from its box's top left corner.
@@ -107,23 +112,22 @@ def write_keyboard_board(game: KeyboardGame, world: World, seat: int, out: Keybo
 @inlined
 def write_keyboard_vector(game: KeyboardGame, world: World, seat: int, out: KeyboardVector) -> None:
     well, piece = game.well, game.falling
-    look_ahead(well, piece, world.scratch[0].outlook)
     _spread_well(out.cells, 0, well.rows, 0)
     clear(out.falling_shape)
     clear(out.falling_column)
     clear(out.preview)
     out.falling_shape[piece.shape_index] = 1
     out.falling_column[piece.left] = 1
-    out.falling_row = (TOP_ROW - piece.top) * (1 / TOP_ROW)
-    out.gravity = piece.waited * (1 / SLOWEST_FALL)
+    out.falling_row = _OF_ROWS[TOP_ROW - piece.top]
+    out.gravity = _OF_FALL[piece.waited]
     out.preview[game.next_piece] = game.preview
-    out.level = game.level * (1 / TOP_LEVEL)
+    out.level = _OF_LEVELS[game.level]
     for first in (0, WIDTH - _RUN):
         heights = convert(load(well.columns, first, _RUN), np.float32)
         store(out.heights, first, heights / KEYBOARD_HEIGHT)
-    out.holes = min(count_holes(well), HOLES_SEEN) * (1 / HOLES_SEEN)
+    out.holes = _OF_HOLES[min(count_holes(well), HOLES_SEEN)]
     _write_landing(game, out)
-    write_outlook(piece, world.scratch[0].outlook, out.outlook)
+    write_outlook(well, piece, world.scratch[0].ground, out.outlook)
 
 
 @inlined
@@ -131,9 +135,9 @@ def _write_landing(game: KeyboardGame, out: KeyboardVector) -> None:
     """What a drop would do now."""
     well, shape, left = game.well, game.falling.shape_index, game.falling.left
     bottom = bottom_row(game.falling) if game.over else resting_row(well, game.falling)
-    out.landing_height = bottom * (1 / TOP_ROW)
-    out.landing_gaps = min(gaps_under(well, shape, left, bottom), SPAN) * (1 / SPAN)
-    out.landing_lines = count_full(rows_with(well, shape, left, bottom)) * (1 / SPAN)
+    out.landing_height = _OF_ROWS[bottom]
+    out.landing_gaps = _OF_SPAN[min(gaps_under(well, shape, left, bottom), SPAN)]
+    out.landing_lines = _OF_SPAN[count_full(rows_with(well, shape, left, bottom))]
 
 
 @inlined

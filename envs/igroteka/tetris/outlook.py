@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from igroteka.engine.lanes import (
     Lanes,
+    convert,
     greater,
     least,
     lesser,
     load,
-    numbered,
     repeated,
     same,
     store,
@@ -24,7 +24,7 @@ from igroteka.engine.lanes import (
 )
 from igroteka.engine.records import Lined
 from igroteka.engine.vectors import picker
-from igroteka.kit import Record, inlined, wide
+from igroteka.kit import inlined, wide
 from igroteka.tetris.pieces import (
     HOME_COLUMN,
     SHAPE_WIDTH,
@@ -43,8 +43,7 @@ MARKS = 3  # fit, depth and contact
 OUTLOOK = MARKS * TURNS * WIDTH
 FULL_MARK = 8
 
-_STRIP = 16  # lanes for each turn: one for each place of the box, then some that stay zero
-_LANES = TURNS * _STRIP
+_LANES = TURNS * WIDTH  # one for each place, in the order of the observation
 _BOX_LEFT = HOME_COLUMN.min()  # at the start
 _OVERHANG = HOME_COLUMN.max() - _BOX_LEFT  # how far the box can stand out of the well
 _WALL = KEYBOARD_HEIGHT + SPAN  # so high that a piece on it is above any landing
@@ -68,53 +67,55 @@ def _by_lane(shape: int) -> Bytes:
     for _ in range(TURNS):
         profiles.append(_profile(shape))
         shape = TURNED[shape]
-    return np.repeat(np.stack(profiles, axis=-1), _STRIP, axis=-1)
+    return np.repeat(np.stack(profiles, axis=-1), WIDTH, axis=-1)
 
 
 # Each is by [shape, column, lane].
 _UNDERSIDE, _PRESENT, _FLANK = np.stack([_by_lane(shape) for shape in range(SHAPES)], axis=1).copy()
 
-# A strip of heights for each column of the profile, between thick walls.
-_COLUMNS = np.add.outer(np.arange(SPAN + 2), np.arange(_STRIP)).ravel() - 1 - _OVERHANG
+# The heights between thick walls, from the first column that any profile can reach.
+_COLUMNS = np.arange(32) - FARTHEST_LEFT - _OVERHANG - 1
 _lay_ground = picker([column if 0 <= column < WIDTH else -1 for column in _COLUMNS], _WALL)
-_write_marks = picker(
-    [row * _STRIP + shift for row in range(MARKS * TURNS) for shift in range(WIDTH)],
-    scale=1 / FULL_MARK,
-)
 
-
-class Workings(Record):
-    ground: Annotated[Bytes, Lined(len(_COLUMNS))]
-    marks: Annotated[Bytes, Lined((MARKS + 2) * _LANES)]  # between two rows of zeros
+Ground = Annotated[Bytes, Lined(len(_COLUMNS))]
 
 
 @inlined
-def look_ahead(well: Well, piece: Falling, work: Workings) -> None:
-    shape, heights = piece.shape_index, load(well.columns, 0, COLUMN_LANES)
-    lowest = least(where(numbered(0, COLUMN_LANES) < WIDTH, heights, _WALL))
-    _lay_ground(work.ground, 0, well.columns, 0)
+def write_outlook(well: Well, piece: Falling, ground: Bytes, out: NDArray[np.float32]) -> None:
+    shape = piece.shape_index
+    here = piece.left - wide(HOME_COLUMN[shape]) + _BOX_LEFT + _OVERHANG
+    _lay_ground(ground, 0, well.columns, 0)
+    lowest = least(load(ground, FARTHEST_LEFT, COLUMN_LANES))
     bottom = gaps = contact = same(np.int8(0), _LANES)
     for i in range(1, SPAN + 1):
-        bottom = greater(bottom, _ground(work, i) - load(_UNDERSIDE[shape, i], 0, _LANES))
+        bottom = greater(bottom, _under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _LANES))
     for i in range(1, SPAN + 1):
-        gap = bottom + load(_UNDERSIDE[shape, i], 0, _LANES) - _ground(work, i)
+        gap = bottom - (_under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _LANES))
         gaps = gaps + (gap & load(_PRESENT[shape, i], 0, _LANES))
     for i in range(SPAN + 2):
-        rise = greater(_ground(work, i) - bottom, 0)
+        rise = _excess(_under(ground, here + i), bottom)
         contact = contact + lesser(rise, load(_FLANK[shape, i], 0, _LANES))
-    inside, fit = bottom <= KEYBOARD_HEIGHT, where(gaps == 0, FULL_MARK, greater(3 - gaps, 0))
-    store(work.marks, _LANES, where(inside, fit, 0))
-    store(work.marks, 2 * _LANES, where(inside, greater(FULL_MARK + lowest - bottom, 0), 0))
-    store(work.marks, 3 * _LANES, where(inside, contact, 0))
+    inside = bottom <= KEYBOARD_HEIGHT
+    fit = where(gaps == 0, FULL_MARK, _excess(same(np.int8(3), _LANES), gaps))
+    depth = _excess(same(lowest, _LANES) + FULL_MARK, bottom)
+    _write_mark(out, 0, where(inside, fit, 0))
+    _write_mark(out, 1, where(inside, depth, 0))
+    _write_mark(out, 2, where(inside, contact, 0))
 
 
 @inlined
-def _ground(work: Workings, column: int) -> Lanes:
-    return repeated(load(work.ground, column * _STRIP, _STRIP), TURNS)
+def _under(ground: Bytes, first: int) -> Lanes:
+    """The height under one column of the profile, at each place."""
+    return repeated(load(ground, first, COLUMN_LANES), WIDTH, TURNS)
 
 
 @inlined
-def write_outlook(piece: Falling, work: Workings, out: NDArray[np.float32]) -> None:
-    """Best called a while after `look_ahead`: a load that straddles fresh stores waits for them."""
-    here = piece.left - wide(HOME_COLUMN[piece.shape_index]) + _BOX_LEFT + _OVERHANG
-    _write_marks(out, 0, work.marks, _LANES + here - FARTHEST_LEFT)
+def _write_mark(out: NDArray[np.float32], mark: int, eighths: Lanes) -> None:
+    store(out, mark * _LANES, convert(eighths, np.float32) * (1 / FULL_MARK))
+
+
+@inlined
+def _excess(high: Lanes, low: Lanes) -> Lanes:
+    """By how much one is above the other, or 0. Without signs that is a single instruction."""
+    high, low = convert(high, np.uint8), convert(low, np.uint8)
+    return convert(where(high > low, high - low, 0), np.int8)
