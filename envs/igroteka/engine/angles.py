@@ -10,6 +10,9 @@ TURN = 360 * DEGREE
 HALF_TURN = TURN // 2
 QUARTER_TURN = TURN // 4
 
+_MANY_TURNS = 2**18 * TURN
+_PER_TURN = 2**43 // TURN + 1  # as a factor, it divides every number of 31 bits exactly
+
 # Rounded well above the last digits, in which maths libraries differ.
 _SINES = np.round(np.sin(np.arange(TURN + QUARTER_TURN) * (2 * np.pi / TURN)) * 2**24) / 2**24
 _DIRECTIONS = np.stack([_SINES[QUARTER_TURN:], _SINES[:TURN]], axis=1).astype(np.float32)  # exact
@@ -19,9 +22,18 @@ _ARCTANGENTS = _ARCTANGENTS.astype(np.int16)
 
 
 @inlined
+def wrapped(angle: int) -> int:
+    """`angle % TURN`, which takes half as long for a number of 31 bits."""
+    ahead = angle + _MANY_TURNS
+    if ahead >> 31:
+        return angle % TURN
+    return ahead - ((ahead * _PER_TURN) >> 43) * TURN
+
+
+@inlined
 def direction(angle: int) -> tuple[float, float]:
     """The unit vector (cosine, sine) of any angle."""
-    angle %= TURN
+    angle = wrapped(angle)
     return double(_DIRECTIONS[angle, 0]), double(_DIRECTIONS[angle, 1])
 
 
@@ -38,4 +50,4 @@ def angle_of(x: float, y: float) -> int:
 @inlined
 def signed(angle: int) -> int:
     """The same direction, within half a turn of 0."""
-    return (angle + HALF_TURN) % TURN - HALF_TURN
+    return wrapped(angle + HALF_TURN) - HALF_TURN

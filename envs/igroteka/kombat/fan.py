@@ -14,12 +14,13 @@ from igroteka.kombat.state import LANES, Arena
 
 _POINT = 22  # bits after the point
 _CELL = 1 << _POINT
-_SLOWEST = 2.0**-18  # stands in for a speed of 0, and keeps products within 63 bits
+_SLOWEST = 2.0**-18  # stands in for a speed of 0, and keeps the gaps finite
 _NEVER = 2**30 - 1  # farther than any wall; two of it fit 32 bits
 
 # By axis and angle: the gap between two crossings, negative for a ray that runs backwards.
+# They are whole, but held as floats, which multiply faster; products below `_NEVER` are exact.
 _SPEEDS = np.array([direction(angle) for angle in range(TURN)]).T.copy()
-_GAPS = (_CELL / np.maximum(abs(_SPEEDS), _SLOWEST)).astype(np.int64) * np.where(_SPEEDS < 0, -1, 1)
+_GAPS = np.floor(_CELL / np.maximum(abs(_SPEEDS), _SLOWEST)) * np.where(_SPEEDS < 0, -1, 1)
 
 
 @inlined
@@ -35,6 +36,6 @@ def wall_distances(arena: Arena, x: float, y: float, angles: Lanes) -> Lanes:
 @inlined
 def _along_axis(place: float, gaps: Lanes, stride: int) -> Axis:
     backwards, gaps, inside = gaps < 0, abs(gaps), int(place * _CELL) & (_CELL - 1)
-    first = (where(backwards, same(inside, LANES), _CELL - 1 - inside) * gaps) >> _POINT
+    first = where(backwards, same(inside / _CELL, LANES), (_CELL - 1 - inside) / _CELL) * gaps
     first, gaps = convert(lesser(first, _NEVER), np.int32), convert(lesser(gaps, _NEVER), np.int32)
     return first, gaps, steps(backwards, stride)

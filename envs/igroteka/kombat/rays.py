@@ -20,8 +20,6 @@ from igroteka.kombat.state import LANES, Arena
 
 Axis = tuple[Lanes, Lanes, Lanes]  # the first crossing, the gap to each next one, the index's step
 
-_HELD = 16  # words of the map that stay in registers; no arena of ours has more
-
 
 @inlined
 def trace_all(
@@ -40,14 +38,17 @@ def march(
     (next_x, gap_x, step_x), (next_y, gap_y, step_y) = across, down
     cells = met = same(np.int32(start), LANES)
     travelled, faces, last = next_x, going, cell_index(arena, arena.width, arena.height)
-    while bits_of(going):
-        sideways = next_x < next_y
+    # A ray goes on while its sign is set. Flags would be packed and unpacked in every round.
+    signs = where(going, same(np.int32(-1), LANES), 0)
+    while bits_of(signs < 0):
+        going = signs < 0
+        sideways, crossing = next_x < next_y, lesser(next_x, next_y)
         cells = cells + where(sideways, step_x, step_y)
-        travelled = where(going, lesser(next_x, next_y), travelled)
+        travelled = where(going, crossing, travelled)
         met, faces = where(going, cells, met), where(going, sideways, faces)
         inside = lesser(convert(cells, np.uint32), last)
-        free = (_wall_words(arena, inside >> 5, last) >> (inside & 31)) & 1 == 0
-        going = going & free & (lesser(next_x, next_y) < limit)
+        walls = convert(_wall_words(arena, inside >> 5, last) << (~inside & 31), np.int32)
+        signs = where(crossing < limit, signs, 0) & ~walls
         next_x = where(sideways, next_x + gap_x, next_x)
         next_y = where(sideways, next_y, next_y + gap_y)
     return travelled, met, faces
@@ -55,13 +56,13 @@ def march(
 
 @inlined
 def _wall_words(arena: Arena, places: Lanes, last_cell: int) -> Lanes:
-    """Shuffling a small map, rather than picking from memory, saves an eighth of a step."""
-    if last_cell >> 5 >= _HELD:
-        return pick(arena.walls, places)
+    """A small map is shuffled in registers, which is faster than picking from memory."""
     words = shuffled(load(arena.walls, 0, LANES), places)
-    for first in range(LANES, _HELD, LANES):
-        words = where(places >= first, shuffled(load(arena.walls, first, LANES), places), words)
-    return words
+    if last_cell >> 5 < LANES:
+        return words
+    if last_cell >> 5 < 2 * LANES:
+        return where(places < LANES, words, shuffled(load(arena.walls, LANES, LANES), places))
+    return pick(arena.walls, places)
 
 
 @inlined

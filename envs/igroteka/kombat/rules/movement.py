@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from igroteka.engine.angles import HALF_TURN, TURN, angle_of, direction
+from igroteka.engine.angles import HALF_TURN, TURN, angle_of, direction, wrapped
 from igroteka.engine.primitives import either
 from igroteka.kit import compiled, inlined
 from igroteka.kombat.rules.space import keep_off_walls, length
@@ -79,7 +79,7 @@ def steer(player: Player, keys: Any, run_speed: float) -> None:
     rate = float(SPIN_RATE if player.stun == Stun.SPIN else player.turn_held * TURN_GAIN)
     skidding = player.stun == Stun.INERTIA
     player.turn_rate += (rate - player.turn_rate) * (SKID_TURN if skidding else 1.0)
-    player.heading = (player.heading + round(player.turn_rate)) % TURN
+    player.heading = wrapped(player.heading + round(player.turn_rate))
 
     pace = run_speed * either((ahead != 0) & (across != 0), _DIAGONAL, 1.0)
     if player.stun == Stun.SLOWNESS:

@@ -2,6 +2,7 @@
 
 import math
 
+from igroteka.engine.lanes import if_less
 from igroteka.engine.primitives import either
 from igroteka.kit import compiled, inlined, wide
 from igroteka.kombat.state import Arena
@@ -36,7 +37,7 @@ def build_wall(arena: Arena, column: int, row: int) -> None:
 def first_crossing(place: float, speed: float) -> tuple[float, float]:
     """Along one axis: when a ray first crosses into another cell, and how often after that."""
     gap = 1 / max(abs(speed), STILL)
-    return either(speed < 0, place - int(place), int(place) + 1 - place) * gap, gap
+    return if_less(speed, 0.0, place - int(place), int(place) + 1 - place) * gap, gap
 
 
 @inlined
@@ -60,8 +61,10 @@ def trace(
         cell += either(sideways, step_x, step_y)
         if is_wall(arena, cell):
             return travelled, cell, sideways
-        next_x = either(sideways, next_x + gap_x, next_x)
-        next_y = either(sideways, next_y, next_y + gap_y)
+        next_x, next_y = (
+            if_less(next_x, next_y, next_x + gap_x, next_x),
+            if_less(next_x, next_y, next_y, next_y + gap_y),
+        )
 
 
 @compiled
