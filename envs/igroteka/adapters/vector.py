@@ -54,7 +54,9 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         self._mode = Mode[self.autoreset_mode.name]
         self._resets_by_hand = self._mode == Mode.DISABLED
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
+        self._stat_names = task.stat_names
         self._presence_keys = [f"_{name}" for name in task.stat_names]
+        self._has_masks = task.has_masks
         self._everywhere = np.ones(self.num_envs, np.bool_)
         self._outputs: Outputs | None = None
         self._made = True
@@ -109,7 +111,7 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
             self._outputs = outputs
         if self.render_mode == "human":
             self.display.refresh()
-        info = self._mask_info(outputs.masks)
+        info = self._mask_info(outputs.masks) if self._has_masks else {}
         if endings:
             info |= self._ending_info(outputs)
         return outputs.observations, outputs.rewards, outputs.terminated, outputs.truncated, info
@@ -167,12 +169,11 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         return {"action_mask": masks, "_action_mask": present}
 
     def _ending_info(self, outputs: Outputs) -> dict[str, Any]:
-        ended = outputs.terminated | outputs.truncated
-        stats = outputs.final_stats
-        figures = {name: stats[name] for name in stats.dtype.names or ()}
-        present = ended[None].repeat(len(figures), 0)
-        for row, key in enumerate(self._presence_keys):
-            figures[key] = present[row]
+        ended, stats, figures = outputs.ended, outputs.final_stats, {}
+        for name in self._stat_names:
+            figures[name] = stats[name]
+        for key in self._presence_keys:
+            figures[key] = ended.copy()
         last = {"stats": figures, "_stats": ended}
         if outputs.final_observations is outputs.observations:
             return last

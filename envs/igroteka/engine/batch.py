@@ -27,6 +27,7 @@ from igroteka.mistakes import BadType, BadValue
 from igroteka.values import plain
 
 _SAME_STEP = Mode.SAME_STEP  # a member of an enum is slow to look up
+_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)  # a type would be looked up each time
 _WITLESS = ("idle", "random")  # bots that know nothing of the game
 _REMADE = ("_advance", "_bytes", "_heads")
 
@@ -43,6 +44,7 @@ class Outputs(NamedTuple):
     rewards: NDArray[np.float64]
     terminated: NDArray[np.bool_]
     truncated: NDArray[np.bool_]
+    ended: NDArray[np.bool_]  # either of the two
     written_stats: NDArray[Any]
     written_final_observations: NDArray[Any]
 
@@ -150,7 +152,7 @@ class Batch:
             final = self._buffers.take()
             written_final = written_as(final)
         labelled, plain = self._stats_dtypes
-        stats = np.zeros(lanes * plain.itemsize, np.uint8)  # records are slow to lend out
+        stats = np.zeros(lanes * plain.itemsize, _BYTE)  # records are slow to lend out
         return Outputs._make(
             (
                 observations,
@@ -160,8 +162,9 @@ class Batch:
                 written,
                 np.empty((lanes, self._mask_size), np.int8) if self._mask_size else self._no_masks,
                 np.empty(lanes),
-                np.empty(lanes, np.bool_),
-                np.empty(lanes, np.bool_),
+                np.empty(lanes, _FLAG),
+                np.empty(lanes, _FLAG),
+                np.empty(lanes, _FLAG),
                 np.frombuffer(stats, plain),
                 written_final,
             )
@@ -186,7 +189,7 @@ class Batch:
             *outputs[4:],
         )
         if weighing:
-            after, ended = self.stats(), outputs.terminated | outputs.truncated
+            after, ended = self.stats(), outputs.ended
             bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # it may have been reset
             self._reward_weights.pay(before, after, played, outputs.rewards)
             self._reward_weights.begin(self.games["steps"] == 0)

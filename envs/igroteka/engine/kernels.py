@@ -54,6 +54,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
         rewards: Any,
         terminated: Any,
         truncated: Any,
+        either_end: Any,
         final_stats: Any,
         final_observations: Any,
     ) -> int:
@@ -90,13 +91,14 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward
-                terminated[lane] = truncated[lane] = False
+                terminated[lane] = truncated[lane] = either_end[lane] = False
 
             if game.status != Status.PLAYING:
                 ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
                 for lane in range(first, first + seats * ended):
                     seat = game.seat if against_bot else lane - first
                     terminated[lane], truncated[lane] = game.over, 0 < step_limit <= game.steps
+                    either_end[lane] = terminated[lane] or truncated[lane]
                     if mode != Mode.LOOK:
                         endings += 1
                         clear(final_stats[lane])
