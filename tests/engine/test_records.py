@@ -11,6 +11,7 @@ from igroteka.engine.compiling import entry_to
 from igroteka.engine.jit import compiled, mark
 from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.records import (
+    Early,
     Lined,
     Record,
     Records,
@@ -19,6 +20,7 @@ from igroteka.engine.records import (
     blank_array,
     bytes_of,
     dtype_of,
+    early_offsets,
     unspared_spans,
 )
 
@@ -127,3 +129,16 @@ def test_a_lined_array_begins_on_a_cache_line_in_every_record():
 
 def test_a_reset_clears_all_around_a_spared_field():
     assert unspared_spans(Field) == ((0, 64), (192, 64))
+
+
+def test_early_fields_are_found_in_every_row_and_inner_record():
+    class Gun(Record):
+        rounds: int
+        heat: Annotated[float, Early()]
+
+    class Tank(Record):
+        guns: Annotated[Records[Gun], Shape(2)]
+        tracks: Annotated[NDArray[np.float64], Lined(2, 32), Early()]
+
+    assert sorted(early_offsets(Tank)) == [8, 24, 64, 128, 320, 384]
+    assert early_offsets(Field) == []

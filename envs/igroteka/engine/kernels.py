@@ -10,8 +10,8 @@ import numpy as np
 from igroteka.engine.chance import key_sticks, next_seed, random_seat, seed_game
 from igroteka.engine.compiling import Kernel
 from igroteka.engine.jit import inlined
-from igroteka.engine.primitives import clear, clear_bytes, copy_record, prefetch
-from igroteka.engine.records import unspared_spans
+from igroteka.engine.primitives import clear, clear_bytes, copy_record, prefetch, prefetch_byte
+from igroteka.engine.records import early_offsets, unspared_spans
 from igroteka.engine.state import EITHER, LEFT, GameState, Status, in_progress
 from igroteka.engine.task import Task
 
@@ -37,6 +37,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
     has_settings = any(kind.per_episode for kind in task.options.values())
     skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
     real_time, gather = task.real_time, _gatherer(task, seats)
+    early = np.array(early_offsets(task.layout.state), np.int64)
     spans = np.array(unspared_spans(task.layout.state))
 
     def advance(
@@ -87,7 +88,8 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
             elif mode == Mode.LOOK and game.status == Status.TRUNCATED:
                 _resume_below(game, step_limit)
 
-            prefetch(observations, first + seats, 2048)  # apart, as only so many can be under way
+            for i in range(len(early)):  # apart, as only so many can be under way
+                prefetch_byte(games[min(index + 1, stop - 1)], early[i])
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward

@@ -81,14 +81,29 @@ def prefetch(records: NDArray[Any], index: int, head: int) -> None:
 @instruction(prefetch, lambda _, __, head: types.none if isinstance(head, types.Literal) else None)
 def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
-    byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-    start = builder.bitcast(builder.gep(array.data, [args[1]]), byte)
-    kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
-    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    start = builder.gep(array.data, [args[1]])
     size, head = _item_size(context, signature.args[0]), signature.args[2].literal_value
     for offset in range(0, min(size, head) * (size >= 1024), 64):  # it foresees small ones itself
-        builder.call(fetch, [builder.gep(start, [WORD(offset)]), flag(0), flag(3), flag(1)])
+        _fetch(builder, start, WORD(offset))
     return context.get_dummy_value()
+
+
+def prefetch_byte(record: Any, offset: int) -> None:
+    """The same for the cache line of one byte, which may lie past the record's end."""
+
+
+@instruction(prefetch_byte, lambda record, offset: types.none)
+def _prefetch_byte(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    _fetch(builder, args[0], context.cast(builder, args[1], signature.args[1], types.int64))
+    return context.get_dummy_value()
+
+
+def _fetch(builder: Any, start: Any, offset: Any) -> None:
+    byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+    kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+    fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    place = builder.gep(builder.bitcast(start, byte), [offset])
+    builder.call(fetch, [place, flag(0), flag(3), flag(1)])
 
 
 def clear(target: Any) -> None:

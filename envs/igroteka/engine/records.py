@@ -8,6 +8,7 @@ The class is never instantiated: it gives mypy the fields and `dtype_of` the mem
 """
 
 import functools
+import math
 import typing
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from numpy.typing import NDArray
 from igroteka.mistakes import BadType
 
 LINE = 64  # bytes in a line of the cache
+_HEAD = 16  # elements of an `Early` row
 
 R = TypeVar("R", bound="Record")
 R_co = TypeVar("R_co", bound="Record", covariant=True)
@@ -55,6 +57,13 @@ class Lined(Shape):
 
 class Spared:
     """Marks a large field of a game's state that the engine leaves for `reset` to clear."""
+
+
+class Early:
+    """Marks a field, deep in a large state, that nearly every step reads.
+
+    The engine fetches it while it plays the game before; of an array, the head of each row.
+    """
 
 
 class Labels(Shape):
@@ -121,6 +130,22 @@ def unspared_spans(declaration: type[Record]) -> tuple[tuple[int, int], ...]:
             edges += [offset, offset + kind.itemsize]
     edges.append(layout.itemsize)
     return tuple((start, end - start) for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def early_offsets(declaration: type[Record]) -> list[int]:
+    """A byte in each cache line that `Early` marks, here or in the records within."""
+    layout: Any = dtype_of(declaration)
+    offsets: list[int] = []
+    for field in fields_of(declaration):
+        kind, start = layout.fields[field.name]
+        size = kind.base.itemsize
+        if field.mark(Early):
+            stride = size * math.prod(field.shape[-1:])
+            inside = list(range(0, min(stride, _HEAD * size), LINE))
+        else:
+            stride, inside = size, early_offsets(field.kind) if field.is_record else []
+        offsets += [at + x for x in inside for at in range(start, start + kind.itemsize, stride)]
+    return offsets
 
 
 def field_names(declaration: type[Record]) -> list[str]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.lanes import REGISTER_LANES
-from igroteka.engine.records import Lined
+from igroteka.engine.records import Early, Lined
 from igroteka.engine.state import DuelSettings
 from igroteka.kit import DuelState, Record, Records, Shape
 from igroteka.kombat.tables import WEAPONS, Control
@@ -29,11 +29,12 @@ class Start(Record):
 class Items(Record):
     """An array for each property, so that one instruction tests many items."""
 
-    x: Annotated[NDArray[np.float64], Lined(MAX_ITEMS)]
-    y: Annotated[NDArray[np.float64], Lined(MAX_ITEMS)]
-    kind: Annotated[NDArray[np.int32], Lined(MAX_ITEMS)]
-    back_at: Annotated[NDArray[np.int32], Lined(MAX_ITEMS)]  # the tick from which it lies there
-    expected_at: Annotated[NDArray[np.int32], Lined(2, MAX_ITEMS)]  # as far as each player knows
+    x: Annotated[NDArray[np.float64], Lined(MAX_ITEMS), Early()]
+    y: Annotated[NDArray[np.float64], Lined(MAX_ITEMS), Early()]
+    kind: Annotated[NDArray[np.int32], Lined(MAX_ITEMS), Early()]
+    # The tick from which it lies there; and the same as far as each player knows.
+    back_at: Annotated[NDArray[np.int32], Lined(MAX_ITEMS), Early()]
+    expected_at: Annotated[NDArray[np.int32], Lined(2, MAX_ITEMS), Early()]
 
 
 class Arena(Record):
@@ -41,7 +42,7 @@ class Arena(Record):
     height: int
     item_count: int
     # A bit for each cell, set for a wall, by `cell_index`. A small arena fits one cache line.
-    walls: Annotated[NDArray[np.uint32], Shape((MAX_CELLS + 63) // 64 * 2)]
+    walls: Annotated[NDArray[np.uint32], Shape((MAX_CELLS + 63) // 64 * 2), Early()]
     starts: Annotated[Records[Start], Shape(STARTS)]
     items: Items
 
