@@ -7,7 +7,7 @@ import pytest
 
 from igroteka.bullet_hell import threats
 from igroteka.bullet_hell.rules import flight
-from igroteka.bullet_hell.scratch import Marks, Near
+from igroteka.bullet_hell.scratch import Near, Scratch
 from igroteka.bullet_hell.state import Dodge
 from igroteka.engine.compiling import entry_to
 from igroteka.engine.records import blank
@@ -19,7 +19,7 @@ from igroteka.tetris import features
 from igroteka.tetris.state import PlacementGame
 
 LOOPS = {
-    "moving bullets": (flight._advance, lambda: (blank(Dodge), blank(Marks)), "addps"),
+    "moving bullets": (flight._advance, lambda: (blank(Dodge), blank(Scratch).marks), "addps"),
     "the time to a hit": (threats._first_touch, lambda: (blank(Near), (1.0,) * 5, 1.0), "divps"),
     "walls and floors": (walls._draw_columns, lambda: (blank(Canvas), 0), "pmull[dq]|pmuludq"),
     "dice": (fire._throw, lambda: (blank(Dice), 0, 0), "pmullq|pmuludq"),

@@ -35,7 +35,6 @@ class Near(Record):
     sector: Wholes
     distance: Floats
     place: Wholes  # in its pool
-    kept: Wholes  # places in this list
     bullets: int  # they come first
     count: int
     lasers: Annotated[NDArray[np.int32], Shape(MAX_LASERS)]
@@ -58,16 +57,8 @@ class Maps(Record):
     spread: Grid
 
 
-class Marks(Record):
-    """The few bullets that need more in a frame than to be moved."""
-
-    gone: Bits
-    due: Bits
-    close: Bits
-
-
 class Scratch(Record):
-    marks: Marks
+    marks: Bits  # the few bullets that may need more in a frame than to be moved
     near: Near
     ranking: Ranking
     maps: Maps

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from igroteka.bullet_hell.patterns.rows import Attack, Cue, Emitter, Leg, OwnRows, Script, Troop
 from igroteka.bullet_hell.pilots import Crew
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_ITEMS, MAX_LASERS, MAX_SHOTS
-from igroteka.engine.records import Lined, Spared
+from igroteka.engine.records import Early, Lined, Spared
 from igroteka.kit import GameState, Record, Records, Shape
 
 NEVER = 2**31 - 1
@@ -18,18 +18,19 @@ MAX_SPARKS = 32
 
 _BULLETS, _LASERS = Lined(MAX_BULLETS), Shape(MAX_LASERS)
 BulletFloats = Annotated[NDArray[np.float32], _BULLETS]
+FlightFloats = Annotated[NDArray[np.float32], _BULLETS, Early()]  # read in every frame
 LaserFloats = Annotated[NDArray[np.float32], _LASERS]
 
 
 class Bullets(Record):
     """An array for each property, so that one instruction moves many bullets."""
 
-    x: BulletFloats
-    y: BulletFloats
-    vx: BulletFloats
-    vy: BulletFloats
+    x: FlightFloats
+    y: FlightFloats
+    vx: FlightFloats
+    vy: FlightFloats
     half: BulletFloats  # of its box's side
-    due: Annotated[NDArray[np.int32], _BULLETS]  # the frame of its next leg
+    due: Annotated[NDArray[np.int32], _BULLETS, Early()]  # the frame of its next leg
     grazed: Annotated[NDArray[np.uint8], _BULLETS]
     ax: BulletFloats
     ay: BulletFloats
@@ -41,7 +42,7 @@ class Bullets(Record):
     sense: Annotated[NDArray[np.int8], _BULLETS]  # -1 if mirrored, or 1
     kind: Annotated[NDArray[np.uint8], _BULLETS]
     colour: Annotated[NDArray[np.uint8], _BULLETS]
-    count: int
+    count: Annotated[int, Early()]
     used: int  # from this place on, all is still zero
     steering: bool  # some bullet curves or accelerates
 
@@ -59,7 +60,7 @@ class Lasers(Record):
     lit: Annotated[NDArray[np.int32], _LASERS]  # the frame at which its warning ends
     due: Annotated[NDArray[np.int32], _LASERS]  # and at which it goes out
     colour: Annotated[NDArray[np.uint8], _LASERS]
-    count: int
+    count: Annotated[int, Early()]
 
 
 class Enemy(Record):
@@ -167,7 +168,7 @@ class DodgeSettings(Record):
     num_levels: int
     start_level: int
     bullet_speed: float
-    bullet_rate: float
+    bullet_rate: Annotated[float, Early()]
     repeat_action_probability: float
 
 
@@ -200,7 +201,7 @@ class Field(GameState):
     player: Player
     attack: Attack
     enemy_top: int  # no enemy is at or above this place
-    enemies: Annotated[Records[Enemy], Shape(MAX_ENEMIES)]
+    enemies: Annotated[Records[Enemy], Shape(MAX_ENEMIES), Spared()]
     own: OwnRows
     bullets: Annotated[Bullets, Spared()]
     lasers: Lasers

@@ -21,7 +21,9 @@ from igroteka.engine.lanes import (
     load,
     numbered,
     pick,
+    places_of,
     same,
+    shuffled,
     store,
     where,
 )
@@ -72,8 +74,10 @@ def _choose_bullets(game: Field, near: Near, midway: float, reach: float) -> int
     for i in range(0, bullets.count, _BLOCK):
         dx, dy = load(bullets.vx, i, _BLOCK) * midway, load(bullets.vy, i, _BLOCK) * midway
         room = reach + load(bullets.half, i, _BLOCK)
-        across = abs(load(bullets.x, i, _BLOCK) + dx - px) < abs(dx) + room
         down = abs(load(bullets.y, i, _BLOCK) + dy - py) < abs(dy) + room
+        if not bits_of(down):
+            continue  # most bullets are far above the player
+        across = abs(load(bullets.x, i, _BLOCK) + dx - px) < abs(dx) + room
         chosen = bits_of(across & down) & ((1 << min(bullets.count - i, _BLOCK)) - 1)
         for first in range(_BLOCK - 8, -1, -8):
             count = list_bits(near.place, count, chosen >> first, i + first, FALLING)
@@ -92,13 +96,11 @@ def narrow(near: Near, frames: int, speed: float, margin: float) -> None:
         kept = bits_of(~(aside | above) & (numbered(i, LANES) < near.count))
         bullets += count_bits(kept & bits_of(numbered(i, LANES) < near.bullets))
         for first in range(0, LANES, 8):
-            count = list_bits(near.kept, count, kept >> first, i + first, RISING)
-    store(near.kept, count, same(np.int32(0), LANES))
-    for k in range(0, count, LANES):
-        places = load(near.kept, k, LANES)
-        for column in (near.x, near.y, near.vx, near.vy, near.half, near.harmless):
-            store(column, k, pick(column, places))
-        store(near.place, k, pick(near.place, places))
+            places = places_of(kept >> first, RISING)
+            for column in (near.x, near.y, near.vx, near.vy, near.half, near.harmless):
+                store(column, count, shuffled(load(column, i + first, 8), places))
+            store(near.place, count, shuffled(load(near.place, i + first, 8), places))
+            count += count_bits((kept >> first) & 255)
     near.bullets = bullets
     _end_list(near, count)
 
@@ -171,8 +173,9 @@ def _first_touch(near: Near, stretch: Stretch, margin: float) -> float:
         enter_y, leave_y = _overlap(load(near.y, i, LANES) - y, load(near.vy, i, LANES) - vy, half)
         enter = greater(greater(enter_x, enter_y), greater(load(near.harmless, i, LANES), since))
         first = where((enter < leave_x) & (enter < leave_y) & (enter < first), enter, first)
-    ticks = wide(least(convert(first * TICKS, np.int32)))
-    return ticks / TICKS if ticks < TICKS * TICKS else FAR
+    if not bits_of(first < TICKS):
+        return FAR
+    return wide(least(convert(first * TICKS, np.int32))) / TICKS
 
 
 @compiled

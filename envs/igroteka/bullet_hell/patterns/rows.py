@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.bullet_hell.names import DIFFICULTIES, Colour, Item
+from igroteka.engine.records import Early
 from igroteka.kit import Record, Records, Shape
 
 NONE = 0  # as a row's number
@@ -60,14 +61,14 @@ class Leg(Record):
 
 
 class Emitter(Record):
-    following: int  # the shooter's next emitter
+    following: Annotated[int, Early()]  # the shooter's next emitter
     dice: int  # tells its random draws from those of the others
     form: int
     start: int
     stop: int
     every: int
     burst: int
-    rest: int
+    rest: Annotated[int, Early()]
 
     origin: int
     x: float
@@ -124,7 +125,7 @@ class Troop(Record):
     look: int  # a `Fairy` or a `Boss`
     colour: int
     health: float
-    emitter: int
+    emitter: Annotated[int, Early()]
     escort: int  # its first group of familiars
     drops: Annotated[NDArray[np.int64], Shape(len(Item))]
     cancels: bool  # its death turns all bullets into stars
@@ -134,7 +135,8 @@ class Troop(Record):
     wander_x: float
     wander_y: float
     chase: float
-    patience: int  # frames for which a boss lets the player stay in one place; 0 is for ever
+    # Frames for which a boss lets the player stay in one place; 0 is for ever.
+    patience: Annotated[int, Early()]
 
     following: int  # from here on, for familiars: the master's next group
     count: int

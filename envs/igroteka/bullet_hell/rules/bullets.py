@@ -9,7 +9,7 @@ from igroteka.bullet_hell.patterns.rows import KEEP, NONE, Leg
 from igroteka.bullet_hell.rules.space import along, heading_of, leg_at, small_turn
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import BULLET_SIDES, MAX_BULLETS, WIDTH
-from igroteka.engine.primitives import clear_bytes
+from igroteka.engine.primitives import clear_bytes, prefetch_byte
 from igroteka.engine.records import dtype_of
 from igroteka.kit import compiled, double, inlined, wide
 
@@ -103,6 +103,14 @@ def remove_bullet(bullets: Bullets, i: int) -> None:
     bullets.leg[i], bullets.sense[i] = bullets.leg[last], bullets.sense[last]
     bullets.kind[i], bullets.colour[i] = bullets.kind[last], bullets.colour[last]
     bullets.grazed[i] = bullets.grazed[last]
+
+
+@inlined
+def fetch_free_places(bullets: Bullets) -> None:
+    """Have those that a volley will take on their way to the cache."""
+    for place in (bullets.count + 2, bullets.count + 18):
+        for i in range(len(_COLUMNS)):
+            prefetch_byte(bullets, _COLUMNS[i, 0] + _COLUMNS[i, 1] * place)
 
 
 @compiled

@@ -2,7 +2,7 @@
 
 from igroteka.bullet_hell.rules.bullets import wipe_bullets
 from igroteka.bullet_hell.rules.cards import deal_card
-from igroteka.bullet_hell.rules.enemies import run_enemies
+from igroteka.bullet_hell.rules.enemies import run_enemies, wipe_enemies
 from igroteka.bullet_hell.rules.flight import fly
 from igroteka.bullet_hell.rules.movement import enter, move_player
 from igroteka.bullet_hell.state import Dodge, World
@@ -13,6 +13,7 @@ from igroteka.kit import compiled, inlined
 @compiled
 def start(game: Dodge, world: World) -> None:
     wipe_bullets(game.bullets)
+    wipe_enemies(game)
     game.column = game.settings.difficulty
     enter(game, game.settings.team)
     deal_card(game, world)

@@ -5,7 +5,7 @@ from typing import Any
 
 from igroteka.bullet_hell.names import Form
 from igroteka.bullet_hell.patterns.rows import NONE, Aim, Dye, Emitter, Origin
-from igroteka.bullet_hell.rules.bullets import add_bullet, begin_leg
+from igroteka.bullet_hell.rules.bullets import add_bullet, begin_leg, fetch_free_places
 from igroteka.bullet_hell.rules.lasers import add_laser
 from igroteka.bullet_hell.rules.space import CENTRE, along, either_way, emitter_at, heading_of
 from igroteka.bullet_hell.state import Enemy, Field, World
@@ -21,12 +21,13 @@ def run_emitters(game: Field, world: World, shooter: Enemy, row: int) -> None:
     while row != NONE:
         emitter = emitter_at(game, world, row)
         since = shooter.age - emitter.start
-        if since >= 0 and shooter.age < emitter.stop and emitter.form != other_form:
+        if since >= 0 and shooter.age < emitter.stop:
             # Its own clock runs `rate` times as fast, so a frame may hold several ticks or none.
             rate = game.settings.bullet_rate
             for age in range(int((since - 1) * rate) + 1 if since else 0, int(since * rate) + 1):
                 within = age % cycle_of(emitter)
-                if within % emitter.every == 0 and within < emitter.every * emitter.burst:
+                due = within % emitter.every == 0 and within < emitter.every * emitter.burst
+                if due and emitter.form != other_form:
                     lag = since - math.ceil((age - within) / rate)
                     x, y = shooter.x, shooter.y
                     fire(game, world, row, x, y, shooter.angle, shooter.sense, age, lag)
@@ -54,6 +55,7 @@ def fire(
     """One volley from (x, y), at the emitter's tick `age`, and `lag` frames into a burst."""
     emitter = emitter_at(game, world, row)
     cycle = cycle_of(emitter)
+    fetch_free_places(game.bullets)
     step = age % cycle // emitter.every
     volley = age // cycle * emitter.burst + step
     # A burst keeps its draws, and shooters that fire together share them: so patterns keep shape.
@@ -119,7 +121,7 @@ def _spray(
             offset = _offset(game, emitter, k)
             heading = middle + sense * (offset + emitter.layer_angle * layer)
             outline = _outline(emitter, offset)
-            dx, dy = along(heading)
+            dx, dy = along(heading) if radius else (0.0, 0.0)
             x = from_x + dx * radius * outline + ahead_y * aside
             y = from_y + dy * radius * outline - ahead_x * aside
             if emitter.scattered:

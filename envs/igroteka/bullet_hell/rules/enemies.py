@@ -29,6 +29,15 @@ def enlist(game: Field, world: World, place: int, row: int, x: float, y: float) 
 
 
 @compiled
+def wipe_enemies(game: Field) -> None:
+    """Places are filled from the lowest up, and one that was ever filled has a sense."""
+    for place in range(MAX_ENEMIES):
+        if place != BOSS and game.enemies[place].sense == 0:
+            break
+        clear(game.enemies[place])
+
+
+@compiled
 def free_place(game: Field) -> int:
     """-1 if the pool is full."""
     for place in range(BOSS + 1, MAX_ENEMIES):

@@ -1,6 +1,9 @@
 """A frame of all bullets."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from igroteka.bullet_hell.patterns.rows import NONE
 from igroteka.bullet_hell.rules.bullets import begin_leg, course, remove_bullet
@@ -8,10 +11,10 @@ from igroteka.bullet_hell.rules.emitters import cycle_of, fire
 from igroteka.bullet_hell.rules.lasers import burn_lasers
 from igroteka.bullet_hell.rules.movement import exposed
 from igroteka.bullet_hell.rules.space import emitter_at, leg_at
-from igroteka.bullet_hell.scratch import LANES, Marks
+from igroteka.bullet_hell.scratch import LANES
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
-from igroteka.bullet_hell.tables import HATCHING, HEIGHT, WIDTH
-from igroteka.engine.lanes import Lanes, bits_of, load, numbered, same, store, where
+from igroteka.bullet_hell.tables import BULLET_SIDES, HATCHING, HEIGHT, WIDTH
+from igroteka.engine.lanes import Lanes, bits_of, greater, load, numbered, same, store, where
 from igroteka.engine.primitives import highest_bit
 from igroteka.engine.vectors import read_word
 from igroteka.kit import compiled, double, inlined, wide
@@ -19,6 +22,7 @@ from igroteka.kit import compiled, double, inlined, wide
 MARGIN = 24  # a bullet so far outside the field is gone
 LONG_MARGIN = 200  # unless it is flying back, or has another leg to come
 
+_WIDEST = float(BULLET_SIDES.max()) / 2 + 1  # from a bullet's middle, and one more for rounding
 _WORD = 64  # bits
 _MOVED = 16  # places are moved up to a multiple of this, so that a record is alike on any CPU
 
@@ -36,10 +40,10 @@ def fly(game: Field, world: World) -> None:
 
 
 @compiled
-def _advance(game: Field, marks: Marks) -> None:
-    """Move every bullet, and mark the few that need more."""
-    bullets, frame, px, py = game.bullets, game.frame, game.player.x, game.player.y
-    hit, graze = game.crew.half, same(np.float32(game.crew.half + game.crew.graze_reach), LANES)
+def _advance(game: Field, marks: NDArray[Any]) -> None:
+    """Move every bullet, and mark the few that may need more. The tests err only towards yes."""
+    bullets, later, px, py = game.bullets, game.frame + 1, game.player.x, game.player.y
+    reach = game.crew.half + game.crew.graze_reach + _WIDEST
     steering, tail = bullets.steering, max(bullets.count - 1, 0) // _MOVED * _MOVED
     tail_x, tail_y = load(bullets.x, tail, _MOVED), load(bullets.y, tail, _MOVED)
     for run in range((bullets.count + _MOVED - 1) // _MOVED * (_MOVED // LANES)):
@@ -48,13 +52,11 @@ def _advance(game: Field, marks: Marks) -> None:
         if steering:
             vx, vy = _steer(bullets, i, vx, vy)
         x, y = load(bullets.x, i, LANES) + vx, load(bullets.y, i, LANES) + vy
+        due = load(bullets.due, i, LANES)
         store(bullets.x, i, x)
         store(bullets.y, i, y)
-        due, fresh = load(bullets.due, i, LANES), load(bullets.grazed, i, LANES) == 0
-        reach, last = load(bullets.half, i, LANES) + where(fresh, graze, hit), due == NEVER
-        gone = _has_left(x, vx, WIDTH / 2, last) | _has_left(y, vy, HEIGHT / 2, last)
-        marks.gone[run], marks.due[run] = bits_of(gone), bits_of(due <= frame)
-        marks.close[run] = bits_of((abs(x - px) < reach) & (abs(y - py) < reach))
+        close = greater(abs(x - px), abs(y - py)) < reach
+        marks[run] = bits_of(_may_have_left(x, y, due == NEVER) | (due < later) | close)
     live = numbered(tail, _MOVED) < bullets.count  # the free places after them are put back
     store(bullets.x, tail, where(live, load(bullets.x, tail, _MOVED), tail_x))
     store(bullets.y, tail, where(live, load(bullets.y, tail, _MOVED), tail_y))
@@ -74,28 +76,48 @@ def _steer(bullets: Bullets, i: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes
 
 
 @inlined
-def _has_left(place: Lanes, speed: Lanes, middle: float, last_leg: Lanes) -> Lanes:
-    leaving = last_leg & ((place - middle) * speed >= 0)
-    farthest = where(leaving, same(np.float32(middle + MARGIN), LANES), middle + LONG_MARGIN)
-    return abs(place - middle) > farthest
+def _may_have_left(x: Lanes, y: Lanes, last_leg: Lanes) -> Lanes:
+    out = greater(abs(x - WIDTH / 2) + (HEIGHT - WIDTH) / 2, abs(y - HEIGHT / 2))
+    margin = same(np.float32(HEIGHT / 2 + MARGIN), LANES)
+    return out >= where(last_leg, margin, HEIGHT / 2 + LONG_MARGIN)
 
 
 @inlined
 def _attend(game: Field, world: World, start: int, count: int) -> None:
     """To the marked ones among so many bullets, the last first."""
-    marks, run = world.scratch[0].marks, start // LANES
-    gone, due = read_word(marks.gone, run), read_word(marks.due, run)
-    close = read_word(marks.close, run)
-    waiting = (gone | due | close) & ~(-2 << count - 1)
+    waiting = read_word(world.scratch[0].marks, start // LANES) & ~(-2 << count - 1)
     while waiting:
         bit = highest_bit(waiting)
         waiting &= ~(-1 << bit)
-        if close >> bit & 1:
+        if _is_close(game, start + bit):
             _touch(game, start + bit)
-        if gone >> bit & 1:
+        if _has_left(game.bullets, start + bit):
             remove_bullet(game.bullets, start + bit)
-        elif due >> bit & 1:
+        elif game.bullets.due[start + bit] <= game.frame:
             _next_leg(game, world, start + bit)
+
+
+@inlined
+def _has_left(bullets: Bullets, i: int) -> bool:
+    last_leg = bullets.due[i] == NEVER
+    across = _is_beyond(bullets.x[i], bullets.vx[i], WIDTH / 2, last_leg)
+    return across | _is_beyond(bullets.y[i], bullets.vy[i], HEIGHT / 2, last_leg)
+
+
+@inlined
+def _is_beyond(place: np.float32, speed: np.float32, middle: float, last_leg: bool) -> bool:
+    way = place - np.float32(middle)
+    leaving, out = last_leg & (way * speed >= 0), double(abs(way)) - middle
+    return bool((out > LONG_MARGIN) | (leaving & (out > MARGIN)))
+
+
+@inlined
+def _is_close(game: Field, i: int) -> bool:
+    """Within reach of a graze; or of a hit, once it has been grazed."""
+    bullets, crew = game.bullets, game.crew
+    dx, dy = bullets.x[i] - np.float32(game.player.x), bullets.y[i] - np.float32(game.player.y)
+    reach = crew.half if bullets.grazed[i] else crew.half + crew.graze_reach
+    return bool(max(abs(dx), abs(dy)) < bullets.half[i] + np.float32(reach))
 
 
 @inlined

@@ -8,7 +8,7 @@ from igroteka.bullet_hell.rules.bullets import wipe_bullets
 from igroteka.bullet_hell.rules.cards import deal_card
 from igroteka.bullet_hell.rules.combat import ORB
 from igroteka.bullet_hell.rules.drops import drop
-from igroteka.bullet_hell.rules.enemies import run_enemies
+from igroteka.bullet_hell.rules.enemies import run_enemies, wipe_enemies
 from igroteka.bullet_hell.rules.flight import fly
 from igroteka.bullet_hell.rules.items import run_items
 from igroteka.bullet_hell.rules.lives import run_fate, take_hit
@@ -24,6 +24,7 @@ from igroteka.kit import compiled, inlined, wide
 @compiled
 def start(game: Game, world: World) -> None:
     wipe_bullets(game.bullets)
+    wipe_enemies(game)
     settings = game.settings
     game.difficulty = game.column = settings.difficulty
     enter(game, settings.team)
