@@ -15,10 +15,10 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "350e4fe5d013",
-    "kombat": "d41f6e701d1c",
+    "tetris": "46a5cee0a85b",
+    "kombat": "0a1695fc7108",
     "monster_land": "943514d6d6c6",
-    "bullet_hell": "2a23844420c5",
+    "bullet_hell": "377ced4b0f86",
     "fleet_battle": "c4acbc6ddb93",
 }
 
