@@ -39,6 +39,9 @@ class Match(NamedTuple):
 MATCHES = (
     Match("Tetris, vector", "tetris", 512, {}, {"PufferLib Tetris": PUFFERLIB}),
     Match(
+        "Tetris, buffers reused", "tetris", 1024, {"copy": False}, {"PufferLib Tetris": PUFFERLIB}
+    ),
+    Match(
         "Tetris, board",
         "tetris",
         2048,

@@ -178,7 +178,7 @@ def test_an_option_that_the_others_leave_idle_is_refused(game, options, way):
     with pytest.raises(ValueError, match=way):
         gym.make(f"igroteka/{game}-v0", **options)
     with pytest.raises(ValueError, match=way):
-        gym.make_vec(f"igroteka/{game}-v0", 2).set_options(**options)
+        gym.make_vec(f"igroteka/{game}-v0", 2, **options)
 
 
 def test_an_option_need_not_have_an_effect_in_every_lane():
@@ -186,6 +186,16 @@ def test_an_option_need_not_have_an_effect_in_every_lane():
     envs.set_options(mode=["stage", "spell"], card="spindle")
     envs.set_options(mode="stage")
     gym.make("igroteka/Kombat-v0", level=["ring", "random"], num_levels=3)
+
+
+def test_per_episode_options_may_be_set_in_any_order():
+    first, second = (gym.make_vec("igroteka/BulletHell-v0", 2) for _ in range(2))
+    first.set_options(card="orrery")
+    first.set_options(mode="spell")
+    second.set_options(mode="spell", card="orrery")
+    for envs in first, second:
+        envs.reset(seed=0)
+    assert first.get_state().tobytes() == second.get_state().tobytes()
 
 
 def against_itself():
