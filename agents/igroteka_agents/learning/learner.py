@@ -38,7 +38,7 @@ from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.network import Network, Values
 from igroteka_agents.seeds import stream_seed
-from igroteka_agents.teams.copies import kept_alike
+from igroteka_agents.teams.copies import averaged_backward, kept_alike
 from igroteka_agents.teams.team import current_team
 from igroteka_agents.values import CountOrZero, Device
 
@@ -161,7 +161,12 @@ class Learner:
         with self.team.joined():
             self.team.weight = self.envs.num_envs
             before, figures = self.steps, self._prepare(remaining)
-            with self._generators.swapped_in(), in_update(), kept_alike(self.model, self.team):
+            with (
+                self._generators.swapped_in(),
+                in_update(),
+                kept_alike(self.model, self.team),
+                averaged_backward(vars(self).values() if self.team.size > 1 else (), self.team),
+            ):
                 logged = self.update(remaining) or {}
         for name, value in logged.items():
             if math.prod(getattr(value, "shape", ())) != 1:

@@ -225,7 +225,6 @@ class Run(abc.ABC, Generic[C]):
                 f"to replace its results by going on from {self.learner.steps:,}, delete {REPORT}"
             )
         if self.remaining(self.learner.steps) > 0:
-            self.write_record()
             self._trained_here = True
             try:
                 with self._staffed():
@@ -247,11 +246,11 @@ class Run(abc.ABC, Generic[C]):
                     team = self._launched or others.enter_context(local_team(count, serve))
                     whole, self.worker = self.worker, spread(self.worker, team, self.fingerprint)
                     whole.envs.close()
-                    self.write_record()
             except CannotJoin:
                 if self._workers:
                     raise
                 others.close()
+            self.write_record()
             self.worker.begin()
             yield
 

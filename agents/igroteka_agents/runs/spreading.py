@@ -15,7 +15,7 @@ from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.runs.likeness import fingerprint_of
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.worker import STARTING_SECONDS, Worker
-from igroteka_agents.teams.team import Team
+from igroteka_agents.teams.team import Team, WorkerFailed
 
 
 class CannotJoin(BadValue):
@@ -45,6 +45,8 @@ class _Job:
 def spread(whole: Worker[Any], team: Team, fingerprint: Fingerprint) -> Worker[Any]:
     """The leader's share of what one worker had, once all others have theirs."""
     plan, learner, foreign = whole.plan, whole.learner, whole.config.algorithm.foreign.values()
+    if registration(plan.task).kwargs["task"].startswith("__main__:"):
+        raise CannotJoin("another worker cannot import a game from the script: put it in a module")
     job = _Job(
         type(whole),
         plan,
@@ -82,9 +84,14 @@ def serve(team: Team) -> None:
                 return
         # The leader saves when it is told, and needs every worker until the update is over.
         with handled_endings(lambda *_: setattr(worker, "asked_to_end", True)):
-            while (order := team.announce()) is not None:
-                method, arguments = order
-                getattr(worker, method)(*arguments)
+            try:
+                while (order := team.announce()) is not None:
+                    method, arguments = order
+                    getattr(worker, method)(*arguments)
+            except WorkerFailed:
+                if worker.asked_to_end:  # and so the leader has gone
+                    raise KeyboardInterrupt from None
+                raise
 
 
 def _joined(job: _Job, team: Team, stack: contextlib.ExitStack) -> Worker[Any]:

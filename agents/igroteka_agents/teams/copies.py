@@ -1,10 +1,13 @@
 """Every worker has a copy of the model, and the copies must stay the same."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.autograd import Variable
+from torch.utils._pytree import tree_leaves
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.teams.team import Team
@@ -38,5 +41,31 @@ def kept_alike(model: nn.Module, team: Team) -> Iterator[None]:
         tensor.copy_(numbers.view(tensor.shape))
 
 
-def _flat(tensors: list[torch.Tensor]) -> torch.Tensor:
+@contextlib.contextmanager
+def averaged_backward(held: Iterable[Any], team: Team) -> Iterator[None]:
+    """Inside, `backward` leaves the team's gradients for the torch optimizers among `held`.
+
+    Their `step` averages too, but by then a learner may have clipped them.
+    """
+    optimizers = (x for x in tree_leaves([*held]) if isinstance(x, torch.optim.Optimizer))
+    groups = (group["params"] for each in optimizers for group in each.param_groups)
+    weights = [*dict.fromkeys(x for group in groups for x in group if x.requires_grad)]
+    reached: set[Tensor] = set()
+
+    def average() -> None:
+        team.average([x.grad for x in weights if x in reached and x.grad is not None])
+        reached.clear()
+
+    def note(weight: Tensor) -> None:
+        if not reached:
+            Variable._execution_engine.queue_callback(average)  # for the end of this pass
+        reached.add(weight)
+
+    with contextlib.ExitStack() as hooks:
+        for weight in weights:
+            hooks.enter_context(weight.register_post_accumulate_grad_hook(note))  # type: ignore[no-untyped-call]
+        yield
+
+
+def _flat(tensors: list[Tensor]) -> Tensor:
     return torch.cat([each.reshape(-1) for each in tensors])

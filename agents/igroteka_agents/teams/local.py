@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import traceback
 import types
 from collections.abc import Callable, Iterator
@@ -94,7 +95,7 @@ def local_team(size: int, serve: Callable[[Team], object]) -> Iterator[Team]:
                 pipes.append(ending.enter_context(ours))
                 given = _work, serve, rank, size, memory, theirs
                 process = context.Process(target=begin_process, args=given)
-                with theirs:
+                with theirs, _deaf_to_ctrl_c():
                     process.start()
                 team.processes.append(process)
                 ending.callback(process.join)
@@ -122,6 +123,16 @@ def _without_main() -> Iterator[None]:
         yield
     finally:
         sys.modules["__main__"] = main
+
+
+@contextlib.contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A new process stays so, and leaves that to the leader even while it imports."""
+    with contextlib.ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            stack.callback(signal.signal, signal.SIGINT, usual)
+        yield
 
 
 def _ending(code: int) -> str:

@@ -124,6 +124,15 @@ def test_a_script_needs_no_guard_and_hears_of_a_workers_error():
     assert newest("run")[0] > 300
 
 
+def test_a_game_in_the_script_is_refused_for_workers_and_leaves_its_folder_free():
+    snake = (Path(__file__).parents[3] / "examples" / "snake.py").read_text()
+    call = f"agents.train('example/Snake-v0', 64, out='run', changes={SMALL}, workers=2)"
+    Path("script.py").write_text(f"{snake}\nimport igroteka_agents as agents\n{call}")
+    done = subprocess.run([sys.executable, "script.py"], capture_output=True, text=True)
+    assert "put it in a module" in done.stderr.splitlines()[-1]
+    assert train("run", workers=1).evaluation["steps"] >= 256
+
+
 def processes_of(session):
     """Those that still run."""
     found = []

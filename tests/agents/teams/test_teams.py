@@ -25,6 +25,7 @@ class WithTorchsAdam(FastPPO):
     def optimize(self):
         (batch,) = self.rollout.minibatches(float("inf"), self.random)
         self.loss(self.model(batch.inputs), batch)[0].backward()
+        torch.nn.utils.clip_grad_norm_(self.model.parameters(), 0.01)
         self.adam.step()
         self.optimizer.first.copy_(torch.cat([x.grad.flatten() for x in self.model.parameters()]))
         return {}
