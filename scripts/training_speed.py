@@ -5,6 +5,7 @@ The tables go into docs/training-speed.md. `core` and `around` compare with the 
 
 import contextlib
 import functools
+import math
 import subprocess
 import sys
 import tempfile
@@ -26,12 +27,12 @@ from igroteka_agents.runs.training import Training
 from igroteka_agents.teams.local import local_team
 from igroteka_agents.teams.team import Team
 from published.checkouts import ROOT, checked_out, environment_of
-from published.laps import KOMBAT_LEAGUE, Lap
+from published.laps import KOMBAT_LEAGUE, Lap, Turn, total
 from published.tables import Rows, figure, with_table
 
 PAGE = ROOT / "docs" / "training-speed.md"
 HEAVY = "kombat-pixels", "bullet-hell-swarm", "bullet-hell-pixels"
-SECONDS = 10  # of a run that is timed by its pace
+ROUNDS, SECONDS = 8, 0.8  # of the turns of a run that is timed by its pace
 SEEDS = 5
 CORES = 2, 4, 8, 16
 SWEEP = "sweep fleet-battle --steps 100000 --seeds 0-3 --out"
@@ -39,16 +40,18 @@ PAGE_OF_A_RAID = "watch fleet-battle --policy expert --seed 2 --out"
 
 
 def core(old: Path) -> Rows:
-    """The two checkouts run side by side."""
+    """The two checkouts run side by side, a hundredth of the steps at a time."""
     yield "task", "steps a second", "CPU seconds", "before", "gain", "last tenth over first"
     gains = []
     for task in PROBLEMS:
-        _together(Lap(task, old, 0.1), Lap(task, ROOT, 0.1, workers=1))  # they compile
-        then, now = _together(Lap(task, old), Lap(task, workers=1))
-        spent, before = (lap.moments[-1].cpu_seconds for lap in (now, then))
-        gains.append(before / spent)
-        times = figure(now.speed()), f"{spent:.0f}", f"{before:.0f}"
-        yield f"`{task}`", *times, *_ratios(gains[-1], now.speed(0.9, 1) / now.speed(0, 0.1))
+        with Lap(task, old) as then, Lap(task, workers=1) as now:
+            ends = (now.budget * (part + 1) / 100 for part in range(100))
+            before, turns = zip(*(_together(then, now, steps=end) for end in ends), strict=True)
+        spent, first, last = map(total, (turns, turns[:10], turns[-10:]))
+        gains.append(total(before).cpu_seconds / spent.cpu_seconds)
+        times = (f"{each.cpu_seconds:.0f}" for each in (spent, total(before)))
+        ratios = _ratios(gains[-1], _speed(last) / _speed(first))
+        yield f"`{task}`", figure(_speed(spent)), *times, *ratios
     yield "geometric mean", "", "", "", *_ratios(geometric_mean(gains)), ""
 
 
@@ -56,13 +59,20 @@ def workers(_: Path) -> Rows:
     yield "run", "two workers", "two runs", "their share", "beside a busy process"
     rows = []
     for task in (*HEAVY, "tetris-cells", KOMBAT_LEAGUE):
-        lap = functools.partial(Lap, task, seconds=SECONDS)
-        Lap(task, seconds=0.1, workers=1).wait()
-        one, two = (lap(workers=count).wait().whole_seconds() for count in (1, 2))
-        apart = sum(one / x.whole_seconds() for x in _together(lap(workers=1), lap(workers=1)))
-        with _busy_process():
-            beside = [lap(workers=count).wait().whole_seconds() for count in (1, 2)]
-        rows.append((one / two, apart, one / two / apart, beside[0] / beside[1]))
+        with (
+            Lap(task, workers=1) as other,
+            Lap(task, workers=1) as one,
+            Lap(task, workers=2) as two,
+        ):
+            rounds = []
+            for _round in range(ROUNDS):
+                turns = _together(one) + _together(two) + _together(one, other)
+                with _busy_process():
+                    rounds.append(turns + _together(one) + _together(two))
+        laps = zip((one, two, one, one, one, two), zip(*rounds, strict=True), strict=True)
+        alone, shared, *apart, busy, both_busy = (lap.whole_seconds(x) for lap, x in laps)
+        best = sum(alone / each for each in apart)
+        rows.append((alone / shared, best, alone / shared / best, busy / both_busy))
         yield task if task == KOMBAT_LEAGUE else f"`{task}`", *_ratios(*rows[-1])
         if task == HEAVY[-1]:
             yield "their geometric mean", *_ratios(*map(geometric_mean, zip(*rows, strict=True)))
@@ -75,17 +85,17 @@ def projection(_: Path) -> Rows:
     for task in (*HEAVY, "tetris-cells"):
         with tempfile.TemporaryDirectory() as folder:
             learner = Training(plan_training(task, out=Path(folder))).learner
-        lanes, settings = learner.envs.num_envs, learner.settings
-        steps, shares = lanes * settings.n_steps, {}
-        for count in (1, *CORES):
-            part = {
-                "num_envs": lanes // count,
-                "algorithm.batch_size": settings.batch_size // count,
-            }
-            shares[count] = Lap(task, ROOT, 3, workers=1, **part).wait().pace() * steps / count
+        lanes, settings, counts = learner.envs.num_envs, learner.settings, (1, *CORES)
+        steps, rows = lanes * settings.n_steps, settings.batch_size
+        parts = ({"num_envs": lanes // n, "algorithm.batch_size": rows // n} for n in counts)
+        with contextlib.ExitStack() as stack:
+            laps = [stack.enter_context(Lap(task, workers=1, **part)) for part in parts]
+            rounds = [[_together(x, seconds=0.3)[0] for x in laps] for _ in range(ROUNDS)]
+        speeds = (_speed(total(each)) for each in zip(*rounds, strict=True))
+        shares = {count: steps / count / x for count, x in zip(counts, speeds, strict=True)}
         exchange = functools.partial(_exchange_seconds, len(learner.optimizer.first))
         with local_team(2, exchange) as team:  # a minibatch has two: its gradient, and Muon's
-            talk = exchange(team) * 2 * settings.n_epochs * steps / settings.batch_size
+            talk = exchange(team) * 2 * settings.n_epochs * steps / rows
         serial = (CORES[-1] * shares[CORES[-1]] / shares[1] - 1) / (CORES[-1] - 1)
         gains = (f"{shares[1] / (shares[count] + talk * count / 2):.1f}" for count in CORES)
         yield f"`{task}`", f"{1e3 * shares[1]:.0f}", f"{serial:.0%}", f"{1e3 * talk:.1f}", *gains
@@ -147,8 +157,14 @@ def _busy_process() -> Iterator[None]:
             process.kill()
 
 
-def _together(*laps: Lap) -> list[Lap]:
-    return [lap.wait() for lap in laps]
+def _together(*laps: Lap, seconds: float = SECONDS, steps: float | None = None) -> list[Turn]:
+    for lap in laps:
+        lap.begin_turn(*(seconds, math.inf) if steps is None else (math.inf, steps))
+    return [lap.end_turn() for lap in laps]
+
+
+def _speed(turn: Turn) -> float:
+    return turn.steps / turn.cpu_seconds
 
 
 def _ratios(*values: float) -> list[str]:

@@ -1,10 +1,15 @@
-"""A shipped config's run in a process of its own, with the time of each update."""
+"""A shipped config's run in a process of its own, which trains only when it has a turn.
 
+A machine's speed drifts, so runs that are compared take many short turns.
+"""
+
+import contextlib
 import json
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,65 +22,66 @@ from published.checkouts import ROOT, environment_of
 KOMBAT_LEAGUE = "a kombat league"
 
 
-class Moment(NamedTuple):
-    """The end of an update. Times are since the run began."""
-
+class Turn(NamedTuple):
     steps: int
     seconds: float
-    cpu_seconds: float
+    cpu_seconds: float  # of the first worker
 
 
-class Lap:
-    """It runs from when it is made: to its end, or for about so many `seconds` of updates."""
+class Lap(contextlib.AbstractContextManager["Lap"]):
+    def __init__(self, task: str, checkout: Path = ROOT, **changes: Any) -> None:
+        """`start` is from when its learner was built: workers, the first update and an export."""
+        code = f"from published.laps import serve; serve({task!r}, {changes!r})"
+        environment, pipe = environment_of(checkout) | {"OMP_NUM_THREADS": "1"}, subprocess.PIPE
+        self._process: Any = subprocess.Popen(
+            [sys.executable, "-c", code], stdin=pipe, stdout=pipe, text=True, env=environment
+        )
+        self.budget, self.start = int(self._process.stdout.readline()), self.end_turn()
 
-    def __init__(
-        self, task: str, checkout: Path = ROOT, seconds: float | None = None, **changes: Any
-    ) -> None:
-        code = f"from published.laps import run; run({task!r}, {seconds!r}, {changes!r})"
-        environment = environment_of(checkout) | {"OMP_NUM_THREADS": "1"}
-        command = sys.executable, "-c", code
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, env=environment)
+    def begin_turn(self, seconds: float, steps: float) -> None:
+        print(seconds, steps, file=self._process.stdin, flush=True)
 
-    def wait(self) -> "Lap":
-        told = json.loads(self._process.communicate()[0])
-        self.budget: int = told["budget"]
-        self.moments = [Moment(*each) for each in told["moments"]]
-        return self
+    def end_turn(self) -> Turn:
+        return Turn(*json.loads(self._process.stdout.readline()))
 
-    def speed(self, begin: float = 0.0, end: float = 1.0) -> float:
-        """Steps a CPU second in this stretch of it. The first update also warms up."""
-        first, last = (self.moments[round(x * (len(self.moments) - 1))] for x in (begin, end))
-        return (last.steps - first.steps) / (last.cpu_seconds - first.cpu_seconds)
+    def whole_seconds(self, turns: Sequence[Turn]) -> float:
+        """By the clock: its start, and all its steps at the pace of these turns."""
+        return self.start.seconds + self.budget * total(turns).seconds / total(turns).steps
 
-    def pace(self) -> float:
-        """Seconds a step, by the clock."""
-        first, last = self.moments[1], self.moments[-1]
-        return (last.seconds - first.seconds) / (last.steps - first.steps)
-
-    def whole_seconds(self) -> float:
-        """By the clock: its start, with that of its workers, and all its steps at its pace."""
-        return self.moments[1].seconds + (self.budget - self.moments[1].steps) * self.pace()
+    def __exit__(self, *_: object) -> None:
+        self._process.communicate()
 
 
-def run(task: str, seconds: float | None, changes: dict[str, Any]) -> None:
-    moments: list[Moment] = []
+def total(turns: Sequence[Turn]) -> Turn:
+    return Turn(*map(sum, zip(*turns, strict=True)))
+
+
+def serve(task: str, changes: dict[str, Any]) -> None:
+    """A turn ends after so many seconds, or when the run has made so many steps in all."""
     with tempfile.TemporaryDirectory() as folder:
-        lap: Any
+        run: Any
         if task == KOMBAT_LEAGUE:
             changes |= {"measuring.time_share": 0}
-            lap = League(LEAGUE.plan("kombat", out=Path(folder), changes=changes))
+            run = League(LEAGUE.plan("kombat", out=Path(folder), changes=changes))
         else:
             changes |= {"evaluation.curve_points": 0}
-            lap = Training(plan_training(task, out=Path(folder), changes=changes))
-        began, observe = (time.monotonic(), time.process_time()), lap.observe
+            run = Training(plan_training(task, out=Path(folder), changes=changes))
 
-        def timed(*given: Any) -> Any:
-            times = time.monotonic() - began[0], time.process_time() - began[1]
-            moments.append(Moment(lap.learner.steps, *times))
-            if seconds and len(moments) > 3 and times[0] - moments[1].seconds > seconds:
-                lap.remaining = lambda _: 0
-            return observe(*given)
+        def now() -> Turn:
+            return Turn(run.learner.steps, time.monotonic(), time.process_time())
 
-        lap.observe = timed
-        lap.train()
-    print(json.dumps({"budget": lap.config.steps, "moments": moments}))
+        def observe(*given: Any) -> Any:
+            nonlocal began, limits
+            if not began.steps:
+                run.policy()
+            turn = [after - before for after, before in zip(now(), began, strict=True)]
+            if turn[1] >= limits[0] or run.learner.steps >= limits[1]:
+                print(json.dumps(turn), flush=True)
+                if not (limits := [*map(float, sys.stdin.readline().split())]):
+                    run.remaining = lambda _: 0
+                began = now()
+            return usual(*given)
+
+        print(run.config.steps, flush=True)
+        usual, run.observe, limits, began = run.observe, observe, [0.0, 0.0], now()
+        run.train()
