@@ -103,7 +103,7 @@ def projection(_: Path) -> Rows:
 
 def learning(_: Path) -> Rows:
     yield "task", "figure", "steps", "random", "one worker", "two workers"
-    for task, steps in {"bullet-hell-swarm": 1_000_000, "monster-land-fog": 1_500_000}.items():
+    for task, steps in {"bullet-hell-swarm": 800_000, "monster-land-fog": 800_000}.items():
         cells, quiet = [], dict[str, Any](pictures=False, progress=False)
         for count in 1, 2:
             with tempfile.TemporaryDirectory() as folder:

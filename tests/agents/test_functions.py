@@ -160,7 +160,8 @@ def test_deaths_are_marked_and_a_steady_reward_is_not():
 
 def test_even_noise_leaves_half_a_minute_room_under_5_mb():
     noise = np.random.default_rng(0).integers(0, 256, (30, 240, 320, 3), np.uint8)
-    assert len(video.seekable_mp4(itertools.islice(itertools.cycle(noise), 240), 8)) * 4 / 3 < 4.6e6
+    frames = enumerate(itertools.islice(itertools.cycle(noise), 240))
+    assert len(video.seekable_mp4(frames, 8, mostly_still=False)) * 4 / 3 < 4.6e6
 
 
 def test_a_log_gets_whole_lines(capsys, monkeypatch):

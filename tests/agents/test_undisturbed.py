@@ -182,7 +182,8 @@ def test_a_checkpoint_restores_weights_optimizer_and_counts():
         return DQN(envs, seed, hidden=[4])
 
     saved, loaded = learner(0), learner(1)
-    saved.advance(0.5)
+    for remaining in 1, 0.99:  # its first update is one round, from which it does not yet learn
+        saved.advance(remaining)
     saved.save(Path("saved.zip"), notes := Notes({"training": [[1, 2.5]], "held_out": []}, [3.0]))
     assert loaded.load(Path("saved.zip")) == notes
     for name in "num_timesteps", "_n_updates", "_n_calls", "exploration_rate":

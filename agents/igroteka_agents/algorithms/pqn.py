@@ -34,7 +34,7 @@ class PQN(Learner):
         """Beside those of the network and the optimizer."""
 
         layer_norm: bool = True
-        muon_factor: NonNegative = 1.0
+        muon_factor: NonNegative = 3.0
         gamma: Share = 0.99
         q_lambda: Share = 0.65
         n_steps: Count = 32

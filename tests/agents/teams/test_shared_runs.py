@@ -161,6 +161,7 @@ def started(*words):
 
 
 @on_linux
+@pytest.mark.usefixtures("press_ctrl_c")  # a shell's background job would ignore it
 @pytest.mark.parametrize(
     ("whom", "sign", "status", "said"),
     [

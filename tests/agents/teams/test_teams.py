@@ -8,6 +8,7 @@ import torch
 from igroteka_agents import PQN, FastPPO
 from igroteka_agents.envs import make_envs
 from igroteka_agents.learning import Inputs
+from igroteka_agents.runs.worker import STARTING_SECONDS
 from igroteka_agents.teams import local
 from igroteka_agents.teams.local import local_team
 from igroteka_agents.teams.team import Team, WorkerFailed
@@ -38,7 +39,7 @@ def learner_of(team, kind, settings):
 
 
 def update_together(team):
-    found = []
+    found, team.least_patience = [], STARTING_SECONDS
     for kind, settings in (*CASES, (WithTorchsAdam, {})):
         (learner := learner_of(team, kind, settings)).advance(1)
         found.append(
@@ -72,6 +73,7 @@ def test_the_gradient_of_three_workers_is_that_of_one_process_on_the_same_data()
 
 
 def exchange(team):
+    team.least_patience = STARTING_SECONDS
     long = team.sum(torch.arange(local.SLOT_BYTES // 3) * (team.rank + 1))
     return long, team.mean(torch.ones(team.rank + 1) * team.rank), team.gather("x" * team.rank)
 
