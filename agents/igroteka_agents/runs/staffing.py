@@ -16,10 +16,11 @@ from igroteka_agents.runs.config import RunConfig
 
 PROCESS_BYTES = 300 * 2**20
 
-# Microseconds on a fast core. Workers divide what a lane's step costs, but not what the calls do.
+# Rough costs, in microseconds of a very fast core; only their ratios count.
+# Workers divide what a lane's step costs, but not what the calls do.
 _A_STEP, _A_WEIGHT, _AN_ACTIVATION = 1.0, 2e-5, 1e-3
 _A_CALL_OF_LANES, _A_MINIBATCH = 150.0, 800.0
-_START = 5e6
+_START = 2.5e6
 _LEAST_SHARE = 1.0  # of a worker's update, against what the calls cost
 
 
