@@ -42,7 +42,8 @@ def _prepared(task: str, config: Config, seed: int) -> Learner:
 
     def build() -> Learner:
         envs = make_envs(task, config.num_envs, config.env_options, autoreset_mode="SameStep")
-        return config.new_learner(envs, seed, stat=envs.task.main_stat)
+        learner: Learner = config.new_learner(envs, seed, stat=envs.task.main_stat)
+        return learner
 
     build().advance(1)
     return build()

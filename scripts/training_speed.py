@@ -33,7 +33,8 @@ from published.tables import Rows, figure, with_table
 PAGE = ROOT / "docs" / "training-speed.md"
 HEAVY = "kombat-pixels", "bullet-hell-swarm", "bullet-hell-pixels"
 ROUNDS, SECONDS = 8, 0.8  # of the turns of a run that is timed by its pace
-SEEDS = 5
+SEEDS, STEPS = 5, 800_000  # of the runs that show how well it learns
+LEARNED = "monster-land-fog", "monster-land-escape", "bullet-hell-swarm"
 CORES = 2, 4, 8, 16
 SWEEP = "sweep fleet-battle --steps 100000 --seeds 0-3 --out"
 PAGE_OF_A_RAID = "watch fleet-battle --policy expert --seed 2 --out"
@@ -103,12 +104,12 @@ def projection(_: Path) -> Rows:
 
 def learning(_: Path) -> Rows:
     yield "task", "figure", "steps", "random", "one worker", "two workers"
-    for task, steps in {"bullet-hell-swarm": 800_000, "monster-land-fog": 800_000}.items():
+    for task in LEARNED:
         cells, quiet = [], dict[str, Any](pictures=False, progress=False)
         for count in 1, 2:
             with tempfile.TemporaryDirectory() as folder:
                 reports = [
-                    train(task, steps, x, Path(folder, str(x)), workers=count, **quiet).evaluation
+                    train(task, STEPS, x, Path(folder, str(x)), workers=count, **quiet).evaluation
                     for x in range(SEEDS)
                 ]
             stat = reports[0]["main_stat"]
@@ -117,7 +118,7 @@ def learning(_: Path) -> Rows:
             )
             cells.append(f"{mean:.2f} ({interval(ends, '{:.2f}'.format)})")
         random = reports[0]["players"]["random"]["stats"][stat]["mean"]
-        yield f"`{task}`", f"`{stat}`", f"{steps:,}", f"{random:.2f}", *cells
+        yield f"`{task}`", f"`{stat}`", f"{STEPS:,}", f"{random:.2f}", *cells
 
 
 def around(old: Path) -> Rows:

@@ -36,17 +36,20 @@ class Lap(contextlib.AbstractContextManager["Lap"]):
         self._process: Any = subprocess.Popen(
             [sys.executable, "-c", code], stdin=pipe, stdout=pipe, text=True, env=environment
         )
-        self.budget, self.start = int(self._process.stdout.readline()), self.end_turn()
+        self.budget, self.start = self._heard(), self.end_turn()
 
     def begin_turn(self, seconds: float, steps: float) -> None:
         print(seconds, steps, file=self._process.stdin, flush=True)
 
     def end_turn(self) -> Turn:
-        return Turn(*json.loads(self._process.stdout.readline()))
+        return Turn(*self._heard())
 
     def whole_seconds(self, turns: Sequence[Turn]) -> float:
         """By the clock: its start, and all its steps at the pace of these turns."""
-        return self.start.seconds + self.budget * total(turns).seconds / total(turns).steps
+        return float(self.start.seconds + self.budget * total(turns).seconds / total(turns).steps)
+
+    def _heard(self) -> Any:
+        return json.loads(self._process.stdout.readline())
 
     def __exit__(self, *_: object) -> None:
         self._process.communicate()
@@ -70,6 +73,8 @@ def serve(task: str, changes: dict[str, Any]) -> None:
         def now() -> Turn:
             return Turn(run.learner.steps, time.monotonic(), time.process_time())
 
+        usual, limits, began = run.observe, [0.0, 0.0], now()
+
         def observe(*given: Any) -> Any:
             nonlocal began, limits
             if not began.steps:
@@ -83,5 +88,5 @@ def serve(task: str, changes: dict[str, Any]) -> None:
             return usual(*given)
 
         print(run.config.steps, flush=True)
-        usual, run.observe, limits, began = run.observe, observe, [0.0, 0.0], now()
+        run.observe = observe
         run.train()

@@ -14,9 +14,9 @@ from igroteka_agents.media.tables import interval, share
 from published.tables import Rows, with_tables
 
 CONTROLS = Path(__file__).parent / "controls"
-CHANGES = {  # by a task and the reference that its controls are set against
-    ("monster-land-fog", "fast-quick"): {"no-memory": "without its memory"},
-    ("kombat-arenas", "fast-quick"): {
+CHANGES = {  # by a task and the reference or control that its controls are set against
+    ("monster-land-fog", "unchanged"): {"no-memory": "without its memory"},
+    ("kombat-arenas", "unchanged"): {
         "usual-level": "trained on the level `arena`",
         "one-arena": "trained on one generated arena",
     },
@@ -75,8 +75,8 @@ def figures() -> Rows:
 def controls() -> Rows:
     yield "task", "budget", "`FastPPO`", "seeds", "figure", "95% interval"
     for (task, reference), changes in CHANGES.items():
-        shipped = references()[reference]
-        rows = {"as it ships": shipped}
+        shipped = references().get(reference) or Record.load(CONTROLS / f"{reference}.json")
+        rows = {"unchanged": shipped}
         rows |= {title: Record.load(CONTROLS / f"{x}.json") for x, title in changes.items()}
         for title, record in rows.items():
             result, form = summary(record, [task]), "{:.2f}".format

@@ -63,7 +63,7 @@ def averaged_backward(held: Iterable[Any], team: Team) -> Iterator[None]:
 
     with contextlib.ExitStack() as hooks:
         for weight in weights:
-            hooks.enter_context(weight.register_post_accumulate_grad_hook(note))  # type: ignore[no-untyped-call]
+            hooks.enter_context(weight.register_post_accumulate_grad_hook(note))
         yield
 
 
