@@ -16,7 +16,6 @@ from statistics import geometric_mean
 from typing import Any
 
 import click
-import torch
 
 from igroteka_agents import train
 from igroteka_agents.benchmarking.protocol import PROBLEMS
@@ -25,8 +24,8 @@ from igroteka_agents.media.tables import interval
 from igroteka_agents.runs.plan import plan_training
 from igroteka_agents.runs.training import Training
 from igroteka_agents.teams.local import local_team
-from igroteka_agents.teams.team import Team
 from published.checkouts import ROOT, checked_out, environment_of
+from published.exchanges import exchange_seconds
 from published.laps import KOMBAT_LEAGUE, Lap, Turn, total
 from published.tables import Rows, figure, with_table
 
@@ -94,7 +93,7 @@ def projection(_: Path) -> Rows:
             rounds = [[_together(x, seconds=0.3)[0] for x in laps] for _ in range(ROUNDS)]
         speeds = (_speed(total(each)) for each in zip(*rounds, strict=True))
         shares = {count: steps / count / x for count, x in zip(counts, speeds, strict=True)}
-        exchange = functools.partial(_exchange_seconds, len(learner.optimizer.first))
+        exchange = functools.partial(exchange_seconds, len(learner.optimizer.first))
         with local_team(2, exchange) as team:  # a minibatch has two: its gradient, and Muon's
             talk = exchange(team) * 2 * settings.n_epochs * steps / rows
         serial = (CORES[-1] * shares[CORES[-1]] / shares[1] - 1) / (CORES[-1] - 1)
@@ -137,16 +136,6 @@ def _command_seconds(checkout: Path, words: str, out: str) -> float:
         began = time.monotonic()
         subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
         return time.monotonic() - began
-
-
-def _exchange_seconds(numbers: int, team: Team) -> float:
-    gradient, repeats = torch.ones(numbers), 1000
-    with team.patient(120):
-        team.announce()
-    began = time.monotonic()
-    for _ in range(repeats):
-        team.average([gradient])
-    return (time.monotonic() - began) / repeats
 
 
 @contextlib.contextmanager
