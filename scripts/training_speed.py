@@ -35,8 +35,16 @@ ROUNDS, SECONDS = 8, 0.8  # of the turns of a run that is timed by its pace
 SEEDS, STEPS = 5, 800_000  # of the runs that show how well it learns
 LEARNED = "monster-land-fog", "monster-land-escape", "bullet-hell-swarm"
 CORES = 2, 4, 8, 16
-SWEEP = "sweep fleet-battle --steps 100000 --seeds 0-3 --out"
-PAGE_OF_A_RAID = "watch fleet-battle --policy expert --seed 2 --out"
+AROUND = {  # a command, and what makes it brief
+    "a sweep of four runs of `fleet-battle` of 100,000 steps": (
+        "sweep fleet-battle --steps 100000 --seeds 0-3",
+        "--seeds 0 --set evaluation.episodes=2",
+    ),
+    "the page of a raid of 16 turns": (
+        "watch fleet-battle --policy expert --seed 2 --out raid.html",
+        "--steps 1",
+    ),
+}
 
 
 def core(old: Path) -> Rows:
@@ -121,17 +129,18 @@ def learning(_: Path) -> Rows:
 
 
 def around(old: Path) -> Rows:
-    """Each command is given once before, so that it has compiled, but finds nothing else kept."""
+    """Each command is given briefly first, so that it has compiled, but finds nothing else kept."""
     yield "work", "seconds", "before", "gain"
-    works = [("a sweep of four runs of `fleet-battle` of 100,000 steps", SWEEP, "sweep")]
-    for name, words, out in (*works, ("the page of a raid of 16 turns", PAGE_OF_A_RAID, "a.html")):
-        now, then = ([_command_seconds(x, words, out) for _ in range(2)][1] for x in (ROOT, old))
+    for name, (words, briefly) in AROUND.items():
+        for checkout in ROOT, old:
+            _command_seconds(checkout, f"{words} {briefly}")
+        now, then = (_command_seconds(checkout, words) for checkout in (ROOT, old))
         yield name, f"{now:.1f}", f"{then:.1f}", f"{then / now:.1f}"
 
 
-def _command_seconds(checkout: Path, words: str, out: str) -> float:
+def _command_seconds(checkout: Path, words: str) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        command = sys.executable, "-m", "igroteka_agents", *words.split(), out
+        command = sys.executable, "-m", "igroteka_agents", *words.split()
         environment = environment_of(checkout) | {"IGROTEKA_USER_FOLDER": folder}
         began = time.monotonic()
         subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)

@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -74,8 +75,14 @@ def starting_processes() -> contextlib.AbstractContextManager[None]:
 def begin_process(work: Callable[..., None], *arguments: Any) -> None:
     if os.environ.get("PYTHONSAFEPATH") == _OUR_FLAG:  # a job's own scripts start as usual
         del os.environ["PYTHONSAFEPATH"]
+    collect_seldom()
     _follow_parent()
     work(*arguments)
+
+
+def collect_seldom() -> None:
+    """For a process of our own. torch leaves a million objects, and walking them takes seconds."""
+    gc.set_threshold(5_000, 20, 100)
 
 
 def attempt(work: Work, job: Any) -> Any:

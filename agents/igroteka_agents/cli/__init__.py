@@ -22,6 +22,7 @@ from igroteka_agents.cli import (
 )
 from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.envs import RELEASE
+from igroteka_agents.workers import collect_seldom
 
 
 @click.group(cls=OneLineGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -31,6 +32,7 @@ def main() -> None:
 
     A TASK is a short name, as `igroteka list` shows, a Gymnasium id, or module:id for your own.
     """
+    collect_seldom()
 
 
 _MODULES = listing, train, evaluate, watch, play, replay, selfplay, tournament, exploit
