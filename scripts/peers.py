@@ -168,9 +168,8 @@ def chart(results: list[Any], path: Path) -> None:
         if name != "Y"
     ]
     names, speeds, ours = zip(*bars, strict=True)
-    drawn = axes.barh(
-        names, speeds, color=["#d1495b" if own else "#8d99ae" for own in ours], log=True
-    )
+    colours = ["#d1495b" if own else "#8d99ae" for own in ours]
+    drawn = axes.barh(range(len(bars)), speeds, tick_label=names, color=colours, log=True)
     axes.bar_label(drawn, list(map(figure, speeds)), padding=3)
     axes.set(xlabel="steps a second on one core", xlim=(1e3, 10 * max(speeds)))
     axes.invert_yaxis()
