@@ -199,7 +199,8 @@ def _is_library(module: str) -> bool:
         file = getattr(sys.modules[package], "__file__", None)
     else:
         file = package.isidentifier() and getattr(importlib.util.find_spec(package), "origin", None)
-    return str(file).startswith(_INSTALLED)
+    borrowed = {"site-packages", "dist-packages"} & {*PurePath(str(file)).parts}  # from elsewhere
+    return bool(borrowed) or str(file).startswith(_INSTALLED)
 
 
 def _of_the_moment(module: str) -> dict[str, str]:
