@@ -1,6 +1,7 @@
 """From the name of a learner or a network to its class. Ours are found as a user's are."""
 
 import importlib
+import inspect
 from typing import Any
 
 from igroteka_agents.envs import (
@@ -27,9 +28,15 @@ NETWORKS = {
     "afterstate": "networks.afterstate:Afterstate",
     "cnn": "networks.cnn:CNN",
     "set": "networks.sets:SetNetwork",
+    "table": "networks.table:TableNetwork",
+    "columns": "networks.columns:ColumnsNetwork",
     "planner": "specialists.planner.network:Planner",
 }
-OF_LAYERS = {"hidden", "critic", "activation", "layer_norm", "convolutions", "members"}  # keys
+AUTO = "auto"  # in place of a network: the one that fits the observation
+OF_LAYERS = {  # the keys that a network is handed, if it has a parameter for them
+    *("hidden", "critic", "activation", "layer_norm", "blocks"),
+    *("convolutions", "members", "stretch"),
+}
 PLAYERS = {"planner": "specialists.planner.playing:LayeredPlanner"}  # of files that have no graph
 CONFIGS = {  # the shipped config that a learner starts from, where that is not the task's own
     **dict.fromkeys(("PPO", "MaskablePPO", "DQN"), "sb3/{}"),
@@ -70,6 +77,11 @@ def network(name: str) -> Any:
     return kind
 
 
+def keys_of(name: str) -> set[str]:
+    """The keys of layers that this network takes."""
+    return OF_LAYERS & inspect.signature(network(name)).parameters.keys()
+
+
 def load(path: str) -> Any:
     module, _, name = path.partition(":")
     return getattr(importlib.import_module(f"igroteka_agents.{module}"), name)
@@ -87,8 +99,9 @@ def _find(name: str, ours: dict[str, str], what: str) -> Any:
     if (known := as_known(name, ours)) in ours:
         return load(ours[known])
     if not is_foreign(name):
+        listed = [AUTO, *ours] if ours is NETWORKS else [*ours]
         raise BadValue(
-            f"a {what} is one of {', '.join(map(repr, ours))} or module:Class, "
-            f"not {name!r}{suggestion(name, ours)}"
+            f"a {what} is one of {', '.join(map(repr, listed))} or module:Class, "
+            f"not {name!r}{suggestion(name, listed)}"
         )
     return given[name] if name in given else import_named(name, f"the {what}")

@@ -2,7 +2,7 @@
 
 from igroteka.engine.chance import below, fraction, noise, random_below, random_fraction
 from igroteka.engine.jit import compiled, inlined
-from igroteka.engine.observation import Bounds, Cells, Members, Observation
+from igroteka.engine.observation import Bounds, Cells, Members, Observation, Table
 from igroteka.engine.options import Choice, Flag, Integer, Number, Numbers, Option, Options
 from igroteka.engine.primitives import clear, copy_record, double, wide
 from igroteka.engine.records import Labels, Record, Records, Shape, blank_array
@@ -36,6 +36,7 @@ __all__ = [
     "Scene",
     "Screen",
     "Shape",
+    "Table",
     "Task",
     "below",
     "blank_array",

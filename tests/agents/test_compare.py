@@ -200,4 +200,5 @@ def test_an_edited_benchmark_is_refused(command, edit):
 def test_the_scoreboard_has_each_rows_seeds_and_aids():
     lines = str(agents.compare(REFERENCES / "reflex.json")).splitlines()
     assert any(line.endswith("-  the reflex") for line in lines)
-    assert any(line.startswith("fast at quick") and line.endswith("3  none") for line in lines)
+    seeds = len({run.seed for run in Record.load(REFERENCES / "fast-quick.json").runs})
+    assert any(x.startswith("fast at quick") and x.endswith(f" {seeds}  none") for x in lines)

@@ -46,26 +46,14 @@ class Configured:
         return config.code() | settings | {f"the config's {key}": x for key, x in rest.items()}
 
 
-class Sb3(Configured):
-    def __call__(self, make_envs: Any, steps: int, seed: int) -> Spec:
-        return self._learn(self.configs[make_envs.task], make_envs, steps, seed)  # type: ignore[no-any-return]
-
-    def parts(self, task: str) -> dict[str, Any]:
-        return super().parts(task) | {"igroteka's entrant": self._learn}
-
-    @property
-    def _learn(self) -> Any:
-        require("sb3_contrib", "train")
-        return names.load("sb3.entrant:learn")
-
-
 def entrant_of(
     learn: Any, tasks: Sequence[str], config: Path | None, changes: Mapping[str, Any]
 ) -> Learn | str:
     """A function that was named stays a name, which a worker imports."""
     name = as_known(learn, ("fast", "sb3", *names.LEARNERS))
     if name == "sb3" and not (config or changes):
-        return Sb3({task: plan_training(task).config for task in tasks}, {})
+        require("sb3_contrib", "train")
+        return names.load("sb3.entrant:learn")  # type: ignore[no-any-return]
     if isinstance(name, str) and name not in ("fast", "sb3", *names.LEARNERS):
         if not names.is_foreign(name):
             known = ", ".join(("fast", "sb3", *names.LEARNERS))

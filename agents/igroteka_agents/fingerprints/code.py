@@ -135,8 +135,10 @@ class _Walk:
                 name += "'"
             self._names[code] = name
             outer, self._open = self._open, set()
-            (self._note_class if isinstance(code, type) else self._note_function)(name, code)
-            self._open = outer
+            try:
+                (self._note_class if isinstance(code, type) else self._note_function)(name, code)
+            finally:
+                self._open = outer
         return self._names.get(code, name)
 
     def _note_class(self, name: str, kind: type) -> None:

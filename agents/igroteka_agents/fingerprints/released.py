@@ -15,11 +15,11 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "46a5cee0a85b",
+    "tetris": "16c95459676b",
     "kombat": "0a1695fc7108",
-    "monster_land": "943514d6d6c6",
-    "bullet_hell": "377ced4b0f86",
-    "fleet_battle": "c4acbc6ddb93",
+    "monster_land": "e71edefa7211",
+    "bullet_hell": "62fe2fda6218",
+    "fleet_battle": "abebf7a406ff",
 }
 
 

@@ -10,6 +10,7 @@ from igroteka_agents.games import game_of
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.tables import Part, Shown, Table, figures_table, interval, scores_table
 from igroteka_agents.policies.files import POLICY_FILE
+from igroteka_agents.runs.folder import CURVE
 from igroteka_agents.storage.writing import Place, check_picture, path_of
 
 THIS_PLAYER = "An interval is that of this one player. Another seed of training makes another."
@@ -58,7 +59,7 @@ class Trained(Finished):
         if cut := [f"{name} {x['truncated']}" for name, x in players.items() if x["truncated"]]:
             yield f"Episodes cut off by the step limit: {', '.join(cut)}."
         yield THIS_PLAYER
-        yield self.folder / "curve.png"
+        yield self.folder / CURVE
         yield self._contents("the policy (policy.npz)", "these figures (evaluation.json)")
 
 

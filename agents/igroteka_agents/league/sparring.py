@@ -22,7 +22,7 @@ class Sparring(Worker[LeagueConfig]):
 
     def begin(self) -> None:
         seed = stream_seed(self.config.seed, self.learner.steps)
-        self.pool.join(self._versus, stream_seed(seed, self.team.rank) if self.team.rank else seed)
+        self.pool.join(self._versus, self.team.seed(seed))
 
     def soften(self, factor: float) -> None:
         self.learner.soften(factor)

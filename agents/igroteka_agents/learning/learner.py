@@ -1,6 +1,5 @@
 """The base of every algorithm: handed envs, a seed and settings, it does one update at a time."""
 
-import inspect
 import itertools
 import math
 import warnings
@@ -30,9 +29,10 @@ from igroteka_agents.learning.arithmetic import in_update
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.devices import torch_device
 from igroteka_agents.learning.export import Exporter, Sample
+from igroteka_agents.learning.fitting import fitted
 from igroteka_agents.learning.generators import Generators
 from igroteka_agents.learning.lanes import Lanes, Step
-from igroteka_agents.learning.model import Inputs, Model, suited_network
+from igroteka_agents.learning.model import Inputs, Model
 from igroteka_agents.learning.optimizer import Diverged, Optimizer
 from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
@@ -117,14 +117,12 @@ class Learner:
 
     def build(self) -> None:
         """Make the model, its optimizer and the lanes. Inside, torch's generator is seeded."""
-        architecture = starting.architecture_in(self.settings)
-        chosen = architecture.network or suited_network(self.envs)
-        kind, fields = names.network(chosen), self.Settings.model_fields
-        for key in sorted(names.OF_LAYERS - inspect.signature(kind).parameters.keys()):
+        architecture = fitted(starting.architecture_in(self.settings), self.envs)
+        chosen, fields = str(architecture.network), self.Settings.model_fields
+        for key in sorted(names.OF_LAYERS - names.keys_of(chosen)):
             if getattr(architecture, key) != fields[key].default:
                 raise BadValue(f"{key} would have no effect, as the network {chosen} takes none")
-        envs = getattr(kind, "wrap", lambda envs: envs)(self.envs)
-        architecture = architecture.model_copy(update={"network": chosen})
+        envs = getattr(names.network(chosen), "wrap", lambda envs: envs)(self.envs)
         self.model = Model(envs, architecture, self.values).to(self.device)
         self._check_memory()
         rules = self.settings.muon_factor, self.settings.max_grad_norm
@@ -261,8 +259,7 @@ class Learner:
 
     def _restart(self) -> None:
         """The step count picks the stream, so a resumed run does not meet its episodes again."""
-        seed = stream_seed(self.seed, self.steps)
-        seed = stream_seed(seed, self.team.rank) if self.team.rank else seed
+        seed = self.team.seed(stream_seed(self.seed, self.steps))
         self.random, self._generators = np.random.default_rng(seed), Generators(seed, self.device)
         self._follows_inputs = not self.has_start or starting.hold_outputs(self.model)
         with self._generators.swapped_in():

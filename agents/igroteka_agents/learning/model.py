@@ -44,7 +44,7 @@ class Model(nn.Module):
         super().__init__()
         self.architecture, self.values = architecture, values
         whole = spec_of(envs, has_critic=values == "critic")
-        self.view = View(whole, architecture.ignore, architecture.window)
+        self.view = View(whole, architecture)
         self.spec = spec = self.view.spec
         self.network: Any = _network(spec, architecture)
         self._rows: int = getattr(self.network, "rows", 1)
@@ -105,8 +105,9 @@ class Model(nn.Module):
         """Scale the scores, so that it explores again but keeps its features and its value."""
         if not (heads := self.heads):
             raise BadValue("a mixture needs a network that names its last layers as `heads`")
-        for weights in heads[0].parameters():
-            weights[: self.spec.choices] *= factor
+        for head in (heads[0], *(x for x in heads[1:] if x.out_features >= self.spec.choices)):
+            for weights in head.parameters():
+                weights[: self.spec.choices] *= factor
 
     def _think(
         self, scaled: Tensor, masks: Tensor, starts: Tensor, state: Tensor
@@ -140,7 +141,8 @@ class Model(nn.Module):
         spec, picture = self.spec, self.spec.picture
         unit = 255.0 if space.dtype == np.uint8 and space.high.min() == 255 else 1.0
         unscaled = getattr(self.network, "unscaled", slice(None if is_image(space) else 0))
-        factor = 1.0 if picture and picture.codes and unscaled == picture.part else 1 / unit
+        first = np.arange(spec.inputs)[unscaled][:1].tolist()
+        factor = 1.0 if picture and picture.codes and first == [picture.start] else 1 / unit
         floor = self.architecture.least_variance
         return InputNormalizer(spec.inputs, self._rows, unscaled, factor, unit, floor)
 
@@ -170,20 +172,11 @@ def is_image(space: Box) -> bool:
     return len(space.shape) == 3 and space.dtype == np.uint8
 
 
-def suited_network(envs: Envs) -> str:
-    spec, space = spec_of(envs, has_critic=False), envs.single_observation_space
-    flat = len(spec.observation_shape) == 1
-    if is_image(space) or (flat and spec.picture and not spec.picture.codes):  # type: ignore[arg-type]
-        return "cnn"
-    return "set" if flat and spec.members else "mlp"
-
-
 def _network(spec: NetworkSpec, architecture: Architecture) -> nn.Module:
     """It is given the keys of layers that it has a parameter for, and `network_settings`."""
     name, own = str(architecture.network), architecture.network_settings
     kind, foreign = names.network(name), names.is_foreign(name)
-    parameters = inspect.signature(kind).parameters
-    wanted = names.OF_LAYERS & parameters.keys()
+    parameters, wanted = inspect.signature(kind).parameters, names.keys_of(name)
     given = architecture.model_dump(include=wanted, exclude_defaults=foreign) | own
     if not any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
         refuse_unknown(own, tuple(parameters)[1:], f"setting of {name}")

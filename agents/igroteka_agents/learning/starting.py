@@ -45,6 +45,8 @@ def adopted(learner: Any, origin: Network, given: dict[str, Any], kept: Containe
         raise BadValue(f"the start has {kinds[weights.values]}, and {learner.__name__} has not")
     if weights.read_raw_numbers and "ignore" in kept:  # its file has zeros for what it ignored
         own["ignore"] = given["ignore"]
+    if given.get("network") == names.AUTO:  # it is content with any
+        given["network"] = own["network"]
     asked = validate(Architecture, own | {k: given[k] for k in own if k in kept}, "the settings")
     for key, value in asked.model_dump().items():
         if value != own[key]:
@@ -71,7 +73,7 @@ def take_over(model: Model, origin: Network) -> None:
     model.normalizer.refresh()
     if weights.read_raw_numbers:  # the fixed factors were folded in too
         for layer in getattr(getattr(model.network, "encoder", None), "layers", ())[:1]:
-            layer.weight /= model.normalizer.scale[model.network.unscaled.start]
+            layer.weight /= model.normalizer.scale[model.network.unscaled[0]]
         for each in model.heads[0].parameters():
             each.div_(getattr(model.network, "gain", 1))
 

@@ -17,7 +17,7 @@ def sights(env: Env | Envs, observation: NDArray[Any]) -> list[Frame]:
     """Of one lane's observation. An image with six channels is two pictures."""
     game, space = native(env), spaces_of(env)[0]
     if game.observation_map is not None:
-        name, shape = game.observation_map
+        name, shape, _ = game.observation_map
         return [_cells(observation[game.observation_layout[name]].reshape(shape))]
     if observation.ndim not in (2, 3) or game.observation_list or min(observation.shape[:2]) < 2:
         return []

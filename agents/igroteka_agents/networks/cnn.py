@@ -8,10 +8,19 @@ from torch import Tensor, nn
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.networks.convolution import convolved
-from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, initialized
+from igroteka_agents.networks.mlp import (
+    HIDDEN_GAIN,
+    MLP,
+    Encoder,
+    activation_of,
+    initialized,
+    side_by_side,
+)
+from igroteka_agents.networks.rows import linear_layers, through
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
 CODE_CHANNELS = 8  # that a map's codes are embedded in
+OVERVIEW_WIDTH = 32  # of the layer that reads it
 FIRST_SIDE = 14  # what the first convolution leaves of an image, at most, by default
 
 Convolutions = Sequence[Mapping[str, int]]  # each has `channels`, `size` and `stride`
@@ -26,6 +35,7 @@ class CNN(MLP):
         critic: Sequence[int] | None = None,
         activation: str = "relu",
         layer_norm: bool = False,
+        blocks: int = 0,
     ) -> None:
         if (picture := spec.picture) is None:
             raise BadValue(
@@ -36,14 +46,16 @@ class CNN(MLP):
             raise BadValue(f"the image {picture.shape} seems to have its channels first, not last")
         if convolutions is None:
             convolutions = _usual_convolutions(min(picture.rows, picture.columns))
-        encoder = ConvEncoder(picture, convolutions, activation)
-        super().__init__(spec, hidden, critic, activation, layer_norm, encoder)
+        encoder = ConvEncoder(picture, spec.overview, convolutions, activation)
+        super().__init__(spec, hidden, critic, activation, layer_norm, blocks, encoder)
 
 
 class ConvEncoder(Encoder):
-    def __init__(self, picture: Block, convolutions: Convolutions, activation: str) -> None:
+    def __init__(
+        self, picture: Block, overview: Block | None, convolutions: Convolutions, activation: str
+    ) -> None:
         super().__init__()
-        self.part, self._shape = picture.part, picture.shape
+        self.parts, self._shape = [picture.part], picture.shape
         self.embedding = nn.Embedding(picture.codes, CODE_CHANNELS) if picture.codes else None
         self.layers: Any = nn.ModuleList()
         self._rectifies = activation == "relu"
@@ -62,15 +74,21 @@ class ConvEncoder(Encoder):
             self._covers.append(rows == columns == size)
             rows, columns = (rows - size) // stride + 1, (columns - size) // stride + 1
         self.width = rows * columns * channels
+        if overview is not None:
+            self.parts = [picture.part, overview.part]
+            self.overview = linear_layers(math.prod(overview.shape), [OVERVIEW_WIDTH])
+            self.activation, self.width = activation_of(activation), self.width + OVERVIEW_WIDTH
 
-    def forward(self, pixels: Tensor) -> Tensor:
-        images = pixels.reshape(-1, *self._shape)
+    def forward(self, inputs: Tensor, others: Tensor) -> Tensor:
+        images = inputs[:, self.parts[0]].reshape(-1, *self._shape)
         if self.embedding is not None:
             images = self.embedding(images[..., 0].long())
         for layer, covers in zip(self.layers, self._covers, strict=True):
             images = convolved(images, layer, covers, self._rectifies)
             images = images if self._rectifies else images.tanh()
-        return images.flatten(1)
+        wholes = (inputs[:, part] for part in self.parts[1:])
+        seen = (through(whole, self.overview, self.activation, last_too=True) for whole in wholes)
+        return side_by_side([images.flatten(1), *seen])
 
 
 def _usual_convolutions(side: int) -> Convolutions:

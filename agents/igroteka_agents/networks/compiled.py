@@ -11,6 +11,8 @@ from igroteka_agents.envs import cached_njit, registers
 kernel = functools.partial(cached_njit, fused=True)
 simd = registers()
 
+WIDE = 8  # the numbers that a kernel takes at once
+
 
 def can_compile(tensor: Tensor) -> bool:
     """Not on another device, not while a graph is being recorded, and not under `torch.func`."""

@@ -4,6 +4,7 @@ An image has few channels, on which torch's is slow, so the first layer's is com
 """
 
 import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from igroteka_agents.networks.compiled import (
+    WIDE,
     arrays,
     can_multiply,
     is_watched,
@@ -21,32 +23,32 @@ from igroteka_agents.networks.compiled import (
 )
 from igroteka_agents.networks.dense import dense, through_relu
 
-WIDE, PATCHES = 8, 4  # the output channels and the patches that a kernel takes at once
+PATCHES = 4  # that a kernel takes at once
 
 
 def convolved(images: Tensor, layer: nn.Conv2d, covers: bool, rectifies: bool) -> Tensor:
     """It is a plain product if the kernel has one pixel, or `covers` the whole image."""
     weight, bias, stride = layer.weight, layer.get_parameter("bias"), layer.stride[0]
+    width = layer.out_channels
     if is_watched(layer):
-        outputs: Tensor = layer(images.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-        return outputs.relu() if rectifies else outputs
+        return _by_torch(images, layer, rectifies)
     if covers:
         columns = weight.flatten(1).T.contiguous()  # torch is quick only at a plain transpose
-        matrix = columns.view(layer.in_channels, -1, len(bias)).transpose(0, 1).flatten(0, 1).T
+        matrix = columns.view(layer.in_channels, -1, width).transpose(0, 1).flatten(0, 1).T
         return dense(images.flatten(1), (matrix, bias), rectifies)[0][:, None, None]
     if layer.kernel_size == layer.stride == (1, 1):
         (rows,) = dense(images.flatten(0, 2), (weight.flatten(1), bias), rectifies)
-        return rows.view(-1, *images.shape[1:3], len(bias))
-    if can_multiply(images) and not (images.requires_grad or len(bias) % WIDE):
+        return rows.view(-1, *images.shape[1:3], width)
+    if can_multiply(images) and not (images.requires_grad or width % WIDE):
         corners, _ = _places(*images.shape, weight.shape[-1], stride)
         if corners.size % PATCHES == 0 and layer.in_channels < WIDE:
             return _Convolution.apply(images, weight, bias, stride, rectifies)  # type: ignore[no-untyped-call, no-any-return]
-    return _by_torch(images, weight, bias, stride, rectifies)
+    return _by_torch(images, layer, rectifies)
 
 
-def _by_torch(images: Tensor, weight: Tensor, bias: Tensor, stride: int, rectifies: bool) -> Tensor:
-    outputs = functional.conv2d(images.permute(0, 3, 1, 2), weight, bias, stride)
-    return (outputs.relu_() if rectifies else outputs).permute(0, 2, 3, 1)
+def _by_torch(images: Tensor, layer: Callable[[Tensor], Tensor], rectifies: bool) -> Tensor:
+    outputs = layer(images.permute(0, 3, 1, 2))
+    return (outputs.relu() if rectifies else outputs).permute(0, 2, 3, 1)
 
 
 class _Convolution(torch.autograd.Function):
@@ -66,7 +68,9 @@ class _Convolution(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> Any:
         images, weight, bias, rectified = context.saved_tensors
         if torch.is_grad_enabled():
-            again = _by_torch(images, weight, bias, context.stride, rectified is not None)
+            given = {"weight": weight, "bias": bias, "stride": context.stride}
+            layer = functools.partial(functional.conv2d, **given)
+            again = _by_torch(images, layer, rectified is not None)
             return torchs_gradients(context, [gradient], [again], images, weight, bias)
         corners, offsets = _places(*images.shape, weight.shape[-1], context.stride)
         slopes = np.array(gradient.numpy(), order="C").reshape(-1, len(bias))

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from igroteka_agents.networks.compiled import can_multiply, kernel, simd, torchs_gradients
+from igroteka_agents.networks.compiled import WIDE, can_multiply, kernel, simd, torchs_gradients
 from igroteka_agents.networks.sparse import Sparse, sparse
 
 _FLOORS = np.float32(-np.inf), np.float32(0)  # without a ReLU, and with one
@@ -97,10 +97,10 @@ def through_relu(slopes: Any, outputs: Any | None) -> Any:
 def _add_bias(numbers: Any, bias: Any, floor: Any) -> None:
     width = len(bias)
     for row in range(0, len(numbers), width):
-        for i in range(0, width - 7, 8):
-            sums = simd.load(numbers, row + i, 8) + simd.load(bias, i, 8)
+        for i in range(0, width - width % WIDE, WIDE):
+            sums = simd.load(numbers, row + i, WIDE) + simd.load(bias, i, WIDE)
             simd.store(numbers, row + i, simd.where(sums < floor, floor, sums))
-        for i in range(width - width % 8, width):
+        for i in range(width - width % WIDE, width):
             total = numbers[row + i] + bias[i]
             numbers[row + i] = floor if total < floor else total
 

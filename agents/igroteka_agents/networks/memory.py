@@ -1,5 +1,7 @@
 """A recurrent state that can be put on any network."""
 
+import functools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import linear
 
-from igroteka_agents.networks.compiled import can_multiply, torchs_gradients
+from igroteka_agents.networks.compiled import can_multiply, is_watched, torchs_gradients
 from igroteka_agents.networks.mlp import HEAD_GAIN, initialized
+
+Layer = Callable[[Tensor], Tensor]
 
 
 class Memory(nn.Module):
@@ -23,29 +27,23 @@ class Memory(nn.Module):
 
     def forward(self, features: Tensor, starts: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
         """By step and lane. Returns the head's outputs, and the last state."""
-        first, second = self.from_inputs, self.from_state
-        learns = torch.is_grad_enabled() and can_multiply(features)
-        recur: Any = _States.apply if learns else _states
-        states = recur(
-            features,
-            ~starts[..., None],
-            state,
-            first.weight,
-            first.bias,
-            second.weight,
-            second.bias,
-        )
+        layers, going_on = (self.from_inputs, self.from_state), ~starts[..., None]
+        if torch.is_grad_enabled() and can_multiply(features) and not any(map(is_watched, layers)):
+            weights = (each for layer in layers for each in (layer.weight, layer.bias))
+            states = _States.apply(features, going_on, state, *weights)  # type: ignore[no-untyped-call]
+        else:
+            states = _states(features, going_on, state, *layers)
         return self.head(states), states[-1]
 
 
-def _states(features: Tensor, going_on: Tensor, state: Tensor, *weights: Tensor) -> Tensor:
+def _states(
+    features: Tensor, going_on: Tensor, state: Tensor, from_inputs: Layer, from_state: Layer
+) -> Tensor:
     sizes, states = [2 * (width := state.shape[1]), width], []
-    for seen, goes_on in zip(
-        linear(features, *weights[:2]).unbind(), going_on.unbind(), strict=True
-    ):
+    for seen, goes_on in zip(from_inputs(features).unbind(), going_on.unbind(), strict=True):
         state = state * goes_on
         gates, new = seen.split_with_sizes(sizes, dim=1)
-        held_gates, held_new = linear(state, *weights[2:]).split_with_sizes(sizes, dim=1)
+        held_gates, held_new = from_state(state).split_with_sizes(sizes, dim=1)
         reset, keep = torch.split(torch.sigmoid(gates + held_gates), width, dim=1)
         state = torch.lerp(torch.tanh(torch.addcmul(new, reset, held_new)), state, keep)
         states.append(state)
@@ -79,7 +77,10 @@ class _States(torch.autograd.Function):
     def backward(context: Any, gradient: Tensor) -> Any:
         given = context.saved_tensors
         if torch.is_grad_enabled():
-            return torchs_gradients(context, [gradient], [_states(*given)], *given)
+            pairs = given[3:5], given[5:]
+            layers = (functools.partial(linear, weight=weight, bias=bias) for weight, bias in pairs)
+            again = _states(*given[:3], *layers)  # type: ignore[call-arg]
+            return torchs_gradients(context, [gradient], [again], *given)
         features, going_on, state, *weights = _arrays(*given)
         of_features, sums = np.empty(features.shape, np.float32), [*map(np.zeros_like, weights)]
         later, slopes = np.zeros(state.shape, np.float32), np.empty((3, *state.shape), np.float32)

@@ -1,6 +1,5 @@
 """The `set` network, for a list of like things whose order does not matter."""
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +9,7 @@ from torch import Tensor, nn
 
 from igroteka_agents.envs import BadValue
 from igroteka_agents.networks.compiled import (
+    WIDE,
     arrays,
     can_multiply,
     is_watched,
@@ -17,50 +17,51 @@ from igroteka_agents.networks.compiled import (
     simd,
     torchs_gradients,
 )
-from igroteka_agents.networks.dense import dense
-from igroteka_agents.networks.mlp import HIDDEN_GAIN, MLP, Encoder, activation_of, initialized
+from igroteka_agents.networks.mlp import MLP, Encoder, activation_of
+from igroteka_agents.networks.rows import linear_layers, through
 from igroteka_agents.networks.spec import Block, NetworkSpec
-
-WIDE = 8  # the numbers that a kernel takes at once
 
 
 class SetNetwork(MLP):
     def __init__(
         self,
         spec: NetworkSpec,
-        members: Sequence[int] = (32, 32),
+        members: Sequence[int] | None = None,
         hidden: Sequence[int] = (64, 64),
         critic: Sequence[int] | None = None,
         activation: str = "relu",
         layer_norm: bool = False,
+        blocks: int = 0,
+        stretch: float = 0.0,
     ) -> None:
         if spec.members is None:
             raise BadValue(
                 "the set network needs a list of things, such as obs_type 'swarm' or a row for "
                 f"each, but it is shown none, in the shape {spec.observation_shape}"
             )
-        encoder = SetEncoder(spec.members, members, activation)
-        super().__init__(spec, hidden, critic, activation, layer_norm, encoder)
+        encoder = SetEncoder(spec.members, members or (32, 32), activation, stretch)
+        super().__init__(spec, hidden, critic, activation, layer_norm, blocks, encoder)
 
 
 class SetEncoder(Encoder):
     """Reads every member with the same layers, and keeps each output's largest value."""
 
-    def __init__(self, members: Block, widths: Sequence[int], activation: str) -> None:
+    def __init__(
+        self, members: Block, widths: Sequence[int], activation: str, stretch: float
+    ) -> None:
         super().__init__()
-        self.part, self.width, self._members = members.part, widths[-1], members
-        pairs = itertools.pairwise([members.channels, *widths])
-        self.layers: Any = nn.ModuleList(initialized(nn.Linear(*x), HIDDEN_GAIN) for x in pairs)
+        self.parts, self.width, self._members = [members.part], widths[-1], members
+        self._stretch = stretch
+        self.layers = linear_layers(members.channels * (2 if stretch else 1), widths)
         self.activation = activation_of(activation)
 
-    def forward(self, numbers: Tensor) -> Tensor:
-        rows, (*first, last) = numbers.reshape(-1, self._members.channels), self.layers
-        fast = can_multiply(rows) and not any(map(is_watched, self.layers))
-        if fast and first and isinstance(self.activation, nn.ReLU):
-            rows = dense(rows, [x for each in first for x in (each.weight, each.bias)], True)[-1]
-        else:
-            for layer in first:
-                rows = self.activation(layer(rows))
+    def forward(self, inputs: Tensor, others: Tensor) -> Tensor:
+        rows, (*first, last) = inputs[:, self.parts[0]], self.layers
+        rows = rows.reshape(-1, self._members.channels)
+        if self._stretch:  # a soft sign, which is steep near 0
+            rows = torch.cat([rows, rows / rows.abs().add_(1 / self._stretch)], dim=1)
+        fast = can_multiply(rows) and not is_watched(last)
+        rows = through(rows, first, self.activation, last_too=True)
         rows = rows.view(-1, self._members.rows, last.in_features)
         if fast and not (last.in_features % WIDE or last.out_features % WIDE):
             pooled = _LargestOutputs.apply(rows, last.weight, last.bias)  # type: ignore[no-untyped-call]

@@ -48,7 +48,8 @@ class Algorithm(BaseModel):
         """What its names stand for, by those names."""
         found = {self.name: self.learner}
         network = self.settings.get("network")
-        for name in [network] if network else ("mlp", "cnn", "set"):
+        chosen_from = ["mlp", "cnn", "set"] + ["table", "columns"] * (network == names.AUTO)
+        for name in chosen_from if network in (None, names.AUTO) else [network]:
             found[name] = names.network(name)
         return found
 

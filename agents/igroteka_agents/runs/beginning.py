@@ -29,15 +29,20 @@ def shipped_fields(task: str, folder: str, given: dict[str, Any]) -> dict[str, A
         changed = {k for k in own if k not in usual or own[k].default != usual[k].default}
         known = {"name", *own} - (changed if names.is_foreign(learner) else set())
         algorithm = {key: x for key, x in algorithm.items() if key in known}
-    return fields | {"algorithm": for_network(algorithm, given, "window", "ignore")}
+    return fields | {"algorithm": for_network(algorithm, given, "window", "nearest", "ignore")}
 
 
 def for_network(algorithm: dict[str, Any], given: dict[str, Any], *more: str) -> dict[str, Any]:
-    """Less the keys that describe a network of ours, if a user's is `given` in its place."""
+    """Less the keys that describe its own network, if another is `given` in its place."""
     named = [names.name_of(x) for key, x in given.items() if respell(key) == "algorithm.network"]
-    if not any(map(names.is_foreign, named)) or names.is_foreign(algorithm.get("network")):
+    if not named or names.is_foreign(algorithm.get("network")):
         return algorithm
-    return {key: x for key, x in algorithm.items() if key not in {*names.OF_LAYERS, *more}}
+    idle: set[str] = set()
+    if names.is_foreign(named[0]):
+        idle = {*names.OF_LAYERS, *more}
+    elif more and (ours := as_known(named[0], names.NETWORKS)) in tuple(names.NETWORKS):
+        idle = names.OF_LAYERS - names.keys_of(ours)
+    return {key: x for key, x in algorithm.items() if key not in idle}
 
 
 def options_of_start(task: str, start: str) -> dict[str, Any]:

@@ -1,10 +1,9 @@
 """Stable-Baselines3's PPO as a learner of the benchmark.
 
-It takes the lanes, widths, discounts and encoder of the task's `FastPPO` config, so that the two
-rows differ by their learners. It has no memory.
+It takes its lanes, widths, discounts and encoder from entrant.toml. It has no memory.
 """
 
-from collections.abc import Callable
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
@@ -18,10 +17,12 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecNormalize
 from torch import Tensor, nn
 
-from igroteka_agents.envs import hash_seed, sb3_vec_env, validate
+from igroteka_agents.algorithms.ppo import FastPPO
+from igroteka_agents.envs import hash_seed, read_toml, sb3_vec_env, validate
+from igroteka_agents.learning.fitting import fitted
 from igroteka_agents.learning.generators import Generators
-from igroteka_agents.learning.model import Model, suited_network
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.learning.model import Model
+from igroteka_agents.learning.starting import architecture_in
 from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.learning.view import View
 from igroteka_agents.policies.choosing import best, in_space, masked, sample
@@ -29,15 +30,15 @@ from igroteka_agents.policies.interface import Factory, Policy
 
 RATE, EPOCHS = 1e-3, 2  # near those of the configs in sb3/, which were tuned on the same games
 SHARED = {"gamma", "gae_lambda", "n_steps", "batch_size", "ent_coef"}
+TASKS = read_toml(Path(__file__).with_suffix(".toml"))
 
 
-def learn(config: Any, make_envs: Callable[..., Any], steps: int, seed: int) -> Factory:
-    """`config` is the task's own."""
-    settings, envs = config.algorithm, make_envs(config.num_envs, **config.options)
-    keys = settings.model_dump(include={*Architecture.model_fields})
-    keys |= {"network": settings.network or suited_network(envs), "memory": 0}
+def learn(make_envs: Any, steps: int, seed: int) -> Factory:
+    keys = dict(TASKS[make_envs.task])
+    envs = make_envs(keys.pop("num_envs"))
+    settings = validate(FastPPO.Settings, keys, "the entrant")
     with Generators(seed).swapped_in():
-        ours = Model(envs, validate(Architecture, keys, "the config"), "critic")
+        ours = Model(envs, fitted(architecture_in(settings), envs), "critic")
     view, venv = ours.view, _Shown(sb3_vec_env(envs), ours.view)
     network = {
         "net_arch": settings.hidden,
@@ -87,14 +88,13 @@ class _Encoder(BaseFeaturesExtractor):
 
     def __init__(self, space: Box, ours: Model) -> None:
         super().__init__(space, ours.network.actor.linears[0].in_features)
-        self.encoder, self._full = ours.network.encoder, 255 if space.high.max() == 255 else 1
+        self.encoder, self._others = ours.network.encoder, ours.network.others
+        self._full = 255 if space.high.max() == 255 else 1
 
     def forward(self, shown: Tensor) -> Tensor:
-        shown, part = shown / self._full, self.encoder.part
-        others = shown[:, : part.start], shown[:, part.stop :]
-        return (
-            torch.hstack([self.encoder(shown[:, part]), *others]) if self.encoder.width else shown
-        )
+        shown = shown / self._full
+        others = self._others(shown)
+        return torch.hstack([self.encoder(shown, others), others]) if self.encoder.width else shown
 
 
 def _player(network: Any, view: View, envs: Any, samples: bool) -> Policy:

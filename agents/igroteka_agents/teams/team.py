@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from igroteka_agents.envs import Mistake
+from igroteka_agents.seeds import stream_seed
 
 T = TypeVar("T")
 
@@ -38,6 +39,10 @@ class Team:
     def share(self, count: int) -> range:
         """This worker's part of so many lanes or rows."""
         return range(count * self.rank // self.size, count * (self.rank + 1) // self.size)
+
+    def seed(self, shared: int) -> int:
+        """This worker's own. The leader keeps that of a run with one worker."""
+        return stream_seed(shared, self.rank) if self.rank else shared
 
     def sum(self, tensor: Tensor) -> Tensor:
         """Over all workers, each of which gets the same bits."""

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from igroteka.adapters.attributes import OptionAttributes
 from igroteka.engine.batch import Batch
+from igroteka.engine.observation import Cells, Marked, Members, Table
 from igroteka.engine.task import Task
 from igroteka.viewer.display import Display
 from igroteka.viewer.screen import Frame
@@ -52,14 +53,19 @@ class BatchShell(OptionAttributes):
         return dict(self.batch.observation.layout)
 
     @property
-    def observation_map(self) -> tuple[str, tuple[int, ...]] | None:
-        """The name and the shape of the part of an observation that is a map of cells."""
-        return self.batch.observation.map_part
+    def observation_map(self) -> Marked | None:
+        """The part of an observation that is a map of cells."""
+        return next(iter(self.batch.observation.marks.get(Cells, ())), None)
 
     @property
-    def observation_list(self) -> tuple[str, int] | None:
-        """The name and the length of the part of an observation that is a list of like things."""
-        return self.batch.observation.list_part
+    def observation_list(self) -> Marked | None:
+        """The part that is a list of like things."""
+        return next(iter(self.batch.observation.marks.get(Members, ())), None)
+
+    @property
+    def observation_table(self) -> list[Marked]:
+        """The parts that are the columns and the relations of a table."""
+        return self.batch.observation.marks.get(Table, [])
 
     @property
     def step_limit(self) -> int | None:

@@ -46,7 +46,7 @@ class Threat(Record):
 class Swarm(Record):
     position: Annotated[NDArray[np.float32], Shape(2), Bounds(-1, 1)]
     focused: float
-    threats: Annotated[Records[Threat], Shape(LISTED), Members()]  # the nearest first
+    threats: Annotated[Records[Threat], Shape(LISTED), Members(nearest_first=True)]
 
 
 @compiled

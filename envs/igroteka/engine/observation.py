@@ -1,14 +1,16 @@
 """How a game declares an observation type."""
 
+import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from igroteka.engine.records import Field, Record, dtype_of, fields_of
+from igroteka.mistakes import BadValue
 
 
 @dataclass(frozen=True)
@@ -19,15 +21,38 @@ class Bounds:
     high: ArrayLike
 
 
+@dataclass(frozen=True)
 class Cells:
     """Marks a field of rows and columns as a map: each number is a code for what a cell holds.
 
     With a third axis, a cell has channels instead.
     """
 
+    centred: bool = False  # the player is always in its middle
+    upright: bool = False  # its columns stand side by side, and things stack up in them
 
+
+@dataclass(frozen=True)
 class Members:
     """Marks a field of records as a list of like things, whose empty rows are zeros."""
+
+    nearest_first: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Marks a field as a column of a table, or with two axes as a relation between its rows.
+
+    A column that is shorter than the table is of its first rows.
+    """
+
+    acts: bool = False  # the action's first parts, or else its first choices, go with its rows
+
+
+class Marked(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+    mark: Any
 
 
 @dataclass(frozen=True)
@@ -38,8 +63,7 @@ class Observation:
     space: Box
     layout: dict[str, slice]  # names for parts of the last axis
     record: np.dtype[Any] | None = None  # when set, `out` is this record rather than an array
-    map_part: tuple[str, tuple[int, ...]] | None = None  # the name and shape of its `Cells`
-    list_part: tuple[str, int] | None = None  # the name and length of its `Members`
+    marks: dict[type, list[Marked]] = dataclasses.field(default_factory=dict)  # by their class
 
     @classmethod
     def of_record(
@@ -49,11 +73,14 @@ class Observation:
         parts = {field.name: _field_bounds(field) for field in fields_of(declaration)}
         low, high = np.concatenate(list(parts.values()), axis=1).astype(element)
         layout = layout_of({name: part.shape[1] for name, part in parts.items()})
-        maps = ((field.name, field.shape) for field in fields_of(declaration) if field.mark(Cells))
-        lists = (field for field in fields_of(declaration) if field.mark(Members))
-        listed = next(((field.name, field.shape[0]) for field in lists), None)
+        fields = fields_of(declaration)
+        marks: dict[type, list[Marked]] = {
+            kind: [Marked(x.name, x.shape, x.mark(kind)) for x in fields if x.mark(kind)]
+            for kind in (Cells, Members, Table)
+        }
+        _check_table(marks[Table])
         space, record = Box(low, high, dtype=element), dtype_of(declaration, element)
-        return cls(write, space, layout, record, next(maps, None), listed)
+        return cls(write, space, layout, record, marks)
 
     @classmethod
     def of_array(
@@ -77,6 +104,16 @@ def layout_of(sizes: dict[str, int]) -> dict[str, slice]:
     """Slices for parts that lie one after another."""
     ends = np.cumsum(list(sizes.values())).tolist()
     return {name: slice(end - sizes[name], end) for name, end in zip(sizes, ends, strict=True)}
+
+
+def _check_table(parts: list[Marked]) -> None:
+    rows = max((part.shape[0] for part in parts if part.shape), default=0)
+    for name, shape, _ in parts:
+        if len(shape) != 1 and shape != (rows, rows):
+            raise BadValue(
+                f"{name} is marked as a Table, so it must be a column with one axis, or a relation "
+                f"with two that are as long as the longest column, not of the shape {shape}"
+            )
 
 
 def _field_bounds(field: Field) -> NDArray[np.float64]:

@@ -14,26 +14,26 @@ from igroteka.fleet_battle.rules.planets import TURNS
 from igroteka.fleet_battle.rules.raid import MOST_SHIPS, TREASURY, net_worth
 from igroteka.fleet_battle.rules.skirmish import size_of, value_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
-from igroteka.kit import Bounds, Observation, Options, Record, Shape, compiled, inlined, wide
+from igroteka.kit import Bounds, Observation, Options, Record, Shape, Table, compiled, inlined, wide
 
 _PER_RAPID = 1 / MOST_RAPID
 
 Signed = Annotated[float, Bounds(-1, 1)]
-ByShip = Annotated[NDArray[np.float32], Shape(SHIPS)]
-Incomes = Annotated[NDArray[np.float32], Shape(SHIPS), Bounds(0, BATTLES)]
+Floats = NDArray[np.float32]
+Incomes = Annotated[Floats, Shape(SHIPS), Bounds(0, BATTLES)]
 
 
 class RaidView(Record):
     turn: float
     worth: Signed  # against the starting treasury
     treasury: float  # as a share of the net worth
-    ships: ByShip  # likewise
+    ships: Annotated[Floats, Shape(SHIPS), Table(acts=True)]  # likewise
     room: float
     cargo: Signed  # against the plunder on offer
     tribute: float
-    defenders: Annotated[NDArray[np.float32], Shape(KINDS)]  # as shares of their value
+    defenders: Annotated[Floats, Shape(KINDS), Table()]  # as shares of their value
     orbit: float  # the share of them that are allies
-    ally: ByShip  # against the net worth
+    ally: Annotated[Floats, Shape(SHIPS), Table()]  # against the net worth
     odds: Signed  # the net worth and the ally against the defenders
     fleet_odds: Signed  # the same without the treasury
     loot: Signed  # the resources against the defenders
@@ -41,12 +41,12 @@ class RaidView(Record):
 
 
 class MarketView(RaidView):
-    prices: Annotated[NDArray[np.float32], Shape(KINDS), Bounds(-1, 1)]
-    rapid_fire: Annotated[NDArray[np.float32], Shape(KINDS, KINDS)]  # by shooter and target
+    prices: Annotated[Floats, Shape(KINDS), Bounds(-1, 1), Table()]
+    rapid_fire: Annotated[Floats, Shape(KINDS, KINDS), Table()]  # by shooter and target
 
 
 class DuelView(Record):
-    turn: Annotated[NDArray[np.float32], Shape(BATTLES)]  # one-hot
+    turn: Annotated[Floats, Shape(BATTLES)]  # one-hot
     lead: Annotated[float, Bounds(-BATTLES, BATTLES)]
     credit: float
     ships: Incomes

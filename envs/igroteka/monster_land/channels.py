@@ -69,7 +69,8 @@ _REMEMBERED = ("position", "base_stock", "wanderer", "serpent")
 
 
 def _bytes(*shape: int) -> Any:
-    return Annotated[Bytes, Shape(*shape), Bounds(0, FULL), *[Cells()] * (len(shape) > 1)]
+    marks = [Cells(centred=True)] if len(shape) > 1 else []
+    return Annotated[Bytes, Shape(*shape), Bounds(0, FULL), *marks]
 
 
 def _view(left_out: tuple[str, ...], **fields: Any) -> tuple[Any, NDArray[np.intp]]:

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from igroteka_agents.learning.normalizer import InputNormalizer
-from igroteka_agents.learning.settings import Window
+from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View
 from igroteka_agents.networks.cnn import CNN
 from igroteka_agents.networks.memory import Memory
@@ -102,9 +102,17 @@ def test_hooks_and_torch_func_see_every_layer(name):
     assert called == layers
 
 
+def test_hooks_see_the_layers_of_a_memory():
+    memory, called = Memory(5, 4, 3), []
+    for layer in memory.children():
+        layer.register_forward_hook(lambda layer, *_: called.append(layer))
+    memory(torch.randn(2, 6, 5), torch.zeros(2, 6, dtype=torch.bool), torch.zeros(6, 4))
+    assert called == [memory.from_inputs, memory.from_state, memory.from_state, memory.head]
+
+
 @given(st.sampled_from([None, 0, 2]), st.integers(1, 5), st.integers(0, 99))
 def test_a_window_and_its_scale_are_those_that_a_graph_records(channel, side, seed):
-    view = View(SPEC, [], Window(channel=channel, side=side))
+    view = View(SPEC, Architecture(window={"channel": channel, "side": side}))
     scale = InputNormalizer(view.spec.inputs, 1, slice(0), 1.0, 255.0, 0.01)
     seen = torch.from_numpy(np.random.default_rng(seed).integers(0, 256, (6, 78), np.uint8))
     scale.observe(view(seen))

@@ -9,8 +9,9 @@ from igroteka_agents import PQN, FastPPO, evaluate, load_policy
 from igroteka_agents.envs import charting, make_envs
 from igroteka_agents.learning import Inputs
 from igroteka_agents.learning.checkpoints import Notes
-from igroteka_agents.learning.settings import Window
-from igroteka_agents.learning.view import OUTSIDE, View
+from igroteka_agents.learning.pictures import OUTSIDE
+from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.learning.view import View
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
 LANES = 6
@@ -27,16 +28,24 @@ NETWORKS = {
     "channels": ("monster-land-escape", {}, {"window": {"side": 5}, "convolutions": SQUEEZE}),
     "set": ("bullet-hell-swarm", {"frame_skip": 30}, {"members": [6, 4]}),
 }
+FITTED = {  # by `auto`
+    "nearest": ("bullet-hell-swarm", {"frame_skip": 30}, {"members": [6, 4]}),
+    "table": ("fleet-market", {}, {"members": [6, 4], "ignore": ["ally"], "critic": [5]}),
+    "columns": ("tetris-cells", {}, {"blocks": 1}),
+    "overview": ("monster-land-escape", {}, {}),
+}
+FITTED = {name: (*x[:2], x[2] | {"network": "auto"}) for name, x in FITTED.items()}
 PLANNER = "monster-land", {"entry": "river"}, {"network": "planner", "ignore": ["window"]}
 
 every_network = pytest.mark.parametrize("name", NETWORKS)
 with_any_memory = pytest.mark.parametrize(
-    ("name", "memory"), [*itertools.product(NETWORKS, [0, 5]), ("planner", 0)]
+    ("name", "memory"),
+    [*itertools.product(NETWORKS, [0, 5]), *itertools.product([*FITTED, "planner"], [0])],
 )
 
 
 def learner_of(name, memory=0, algorithm=FastPPO, **more):
-    task, options, settings = NETWORKS.get(name, PLANNER)
+    task, options, settings = (NETWORKS | FITTED).get(name, PLANNER)
     envs = make_envs(task, LANES, options | {"step_limit": 5}, autoreset_mode="SameStep")
     small = {"hidden": [8, 8], "n_steps": 8, "n_epochs": 1, "memory": memory}
     return algorithm(envs, **small | settings | more), envs
@@ -207,7 +216,7 @@ def test_a_set_does_not_mind_the_order_of_its_members():
 def cut(images, **window):
     shape = images.shape[1:]
     spec = NetworkSpec(shape, {}, (2,), 2, picture=Block(0, *shape))
-    return View(spec, [], Window(**window))(torch.tensor(images))[0, :, :, 0].tolist()
+    return View(spec, Architecture(window=window))(torch.tensor(images))[0, :, :, 0].tolist()
 
 
 def test_a_window_with_no_channel_is_the_middle():

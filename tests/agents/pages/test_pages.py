@@ -12,6 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import igroteka_agents as agents
+from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import REFERENCES
 from igroteka_agents.envs import make_envs
 from igroteka_agents.evaluation.replays import Replay
@@ -182,4 +183,4 @@ def test_the_comparison_has_its_tables_and_plots(opened, command, data, width):
     assert HOSTILE in page.locator("td").all_inner_texts()
     assert HOSTILE in page.locator(".legend li").all_inner_texts()
     drawn = page.evaluate("[...document.images].map(image => image.naturalWidth > 0)")
-    assert drawn == [True] * 3
+    assert drawn == [True] * (3 + len(PROBLEMS))  # the reference has a curve for each task
