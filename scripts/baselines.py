@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from igroteka.extras import require
+from igroteka.support.extras import require
 from igroteka_agents.cli import common
 from igroteka_agents.cli.mistakes import OneLineGroup
 from igroteka_agents.jobs.learning import require_training

@@ -88,7 +88,7 @@ assert boards and all(board.Tags()["scalars"] for board in boards)
 """
 READ_TEXTS = """
 from pathlib import Path
-from igroteka.textfiles import read_text
+from igroteka.support.textfiles import read_text
 for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp437"):
     Path("text").write_text("a \\u2588", encoding)
     assert read_text("text", "cp437") == "a \\u2588"
@@ -300,6 +300,16 @@ def _other_python(version: str) -> Callable[[Path, Path], None]:
     return check
 
 
+def plain_numba(folder: Path, built: Path) -> None:
+    """All the contract tests, on the newest numba, with only the plain back end left."""
+    project = Project(folder)
+    project.install(f"{built}[render,train]", TORCH, "pytest", "hypothesis")
+    for file in folder.glob(".venv/lib/*/site-packages/igroteka/engine/compiler/*.py"):
+        if file.name not in ("__init__.py", "plain.py"):
+            file.unlink()
+    project.run(project.python, "-m", "pytest", "-q", ROOT / "tests" / "contract")
+
+
 def read_only(folder: Path, built: Path) -> None:
     """Neither the installation nor any cache folder can be written."""
     project = Project(folder)
@@ -367,7 +377,7 @@ def torchrl(folder: Path, built: Path) -> None:
 
 CHECKS: dict[str, Callable[[Path, Path], None]] = {
     check.__name__: check
-    for check in (quick, wheel, lowest, git, read_only, race, own_game, rllib, torchrl)
+    for check in (quick, wheel, lowest, git, plain_numba, read_only, race, own_game, rllib, torchrl)
 }
 CHECKS |= {version: _other_python(version) for version in ("3.12", "3.13")}
 

@@ -20,7 +20,7 @@ from igroteka.bullet_hell.names import DIFFICULTIES, Difficulty, spelled
 from igroteka.bullet_hell.patterns.library import CARDS
 from igroteka.bullet_hell.patterns.rows import NONE, OWN_ROWS, Aim, Origin
 from igroteka.bullet_hell.state import BOSS
-from igroteka.engine.cache import cached_njit
+from igroteka.engine.compiling import cached_njit
 from igroteka.engine.levels import GENERATED
 
 TEAM = "reimu"  # her box is the smallest, and familiars spare her: what hits her hits anyone

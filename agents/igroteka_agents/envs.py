@@ -1,4 +1,4 @@
-"""The only door to `igroteka`: making environments, and asking them what agents need to know.
+"""The only door to the games: making environments, and asking them what agents need to know.
 
 Importing this loads no compiler, so whatever needs one is imported where it is used.
 """
@@ -20,24 +20,17 @@ from numpy.typing import NDArray
 
 from igroteka import (
     __version__,
-    aids,
     check_task,
     hash_seed,
-    intervals,
+    registry,
     sb3_vec_env,
     two_player_vec,
     versus,
 )
-from igroteka.documents import WHOLE, Document, OptionValue, Typed, respell, validate
-from igroteka.engine import user_files
-from igroteka.engine.options import refuse_unknown
 from igroteka.entries import TASKS
-from igroteka.extras import lent_environment, require
-from igroteka.limits import MOST_NESTED, MOST_THREADS, check_memory
-from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
 from igroteka.registry import GAMES, address, import_here, registered_options, resolve_id
-from igroteka.textfiles import read_text, read_toml
-from igroteka.values import as_known, plain, read_float, with_known_keys
+from igroteka.support.mistakes import BadType, BadValue, Mistake, suggestion
+from igroteka.support.values import plain
 from igroteka.viewer.memory import Kept, Memory
 from igroteka.viewer.play import play
 from igroteka.viewer.screen import Frame
@@ -57,49 +50,24 @@ else:
 
 __all__ = [  # of what passes through unchanged
     "GAMES",
-    "MOST_NESTED",
-    "MOST_THREADS",
     "RELEASE",
     "TASKS",
-    "WHOLE",
-    "BadType",
-    "BadValue",
-    "Document",
     "Frame",
     "GameEnv",
     "GameVectorEnv",
     "Kept",
     "Memory",
-    "Mistake",
     "NoDisplay",
-    "OptionValue",
-    "Typed",
     "Versus",
     "Window",
     "address",
-    "aids",
-    "as_known",
-    "check_memory",
     "check_task",
     "hash_seed",
-    "intervals",
-    "lent_environment",
-    "plain",
     "play",
-    "read_float",
-    "read_text",
-    "read_toml",
-    "refuse_unknown",
     "registered_options",
-    "require",
     "resolve_id",
-    "respell",
     "sb3_vec_env",
-    "suggestion",
-    "user_files",
-    "validate",
     "versus",
-    "with_known_keys",
 ]
 
 RELEASE = __version__
@@ -136,7 +104,7 @@ def meter(task: str, *terms: Any) -> Meter:
 
 
 def reflex(envs: Env | Envs) -> Callable[..., NDArray[Any]]:
-    from igroteka.reflexes import reflex
+    from igroteka.adapters.reflex import reflex
 
     return reflex(native(envs))
 
@@ -231,15 +199,15 @@ def core_count() -> int:
     return core_count()
 
 
-def register_lanes() -> int:
-    from igroteka.engine.lanes import REGISTER_LANES
+def register_width() -> int:
+    from igroteka.engine.simd import REGISTER_WIDTH
 
-    return REGISTER_LANES
+    return REGISTER_WIDTH
 
 
 def game_folder(task: str) -> Path:
     """That of the source of a built-in task."""
-    return Path(aids.__file__).with_name(TASKS[task].game)
+    return Path(registry.__file__).with_name(TASKS[task].game)
 
 
 def game_parts(envs: Games) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -269,16 +237,16 @@ def game_parts(envs: Games) -> tuple[dict[str, Any], dict[str, Any]]:
 
 
 def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[..., Any]:
-    from igroteka.engine.cache import cached_njit
+    from igroteka.engine.compiling import cached_njit
 
     return cached_njit(function, fused)
 
 
-def registers() -> Any:
+def simd() -> Any:
     """For compiled code: the module of numbers that lie side by side in a register."""
-    from igroteka.engine import lanes
+    from igroteka.engine import simd
 
-    return lanes
+    return simd
 
 
 class Placements(NamedTuple):

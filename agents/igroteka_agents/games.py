@@ -6,7 +6,9 @@ from typing import Any, Self
 
 from pydantic import Field, JsonValue
 
-from igroteka_agents.envs import Document, Env, Envs, Options, native, plain
+from igroteka.support.documents import Document
+from igroteka.support.values import plain
+from igroteka_agents.envs import Env, Envs, Options, native
 
 OF_LEARNING = ("obs_type", "reward")  # options that leave the game itself as it is
 

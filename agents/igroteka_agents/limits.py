@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Sequence
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 
 MOST_EPISODES = 10**7  # of one evaluation or dataset
-MOST_CONFIG_LANES = 2**16
+MOST_CONFIG_GAMES = 2**16
 MOST_LAYERS = 64
 MOST_WEIGHTS = 10**8
 MOST_NUMBERS = 2**24  # that a network holds at once for one observation

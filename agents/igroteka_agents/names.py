@@ -4,15 +4,10 @@ import importlib
 import inspect
 from typing import Any
 
-from igroteka_agents.envs import (
-    BadType,
-    BadValue,
-    as_known,
-    import_named,
-    lent_environment,
-    require,
-    suggestion,
-)
+from igroteka.support.extras import lent_environment, require
+from igroteka.support.mistakes import BadType, BadValue, suggestion
+from igroteka.support.values import as_known
+from igroteka_agents.envs import import_named
 
 LEARNERS = {
     "FastPPO": "algorithms.ppo:FastPPO",

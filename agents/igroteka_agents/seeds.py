@@ -4,7 +4,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from igroteka_agents.envs import BadValue, Document, hash_seed
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import hash_seed
 from igroteka_agents.limits import MOST_EPISODES
 
 MAX_SEED = 2**64 - 1

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from igroteka_agents.envs import WHOLE
-from igroteka_agents.limits import MOST_CONFIG_LANES, MOST_LAYERS
+from igroteka.support.documents import WHOLE
+from igroteka_agents.limits import MOST_CONFIG_GAMES, MOST_LAYERS
 
 Count = Annotated[int, Field(ge=1, le=2**40), WHOLE]
 CountOrZero = Annotated[int, Field(ge=0, le=2**40), WHOLE]
-LaneCount = Annotated[int, Field(ge=1, le=MOST_CONFIG_LANES), WHOLE]
+GameCount = Annotated[int, Field(ge=1, le=MOST_CONFIG_GAMES), WHOLE]
 Widths = Annotated[list[Count], Field(max_length=MOST_LAYERS)]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Share = Annotated[float, Field(ge=0, le=1)]

@@ -15,7 +15,9 @@ from dataclasses import dataclass
 from multiprocessing import connection
 from typing import Any
 
-from igroteka_agents.envs import WORDED, BadValue, core_count, lent_environment, require
+from igroteka.support.extras import lent_environment, require
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import WORDED, core_count
 from igroteka_agents.interrupts import handle_endings, polite_endings
 
 RETRIES = 3  # of a job whose Ray worker or node dies

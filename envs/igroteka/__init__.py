@@ -11,8 +11,9 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from igroteka import extras, registry
-from igroteka.mistakes import BadType
+from igroteka import registry
+from igroteka.support import extras, ids
+from igroteka.support.mistakes import BadType
 
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     from igroteka.adapters.versus import Versus
     from igroteka.engine.task import Task
 
-__version__ = "0.3.0"
+__version__ = ids.RELEASE
 __all__ = [
     "__version__",
     "check_task",

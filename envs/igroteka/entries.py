@@ -1,22 +1,15 @@
-"""The list of the built-in tasks, and how any task gets its short name."""
+"""The list of the built-in tasks."""
 
 from __future__ import annotations
 
 import importlib
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from igroteka.support.ids import short_name
+
 if TYPE_CHECKING:
     from igroteka.engine.task import Task
-
-NAMESPACE = "igroteka"
-
-
-def short_name(id_: str) -> str:
-    """`igroteka/MonsterLand-v0` is `monster-land`, and `mine/Snake-v1` is `mine-snake`."""
-    name = id_.removeprefix(f"{NAMESPACE}/").rpartition("-v")[0]
-    return re.sub(r"/|(?<=[a-z])(?=[A-Z])", "-", name).lower()
 
 
 @dataclass(frozen=True)

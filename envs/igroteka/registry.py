@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import importlib
 import os
 import re
@@ -11,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium as gym
 
-from igroteka.entries import NAMESPACE, Entry
 from igroteka.entries import TASKS as TASKS
-from igroteka.mistakes import BadType, BadValue, suggestion
+from igroteka.entries import Entry
+from igroteka.support.ids import NAMESPACE
+from igroteka.support.mistakes import BadType, BadValue, suggestion
 
 if TYPE_CHECKING:
     from igroteka.engine.task import Task
@@ -114,4 +116,11 @@ def load_task(name: str) -> Task:
     """The declaration of a game, which is imported if need be."""
     if (task := GAMES.get(resolve_id(name))) is None:
         raise BadValue(f"task must be one of {', '.join(GAMES)}, not the variant {name!r}")
-    return task.load() if isinstance(task, Entry) else task
+    task = task.load() if isinstance(task, Entry) else task
+    copyreg.pickle(type(task), _by_address)
+    return task
+
+
+def _by_address(task: Task) -> tuple[Any, ...]:
+    """A pickled env finds its game as another process does."""
+    return load_task, (address(task.id),)

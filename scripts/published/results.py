@@ -5,8 +5,8 @@ from typing import Self
 
 from pydantic import Field
 
-from igroteka.documents import Document
-from igroteka.textfiles import read_text
+from igroteka.support.documents import Document
+from igroteka.support.textfiles import read_text
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from igroteka.mistakes import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.selfplay import League
 from igroteka_agents.policies.files import POLICY_FILE, pretrained_file

@@ -181,7 +181,7 @@ def test_an_option_that_the_others_leave_idle_is_refused(game, options, way):
         gym.make_vec(f"igroteka/{game}-v0", 2, **options)
 
 
-def test_an_option_need_not_have_an_effect_in_every_lane():
+def test_an_option_need_not_have_an_effect_in_every_element():
     envs = gym.make_vec("igroteka/BulletHellPixels-v0", 2, mode="spell", card="orrery")
     envs.set_options(mode=["stage", "spell"], card="spindle")
     envs.set_options(mode="stage")

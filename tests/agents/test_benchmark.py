@@ -15,8 +15,9 @@ import numpy as np
 import pytest
 
 import igroteka_agents
-from igroteka import aids, entries
+from igroteka import entries
 from igroteka.mistakes import BadValue
+from igroteka.support import aids
 from igroteka_agents import evaluate, load_policy
 from igroteka_agents.benchmarking import protocol
 from igroteka_agents.benchmarking.protocol import PROBLEMS

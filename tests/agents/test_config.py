@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from igroteka.entries import GAME_TASKS
-from igroteka.textfiles import read_text
+from igroteka.support.textfiles import read_text
 from igroteka_agents.envs import make_envs
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.runs.config import Config

@@ -10,9 +10,10 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from tests.bullet_hell.reading import read_stage
 
 import igroteka
-from igroteka.bullet_hell.patterns.library import load_tables, read_stage
+from igroteka.bullet_hell.patterns.library import load_tables
 from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.league.config import LeagueConfig

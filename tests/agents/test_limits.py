@@ -10,8 +10,8 @@ import gymnasium as gym
 import pytest
 
 import igroteka
-from igroteka import limits as game_limits
-from igroteka.textfiles import parse_toml
+from igroteka.support import limits as game_limits
+from igroteka.support.textfiles import parse_toml
 from igroteka_agents import FastPPO, limits
 
 MANUAL = (Path(__file__).parents[2] / "docs" / "limits.md").read_text()

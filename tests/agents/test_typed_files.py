@@ -6,9 +6,10 @@ import gymnasium as gym
 import pytest
 
 from igroteka.fleet_battle.simulator.scenario import read_scenario
+from igroteka.support.documents import validate
+from igroteka.support.textfiles import read_toml
 from igroteka_agents import FastPPO
 from igroteka_agents.cli.values import parse_value
-from igroteka_agents.envs import read_toml, validate
 from igroteka_agents.sweeps.ranges import Range
 
 CAUSE = "1.000 could be 1 or 1000"

@@ -15,10 +15,10 @@ from igroteka.bullet_hell.rules.enemies import enlist, free_place
 from igroteka.bullet_hell.rules.lasers import add_laser
 from igroteka.bullet_hell.state import BOSS, NEVER, Game
 from igroteka.bullet_hell.tables import ENTRANCE_FRAMES, HATCHING, PERCENT, TALLY_FRAMES
-from igroteka.engine import user_files
 from igroteka.engine.chance import seed_game
 from igroteka.engine.options import resolve
 from igroteka.engine.records import blank
+from igroteka.support import user_files
 
 TEAMS = ["barrier", "magic", "scarlet", "ghost"]
 HUMANS = ["reimu", "marisa", "sakuya", "youmu"]

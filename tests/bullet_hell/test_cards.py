@@ -4,10 +4,11 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from tests.bullet_hell.field import Field, card_file, emitter
+from tests.bullet_hell.reading import read_card, read_stage
 
 import safe_spots
 from igroteka.bullet_hell.names import STAGE_NAMES
-from igroteka.bullet_hell.patterns import library, packing
+from igroteka.bullet_hell.patterns import packing
 from igroteka.bullet_hell.patterns.library import CARDS
 from igroteka.bullet_hell.tables import SECOND
 
@@ -19,9 +20,9 @@ CLOSE_QUARTERS += ["gilded-cage"]
 
 @pytest.fixture(scope="module")
 def attacks():
-    stages = {name: library.read_stage(name).attack for name in STAGE_NAMES}
+    stages = {name: read_stage(name).attack for name in STAGE_NAMES}
     ordinary = {(stage, name): each for stage in stages for name, each in stages[stage].items()}
-    return {name: library.read_card(name) for name in CARDS} | ordinary
+    return {name: read_card(name) for name in CARDS} | ordinary
 
 
 def emitters_of(attack):

@@ -8,6 +8,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 from tests.bullet_hell.field import card_file, emitter
+from tests.bullet_hell.reading import read_card, read_stage
 
 from igroteka.bullet_hell.patterns import library, schema
 from igroteka.bullet_hell.patterns.rows import title_of
@@ -58,9 +59,7 @@ def test_a_card_reads_the_same_however_it_was_saved(tmp_path):
     typed = text.replace('"ring"', '"Ring"').replace('"dart"', '" DART"').replace("\n", "\r\n")
     for encoding in ("utf-8-sig", "utf-16"):
         (tmp_path / "card.toml").write_bytes(typed.encode(encoding))
-        assert library.read_card(str(tmp_path / "card.toml")) == library.read_card(
-            str(DATA / "card-1.toml")
-        )
+        assert read_card(str(tmp_path / "card.toml")) == read_card(str(DATA / "card-1.toml"))
 
 
 def nested(depth):
@@ -150,14 +149,14 @@ def test_a_short_stage_cannot_ask_for_millions_of_rows(tmp_path):
     text = "".join(f"[attack.{name}]\nemitter = [{emitters}]\n" for name in names)
     text += f"[[part]]\nattacks = {names}\n" * 16
     with pytest.raises(ValueError, match=r"has 20,880 shooters, .* and the limit is 20,000"):
-        library.read_stage(card_file(tmp_path, text))
+        read_stage(card_file(tmp_path, text))
 
 
 def test_nor_can_a_card(tmp_path, monkeypatch):
     monkeypatch.setattr(schema, "MOST_PIECES", 8)
-    assert library.read_card(card_file(tmp_path, nested(3))).pieces == 8
+    assert read_card(card_file(tmp_path, nested(3))).pieces == 8
     with pytest.raises(ValueError, match="has 9 shooters, "):
-        library.read_card(card_file(tmp_path, nested(3) + "[[familiars]]\ncount = 1\n"))
+        read_card(card_file(tmp_path, nested(3) + "[[familiars]]\ncount = 1\n"))
 
 
 def test_a_file_name_that_is_not_unicode_makes_a_title():

@@ -1,8 +1,8 @@
 import pytest
+from tests.bullet_hell.reading import read_stage
 from tests.bullet_hell.scene import CREWS, Scene
 
 from igroteka.bullet_hell.names import STAGE_NAMES, AttackKind, Ending, Fate, Item, Phase, Stage
-from igroteka.bullet_hell.patterns import library
 from igroteka.bullet_hell.rules.night import begin_stage
 
 
@@ -203,7 +203,7 @@ def test_a_midboss_who_timed_out_leaves_nothing():
 
 def test_the_extra_stages_last_fairy_alone_carries_a_life():
     for name in STAGE_NAMES:
-        stage = library.read_stage(name)
+        stage = read_stage(name)
         waves = [wave for part in stage.part for wave in sorted(part.waves, key=lambda w: w.at)]
         lives = [w.count * (stage.fairy[w.fairy].drops or {}).get(Item.LIFE, 0) for w in waves]
         assert lives == [0] * (len(waves) - 1) + [name == "extra"]

@@ -1,4 +1,5 @@
 import pytest
+from tests.bullet_hell.reading import read_card, read_stage
 from tests.bullet_hell.scene import CREWS, HUMANS, TEAMS, YOUKAI, Scene
 
 from igroteka.bullet_hell.names import STAGE_NAMES, AttackKind, Item, Notice, Stage
@@ -219,8 +220,8 @@ def test_a_capture_pays_what_is_left_of_the_bonus():
 
 
 def cards_of(stage):
-    names = [name for part in library.read_stage(stage).part for name in part.attacks]
-    return [library.read_card(name) for name in names if name in library.CARDS]
+    names = [name for part in read_stage(stage).part for name in part.attacks]
+    return [read_card(name) for name in names if name in library.CARDS]
 
 
 @pytest.mark.parametrize(
@@ -249,9 +250,7 @@ def test_each_stage_has_its_cards_with_their_bonuses_in_millions(stage, spells, 
 
 
 def test_last_words_have_the_greatest_bonus_unless_they_are_survival_cards():
-    words = [
-        card for card in map(library.read_card, library.CARDS) if card.kind == AttackKind.LAST_WORD
-    ]
+    words = [card for card in map(read_card, library.CARDS) if card.kind == AttackKind.LAST_WORD]
     assert len(words) >= 4
     assert {card.bonus for card in words if not card.survival} == {99_999_990}
     assert sorted(card.bonus / 1e6 for card in words if card.survival) == [10, 60, 60]

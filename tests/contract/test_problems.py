@@ -1,12 +1,11 @@
 """The benchmark's tasks. Each is a game with other defaults, so the game's tests hold for it."""
 
-import inspect
-
 import pytest
 from tests.contract.support import assert_same, make_vec, play, random_actions
 
 import igroteka
-from igroteka import reflexes, registry
+from igroteka import registry
+from igroteka.adapters.reflex import reflex
 from igroteka.entries import GAME_TASKS, PROBLEMS
 
 every_problem = pytest.mark.parametrize("name", PROBLEMS)
@@ -29,5 +28,11 @@ def test_a_game_with_the_same_options_plays_the_same(name):
 
 
 @every_problem
-def test_a_reflex_has_at_most_20_lines(name):
-    assert len(inspect.getsource(reflexes.RULES[name]).splitlines()) <= 20
+def test_a_reflex_remembers_nothing_and_steps_no_game(name):
+    envs = make_vec(name, 4)
+    (seen, _), policy = envs.reset(seed=0), reflex(envs)
+    for _ in range(30):
+        shown, before = (seen, envs.action_masks(), None), envs.get_state()
+        assert_same(actions := policy(*shown), reflex(envs)(*shown))
+        assert_same(envs.get_state(), before)
+        seen = envs.step(actions)[0]

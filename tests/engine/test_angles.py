@@ -4,7 +4,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from igroteka.engine.angles import TURN, wrapped
-from igroteka.engine.compiling import entry_to
+from igroteka.engine.compiler import entry_to
 
 kernel = entry_to(wrapped)
 

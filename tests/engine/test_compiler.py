@@ -10,8 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from igroteka.engine.compiling import entry_to
-from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.compiler import compiled, entry_to, inlined
 
 Pair = collections.namedtuple("Pair", "table step")
 Side = enum.IntEnum("Side", "LEFT RIGHT", start=0)

@@ -6,8 +6,9 @@ from pathlib import Path
 import gymnasium as gym
 import pytest
 
-from igroteka import extras, registry
+from igroteka import registry
 from igroteka.entries import GAME_TASKS
+from igroteka.support import extras
 
 ROOT = Path(__file__).parents[2]
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from igroteka.engine import primitives
-from igroteka.engine.compiling import entry_to
-from igroteka.engine.jit import compiled, mark
+from igroteka.engine.compiler import compiled, entry_to, mark
+from igroteka.engine.marks import Mark
 from igroteka.engine.observation import Bounds, Observation
 from igroteka.engine.records import (
     Early,
@@ -107,7 +107,7 @@ def test_memory_primitives_agree_with_plain_python():
 
 def test_a_bounds_check_catches_a_negative_index():
     with pytest.raises(IndexError):
-        entry_to(mark(lambda cells, i: cells[i], {"boundscheck": True}))(np.zeros(3), -1)
+        entry_to(mark(lambda cells, i: cells[i], Mark(checked=True)))(np.zeros(3), -1)
 
 
 class Pool(Record):

@@ -9,7 +9,7 @@ from igroteka.bullet_hell import threats
 from igroteka.bullet_hell.rules import flight
 from igroteka.bullet_hell.scratch import Near, Scratch
 from igroteka.bullet_hell.state import Dodge
-from igroteka.engine.compiling import entry_to
+from igroteka.engine.compiler import entry_to
 from igroteka.engine.records import blank
 from igroteka.fleet_battle.rules import fire
 from igroteka.fleet_battle.state import Dice

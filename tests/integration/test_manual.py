@@ -13,13 +13,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from tests.bullet_hell.reading import read_card, read_stage
 from tests.viewer.player import script
 from torch.distributed import run as torchrun
 
 import igroteka
 import igroteka_agents
 from igroteka import kit, registry
-from igroteka.bullet_hell.patterns import library
 from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka.tetris import controllers  # noqa: F401
 from igroteka_agents import workers
@@ -159,8 +159,8 @@ def test_the_tutorial_leads_to_a_trained_agent_and_a_gif():
 def test_a_pages_files_are_read(page, tmp_path):
     for block in blocks(page, "toml"):
         (tmp_path / "block.toml").write_text(block)
-        readers = {"[[attacker]]": read_scenario, "[[part]]": library.read_stage}
-        readers |= {"[[emitter]]": library.read_card, "[algorithm]": Config.read}
+        readers = {"[[attacker]]": read_scenario, "[[part]]": read_stage}
+        readers |= {"[[emitter]]": read_card, "[algorithm]": Config.read}
         reader = next(reader for mark, reader in readers.items() if mark in block)
         assert reader(str(tmp_path / "block.toml"))
 

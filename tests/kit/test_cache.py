@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 
 import gymnasium as gym
+import numba
 import numpy as np
 import pytest
 from numba.core import codegen
 
 import igroteka
-from igroteka.engine import cache, compiling
+from igroteka.engine import compiling
+from igroteka.engine.compiler import cache
 
 PROGRAM = """
 import gymnasium as gym
@@ -42,7 +44,7 @@ def kept(folder="."):
 @pytest.fixture(autouse=True)
 def forget(monkeypatch):
     """Makes this process read the disk again."""
-    monkeypatch.setattr(compiling.config, "CACHE_DIR", "")
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
     monkeypatch.setattr(compiling, "_loaded", {})
     return compiling._loaded.clear
 
@@ -92,17 +94,17 @@ def test_a_damaged_file_is_compiled_again(walk, forget):
 
 
 def test_the_key_has_the_cpu_and_the_compiler(monkeypatch):
-    keys = {cache.key_of("code", ())}
+    keys = {cache.key_of("code")}
     monkeypatch.setattr(codegen.CPUCodegen, "magic_tuple", lambda _: ("x86_64", "old", "-avx"))
-    keys.add(cache.key_of("code", ()))
+    keys.add(cache.key_of("code"))
     monkeypatch.setattr(cache, "_compiler", cache._compiler.__wrapped__)
     monkeypatch.setattr(cache.numba, "__version__", "0.1")
-    assert len(keys | {cache.key_of("code", ())}) == 3
+    assert len(keys | {cache.key_of("code")}) == 3
 
 
 def test_old_versions_go_but_not_those_of_a_namesake(walk, monkeypatch):
     monkeypatch.setattr(cache, "KEPT", 1)
-    monkeypatch.setattr(compiling.config, "CACHE_DIR", str(Path("shared").absolute()))
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(Path("shared").absolute()))
     walk()
     text = Path("walk.py").read_text()
     for owner, worth in (("a", 1), ("b", 2), ("b", 3)):
@@ -131,8 +133,8 @@ def test_stray_files_change_nothing(own_folder):
             Path("igroteka", folder, f"._01-rules.{suffix}").write_bytes(b"\0\5\x16\7\xff")
             Path("igroteka", folder, f".#tasks.{suffix}").symlink_to("nobody@nowhere")
     program = (
-        "import gymnasium as gym, igroteka; from igroteka.engine import cache\n"
+        "import gymnasium as gym, igroteka; from igroteka.engine import compiling\n"
         "assert igroteka.__file__.startswith(__import__('os').getcwd())\n"
-        "gym.make('igroteka/BulletHell-v0'); print(int(cache._compiler()[:8], 16))"
+        "gym.make('igroteka/BulletHell-v0'); print(int(compiling.engine_digest()[:8], 16))"
     )
-    assert elsewhere(program) == int(cache._compiler()[:8], 16)
+    assert elsewhere(program) == int(compiling.engine_digest()[:8], 16)

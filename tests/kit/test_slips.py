@@ -19,8 +19,6 @@ def play():
 @pytest.mark.parametrize(
     ("before", "after", "said"),
     [
-        (VISIT, "game.visits[-1] = 1", r"step\(\) uses a negative index.*line 24: `game.visits"),
-        (STRIDE, "return 1 + game.visits[-2]", r"stride\(\) uses a negative index"),
         (STRIDE, "return len(np.zeros(1))", r"stride\(\) allocates memory.*np.zeros"),
         (STRIDE, "return len([game.place])", r"stride\(\) allocates memory"),
         (STRIDE, "return np.random.randint(1, 3)", r"stride\(\) draws from np.random.*kit.random"),
@@ -78,6 +76,12 @@ def test_a_wrong_declaration_says_what_to_write(walk, before, after, said):
         walk(before, after)
 
 
+def test_without_safety_no_index_counts_from_the_end(walk):
+    walk(VISIT, "game.visits[-1] = 1", fields="safe=False")
+    with pytest.raises(Mistake, match=r"step\(\) uses a negative index.*line 24: `game.visits"):
+        play()
+
+
 def test_a_world_is_a_named_tuple(walk):
     walk(fields="world=lambda options: {'wind': 1}")
     with pytest.raises(TypeError, match="world must return a NamedTuple"):
@@ -96,6 +100,7 @@ class World(NamedTuple):
     table: np.ndarray
     scratch: np.ndarray
 """
+UNSAFE = "safe=False"
 MAKE_WORLD = "world=lambda _: World(np.zeros(1), np.zeros(1))"
 QUESTION = "@kit.compiled\ndef ask(game, world, seat, {}out):\n    {}"
 
@@ -103,7 +108,24 @@ QUESTION = "@kit.compiled\ndef ask(game, world, seat, {}out):\n    {}"
 @pytest.mark.parametrize(
     ("pairs", "more", "fields", "said"),
     [
-        ((VISIT, "game.visits[game.place - 1] = 1"), "", "", r"step\(\) uses an index.*line 24"),
+        (
+            (VISIT, "game.visits[game.place - 1] = 1"),
+            "",
+            UNSAFE,
+            r"step\(\) uses an index.*line 24",
+        ),
+        (
+            (VISIT, "game.visits[2] = 5 // game.place"),
+            "",
+            UNSAFE,
+            r"step\(\) raises ZeroDivisionError.*line 24",
+        ),
+        (
+            (VISIT, "game.visits[3] = abs(int(NARROW[0]) - int(NARROW[1])) % 7"),
+            "NARROW = np.array([3, 5], np.uint8)",
+            UNSAFE,
+            r"after step 1, game.visits\[3\] is 0 when compiled, but 2 as Python; safe=False",
+        ),
         ((STRIDE, "return 1 + game.visits[game.place + 1]"), "", "", r"stride\(\) uses an index"),
         (("/ 9", "/ 4"), "", "", r"observe\(\) writes 1.\d+ to out\[0\], whose bounds are 0 to 1"),
         (("out[1] = game.over", "pass"), "", "", r"observe\(\) does not always set out\[1\]"),
@@ -137,3 +159,31 @@ def test_the_check_finds_what_only_play_shows(walk, pairs, more, fields, said):
     task = walk(*pairs, more=more, fields=fields).task
     with pytest.raises(Mistake, match=said):
         igroteka.check_task(task, steps=20)
+
+
+@pytest.mark.parametrize(
+    ("pairs", "said"),
+    [
+        (
+            ("/ 9", "/ 4", "1.0, 2.0", "1.0, np.nan", VISIT, "game.steps += 1"),
+            ["whose bounds are 0 to 1", "reward that is NaN", "writes to game.steps"],
+        ),
+        (
+            ("game.place = 0", "game.plaec = 0", "game.over\n", "len([1])\n", VISIT, "print()"),
+            ["'plaec'", "prints", r"observe\(\) allocates"],
+        ),
+    ],
+)
+def test_the_check_tells_all_faults_at_once(walk, pairs, said):
+    with pytest.raises(Mistake, match="(?s)has 3 faults:.*" + ".*".join(said)):
+        igroteka.check_task(walk(*pairs).task, steps=20)
+
+
+def test_an_index_that_only_a_policy_reaches_counts_from_the_end(walk):
+    walk(VISIT, "game.visits[-1 - actions[0, 0]] += 1; game.visits[-8 - actions[0, 0]] += 2")
+    env = gym.make("own/Walk-v0").unwrapped
+    env.reset(seed=0)
+    env.step(0)
+    assert env.batch.games[0].visits.tolist() == [2, 0, 0, 0, 0, 0, 0, 1]
+    with pytest.raises(IndexError, match=r"step\(\) .* outside its array \(walk.py, line 24"):
+        env.step(1)

@@ -3,8 +3,8 @@
 import numpy as np
 
 import igroteka
-from igroteka.engine import user_files
 from igroteka.kombat.tables import Item
+from igroteka.support import user_files
 
 HALL = ["#" * 22, *["#" + "." * 20 + "#"] * 9, "#" * 22]
 SCREENED = [*HALL[:4], *["#....#" + "." * 15 + "#"] * 3, *HALL[7:]]  # a wall at x = 5

@@ -6,12 +6,12 @@ from tests.kombat.room import REST, RUN, SCREENED, Room, keys
 
 import igroteka
 from igroteka.engine.angles import direction
-from igroteka.engine.lanes import load, same
+from igroteka.engine.simd import load, same
 from igroteka.kombat.fan import wall_distances
 from igroteka.kombat.levels import BUILT_IN, load_levels
 from igroteka.kombat.rays import trace_all
 from igroteka.kombat.rules.space import free_run, trace, wall_at
-from igroteka.kombat.state import LANES
+from igroteka.kombat.state import AT_ONCE
 
 
 @pytest.mark.parametrize(
@@ -79,8 +79,8 @@ def test_the_fan_measures_what_a_traced_ray_does(seed, angle):
     while wall_at(arena, int(x), int(y)):
         x, y = rng.random(2) * (arena.width, arena.height)
     traced = free_run(arena, x, y, *direction(angle), np.inf)
-    fan = wall_distances(arena, x, y, same(np.int32(angle), LANES))
-    assert fan.tolist() == pytest.approx([traced] * LANES, abs=1e-3)
+    fan = wall_distances(arena, x, y, same(np.int32(angle), AT_ONCE))
+    assert fan.tolist() == pytest.approx([traced] * AT_ONCE, abs=1e-3)
 
 
 @given(seed=st.integers(0, 2**32), limit=st.sampled_from([1.0, np.inf]))
@@ -89,9 +89,11 @@ def test_rays_that_are_traced_together_end_as_single_ones(seed, limit):
     x, y = 0, 0
     while wall_at(arena, int(x), int(y)):
         x, y = rng.random(2) * (arena.width, arena.height)
-    dx, dy = rng.normal(0, 3, (2, LANES))
+    dx, dy = rng.normal(0, 3, (2, AT_ONCE))
     dx[0] = dy[1] = 0
-    ends = trace_all(arena, x, y, load(dx, 0, LANES), load(dy, 0, LANES), same(True, LANES), limit)
+    ends = trace_all(
+        arena, x, y, load(dx, 0, AT_ONCE), load(dy, 0, AT_ONCE), same(True, AT_ONCE), limit
+    )
     for ray, end in enumerate(zip(*(each.tolist() for each in ends), strict=True)):
         alone = trace(arena, x, y, dx[ray], dy[ray], limit)
         assert end == alone if alone[0] < limit else end[0] >= limit

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from igroteka.support.documents import respell
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka.support.values import as_known
 from igroteka_agents import names
-from igroteka_agents.envs import BadType, BadValue, as_known, import_named, require, respell
+from igroteka_agents.envs import import_named
 from igroteka_agents.games import worded
 from igroteka_agents.policies.interface import Spec, spec_name
 from igroteka_agents.runs.config import Config

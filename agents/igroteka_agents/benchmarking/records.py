@@ -8,8 +8,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
 from igroteka_agents.benchmarking.protocol import PROBLEMS
-from igroteka_agents.envs import BadValue, Document, read_text
 from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.keeping import write_keeping_edits

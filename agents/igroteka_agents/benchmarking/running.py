@@ -10,6 +10,9 @@ from typing import Annotated, Any, Literal
 from gymnasium.vector.utils import CloudpickleWrapper
 from pydantic import Field
 
+from igroteka.support.documents import Typed, validate
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka.support.values import plain
 from igroteka_agents.benchmarking.entrants import Learn, entrant_of, title_of
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Folder, Record, references
@@ -22,7 +25,7 @@ from igroteka_agents.benchmarking.trial import (
     fingerprint_of,
     self_changes,
 )
-from igroteka_agents.envs import BadType, BadValue, Typed, declaration, make_envs, plain, validate
+from igroteka_agents.envs import declaration, make_envs
 from igroteka_agents.fingerprints import released
 from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
 from igroteka_agents.limits import MOST_BENCHMARK_SEEDS, MOST_WORKERS

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
+from igroteka.support import intervals
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Entry, Record
-from igroteka_agents.envs import intervals
 from igroteka_agents.evaluation.statistics import (
     OUTCOMES,
     Estimate,

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,10 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from igroteka.support import aids
+from igroteka.support.mistakes import BadType
 from igroteka_agents.benchmarking.entrants import Configured, function_of
 from igroteka_agents.benchmarking.protocol import FIRST_LEVEL, PROBLEMS, SEED_STRIDE, SEEDS, SLACK
 from igroteka_agents.benchmarking.records import Entry
-from igroteka_agents.envs import BadType, aids, declaration, make_envs, meter
+from igroteka_agents.envs import declaration, make_envs, meter
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
 from igroteka_agents.fingerprints import released
@@ -86,7 +89,7 @@ def carry_out(trial: Trial) -> Outcome:
             )
         found = (file for file in Path(scratch).rglob("*") if file.is_file())
         files = {file.relative_to(scratch).as_posix(): file.read_bytes() for file in found}
-    if any(part.startswith("igroteka.reflexes") for part in before.learning):
+    if any(re.fullmatch(r"igroteka\.\w+\.reflex", part) for part in before.learning):
         run = run.model_copy(update={"aids": sorted({*run.aids, "the reflex"})})
     return Outcome(run, versions(), before, files)
 

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
+from igroteka.support.mistakes import BadValue, Mistake
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
-from igroteka_agents.envs import BadValue, Mistake, NoDisplay, resolve_id
+from igroteka_agents.envs import NoDisplay, resolve_id
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.games import game_of
 from igroteka_agents.media.player import Seat

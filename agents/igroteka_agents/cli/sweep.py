@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.cli import common
 from igroteka_agents.cli.output import Result, examples, prints
 from igroteka_agents.cli.train import advise
 from igroteka_agents.cli.values import parse_value, split_values
-from igroteka_agents.envs import BadValue
 from igroteka_agents.games import described
 from igroteka_agents.jobs.learning import require_training
 from igroteka_agents.limits import MOST_SWEEP_RUNS

@@ -5,7 +5,9 @@ import json
 import re
 from typing import Any
 
-from igroteka_agents.envs import MOST_NESTED, BadValue, read_float
+from igroteka.support.limits import MOST_NESTED
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import read_float
 
 _WORDS = {"true": True, "false": False, "null": None, "None": None}
 _NUMBER = re.compile(r"[+-]?(\d+(_\d+)*\.?\d*|\.\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)

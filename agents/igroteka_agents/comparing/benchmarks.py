@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.benchmarking.scores import summary
-from igroteka_agents.envs import BadValue
 
 _Z = 1.959964  # of a 95% interval
 

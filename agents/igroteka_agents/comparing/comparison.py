@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.benchmarking.records import RESULT, Record
 from igroteka_agents.benchmarking.showing import scoreboard, seeds
 from igroteka_agents.comparing import benchmarks
@@ -18,7 +20,6 @@ from igroteka_agents.comparing.runs import (
     groups_of,
     run_folders,
 )
-from igroteka_agents.envs import BadValue, require
 from igroteka_agents.fingerprints.fingerprint import named
 from igroteka_agents.games import described
 from igroteka_agents.media import pages

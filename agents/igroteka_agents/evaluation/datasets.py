@@ -10,17 +10,9 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
 
-from igroteka_agents.envs import (
-    RELEASE,
-    Env,
-    Games,
-    Options,
-    make_env,
-    native,
-    require,
-    resolve_id,
-    validate,
-)
+from igroteka.support.documents import validate
+from igroteka.support.extras import require
+from igroteka_agents.envs import RELEASE, Env, Games, Options, make_env, native, resolve_id
 from igroteka_agents.evaluation.episodes import Episodes, evaluation_envs
 from igroteka_agents.evaluation.minari_writer import Episode, check_id, check_place, dataset_writer
 from igroteka_agents.evaluation.scoring import evaluate

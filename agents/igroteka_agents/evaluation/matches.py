@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
-from igroteka_agents.envs import Document, Options, make_duels, versus
+from igroteka.support.documents import Document
+from igroteka_agents.envs import Options, make_duels, versus
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.statistics import SHARES, figure
 from igroteka_agents.loading.specs import load_policy

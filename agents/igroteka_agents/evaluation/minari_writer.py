@@ -11,7 +11,7 @@ from typing import Any
 
 from gymnasium.envs.registration import EnvSpec
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.interrupts import ENDINGS
 from igroteka_agents.workers import Helper
 

@@ -12,11 +12,12 @@ from gymnasium.vector import VectorEnv
 from numpy.typing import NDArray
 from pydantic import NonNegativeInt
 
+from igroteka.support import user_files
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue, refuse_unknown
 from igroteka_agents.envs import (
     GAMES,
     RELEASE,
-    BadValue,
-    Document,
     Env,
     Envs,
     declaration,
@@ -24,9 +25,7 @@ from igroteka_agents.envs import (
     make_duels,
     make_env,
     native,
-    refuse_unknown,
     spaces_of,
-    user_files,
 )
 from igroteka_agents.games import changed_options
 from igroteka_agents.storage.archives import check_replaceable, read_archive, write_archive

@@ -5,7 +5,9 @@ import math
 from statistics import fmean
 from typing import Any
 
-from igroteka_agents.envs import RELEASE, BadValue, Games, Options, resolve_id, validate
+from igroteka.support.documents import validate
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE, Games, Options, resolve_id
 from igroteka_agents.evaluation.achievements import achievements
 from igroteka_agents.evaluation.episodes import Episode, Episodes, evaluation_envs
 from igroteka_agents.evaluation.statistics import BOUNDS, figure

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from igroteka_agents.envs import intervals
+from igroteka.support import intervals
 
 SHARES = (0.0, 1.0)
 OUTCOMES = (-1.0, 1.0)

@@ -32,7 +32,7 @@ OURS = re.compile(r"igroteka(_agents)?\b")
 _FOLLOWED = (  # of ours: the games and the learners
     *(f"igroteka.{entry.game}" for entry in TASKS.values()),
     *(f"igroteka_agents.{x}" for x in ("algorithms", "learning", "networks", "specialists", "sb3")),
-    "igroteka.reflexes",
+    "igroteka.adapters.reflex",
 )
 _INSTALLED = (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
 _ATOMS = bool, int, float, complex, str, bytes, range, slice, PurePath, np.dtype, type(None)

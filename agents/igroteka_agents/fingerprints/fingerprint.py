@@ -8,15 +8,9 @@ from typing import Any, Self
 
 from pydantic import Field
 
-from igroteka_agents.envs import (
-    RELEASE,
-    BadValue,
-    Document,
-    Games,
-    game_parts,
-    make_envs,
-    register_lanes,
-)
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE, Games, game_parts, make_envs, register_width
 from igroteka_agents.fingerprints.code import OURS, Digests, digest, digests
 
 MOST_NAMED = 3  # of the parts that differ
@@ -41,7 +35,7 @@ class Fingerprint(Document):
             rules, shown = game_parts(make_envs(envs.task.id, 1, {}))[0], game_parts(envs)[1]
             rules |= {f"the file {path}": text for path, text in envs.user_files.items()}
         return cls(
-            build=f"{RELEASE}, vectors of {register_lanes()}",
+            build=f"{RELEASE}, vectors of {register_width()}",
             python=str(sys.implementation.cache_tag),
             rules=_by_module(digests(rules)),
             learning=_by_module(digests({**shown, **(learning or {})})),

@@ -15,11 +15,11 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "16c95459676b",
-    "kombat": "0a1695fc7108",
-    "monster_land": "e71edefa7211",
-    "bullet_hell": "62fe2fda6218",
-    "fleet_battle": "abebf7a406ff",
+    "tetris": "bd9c5b193283",
+    "kombat": "3fbe9b9f0ded",
+    "monster_land": "32abef670f8b",
+    "bullet_hell": "a581ae708620",
+    "fleet_battle": "9ceca35b3d25",
 }
 
 
@@ -34,9 +34,11 @@ def changes(task: str, untouched: Fingerprint) -> list[str]:
 
 @functools.cache
 def source_digest(task: str) -> str:
-    """Of the game's code and data, but not of how it is drawn for people."""
+    """Of the game's code and data, but not of how it is drawn for people, or of its reflex."""
     folder = game_folder(task)
-    return digest([each for each in _sources(folder) if not each[0].startswith("render")])
+    return digest(
+        [each for each in _sources(folder) if not each[0].startswith(("render", "reflex"))]
+    )
 
 
 @functools.cache

@@ -8,7 +8,10 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from igroteka_agents.envs import BadType, BadValue, Options, plain, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka.support.values import plain
+from igroteka_agents.envs import Options
 from igroteka_agents.jobs.launching import dismiss, followed, launched_for
 from igroteka_agents.jobs.results import Finished, Selfplayed, Trained
 from igroteka_agents.league.config import LEAGUE

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from igroteka_agents.envs import BadType, Options, Typed, validate
+from igroteka.support.documents import Typed, validate
+from igroteka.support.mistakes import BadType
+from igroteka_agents.envs import Options
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE
 from igroteka_agents.jobs.results import Standings, check_matrix
 from igroteka_agents.league import tournament as rounds

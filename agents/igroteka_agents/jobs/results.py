@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.games import game_of
 from igroteka_agents.league.tournament import ranking
 from igroteka_agents.media.tables import Part, Shown, Table, figures_table, interval, scores_table

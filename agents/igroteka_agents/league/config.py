@@ -4,7 +4,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from igroteka_agents.envs import BadValue, Typed
+from igroteka.support.documents import Typed
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.evaluation.matches import paired_seeds
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
@@ -12,7 +13,7 @@ from igroteka_agents.runs.reports import LeagueReport, Report
 from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.shipped import LEAGUES
-from igroteka_agents.values import Count, LaneCount, Seed, Share
+from igroteka_agents.values import Count, GameCount, Seed, Share
 
 Matches = Annotated[int, Field(ge=2, le=2**20, multiple_of=2)]  # half from each seat
 
@@ -43,7 +44,7 @@ class Measuring(Typed):
 class LeagueConfig(RunConfig):
     minutes: PositiveFloat | None = None
     exploiter_steps: Count = 5_000_000
-    matches: LaneCount = 512
+    matches: GameCount = 512
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
     mixture: Mixing | None = None

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka_agents.envs import Document, read_text
+from igroteka.support.documents import Document
+from igroteka.support.textfiles import read_text
 from igroteka_agents.evaluation.matches import Rival, paired_seeds
 from igroteka_agents.league.config import LeagueConfig, Mixing
 from igroteka_agents.league.pool import Chances

@@ -3,7 +3,9 @@
 import functools
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Typed, make_duels, validate, versus
+from igroteka.support.documents import Typed, validate
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import make_duels, versus
 from igroteka_agents.league.config import Opponents
 from igroteka_agents.league.opposing import Reporting
 from igroteka_agents.league.pool import EVEN, Opponent, Player, Pool
@@ -86,7 +88,7 @@ class LeagueEnvs(Reporting):
         return super().step(actions)
 
     def _note(self, match: int, score: float) -> None:
-        self._pool.note(self._pool.rated(match), score)
+        self._pool.note(self._pool.finish(match), score)
 
     def _line_up(self) -> None:
         self._since_lineup = 0

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 from gymnasium.vector import VectorWrapper
+from numpy.typing import NDArray
 
-from igroteka_agents.envs import Envs, Versus, ended_stats, make_duels, versus
+from igroteka_agents.envs import Versus, ended_stats, make_duels, versus
 from igroteka_agents.evaluation.matches import OUTCOME, score_of
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.policies.interface import Factory
@@ -20,14 +21,11 @@ def opposed_envs(task: str, config: LeagueConfig, matches: int, opponent: Factor
 class Reporting(VectorWrapper):
     """Calls `note(match, score)` for every match that ends."""
 
-    def __init__(self, envs: Envs, note: Callable[[int, float], None]) -> None:
+    def __init__(self, envs: Versus, note: Callable[[int, float], None]) -> None:
         super().__init__(envs)
-        self._note = note
+        self._note, envs.on_endings = note, self._report
 
-    def step(self, actions: Any) -> Any:
-        *_, terminated, truncated, info = result = self.env.step(actions)
-        if (ended := np.flatnonzero(terminated | truncated)).size:
-            outcomes = ended_stats(info)[OUTCOME][ended].tolist()
-            for match, outcome in zip(ended.tolist(), outcomes, strict=True):
-                self._note(match, score_of(outcome))
-        return result
+    def _report(self, ended: NDArray[np.bool_], info: dict[str, Any]) -> None:
+        outcomes = ended_stats(info)[OUTCOME]
+        for match in np.flatnonzero(ended).tolist():
+            self._note(match, score_of(outcomes[match].item()))

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from igroteka_agents.envs import Envs, Options, user_files
+from igroteka.support import user_files
+from igroteka_agents.envs import Envs, Options
 from igroteka_agents.evaluation.matches import Rival, Scores
 from igroteka_agents.loading.specs import policy_file
 from igroteka_agents.policies.interface import Policy, Spec

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from igroteka_agents.envs import Versus, action_sizes
 from igroteka_agents.league.config import Opponents
-from igroteka_agents.policies.builtin import bot_policy
+from igroteka_agents.policies.builtin import bot_policy, random_policy
 from igroteka_agents.policies.interface import Policy
 from igroteka_agents.policies.network import Network
 
@@ -61,6 +61,7 @@ class Pool:
         self._in_play: dict[int, Opponent] = {}  # by the numbers that the next two hold
         self._lineup: list[int] = []  # the learner's copy, then the snapshots
         self._playing = np.full(matches, -1)
+        self._drawn = np.zeros(matches, np.bool_)  # a game in turns may end before its first move
         self._groups: dict[int, NDArray[np.intp]] = {}  # the matches of each opponent
         self._states: dict[int, NDArray[np.float32]] = {}  # what a network remembers, by match
 
@@ -93,9 +94,10 @@ class Pool:
     def opponent(self, match: int) -> Opponent:
         return self._in_play[self._playing[match]]
 
-    def rated(self, match: int) -> str | None:
+    def finish(self, match: int) -> str | None:
         """The snapshot of which this match tells something, if there is one."""
-        return None if self._barred[match].any() else self.opponent(match).name
+        drawn, self._drawn[match] = self._drawn[match], False
+        return self.opponent(match).name if drawn and not self._barred[match].any() else None
 
     def note(self, name: str | None, score: float) -> None:
         """Take in the learner's score against it."""
@@ -106,8 +108,11 @@ class Pool:
         self, observations: NDArray[Any], masks: NDArray[Any], starts: NDArray[Any]
     ) -> NDArray[np.int64]:
         lanes = self._game.opponent_lanes
-        if (beginning := starts[lanes]).any():
-            self._playing[beginning] = self._draw(beginning.sum())
+        if not self._lineup:  # a learner's first reset comes before it, and may need an opening
+            return random_policy(self._game.duels)(observations, masks, starts)
+        moving = ~self._game.batch.waiting()[lanes]
+        if (beginning := (starts[lanes] | ~self._drawn) & moving).any():
+            self._playing[beginning], self._drawn[beginning] = self._draw(beginning.sum()), True
             for states in self._states.values():
                 states[beginning] = 0
             if self._settings.narrow_share:
@@ -116,7 +121,9 @@ class Pool:
         actions = np.zeros(self._game.duels.action_space.shape, np.int64)
         scores = np.zeros((len(lanes), masks.shape[1]), np.float32)
         ways: dict[tuple[bool, bool], tuple[Network, list[int]]] = {}
-        for number, matches in self._groups.items():
+        for number, group in self._groups.items():
+            if not (matches := group[moving[group]]).size:
+                continue
             player, own = self._in_play[number].player, lanes[matches]
             if isinstance(player, Network):
                 states = self._states[number][matches]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import intervals
+from igroteka.support import intervals
 
 ANCHOR = "random"
 ELO_PER_LOGIT = 400 / math.log(10)

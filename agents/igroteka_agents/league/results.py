@@ -5,7 +5,9 @@ from typing import Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, model_validator
 
-from igroteka_agents.envs import BadValue, Document, read_text
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
 from igroteka_agents.evaluation.matches import Tally
 from igroteka_agents.league.ratings import anchor_of, fit_elo
 from igroteka_agents.storage.formats import Format

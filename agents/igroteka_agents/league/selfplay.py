@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, native
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import native
 from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
 from igroteka_agents.league.config import LeagueConfig

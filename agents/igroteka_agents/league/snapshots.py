@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.games import Game
 from igroteka_agents.league.mixing import Mixer
 from igroteka_agents.league.pool import EVEN

@@ -17,6 +17,7 @@ class Sparring(Worker[LeagueConfig]):
         self._versus = opposed_envs(self.plan.task, config, matches, lambda _: self.pool)
         if config.opponents.expert_share:
             self._versus.task.require_expert()
+        self.pool.join(self._versus, config.seed)
         self._results: list[tuple[str | None, float]] = []
         return Reporting(self._versus, self._note), OUTCOME, config.seed
 
@@ -39,4 +40,4 @@ class Sparring(Worker[LeagueConfig]):
         return progress
 
     def _note(self, match: int, score: float) -> None:
-        self._results.append((self.pool.rated(match), score))
+        self._results.append((self.pool.finish(match), score))

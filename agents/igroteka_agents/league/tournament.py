@@ -7,18 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from igroteka_agents.envs import (
-    RELEASE,
-    BadValue,
-    Games,
-    Options,
-    check_memory,
-    core_count,
-    make_duels,
-    resolve_id,
-    user_files,
-    validate,
-)
+from igroteka.support import user_files
+from igroteka.support.documents import validate
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE, Games, Options, core_count, make_duels, resolve_id
 from igroteka_agents.evaluation.matches import DEFAULT_AT_ONCE, Scores, paired_seeds, summarise
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import changed_options

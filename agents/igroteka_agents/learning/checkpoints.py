@@ -13,7 +13,8 @@ import torch
 from pydantic import JsonValue, NonNegativeInt
 from torch import Tensor
 
-from igroteka_agents.envs import BadType, BadValue, Document
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadType, BadValue
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES
 from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format

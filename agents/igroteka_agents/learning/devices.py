@@ -2,7 +2,7 @@
 
 import torch
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.values import Device
 
 

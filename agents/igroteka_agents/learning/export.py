@@ -13,7 +13,8 @@ import torch
 from torch import Tensor, nn
 from torch.jit import TracerWarning  # type: ignore[attr-defined]
 
-from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, game_in, make_envs, spaces_of
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs, action_sizes, game_in, make_envs, spaces_of
 from igroteka_agents.games import Game
 from igroteka_agents.learning.model import Inputs, Model
 from igroteka_agents.policies.fit import Fit

@@ -11,7 +11,8 @@ from gymnasium.vector import AutoresetMode
 from numpy.typing import NDArray
 from torch import Tensor
 
-from igroteka_agents.envs import BadType, BadValue, Envs, ended_stats, game_in, native
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka_agents.envs import Envs, ended_stats, game_in, native
 from igroteka_agents.learning.model import Inputs, Model, Outputs
 from igroteka_agents.policies.choosing import in_space
 from igroteka_agents.policies.wrappers import layers_of

@@ -12,17 +12,11 @@ import torch
 from pydantic import Field, NonNegativeInt
 from torch import Tensor
 
+from igroteka.support.documents import Document, Typed, validate
+from igroteka.support.limits import MOST_THREADS, check_memory
+from igroteka.support.mistakes import BadType, BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import (
-    MOST_THREADS,
-    BadType,
-    BadValue,
-    Document,
-    Envs,
-    Typed,
-    check_memory,
-    validate,
-)
+from igroteka_agents.envs import Envs
 from igroteka_agents.games import Game
 from igroteka_agents.learning import checkpoints, settings, starting
 from igroteka_agents.learning.arithmetic import in_update

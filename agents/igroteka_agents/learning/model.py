@@ -8,8 +8,9 @@ import torch
 from gymnasium.spaces import Box
 from torch import Tensor, nn
 
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
 from igroteka_agents import names
-from igroteka_agents.envs import BadType, BadValue, Env, Envs, refuse_unknown, spaces_of
+from igroteka_agents.envs import Env, Envs, spaces_of
 from igroteka_agents.learning.categorical import Categorical
 from igroteka_agents.learning.normalizer import InputNormalizer, Normalizer
 from igroteka_agents.learning.settings import Architecture

@@ -9,7 +9,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.learning.arithmetic import flushed_denormals
 from igroteka_agents.teams.team import current_team
 

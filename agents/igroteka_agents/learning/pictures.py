@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from igroteka_agents.envs import BadValue, cached_njit
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import cached_njit
 from igroteka_agents.learning.settings import Window
 from igroteka_agents.networks.compiled import can_compile
 from igroteka_agents.networks.spec import Block

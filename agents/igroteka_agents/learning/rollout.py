@@ -7,7 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from igroteka_agents.envs import BadValue, check_memory
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.learning.lanes import Step
 from igroteka_agents.learning.model import Inputs
 from igroteka_agents.teams.team import current_team

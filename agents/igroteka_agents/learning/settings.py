@@ -5,8 +5,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, JsonValue, NonNegativeInt
 
+from igroteka.support.documents import Typed
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import as_known
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, Typed, as_known
 from igroteka_agents.limits import MOST_LAYERS
 from igroteka_agents.values import (
     Activation,

@@ -11,8 +11,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from igroteka.support.documents import respell, validate
+from igroteka.support.mistakes import BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, Envs, respell, validate
+from igroteka_agents.envs import Envs
 from igroteka_agents.learning.model import Model
 from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.policies.files import read_network

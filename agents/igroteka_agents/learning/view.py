@@ -9,17 +9,9 @@ import torch
 from gymnasium.spaces import Box
 from torch import Tensor, nn
 
-from igroteka_agents.envs import (
-    BadType,
-    BadValue,
-    Env,
-    Envs,
-    action_sizes,
-    as_known,
-    game_in,
-    refuse_unknown,
-    spaces_of,
-)
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
+from igroteka.support.values import as_known
+from igroteka_agents.envs import Env, Envs, action_sizes, game_in, spaces_of
 from igroteka_agents.learning.pictures import check_window, cut_window, overview, overview_shape
 from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.networks.compiled import can_compile
@@ -34,7 +26,7 @@ def spec_of(envs: Env | Envs, has_critic: bool) -> NetworkSpec:
     if game is not None and game.batch.observation.space.shape != shape:
         game = None  # a wrapper has rearranged its parts
     layout = vars(envs).get("observation_layout", game.observation_layout if game else {})
-    picture = Block(0, *(*shape, 1)[:3]) if len(shape) in (2, 3) else None
+    picture = Block(0, shape[0], shape[1], (*shape, 1)[2]) if len(shape) in (2, 3) else None
     members = Block(0, shape[0], 1, shape[1]) if len(shape) == 2 else None
     if game and game.observation_map:
         name, (rows, columns, *depth), mark = game.observation_map

@@ -8,17 +8,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import (
-    BadValue,
-    Options,
-    make_envs,
-    plain,
-    read_text,
-    refuse_unknown,
-    registered_options,
-    user_files,
-    validate,
-)
+from igroteka.support import user_files
+from igroteka.support.documents import validate
+from igroteka.support.mistakes import BadValue, refuse_unknown
+from igroteka.support.textfiles import read_text
+from igroteka.support.values import plain
+from igroteka_agents.envs import Options, make_envs, registered_options
 from igroteka_agents.games import Game
 from igroteka_agents.loading.specs import policy_file
 from igroteka_agents.policies.files import read_policy

@@ -8,19 +8,10 @@ import re
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import (
-    BadType,
-    BadValue,
-    Env,
-    Envs,
-    aids,
-    game_in,
-    import_named,
-    native,
-    reflex,
-    require,
-    suggestion,
-)
+from igroteka.support import aids
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadType, BadValue, suggestion
+from igroteka_agents.envs import Env, Envs, game_in, import_named, native, reflex
 from igroteka_agents.policies.builtin import bot_policy, random_policy
 from igroteka_agents.policies.files import POLICY_FILE, aid_of, read_policy, shipped_for
 from igroteka_agents.policies.interface import Factory, NetworkPolicy, Policy, Spec, spec_name

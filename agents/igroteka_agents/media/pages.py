@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.media.tables import as_html
 from igroteka_agents.storage.writing import check_picture, picture_write, sealed
 

@@ -80,6 +80,7 @@ class _Sheet:
         self.boxes: list[list[int]] = []  # left, top, width, height: the screen, then the sights
         self.ends: list[int] = []  # the frame that shows the game after each number of steps
         self.stats: Stats = {}
+        self.waiting: list[NDArray[np.bool_]] = []  # by step and seat, in a game in turns
 
     def frames(self, steps: Iterable[NDArray[Any]]) -> Iterator[Numbered]:
         """With their numbers. Repeats within a step are left out, which halves a raid's frames."""
@@ -96,6 +97,7 @@ class _Sheet:
             if repeated:  # the player learns of a step's end from its last frame
                 yield count - 1, sheet
             self.ends.append(count - 1)
+            self.waiting.append(game.batch.waiting())
             for name, values in game.episode_stats().items():
                 self.stats.setdefault(name, []).append(np.array(values).ravel())
 
@@ -135,7 +137,10 @@ def _seat(
     values = [each.values for each in estimates if each.values is not None]
     return {
         "name": printable(seat.name),
-        "actions": actions.tolist(),
+        "actions": [
+            None if waiting[lane] else action
+            for action, waiting in zip(actions.tolist(), sheet.waiting, strict=False)
+        ],
         "rewards": _brief(np.append(0, rewards)),
         "returns": _brief(np.append(0, rewards).cumsum()),
         "stats": {name: _brief(column) for name, column in stats.items()},

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Env, Envs, Frame, Window, native
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs, Frame, Window, native
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.games import game_of
 from igroteka_agents.limits import MOST_PAGE_STEPS, MOST_SCALE

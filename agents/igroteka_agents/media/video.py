@@ -11,7 +11,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import Frame, require
+from igroteka.support.extras import require
+from igroteka_agents.envs import Frame
 from igroteka_agents.storage.writing import GIF_MARK, MP4_MARK, picture_write
 
 SUFFIXES = (".gif", ".mp4")

@@ -8,15 +8,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from igroteka_agents.envs import (
-    BadValue,
-    Options,
-    Typed,
-    first_stats,
-    make_duels,
-    make_envs,
-    validate,
-)
+from igroteka.support.documents import Typed, validate
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Options, first_stats, make_duels, make_envs
 from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.replays import REPLAY_FORMAT, Recorder
 from igroteka_agents.games import changed_options

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.networks.mlp import Extras, Stack
 from igroteka_agents.networks.spec import NetworkSpec
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.networks.convolution import convolved
 from igroteka_agents.networks.mlp import (
     HIDDEN_GAIN,

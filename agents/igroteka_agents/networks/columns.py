@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.networks.mlp import MLP, Encoder
 from igroteka_agents.networks.rows import RowLayers, linear_layers, through
 from igroteka_agents.networks.spec import Block, NetworkSpec

@@ -6,10 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import cached_njit, registers
+from igroteka_agents import envs
+from igroteka_agents.envs import cached_njit
 
 kernel = functools.partial(cached_njit, fused=True)
-simd = registers()
+simd = envs.simd()
 
 WIDE = 8  # the numbers that a kernel takes at once
 

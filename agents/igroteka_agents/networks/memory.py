@@ -79,7 +79,7 @@ class _States(torch.autograd.Function):
         if torch.is_grad_enabled():
             pairs = given[3:5], given[5:]
             layers = (functools.partial(linear, weight=weight, bias=bias) for weight, bias in pairs)
-            again = _states(*given[:3], *layers)  # type: ignore[call-arg]
+            again = _states(*given[:3], *layers)
             return torchs_gradients(context, [gradient], [again], *given)
         features, going_on, state, *weights = _arrays(*given)
         of_features, sums = np.empty(features.shape, np.float32), [*map(np.zeros_like, weights)]

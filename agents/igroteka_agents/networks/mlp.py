@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.networks.compiled import is_watched
 from igroteka_agents.networks.dense import dense
 from igroteka_agents.networks.spec import NetworkSpec, stretches

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.networks.mlp import HEAD_GAIN, MLP, Encoder, Extras, initialized
 from igroteka_agents.networks.rows import RowLayers, through
 from igroteka_agents.networks.spec import NetworkSpec, Table
@@ -50,7 +50,7 @@ class TableNetwork(MLP):
         outputs, extras = self.decide(rows.sum(dim=1) / math.sqrt(self._rows), others)
         if self.row_head is None:
             return outputs, extras
-        scores = through(rows.flatten(0, 1), [self.row_head], self.encoder.rows.activation, False)
+        scores = through(rows.flatten(0, 1), [self.row_head], nn.ReLU(), last_too=False)
         scores = scores.view(-1, self._rows, self.row_head.out_features)[:, : self._acting]
         return outputs + functional.pad(scores.flatten(1), (0, self._rest)), extras
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from igroteka.support import aids
+from igroteka.support.mistakes import BadType, BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import BadType, BadValue, Env, Envs, address, aids, native
+from igroteka_agents.envs import Env, Envs, address, native
 from igroteka_agents.policies.graph import Graph
 from igroteka_agents.policies.layered import Layered
 from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from igroteka_agents.envs import BadValue, Document, Env, Envs, action_sizes, game_in, spaces_of
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs, action_sizes, game_in, spaces_of
 from igroteka_agents.limits import MOST_NUMBERS
 from igroteka_agents.policies.wrappers import (
     Wrapper,

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.limits import MOST_UNPACKED_BYTES, MOST_WEIGHTS
 from igroteka_agents.policies.network import Floats, Header, Network, Weights
 from igroteka_agents.storage.archives import Arrays

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, aids
+from igroteka.support import aids
+from igroteka.support.mistakes import BadValue
 
 # (observations, masks, starts) -> actions, each with a row for every lane
 Policy = Callable[[NDArray[Any], NDArray[np.bool_], NDArray[np.bool_]], NDArray[Any]]

@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from igroteka.support.documents import Document, validate
+from igroteka.support.mistakes import BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, Document, validate
 from igroteka_agents.limits import check_numbers
 from igroteka_agents.policies.choosing import masked
 from igroteka_agents.policies.fit import Size

@@ -7,7 +7,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, model_validator
 
-from igroteka_agents.envs import BadValue, Document, Typed
+from igroteka.support.documents import Document, Typed
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.policies.fit import Size
 from igroteka_agents.values import Activation
 

@@ -12,10 +12,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka_agents.envs import BadValue, Document, Env, Envs, spaces_of
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs, spaces_of
 from igroteka_agents.policies.choosing import in_space, sample
 from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy, check_lanes
-from igroteka_agents.policies.network import Header, Network, noise_of, with_layers_apart
+from igroteka_agents.policies.network import (
+    Header,
+    Network,
+    idle_lanes,
+    noise_of,
+    with_layers_apart,
+)
 from igroteka_agents.storage.archives import Arrays, read_archive, write_archive
 from igroteka_agents.storage.formats import Format
 
@@ -68,12 +76,14 @@ class Mixture:
             drawn[starts] = sample(scores, [len(self.members)], noise[:, -1:])[starts]
             choices = np.zeros((count, len(sizes)), np.int64)
             last.clear()
+            idle = idle_lanes(envs)
             for number in np.unique(drawn):
                 lanes, state = np.flatnonzero(drawn == number), states[number]
                 state[starts] = 0
                 seen, held = (observations[lanes], masks[lanes]), state[lanes]
                 own_noise = functools.partial(_first_columns, noise[lanes])
-                chosen, estimates = self.members[number].act(*seen, held, own_noise)
+                own_idle = None if idle is None else idle[lanes]
+                chosen, estimates = self.members[number].act(*seen, held, own_noise, own_idle)
                 choices[lanes], state[lanes] = chosen.reshape(len(lanes), -1), held
                 last.append((lanes, estimates))
             return in_space(choices, space)

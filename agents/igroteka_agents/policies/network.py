@@ -13,7 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, JsonValue
 
-from igroteka_agents.envs import RELEASE, Document, Env, Envs, aids, game_in, spaces_of
+from igroteka.support import aids
+from igroteka.support.documents import Document
+from igroteka_agents.envs import RELEASE, Env, Envs, game_in, spaces_of
 from igroteka_agents.games import Game
 from igroteka_agents.limits import MOST_NUMBERS
 from igroteka_agents.policies.choosing import best, in_space, masked, probabilities, sample
@@ -96,11 +98,16 @@ class Network(abc.ABC):
     def act(
         self, observations: Any, masks: Any, state: Floats, noise: Noise, idle: Any = None
     ) -> tuple[NDArray[np.int64], Callable[[], Estimates]]:
-        """The choices, and the way to what it made of them. Any will do in the `idle` lanes."""
+        """The choices, and the way to what it made of them.
+
+        Any will do in the `idle` lanes, whose state stays as it is.
+        """
+        count = np.count_nonzero(idle) if idle is not None and len(idle) == len(observations) else 0
         with np.errstate(over="ignore", invalid="ignore"):
-            if idle is not None and 0 < np.count_nonzero(idle) < len(idle) == len(observations):
+            if 0 < count < len(observations):
                 scores, values = self._forward_in(~idle, observations, masks, state)
             else:
+                state = state.copy() if count else state
                 scores, values = self.forward(observations, masks, state)
             scores = scores if np.isfinite(scores).all() else np.nan_to_num(scores)
             estimates = functools.partial(self._estimates, scores, masks, values)
@@ -110,8 +117,7 @@ class Network(abc.ABC):
         aids.note(STORED, self.learned_at)
         check = self.header.fit.watch(envs, source)
         state, noise = self.blank_state(getattr(envs, "num_envs", 1)), noise_of(envs)
-        space, game = spaces_of(envs)[1], game_in(envs)
-        own_lanes = getattr(game, "player_lanes", slice(None))
+        space = spaces_of(envs)[1]
         last: list[Callable[[], Estimates]] = []
 
         def policy(observations: NDArray[Any], masks: NDArray[Any], starts: Any) -> NDArray[Any]:
@@ -119,8 +125,7 @@ class Network(abc.ABC):
             if state.size:
                 check_lanes(observations, len(state))
                 state[starts] = 0
-            idle = game.batch.parked()[own_lanes] if game else None
-            choices, *last[:] = self.act(observations, masks, state, noise, idle)
+            choices, *last[:] = self.act(observations, masks, state, noise, idle_lanes(envs))
             return in_space(choices, space)
 
         return NetworkPolicy(policy, lambda: last[0](), self)
@@ -151,6 +156,13 @@ class Network(abc.ABC):
     def _estimates(self, scores: Floats, masks: Any, values: Callable[[], Any]) -> Estimates:
         scores = masked(scores, masks) if self.header.masks else scores
         return Estimates(probabilities(scores, self.header.fit.action_sizes), values())
+
+
+def idle_lanes(envs: Env | Envs) -> NDArray[np.bool_] | None:
+    """Those that are parked, or that wait for the other seat's move."""
+    if (game := game_in(envs)) is None:
+        return None
+    return game.batch.idle()[getattr(game, "player_lanes", slice(None))]
 
 
 def noise_of(envs: Env | Envs) -> Noise:

@@ -9,7 +9,8 @@ import gymnasium as gym
 import numpy as np
 from gymnasium.vector import AsyncVectorEnv, VectorObservationWrapper
 
-from igroteka_agents.envs import Document, Env, Envs, game_in
+from igroteka.support.documents import Document
+from igroteka_agents.envs import Env, Envs, game_in
 
 _ARITHMETIC = "BINARY_OP", "UNARY_NEGATIVE"
 _ONLY_REARRANGE = "FlattenObservation", "ReshapeObservation", "DtypeObservation"

@@ -5,8 +5,10 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, create_model, model_validator
 
+from igroteka.support.documents import Document, respell, validate
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import as_known
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, Document, as_known, respell, validate
 
 
 class Algorithm(BaseModel):

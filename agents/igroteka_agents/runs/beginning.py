@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from igroteka.support.documents import respell
+from igroteka.support.textfiles import read_toml
+from igroteka.support.values import as_known
 from igroteka_agents import names
-from igroteka_agents.envs import Games, as_known, read_toml, respell
+from igroteka_agents.envs import Games
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.loading.own_game import game_of_policy
 from igroteka_agents.runs.algorithm import Algorithm

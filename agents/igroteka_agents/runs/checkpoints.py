@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES

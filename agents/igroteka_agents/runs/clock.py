@@ -7,7 +7,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, NonNegativeFloat
 
-from igroteka_agents.envs import Document, Mistake, read_text
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import Mistake
+from igroteka.support.textfiles import read_text
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
 

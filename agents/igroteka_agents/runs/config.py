@@ -7,26 +7,19 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat
 
+from igroteka.support.documents import OptionValue, Typed, validate
+from igroteka.support.limits import MOST_THREADS
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_toml
+from igroteka.support.values import as_known, with_known_keys
 from igroteka_agents import names
-from igroteka_agents.envs import (
-    MOST_THREADS,
-    BadValue,
-    Envs,
-    OptionValue,
-    Typed,
-    as_known,
-    core_count,
-    option_names,
-    read_toml,
-    validate,
-    with_known_keys,
-)
+from igroteka_agents.envs import Envs, core_count, option_names
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.limits import MOST_EPISODES, MOST_WORKERS
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.seeds import EVALUATION_SEED
-from igroteka_agents.values import Count, CountOrZero, Device, LaneCount, Seed
+from igroteka_agents.values import Count, CountOrZero, Device, GameCount, Seed
 
 
 class RunConfig(Typed):
@@ -123,7 +116,7 @@ class Evaluation(Typed):
 
 
 class Config(RunConfig):
-    num_envs: LaneCount = 16
+    num_envs: GameCount = 16
     checkpoint_seconds: NonNegativeFloat = 30.0
     practice: dict[str, OptionValue] = Field(default={})  # options for training alone
     variations: list[dict[str, OptionValue]] = Field(default=[])  # which the lanes take in turn

@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from igroteka_agents.envs import RELEASE, BadValue, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE
 from igroteka_agents.storage.writing import PARTIAL, numbered
 
 RUNS = Path("runs")

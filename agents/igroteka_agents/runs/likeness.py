@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import GAMES, TASKS, BadValue
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import GAMES, TASKS
 from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
 from igroteka_agents.runs.plan import Plan, Record

@@ -8,19 +8,10 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import Field, JsonValue
 
-from igroteka_agents.envs import (
-    RELEASE,
-    BadValue,
-    Document,
-    Games,
-    make_duels,
-    make_envs,
-    option_names,
-    read_text,
-    resolve_id,
-    respell,
-    validate,
-)
+from igroteka.support.documents import Document, respell, validate
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
+from igroteka_agents.envs import RELEASE, Games, make_duels, make_envs, option_names, resolve_id
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.runs import beginning

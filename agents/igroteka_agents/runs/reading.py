@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from igroteka_agents.envs import GAMES, BadValue, declaration, plain, read_text
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
+from igroteka.support.values import plain
+from igroteka_agents.envs import GAMES, declaration
 from igroteka_agents.evaluation.statistics import BOUNDS, SHARES, Bounds
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.runs.config import RunConfig

@@ -8,7 +8,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from igroteka_agents.envs import RELEASE, BadValue, Document, validate
+from igroteka.support.documents import Document, validate
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE
 from igroteka_agents.evaluation.scoring import summarise
 from igroteka_agents.evaluation.statistics import SHARES, figure
 from igroteka_agents.runs.folder import REPORT

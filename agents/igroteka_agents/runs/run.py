@@ -10,7 +10,8 @@ from typing import Any, Generic
 
 import numpy as np
 
-from igroteka_agents.envs import RELEASE, BadValue
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import RELEASE
 from igroteka_agents.games import Game
 from igroteka_agents.interrupts import deferred_interrupt
 from igroteka_agents.learning.checkpoints import Notes

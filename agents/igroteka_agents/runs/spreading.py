@@ -7,8 +7,10 @@ from typing import Any
 
 import cloudpickle
 
+from igroteka.support import user_files
+from igroteka.support.mistakes import BadValue, Mistake
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, Mistake, registration, take_up, user_files
+from igroteka_agents.envs import registration, take_up
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.interrupts import handled_endings
 from igroteka_agents.learning.threads import limited_threads

@@ -8,8 +8,9 @@ import joblib
 import torch
 from torch import Tensor
 
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import BadValue, check_memory
 from igroteka_agents.learning.generators import Generators
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.runs.config import RunConfig

@@ -8,7 +8,8 @@ from stable_baselines3.common.torch_layers import create_mlp
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, action_sizes
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import action_sizes
 
 CRITIC_INPUT_SCALE = 0.05  # features count cells by the dozen, which would saturate a tanh
 

@@ -17,8 +17,10 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper, VecNormalize
 from torch import Tensor, nn
 
-from igroteka_agents.algorithms.ppo import FastPPO
-from igroteka_agents.envs import hash_seed, read_toml, sb3_vec_env, validate
+from igroteka.support.documents import validate
+from igroteka.support.textfiles import read_toml
+from igroteka_agents import names
+from igroteka_agents.envs import hash_seed, sb3_vec_env
 from igroteka_agents.learning.fitting import fitted
 from igroteka_agents.learning.generators import Generators
 from igroteka_agents.learning.model import Model
@@ -36,7 +38,7 @@ TASKS = read_toml(Path(__file__).with_suffix(".toml"))
 def learn(make_envs: Any, steps: int, seed: int) -> Factory:
     keys = dict(TASKS[make_envs.task])
     envs = make_envs(keys.pop("num_envs"))
-    settings = validate(FastPPO.Settings, keys, "the entrant")
+    settings = validate(names.learner("FastPPO").Settings, keys, "the entrant")
     with Generators(seed).swapped_in():
         ours = Model(envs, fitted(architecture_in(settings), envs), "critic")
     view, venv = ours.view, _Shown(sb3_vec_env(envs), ours.view)

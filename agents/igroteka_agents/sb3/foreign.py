@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium.spaces import Box
 from stable_baselines3.common.preprocessing import is_image_space
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.sb3.evidence import Evidence
 from igroteka_agents.sb3.naming import NamedModel, Padding
 from igroteka_agents.sb3.statistics import Normalizer, Statistics, read_statistics

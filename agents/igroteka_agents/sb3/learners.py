@@ -19,7 +19,9 @@ from stable_baselines3.common.logger import KVWriter, Logger, filter_excluded_ke
 from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.utils import LinearSchedule
 
-from igroteka_agents.envs import BadValue, check_memory, hash_seed, sb3_vec_env
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import hash_seed, sb3_vec_env
 from igroteka_agents.games import Game
 from igroteka_agents.learning.checkpoints import History, Notes
 from igroteka_agents.learning.learner import Learner

@@ -25,7 +25,8 @@ from stable_baselines3.common.save_util import load_from_zip_file
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.dqn.policies import DQNPolicy
 
-from igroteka_agents.envs import BadValue, Env, Envs, action_sizes, spaces_of
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs, action_sizes, spaces_of
 from igroteka_agents.learning.export import Exporter, Sample
 from igroteka_agents.learning.generators import Generators
 from igroteka_agents.limits import MOST_CHECKPOINT_BYTES

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal, NamedTuple, cast
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 
 Padding = Literal["zero", "reset"]  # as Gymnasium's `padding_type`
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from igroteka_agents.envs import Typed
+from igroteka.support.documents import Typed
 from igroteka_agents.values import (
     Activation,
     Count,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 
 GYMNASIUM_EPSILON = 1e-8  # the default of `NormalizeObservation`, which its `obs_rms` lacks
 

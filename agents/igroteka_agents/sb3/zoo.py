@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from igroteka_agents.envs import BadValue, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.sb3.naming import Padding
 
 CHECKPOINT = re.compile(r"(.*)_(\d+_steps)")  # as `CheckpointCallback` names a model

@@ -13,14 +13,10 @@ import torch
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt, model_validator
 
-from igroteka_agents.envs import (
-    BadValue,
-    Typed,
-    native,
-    placements,
-    refuse_unknown,
-    with_known_keys,
-)
+from igroteka.support.documents import Typed
+from igroteka.support.mistakes import BadValue, refuse_unknown
+from igroteka.support.values import with_known_keys
+from igroteka_agents.envs import native, placements
 from igroteka_agents.learning.checkpoints import Header, Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Model
@@ -29,7 +25,7 @@ from igroteka_agents.policies.network import Network
 from igroteka_agents.seeds import stream_seed
 from igroteka_agents.storage.archives import read_archive, write_archive
 from igroteka_agents.storage.formats import Format
-from igroteka_agents.values import Count, LaneCount, Share
+from igroteka_agents.values import Count, GameCount, Share
 
 SEARCH_FORMAT = Format("search")
 RECENCY = 2  # in the average, generation g counts about as g to this power
@@ -52,7 +48,7 @@ class CrossEntropy(Learner):
     """A step is a piece, and an update a generation."""
 
     class Settings(Typed):
-        population: LaneCount = 64  # games a generation
+        population: GameCount = 64  # games a generation
         elite: Annotated[Count, Field(ge=2)] = 16
         noise: Share = 0.02  # keeps the spread up; the weights have length 1
         bends: list[Bend] = Field(default=[])

@@ -15,7 +15,10 @@ from numpy.typing import NDArray
 from pydantic import Field
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, Typed, check_memory, native, placements
+from igroteka.support.documents import Typed
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import native, placements
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Model
 from igroteka_agents.learning.normalizer import Normalizer

@@ -10,7 +10,8 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, Document
+from igroteka.support.documents import Document
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.limits import MOST_ARRAYS, MOST_HEADER_CHARACTERS
 from igroteka_agents.storage.formats import D, Format
 from igroteka_agents.storage.writing import atomic_write, check_writable

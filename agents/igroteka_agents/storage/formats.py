@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from igroteka_agents.envs import BadValue, Document, validate
+from igroteka.support.documents import Document, validate
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.limits import MOST_UNPACKED_BYTES
 
 D = TypeVar("D", bound=Document)

@@ -3,7 +3,7 @@
 from importlib import resources
 from pathlib import Path
 
-from igroteka_agents.envs import BadValue, suggestion
+from igroteka.support.mistakes import BadValue, suggestion
 
 LEAGUES = "selfplay"  # the folder of their configs
 _VARIANTS = ".", "sb3", "pretrained"  # the folders of configs for the same tasks

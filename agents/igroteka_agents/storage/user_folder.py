@@ -4,7 +4,10 @@ import os
 import warnings
 from pathlib import Path
 
-from igroteka_agents.envs import BadValue, Kept, Memory, read_text, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
+from igroteka_agents.envs import Kept, Memory
 from igroteka_agents.storage.formats import Format
 from igroteka_agents.storage.writing import write_json
 

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from igroteka_agents.envs import BadType, BadValue
+from igroteka.support.mistakes import BadType, BadValue
 
 PARTIAL = f".{'[0-9a-f]' * 16}.partial"  # what a killed writer leaves behind
 _WAITS = (0.01, 0.05, 0.2, 0.75, 2, 2)  # seconds

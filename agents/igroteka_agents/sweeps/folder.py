@@ -4,7 +4,8 @@ import contextlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from igroteka_agents.envs import BadValue, require
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.runs.folder import fresh_folder, numbered_folders
 from igroteka_agents.sweeps.results import earlier_rows
 

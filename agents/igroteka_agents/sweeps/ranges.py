@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.limits import MOST_SWEEP_RUNS
 
 Space = dict[str, "Range | list[Any]"]  # by dotted key

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Mistake, read_text
+from igroteka.support.mistakes import BadValue, Mistake
+from igroteka.support.textfiles import read_text
 from igroteka_agents.evaluation.statistics import (
     Figure,
     figure,

@@ -8,7 +8,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Document, core_count, read_text, require, validate
+from igroteka.support.documents import Document, validate
+from igroteka.support.extras import require
+from igroteka.support.mistakes import BadValue
+from igroteka.support.textfiles import read_text
+from igroteka_agents.envs import core_count
 from igroteka_agents.fingerprints.fingerprint import Fingerprint, named
 from igroteka_agents.limits import MOST_SWEEP_RUNS
 from igroteka_agents.progress import progress_bar

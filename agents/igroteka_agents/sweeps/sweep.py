@@ -11,7 +11,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from igroteka_agents.envs import BadValue, Mistake, read_text, resolve_id, user_files
+from igroteka.support import user_files
+from igroteka.support.mistakes import BadValue, Mistake
+from igroteka.support.textfiles import read_text
+from igroteka_agents.envs import resolve_id
 from igroteka_agents.fingerprints.code import digest
 from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.limits import MOST_SWEEP_RUNS

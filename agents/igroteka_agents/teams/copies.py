@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.autograd import Variable
 from torch.utils._pytree import tree_leaves
 
-from igroteka_agents.envs import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka_agents.teams.team import Team
 
 _ROUNDING = 0.05  # of an update's change of the weights: the most that CPUs of two kinds make of it

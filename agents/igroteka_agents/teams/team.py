@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor
 
-from igroteka_agents.envs import Mistake
+from igroteka.support.mistakes import Mistake
 from igroteka_agents.seeds import stream_seed
 
 T = TypeVar("T")

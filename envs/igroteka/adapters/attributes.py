@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from igroteka.adapters.step_limits import state_limit
 from igroteka.engine.batch import Batch
 from igroteka.engine.options import is_list
-from igroteka.mistakes import NEAR, BadValue, suggestion
-from igroteka.values import plain, sealed
+from igroteka.support.mistakes import NEAR, BadValue, suggestion
+from igroteka.support.values import plain, sealed
 
 _STEP_LIMITS = ("max_episode_steps", "_max_episode_steps", "max_cycles", "max_steps")
 _OF_VECTORS = ("num_envs", "num_threads", "autoreset_mode")

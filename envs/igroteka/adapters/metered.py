@@ -10,12 +10,12 @@ import gymnasium as gym
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka import aids
 from igroteka.adapters.vector import Array, GameVectorEnv
 from igroteka.engine.checks import spread_seeds
 from igroteka.engine.state import Status
-from igroteka.mistakes import BadValue
 from igroteka.registry import load_task, resolve_id
+from igroteka.support import aids
+from igroteka.support.mistakes import BadValue
 
 CURVE_POINTS = 50
 _OF_LEARNING = ("obs_type", "reward", "render_mode")  # options that leave the game as it is

@@ -12,13 +12,14 @@ from pettingzoo.utils import parallel_to_aec
 
 from igroteka.adapters.base import BatchShell, stats_dict
 from igroteka.adapters.step_limits import limit_of, with_limit
+from igroteka.adapters.turn_by_turn import TurnEnv
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
 from igroteka.engine.state import SEATS
 from igroteka.engine.task import Task
-from igroteka.mistakes import NEAR, BadValue, suggestion
 from igroteka.registry import load_task
+from igroteka.support.mistakes import NEAR, BadValue, suggestion
 
 ByAgent = dict[str, Any]
 
@@ -26,7 +27,7 @@ ByAgent = dict[str, Any]
 class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
     def __init__(self, task: Task, **options: Any) -> None:
         if options.get("max_cycles") is not None:
-            options.pop("max_episode_steps", None)  # a variant's, which gives way as in `gym.make`
+            options.pop("max_episode_steps", None)  # that of a variant, which this overrides
         self.attach(Batch(task, 1, with_limit(with_limit(options), "max_cycles"), seats=2))
         self.metadata |= {"name": task.id, "is_parallelizable": True}
         self.possible_agents = list(SEATS)
@@ -105,6 +106,10 @@ class DuelEnv(BatchShell, ParallelEnv):  # type: ignore[misc]
     def expert_action(self, bot: str | None = None) -> ByAgent:
         return _by_agent(self.batch.expert_actions(bot))
 
+    def waiting(self) -> ByAgent:
+        self.batch.require_started()
+        return _by_agent(self.batch.waiting().tolist())
+
     def episode_stats(self) -> ByAgent:
         return _by_agent(map(stats_dict, self.batch.stats()))
 
@@ -141,4 +146,5 @@ def make(task: str, **options: Any) -> DuelEnv:
 
 def make_aec(task: str, **options: Any) -> Any:
     """The entry point in its registry of turn-by-turn ones."""
-    return parallel_to_aec(make(task, **options))
+    env = make(task, **options)
+    return TurnEnv(env) if env.task.takes_turns else parallel_to_aec(env)

@@ -13,12 +13,13 @@ from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from igroteka import hash_seed
 from igroteka.adapters.attributes import LaneAttributes
+from igroteka.engine.chance import hash_seed
+from igroteka.engine.checks import check_seed
 from igroteka.engine.options import Options
-from igroteka.mistakes import BadType, BadValue
 from igroteka.registry import resolve_id
-from igroteka.values import plain
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka.support.values import plain
 
 _FOLLOW_RESET_MASKS = ("gymnasium.vector.", "gymnasium.wrappers.vector.common")
 
@@ -69,7 +70,8 @@ class GameVecEnv(_RefusingOptions, VecEnv):
 
     def seed(self, seed: int | None = None) -> Sequence[int | None]:
         """A run's seed, as `PPO(seed=...)` gives it. Unhashed, 0 and 1 would share their lanes."""
-        return super().seed(hash_seed(secrets.randbits(64) if seed is None else seed))
+        given = check_seed(seed)
+        return super().seed(hash_seed(secrets.randbits(64) if given is None else given))
 
     def reset(self) -> NDArray[Any]:
         scenes = self._options

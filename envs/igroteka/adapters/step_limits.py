@@ -5,8 +5,8 @@ from typing import Any
 from gymnasium.envs.registration import EnvSpec
 
 from igroteka.engine.options import Integer, Options
-from igroteka.mistakes import BadValue
-from igroteka.values import plain
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import plain
 
 
 def limit_of(name: str, steps: Any) -> int | None:

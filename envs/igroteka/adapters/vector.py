@@ -14,11 +14,12 @@ from igroteka.adapters.step_limits import with_limit
 from igroteka.engine.batch import Batch, Outputs
 from igroteka.engine.checks import ActionCheck, check_seed
 from igroteka.engine.kernels import Mode
-from igroteka.engine.options import Choice, Flag, Integer, Options, is_list, refuse_unknown, resolve
+from igroteka.engine.options import Choice, Flag, Integer, Options, is_list, resolve
 from igroteka.engine.task import Task
-from igroteka.limits import MOST_LANES, MOST_THREADS
-from igroteka.mistakes import BadType, BadValue
+from igroteka.engine.turns import StepPart
 from igroteka.registry import load_task
+from igroteka.support.limits import MOST_LANES, MOST_THREADS
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
 
 Array = NDArray[Any]
 
@@ -98,7 +99,7 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         checked = self._check_actions(actions)
-        if self._resets_by_hand and (finished := self.batch.finished()).any():
+        if self._resets_by_hand and (finished := self._unrestarted()).any():
             raise ResetNeeded(
                 f"lane {finished.argmax() * self.batch.seats} has ended and autoreset is disabled: "
                 "call reset(options={'reset_mask': ...}) first"
@@ -131,6 +132,11 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         """What the built-in expert, or a named bot, would do now in each lane."""
         return self.batch.expert_actions(bot)
 
+    def waiting(self) -> NDArray[np.bool_]:
+        """The lanes whose actions the next step ignores, as it is the other seat's move."""
+        self.batch.require_started()
+        return self.batch.waiting()
+
     def episode_stats(self) -> dict[str, Array]:
         """Each lane's figures so far."""
         stats = self.batch.stats()
@@ -151,6 +157,12 @@ class GameVectorEnv(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
     def park(self, lanes: Any) -> None:
         """Stop these games until their next reset: steps skip them, and they observe zeros."""
         self.batch.park(lanes)
+
+    def _unrestarted(self) -> NDArray[np.bool_]:
+        finished = self.batch.finished()
+        if self.task.takes_turns:
+            finished &= self.batch.games["step_part"] != StepPart.NOTHING
+        return finished
 
     def _check_reset_mask(self, given: Any) -> NDArray[np.bool_]:
         """The games of which the mask names a lane."""

@@ -13,7 +13,8 @@ from igroteka.adapters.base import BatchShell
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.engine.checks import ActionCheck, check_lanes
 from igroteka.engine.state import EITHER
-from igroteka.mistakes import BadType, BadValue
+from igroteka.engine.turns import StepPart
+from igroteka.support.mistakes import BadType, BadValue
 
 Array = NDArray[Any]
 
@@ -46,6 +47,7 @@ class Versus(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
         self._check_actions = ActionCheck(self.batch.action_sizes, (self.num_envs,))
         self._observations: Array = np.zeros(0)  # what the policy is to be shown, in all lanes
         self._starts = np.ones(duels.num_envs, np.bool_)
+        self.on_endings: Callable[[Array, dict[str, Any]], None] | None = None  # (ended, info)
         self._made = True
 
     __del__ = GameVectorEnv.__del__
@@ -70,32 +72,27 @@ class Versus(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
             options = {**options, "reset_mask": restarted}
         self._observations, info = self.duels.reset(seed=seed, options=options)
         self._starts[restarted], self.closed = True, False
-        return self._observations[self.player_lanes], _pick(info, self.player_lanes)
+        return self._opened(_pick(info, self.player_lanes))
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
         own = self._check_actions(actions).reshape(self.action_space.shape or ())
-        masks = self._native.action_masks()
-        joint = np.array(self.policy(self._observations, masks, self._starts))
-        if joint.shape != self.duels.action_space.shape:
-            raise BadValue(
-                f"the opposing policy must give an action for each lane of the duels, in shape "
-                f"{self.duels.action_space.shape}, not {joint.shape}"
-            )
-        before = self.player_lanes
-        joint[before] = own
-        due = self.batch.finished().repeat(2)
-        self._observations, rewards, terminated, truncated, info = self.duels.step(joint)
-        after = self.player_lanes  # a new match may have drawn the other seat
-        same_step = self.autoreset_mode == AutoresetMode.SAME_STEP
-        self._starts = terminated | truncated if same_step else due
-        masks_info = {key: info.pop(key) for key in ("action_mask", "_action_mask") if key in info}
-        return (
-            self._observations[after],
-            rewards[before],
-            terminated[before],
-            truncated[before],
-            _pick(masks_info, after) | _pick(info, before),
-        )
+        due, before = self.batch.finished().repeat(2), self.player_lanes
+        if self.task.takes_turns:
+            paid = self._play_turns(own)
+            rewards, terminated, truncated, info = self._step_part(StepPart.SETTLE)
+            rewards = rewards + paid
+        else:
+            joint = self._opposing_actions()
+            joint[before], self._starts = own, np.zeros_like(due)
+            self._observations, rewards, terminated, truncated, info = self.duels.step(joint)
+        ended, same_step = terminated | truncated, self.autoreset_mode == AutoresetMode.SAME_STEP
+        self._starts = self._starts | (ended if same_step else due)
+        masks = {key: info.pop(key) for key in ("action_mask", "_action_mask") if key in info}
+        info = _pick(info, before)
+        if self.on_endings and ended.any():  # before the policy hears of the next match
+            self.on_endings(ended[before], info)
+        observations, masks = self._opened(_pick(masks, self.player_lanes))  # with a new seat
+        return observations, rewards[before], terminated[before], truncated[before], masks | info
 
     def render(self) -> tuple[Any, ...]:
         return self.display.render()
@@ -128,10 +125,54 @@ class Versus(BatchShell, LaneAttributes, VectorEnv[Array, Array, Array]):
     def set_state(self, state: NDArray[np.uint8], seed: Any = None, lanes: Any = None) -> Array:
         self._observations = self._native.set_state(state, seed, lanes)
         self._starts.reshape(-1, 2)[check_lanes(lanes, self.num_envs)] = True
-        return self._observations[self.player_lanes]
+        return self._opened({})[0]
 
     def park(self, lanes: Any) -> None:
         self._native.park(2 * check_lanes(lanes, self.num_envs))
+
+    def _opposing_actions(self) -> Array:
+        masks = self._native.action_masks()
+        joint = np.array(self.policy(self._observations, masks, self._starts))
+        if joint.shape != self.duels.action_space.shape:
+            raise BadValue(
+                f"the opposing policy must give an action for each lane of the duels, in shape "
+                f"{self.duels.action_space.shape}, not {joint.shape}"
+            )
+        return joint
+
+    # In a game in turns
+
+    def _play_turns(self, own: Array) -> Array:
+        """The agent's move, and all that follow before its next. Returns what a table has paid."""
+        paid: Array = self._step_part(StepPart.MOVE, own.repeat(2, axis=0))[0]
+        return np.asarray(paid.copy() + self._let_policy_move())
+
+    def _let_policy_move(self) -> Any:
+        paid: Any = 0.0
+        while (moving := self.batch.waiting()[self.player_lanes]).any():
+            parts = np.where(moving, StepPart.MOVE, StepPart.NOTHING)
+            paid = paid + self._step_part(parts, self._opposing_actions())[0]
+            self._starts = self._starts & ~moving.repeat(2)
+        return paid
+
+    def _opened(self, info: dict[str, Any]) -> tuple[Array, dict[str, Any]]:
+        """What the agent is shown, after the policy's first moves in the matches that it opens."""
+        if self.task.takes_turns and self.batch.waiting()[self.player_lanes].any():
+            self._let_policy_move()
+            if "action_mask" in info:
+                masks = self.action_masks() & info["_action_mask"][:, None]
+                info = info | {"action_mask": masks.astype(np.int8)}
+        return self._observations[self.player_lanes], info
+
+    def _step_part(self, parts: Any, joint: Array | None = None) -> Any:
+        if joint is None:
+            joint = np.zeros(self.duels.action_space.shape, np.int64)
+        self.batch.games["step_part"] = parts
+        try:
+            self._observations, *results = self.duels.step(joint)
+        finally:
+            self.batch.games["step_part"] = StepPart.WHOLE
+        return results
 
 
 def _pick(info: dict[str, Any], lanes: Array) -> dict[str, Any]:

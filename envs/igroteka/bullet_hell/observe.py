@@ -13,7 +13,7 @@ from igroteka.bullet_hell.rules.lasers import gap_to, nearest_point
 from igroteka.bullet_hell.rules.lives import can_bomb
 from igroteka.bullet_hell.rules.movement import velocity
 from igroteka.bullet_hell.rules.space import outside
-from igroteka.bullet_hell.scratch import LANES, Near
+from igroteka.bullet_hell.scratch import AT_ONCE, Near
 from igroteka.bullet_hell.state import BOSS, Dodge, Field, Game, World
 from igroteka.bullet_hell.tables import (
     DAWN,
@@ -27,8 +27,8 @@ from igroteka.bullet_hell.tables import (
     TARGET_SIDES,
     WIDTH,
 )
-from igroteka.engine.lanes import Lanes, bits_of, convert, greater, least, load, same, store
 from igroteka.engine.primitives import lowest_bit
+from igroteka.engine.simd import Vector, bits_of, convert, greater, least, load, same, store
 from igroteka.kit import (
     Bounds,
     Observation,
@@ -158,7 +158,7 @@ _SECTOR_AT = np.array([0, 0, 0, 0, 4, 4, 0, 0, 2, 6, 2, 6, 3, 5, 1, 7])  # by `_
 
 
 @inlined
-def _bearing(x: Lanes, y: Lanes) -> Lanes:
+def _bearing(x: Vector, y: Vector) -> Vector:
     sideways, upright = abs(x) > abs(y) * _SLANT, abs(y) > abs(x) * _SLANT
     slope = (convert(sideways, np.int32) << 3) | (convert(upright, np.int32) << 2)
     return slope | (convert(y < 0, np.int32) << 1) | convert(x < 0, np.int32)
@@ -166,11 +166,11 @@ def _bearing(x: Lanes, y: Lanes) -> Lanes:
 
 @inlined
 def _count_boxes(near: Near, out: Surroundings) -> None:
-    for i in range(0, near.count, LANES):
-        x, y = load(near.x, i, LANES), load(near.y, i, LANES)
+    for i in range(0, near.count, AT_ONCE):
+        x, y = load(near.x, i, AT_ONCE), load(near.y, i, AT_ONCE)
         store(near.sector, 0, _bearing(x, y))
-        store(near.distance, 0, greater(abs(x), abs(y)) - load(near.half, i, LANES))
-        harmful = load(near.harmless, i, LANES) < threats.FAR
+        store(near.distance, 0, greater(abs(x), abs(y)) - load(near.half, i, AT_ONCE))
+        harmful = load(near.harmless, i, AT_ONCE) < threats.FAR
         seen = bits_of(threats.passes_within(near, i, SIGHT, HORIZON) & harmful)
         while seen:
             _count(out, near.sector[lowest_bit(seen)], near.distance[lowest_bit(seen)])

@@ -25,8 +25,8 @@ from igroteka.bullet_hell.tables import (
     PERCENT,
     WIDTH,
 )
-from igroteka.engine.lanes import Lanes, bits_of, convert, load, numbered, scatter, where
 from igroteka.engine.primitives import flat, lowest_bit
+from igroteka.engine.simd import Vector, bits_of, convert, load, numbered, scatter, where
 from igroteka.kit import Observation, clear, compiled, double, inlined, wide
 
 SIDE = 84
@@ -74,7 +74,7 @@ def _box(out: Image, lens: Lens, x: float, y: float, half: float, channel: int, 
 
 
 @inlined
-def _red_dots(out: Image, lens: Lens, x: Lanes, y: Lanes, live: Lanes, shade: int) -> None:
+def _red_dots(out: Image, lens: Lens, x: Vector, y: Vector, live: Vector, shade: int) -> None:
     """Those that are not to be seen go to the gap before the bars, which saves a branch each."""
     left, top, width, height, scale, first = lens
     x, y = x - left, y - top
@@ -85,7 +85,7 @@ def _red_dots(out: Image, lens: Lens, x: Lanes, y: Lanes, live: Lanes, shade: in
 
 
 @inlined
-def _doubles(array: NDArray[np.float32], start: int) -> Lanes:
+def _doubles(array: NDArray[np.float32], start: int) -> Vector:
     return convert(load(array, start, _DOTS), np.float64)
 
 

@@ -6,7 +6,7 @@ from igroteka.bullet_hell import tables
 from igroteka.bullet_hell.names import Mode
 from igroteka.bullet_hell.state import World
 from igroteka.kit import Integer, Number, Option, Options, Scene
-from igroteka.mistakes import BadValue
+from igroteka.support.mistakes import BadValue
 
 PLACE: dict[str, Option] = {
     "x": Number(None, "", tables.LEFT_WALL, tables.RIGHT_WALL),

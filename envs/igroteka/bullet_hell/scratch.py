@@ -6,20 +6,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_LASERS
-from igroteka.engine.lanes import REGISTER_LANES
 from igroteka.engine.records import Lined
+from igroteka.engine.simd import REGISTER_WIDTH
 from igroteka.kit import Record, Shape
 
-LANES = REGISTER_LANES  # members of a pool that are taken at once
-_RUN_BITS: Any = np.uint16 if LANES == 16 else np.uint8
-MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + LANES
+AT_ONCE = REGISTER_WIDTH  # members of a pool that are taken at once
+_RUN_BITS: Any = np.uint16 if AT_ONCE == 16 else np.uint8
+MOST_NEAR = MAX_BULLETS + MAX_ENEMIES + AT_ONCE
 GRID = 64  # cells a side of the expert's map; a row is one word
 LISTED = 32  # threats in the `swarm` observation
 FORESIGHT = 18  # the expert's steps
 
 Floats = Annotated[NDArray[np.float32], Lined(MOST_NEAR)]
 Wholes = Annotated[NDArray[np.int32], Lined(MOST_NEAR)]
-Bits = Annotated[NDArray[_RUN_BITS], Shape(MAX_BULLETS // LANES)]  # one for each bullet
+Bits = Annotated[NDArray[_RUN_BITS], Shape(MAX_BULLETS // AT_ONCE)]  # one for each bullet
 Grid = Annotated[NDArray[np.uint64], Shape(GRID + 2)]  # with an empty row at each end
 
 

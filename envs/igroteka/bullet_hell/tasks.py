@@ -37,7 +37,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
-from igroteka.values import as_known
+from igroteka.support.values import as_known
 
 GRAZE_WORTH = 0.01  # in seconds
 

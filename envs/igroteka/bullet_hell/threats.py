@@ -6,13 +6,14 @@ from igroteka.bullet_hell.names import Role
 from igroteka.bullet_hell.rules.enemies import UNFOLDING, harmless_for
 from igroteka.bullet_hell.rules.lasers import gap_to, moved, seen_from_laser
 from igroteka.bullet_hell.rules.movement import within_walls
-from igroteka.bullet_hell.scratch import LANES, Near, Scratch
+from igroteka.bullet_hell.scratch import AT_ONCE, Near, Scratch
 from igroteka.bullet_hell.state import Field
 from igroteka.bullet_hell.tables import BODY_SIDES, HATCHING
-from igroteka.engine.lanes import (
+from igroteka.engine.primitives import count_bits
+from igroteka.engine.simd import (
     FALLING,
     RISING,
-    Lanes,
+    Vector,
     bits_of,
     convert,
     greater,
@@ -27,7 +28,6 @@ from igroteka.engine.lanes import (
     store,
     where,
 )
-from igroteka.engine.primitives import count_bits
 from igroteka.kit import compiled, double, inlined, wide
 
 FAR = 1e6
@@ -81,7 +81,7 @@ def _choose_bullets(game: Field, near: Near, midway: float, reach: float) -> int
         chosen = bits_of(across & down) & ((1 << min(bullets.count - i, _BLOCK)) - 1)
         for first in range(_BLOCK - 8, -1, -8):
             count = list_bits(near.place, count, chosen >> first, i + first, FALLING)
-    store(near.place, count, same(np.int32(0), LANES))
+    store(near.place, count, same(np.int32(0), AT_ONCE))
     return count
 
 
@@ -89,13 +89,17 @@ def _choose_bullets(game: Field, near: Near, midway: float, reach: float) -> int
 def narrow(near: Near, frames: int, speed: float, margin: float) -> None:
     """Drop what a player of this speed cannot come within `margin` of, to shorten later loops."""
     count = bullets = 0
-    for i in range(0, near.count, LANES):
-        room = load(near.half, i, LANES) + (margin + 1)  # one more, for rounding
-        aside = _stays_away(load(near.x, i, LANES), load(near.vx, i, LANES), room, frames, speed)
-        above = _stays_away(load(near.y, i, LANES), load(near.vy, i, LANES), room, frames, speed)
-        kept = bits_of(~(aside | above) & (numbered(i, LANES) < near.count))
-        bullets += count_bits(kept & bits_of(numbered(i, LANES) < near.bullets))
-        for first in range(0, LANES, 8):
+    for i in range(0, near.count, AT_ONCE):
+        room = load(near.half, i, AT_ONCE) + (margin + 1)  # one more, for rounding
+        aside = _stays_away(
+            load(near.x, i, AT_ONCE), load(near.vx, i, AT_ONCE), room, frames, speed
+        )
+        above = _stays_away(
+            load(near.y, i, AT_ONCE), load(near.vy, i, AT_ONCE), room, frames, speed
+        )
+        kept = bits_of(~(aside | above) & (numbered(i, AT_ONCE) < near.count))
+        bullets += count_bits(kept & bits_of(numbered(i, AT_ONCE) < near.bullets))
+        for first in range(0, AT_ONCE, 8):
             places = places_of(kept >> first, RISING)
             for column in (near.x, near.y, near.vx, near.vy, near.half, near.harmless):
                 store(column, count, shuffled(load(column, i + first, 8), places))
@@ -106,7 +110,7 @@ def narrow(near: Near, frames: int, speed: float, margin: float) -> None:
 
 
 @inlined
-def _stays_away(gap: Lanes, closing: Lanes, room: Lanes, frames: int, speed: float) -> Lanes:
+def _stays_away(gap: Vector, closing: Vector, room: Vector, frames: int, speed: float) -> Vector:
     later, later_room = gap + closing * frames, room + speed * frames
     return ((gap > room) & (later > later_room)) | ((gap < -room) & (later < -later_room))
 
@@ -114,14 +118,14 @@ def _stays_away(gap: Lanes, closing: Lanes, room: Lanes, frames: int, speed: flo
 @inlined
 def _end_list(near: Near, count: int) -> None:
     near.count = count
-    store(near.harmless, count, same(np.float32(FAR), LANES))  # so that loops need no tail
+    store(near.harmless, count, same(np.float32(FAR), AT_ONCE))  # so that loops need no tail
 
 
 @inlined
 def _copy_bullets(game: Field, near: Near) -> None:
     bullets, px, py, own = game.bullets, game.player.x, game.player.y, game.crew.half
-    for k in range(0, near.bullets, LANES):
-        places = load(near.place, k, LANES)
+    for k in range(0, near.bullets, AT_ONCE):
+        places = load(near.place, k, AT_ONCE)
         store(near.x, k, pick(bullets.x, places) - px)
         store(near.y, k, pick(bullets.y, places) - py)
         store(near.vx, k, pick(bullets.vx, places))
@@ -145,20 +149,20 @@ def _gather_lasers(game: Field, near: Near, frames: float, reach: float) -> None
 
 
 @inlined
-def _overlap(gap: Lanes, closing: Lanes, half: Lanes) -> tuple[Lanes, Lanes]:
+def _overlap(gap: Vector, closing: Vector, half: Vector) -> tuple[Vector, Vector]:
     """From when to when two things overlap on one axis. With no motion the ends are infinite."""
     rate = 1 / closing
     middle, span, still = -gap * rate, abs(half * rate), closing == 0
-    inside = where(abs(gap) < half, same(np.float32(FAR), LANES), -FAR)
+    inside = where(abs(gap) < half, same(np.float32(FAR), AT_ONCE), -FAR)
     return where(still, -inside, middle - span), where(still, inside, middle + span)
 
 
 @inlined
-def passes_within(near: Near, i: int, reach: float, frames: int) -> Lanes:
+def passes_within(near: Near, i: int, reach: float, frames: int) -> Vector:
     """Whether the bullets and bodies from `i` on come so near to a player who keeps still."""
-    half = load(near.half, i, LANES) + reach
-    enter_x, leave_x = _overlap(load(near.x, i, LANES), load(near.vx, i, LANES), half)
-    enter_y, leave_y = _overlap(load(near.y, i, LANES), load(near.vy, i, LANES), half)
+    half = load(near.half, i, AT_ONCE) + reach
+    enter_x, leave_x = _overlap(load(near.x, i, AT_ONCE), load(near.vx, i, AT_ONCE), half)
+    enter_y, leave_y = _overlap(load(near.y, i, AT_ONCE), load(near.vy, i, AT_ONCE), half)
     enter = greater(greater(enter_x, enter_y), 0)
     return (enter < leave_x) & (enter < leave_y) & (enter < frames)
 
@@ -166,12 +170,16 @@ def passes_within(near: Near, i: int, reach: float, frames: int) -> Lanes:
 @inlined
 def _first_touch(near: Near, stretch: Stretch, margin: float) -> float:
     """Frames until a player on this stretch comes within `margin` of a bullet or a body."""
-    (x, y, vx, vy, since), first = stretch, same(np.float32(TICKS), LANES)
-    for i in range(0, near.count, LANES):
-        half = load(near.half, i, LANES) + margin
-        enter_x, leave_x = _overlap(load(near.x, i, LANES) - x, load(near.vx, i, LANES) - vx, half)
-        enter_y, leave_y = _overlap(load(near.y, i, LANES) - y, load(near.vy, i, LANES) - vy, half)
-        enter = greater(greater(enter_x, enter_y), greater(load(near.harmless, i, LANES), since))
+    (x, y, vx, vy, since), first = stretch, same(np.float32(TICKS), AT_ONCE)
+    for i in range(0, near.count, AT_ONCE):
+        half = load(near.half, i, AT_ONCE) + margin
+        enter_x, leave_x = _overlap(
+            load(near.x, i, AT_ONCE) - x, load(near.vx, i, AT_ONCE) - vx, half
+        )
+        enter_y, leave_y = _overlap(
+            load(near.y, i, AT_ONCE) - y, load(near.vy, i, AT_ONCE) - vy, half
+        )
+        enter = greater(greater(enter_x, enter_y), greater(load(near.harmless, i, AT_ONCE), since))
         first = where((enter < leave_x) & (enter < leave_y) & (enter < first), enter, first)
     if not bits_of(first < TICKS):
         return FAR

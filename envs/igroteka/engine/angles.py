@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from igroteka.engine.jit import inlined
+from igroteka.engine.compiler import inlined
 from igroteka.engine.primitives import double, either, wide
 
 DEGREE = 10

@@ -8,26 +8,28 @@ import numpy as np
 from gymnasium.error import ClosedEnvironmentError, ResetNeeded
 from numpy.typing import NDArray
 
-from igroteka import aids
-from igroteka.engine import chance, declarations, kernels, layout, user_files
+from igroteka.engine import chance, kernels, layout, vetting
 from igroteka.engine.buffers import Buffers
 from igroteka.engine.checks import check_lanes, spread_seeds
-from igroteka.engine.compiling import Kernel
+from igroteka.engine.compiling import Form, Kernel
+from igroteka.engine.declaration import Scene
 from igroteka.engine.kernels import Mode
 from igroteka.engine.observation import Observation
-from igroteka.engine.options import Options, refuse_unknown, resolve
+from igroteka.engine.options import Options, resolve
 from igroteka.engine.records import bytes_of, dtype_of, labelled_dtype, lined_zeros
 from igroteka.engine.settings import Settings
 from igroteka.engine.snapshots import SnapshotCodec, reseed
 from igroteka.engine.state import GameState, Status
-from igroteka.engine.task import Scene, Task
+from igroteka.engine.task import Task
 from igroteka.engine.threads import Runner, thread_worlds
-from igroteka.limits import check_memory
-from igroteka.mistakes import BadType, BadValue
-from igroteka.values import plain
+from igroteka.support import aids, user_files
+from igroteka.support.limits import check_memory
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
+from igroteka.support.values import plain
 
 _SAME_STEP = Mode.SAME_STEP  # a member of an enum is slow to look up
-_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)  # a type would be looked up each time
+_STILL = Mode.LOOK, Mode.BEGIN
+_BYTE, _FLAG = np.dtype(np.uint8), np.dtype(np.bool_)  # NumPy would convert a type at every call
 _WITLESS = ("idle", "random")  # bots that know nothing of the game
 _REMADE = ("_advance", "_bytes", "_heads")
 
@@ -57,12 +59,9 @@ class Batch:
         given: Options,
         threads: int = 1,
         seats: int = 1,
-        checked: bool = False,
+        form: Form = "fast",
     ) -> None:
-        """`seats` is how many agents, and so lanes, each of the `count` games has.
-
-        A `checked` batch raises `IndexError` at an index outside its array.
-        """
+        """`seats` is how many agents, and so lanes, each of the `count` games has."""
         if seats > task.players:
             raise BadValue(f"{task.id} is a game for one player")
         self.task = task
@@ -91,9 +90,9 @@ class Batch:
         self.games = lined_zeros(count, task.layout.dtype)
         self.started = False
         self.closed = False  # until the next reset
-        self.draws_seeds = False  # at the next reset, as at the first
+        self.draws_seeds = False  # whether the next reset draws missing seeds, as the first does
         self.metered = False  # its steps count against a budget
-        self.threads, self._checked = threads, checked
+        self.threads, self._form = threads, form
         self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
         self._no_masks = np.empty((self.lanes, 0), np.int8)
@@ -110,8 +109,8 @@ class Batch:
         """What the game is told, its world and its observation. Of rewards it knows only names."""
         task, told = self.task, {**options, "reward": self._reward_weights.kind.names[0]}
         make_world = task.world or partial(layout.plain_world, task)
-        world = make_world(declarations.WorldOptions(task, told))
-        declarations.check_world(world)
+        world = make_world(vetting.WorldOptions(task, told))
+        vetting.check_world(world)
         return told, world._replace(**self.settings.shelves), task.observation(told)
 
     def change_step_limit(self, steps: int | None) -> None:
@@ -152,7 +151,7 @@ class Batch:
             final = self._buffers.take()
             written_final = written_as(final)
         labelled, plain = self._stats_dtypes
-        stats = np.zeros(lanes * plain.itemsize, _BYTE)  # records are slow to lend out
+        stats = np.zeros(lanes * plain.itemsize, _BYTE)  # a view of bytes is cheaper to make
         return Outputs._make(
             (
                 observations,
@@ -174,10 +173,11 @@ class Batch:
         """Run the main kernel on checked actions; return how many lanes ended."""
         if self.closed or not self.started:
             self.require_open()
-        if aids.ledgers and not self.metered and mode != Mode.LOOK:
+        if aids.ledgers and not self.metered and mode not in _STILL:
             aids.note("steps outside the budget")
-        weighing = self._reward_weights.in_use and mode != Mode.LOOK
+        weighing = self._reward_weights.in_use and mode not in _STILL
         if weighing:
+            seeds = self.seeds()
             before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
         endings = self._advance(
             self.games,
@@ -190,15 +190,17 @@ class Batch:
         )
         if weighing:
             after, ended = self.stats(), outputs.ended
-            bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # it may have been reset
+            bytes_of(after)[ended] = bytes_of(outputs.final_stats)[
+                ended
+            ]  # as those games may be new ones
             self._reward_weights.pay(before, after, played, outputs.rewards)
-            self._reward_weights.begin(self.games["steps"] == 0)
+            self._reward_weights.begin(self.games["seed"] != seeds)
         return endings
 
-    def look(self, into: Outputs | None = None) -> Outputs:
+    def look(self, into: Outputs | None = None, mode: Mode = Mode.LOOK) -> Outputs:
         """Observe every game as it stands."""
         outputs = into or self.allocate(Mode.LOOK)
-        self.advance(Mode.LOOK, self._no_actions, outputs)
+        self.advance(mode, self._no_actions, outputs)
         return outputs
 
     # Starting and stopping episodes
@@ -240,7 +242,7 @@ class Batch:
         status[chosen] = int(Status.DUE)
         status[seeded] = int(Status.SEEDED)
         self.games["seed"][seeded] = seeds[seeded]
-        outputs = self.look()
+        outputs = self.look(mode=Mode.BEGIN if scene and self.task.takes_turns else Mode.LOOK)
         if scene is not None:
             try:
                 for game in np.flatnonzero(chosen):
@@ -261,6 +263,22 @@ class Batch:
         """For each lane."""
         parked: NDArray[np.bool_] = self.games["status"] == int(Status.PARKED)
         return parked.repeat(self.seats)
+
+    def waiting(self) -> NDArray[np.bool_]:
+        """For each lane: whether it is the other seat's move, in a game in turns that goes on."""
+        if not self.task.takes_turns:
+            return np.zeros(self.lanes, np.bool_)
+        return np.ravel((self.games["mover"][:, None] != self._seats()) & self.going_on()[:, None])
+
+    def idle(self) -> NDArray[np.bool_]:
+        """The lanes whose actions the next step ignores, though their games have not ended."""
+        return self.parked() | self.waiting() if self.task.takes_turns else self.parked()
+
+    def going_on(self) -> NDArray[np.bool_]:
+        """For each game: whether there is a move to make."""
+        games, limit = self.games, self.step_limit or np.inf
+        playing = games["status"] == int(Status.PLAYING)
+        return np.asarray(playing & ~games["over"] & (games["steps"] < limit))
 
     def finished(self) -> NDArray[np.bool_]:
         status = self.games["status"]
@@ -369,5 +387,5 @@ class Batch:
     def _runner(self, make: Callable[..., Kernel], *particulars: Any) -> Runner:
         if (key := (make, *particulars)) not in self._runners:
             kernel, worlds = make(self.task, *particulars), thread_worlds(self.world, self.threads)
-            self._runners[key] = Runner(kernel, self.count, worlds, self._checked)
+            self._runners[key] = Runner(kernel, self.count, worlds, self._form)
         return self._runners[key]

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.jit import compiled, inlined
+from igroteka.engine.compiler import F, compiled, inlined, mark
+from igroteka.engine.marks import Mark
 from igroteka.engine.primitives import wide
 from igroteka.engine.state import GameState
 
@@ -26,6 +27,10 @@ _SEAT_SALT = np.uint64(0x082EFA98EC4E6C89)
 _LEVEL_SALT = np.uint64(0x452821E638D01377)
 _KEYS_SALT = np.uint64(0xBE5466CF34E90C6C)
 _BOT_SALT = np.uint64(0xC0AC29B7C97C50DD)
+
+
+def _taking_a_count(function: F) -> F:
+    return mark(function, Mark(inlined=True, takes_count=True))
 
 
 @inlined
@@ -66,9 +71,9 @@ def random_bits(game: GameState) -> Any:
     return _scramble(game.rng)
 
 
-@inlined
+@_taking_a_count
 def below(bits: Any, count: int) -> int:
-    """A whole number in [0, count) from 64 random bits; `count` is under 2**31."""
+    """A whole number in [0, count) from 64 random bits; `count` is at most 2**31."""
     return (wide(bits >> np.uint64(32)) * count) >> 32
 
 
@@ -78,7 +83,7 @@ def fraction(bits: Any) -> Any:
     return (bits >> np.uint64(11)) * 2.0**-53
 
 
-@inlined
+@_taking_a_count
 def random_below(game: GameState, count: int) -> int:
     return below(random_bits(game), count)
 
@@ -91,7 +96,7 @@ def random_fraction(game: GameState) -> float:
 @inlined
 def noise(key: Any, first: int, second: int) -> Any:
     """64 bits that depend on a key and two numbers, not negative, for code that may not write."""
-    return mix(mix(key, np.uint64(first)), np.uint64(second))
+    return mix(mix(np.uint64(key), np.uint64(first)), np.uint64(second))
 
 
 @inlined

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import cached_njit
 from igroteka.engine.chance import SEED_MASK
+from igroteka.engine.compiling import cached_njit
 from igroteka.engine.options import is_list
 from igroteka.engine.primitives import flat
-from igroteka.mistakes import BadType, BadValue
-from igroteka.values import plain
+from igroteka.support.mistakes import BadType, BadValue
+from igroteka.support.values import plain
 
 
 class ActionCheck:

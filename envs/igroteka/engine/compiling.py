@@ -1,67 +1,83 @@
-"""Turning a loop into machine code: from memory, from the disk, or by compiling it."""
+"""Turning a loop into something that Python can call."""
 
-import gc
+import functools
 import sys
-import uuid
+import threading
 from collections.abc import Callable, Sequence
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal
 
 import numba
 import numpy as np
 from numba import types
-from numba.core import config
-from numba.core.compiler_lock import global_compiler_lock
 
-from igroteka.engine import cache, freezing, slips
-from igroteka.engine.jit import mark
-from igroteka.engine.linking import KernelCompiler
+from igroteka.engine import freezing
+from igroteka.engine.compiler import back_end
+from igroteka.engine.safety.as_python import as_python
+from igroteka.support.digests import digest, file_digest
 
-_loaded: dict[str, Any] = {}
+# As machine code; as that with every index tested, also in code that is not safe; or as Python.
+Form = Literal["fast", "checked", "python"]
+
+_loaded: dict[str, Callable[..., int]] = {}
+_lock = threading.RLock()
 _array_types: dict[object, Any] = {}
 
 
 class Kernel:
-    def __init__(self, loop: Callable[..., int], rule: Callable[..., Any]) -> None:
-        """`rule` is any function of the game that `loop` plays: the code is kept beside it."""
-        self._loop, self._rule = loop, rule
+    def __init__(
+        self, loop: Callable[..., int], rule: Callable[..., Any], safe: bool = True
+    ) -> None:
+        """`rule` is any function of the game that `loop` plays: the code is kept beside it.
 
-    def bind(self, arguments: Sequence[Any], checked: bool = False) -> Callable[..., int]:
-        """The machine code for arguments like these. If `checked`, it tests every index.
-
-        Calling it skips numba's dispatch, which costs more than a small batch does, and with it
-        every check of types: later arguments must have the same types and layouts.
+        If it is `safe`, a user's functions do what their Python does, or raise.
         """
-        if config.DISABLE_JIT:
-            return self._loop
-        signature, moment = tuple(map(_type_of, arguments)), freezing.Moment()
-        with global_compiler_lock:
-            key = cache.key_of(moment.fingerprint(self._loop), signature, checked)
-            if key not in _loaded:
-                entry = cache.Entry(self._rule, (_role(self._loop), checked), key)
-                if (result := entry.load()) is None:
-                    result = self._compile(moment.copy(self._loop, checked), signature, checked)
-                    entry.save(result)
-                _loaded[key] = result
-        entry_point = _loaded[key].entry_point
-        return lambda *arguments: entry_point(arguments)
+        self._loop, self._rule, self._safe = loop, rule, safe
 
-    def _compile(self, loop: Any, signature: tuple[Any, ...], checked: bool) -> Any:
-        if sys.stderr is not None and sys.stderr.isatty():
-            sys.stderr.write(f"igroteka: compiling a kernel of {self._rule.__module__}\n")
-        dispatcher = entry_to(mark(loop, {"boundscheck": True} if checked else {}))
-        signature = (types.StarArgTuple.from_types(signature),)
-        collecting = gc.isenabled()
-        gc.disable()  # the compiler makes millions of objects, and few of them are garbage
-        try:
-            with slips.explained():
-                dispatcher.compile(signature)
-        except BaseException:
-            freezing.forget_copies()
-            raise
-        finally:
-            if collecting:
-                gc.enable()
-        return dispatcher.overloads[signature]
+    def bind(self, arguments: Sequence[Any], form: Form = "fast") -> Callable[..., int]:
+        """For arguments like these. Later ones must have the same types and layouts, unchecked."""
+        if form == "python" or numba.config.DISABLE_JIT:
+            return as_python(self._loop)
+        signature, moment = tuple(map(_type_of, arguments)), freezing.Moment()
+        build = freezing.Build(checked=form == "checked", safe=self._safe)
+
+        def frozen_loop() -> Any:
+            if sys.stderr is not None and sys.stderr.isatty():
+                sys.stderr.write(f"igroteka: compiling a kernel of {self._rule.__module__}\n")
+            return moment.copy(self._loop, build)
+
+        with _lock:
+            kinds = [_describe(kind) for kind in signature]
+            name = digest(moment.fingerprint(self._loop), kinds, build, engine_digest())
+            if name not in _loaded:
+                place = self._rule, (_role(self._loop), build)
+                try:
+                    _loaded[name] = back_end.machine_code(frozen_loop, signature, name, *place)
+                except BaseException:
+                    freezing.forget_copies()
+                    raise
+        return _loaded[name]
+
+
+def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[..., Any]:
+    """numba's `njit`, for code outside the games that Python calls directly.
+
+    If `fused`, a product and a sum may be rounded as one, so results differ between CPUs.
+    """
+    dispatcher: Callable[..., Any] = back_end.njit(
+        function,
+        lambda: digest(freezing.Moment().fingerprint(function), fused, engine_digest()),
+        error_model="numpy",
+        no_cfunc_wrapper=True,
+        fastmath={"contract"} if fused else False,
+    )
+    return dispatcher
+
+
+@functools.cache
+def engine_digest() -> str:
+    sources = sorted(Path(__file__).parent.rglob("[a-z]*.py"))
+    return digest([file_digest(str(file)) for file in sources])
 
 
 def _type_of(value: Any) -> Any:
@@ -76,15 +92,11 @@ def _type_of(value: Any) -> Any:
     return _array_types[key]
 
 
-def entry_to(function: Callable[..., Any]) -> Any:
-    """numba's dispatcher for a marked function."""
-
-    def enter(*arguments: Any) -> Any:
-        return function(*arguments)
-
-    enter.__qualname__ = f"kernel_{uuid.uuid4().hex}"  # machine code is linked by name
-    flags = {"nogil": True, "_nrt": False, "no_cfunc_wrapper": True}
-    return numba.njit(pipeline_class=KernelCompiler, **flags)(enter)
+def _describe(kind: Any) -> object:
+    """A named tuple's type does not print its fields."""
+    if isinstance(kind, types.BaseTuple):
+        return getattr(kind, "fields", ()), list(map(_describe, kind))
+    return str(kind)
 
 
 def _role(value: Any) -> object:

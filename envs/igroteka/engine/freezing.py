@@ -5,37 +5,37 @@ compiled from copies, which see exactly what its fingerprint covers. After a tab
 helper is defined anew, the next environment has another fingerprint, and with it other copies.
 """
 
+import dataclasses
 import dis
 import enum
 import functools
 import hashlib
 import inspect
 from collections.abc import Iterator
-from pathlib import Path
 from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import is_jitted
 
-from igroteka.engine.jit import flags_of, mark
+from igroteka.engine.compiler import mark
+from igroteka.engine.marks import Mark, is_ours, mark_of
+from igroteka.support.digests import digest, file_digest
 
 Names = tuple[str, ...]
 
 _LIBRARIES = {"numpy", "numba", "llvmlite", "math", "cmath", "operator", "random", "typing"}
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 
-_copies: dict[tuple[str, bool], FunctionType] = {}  # shared by kernels, so each compiles once
+
+class Build(NamedTuple):
+    """What is laid over the marks of a kernel's functions."""
+
+    checked: bool
+    safe: bool  # for those that are not ours
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
-
-
-@functools.cache
-def file_digest(path: str) -> str:
-    """Code from a notebook has no file."""
-    return digest(Path(path).read_bytes()) if Path(path).is_file() else ""
+_copies: dict[tuple[str, Build], FunctionType] = {}  # shared by kernels, so each compiles once
 
 
 def forget_copies() -> None:
@@ -50,31 +50,36 @@ class Moment:
     def fingerprint(self, function: Any) -> str:
         """Of its code, and of all that this reaches."""
         if function not in self._fingerprints:
-            self._fingerprints[function] = function.__qualname__  # for one that calls itself
-            code, flags = function.__code__, flags_of(function)
+            self._fingerprints[function] = function.__qualname__  # ends the walk if it calls itself
+            code, how = function.__code__, mark_of(function)
             names = _names(code)
             seen = {name: self._describe(x, names) for name, x in _outside(function).items()}
             defaults = self._describe(function.__defaults__, names)
-            # What stands for an unmarked function in a kernel lies beside it, out of our sight.
-            stand_in = file_digest(code.co_filename) if flags is None else flags
+            # An unmarked function is a primitive. Its machine code is elsewhere in its file.
+            stand_in = file_digest(code.co_filename) if how is None else how
             self._fingerprints[function] = digest(
                 _code_digest(code, id(code)), seen, defaults, stand_in
             )
         return self._fingerprints[function]
 
-    def copy(self, function: Any, checked: bool) -> FunctionType:
-        """One that later changes cannot reach. In `checked` callees every index is tested."""
+    def copy(self, function: Any, build: Build) -> FunctionType:
+        """A marked one that later changes cannot reach."""
+        if copy := _copies.get((self.fingerprint(function), build)):
+            return copy
         code, scope = function.__code__, {"__name__": __name__}
         cells = {name: CellType() for name in code.co_freevars}
         copy = FunctionType(code, scope, None, function.__defaults__, tuple(cells.values()))
-        _copies[self.fingerprint(function), checked] = copy
+        _copies[self.fingerprint(function), build] = copy
         for name, value in _outside(function).items():
-            frozen = self._freeze(value, _names(code), checked)
+            frozen = self._freeze(value, _names(code), build)
             if name in cells:
                 cells[name].cell_contents = frozen
             else:
                 scope[name] = frozen
-        return copy
+        safe = build.safe and not is_ours(function)
+        return mark(
+            copy, dataclasses.replace(mark_of(function) or Mark(), checked=build.checked, safe=safe)
+        )
 
     def _describe(self, value: Any, names: Names) -> object:
         if isinstance(value, np.ndarray | np.generic):
@@ -96,21 +101,17 @@ class Moment:
         name = getattr(value, "__qualname__", None) or repr(value)
         return getattr(value, "__module__", ""), name, getattr(value, "_fields", ())
 
-    def _freeze(self, value: Any, names: Names, checked: bool) -> Any:
+    def _freeze(self, value: Any, names: Names, build: Build) -> Any:
         if isinstance(value, np.ndarray):
             return value.copy()
         if _is_own_module(value):
             module = ModuleType(value.__name__)
             for name, member, rest in _members(value, names):
-                setattr(module, name, self._freeze(member, rest, checked))
+                setattr(module, name, self._freeze(member, rest, build))
             return module
-        if not is_jitted(value) and flags_of(value) is None:
-            return value
-        function = value.py_func if is_jitted(value) else value
-        if copy := _copies.get((self.fingerprint(function), checked)):
-            return copy
-        flags = (flags_of(function) or {}) | ({"boundscheck": True} if checked else {})
-        return mark(self.copy(function, checked), flags)
+        if is_jitted(value):
+            return self.copy(value.py_func, build)
+        return value if mark_of(value) is None else self.copy(value, build)
 
 
 def _outside(function: FunctionType) -> dict[str, Any]:

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.chance import key_sticks, next_seed, random_seat, seed_game
+from igroteka.engine.compiler import inlined
 from igroteka.engine.compiling import Kernel
-from igroteka.engine.jit import inlined
 from igroteka.engine.primitives import clear, clear_bytes, copy_record, prefetch, prefetch_byte
 from igroteka.engine.records import early_offsets, unspared_spans
 from igroteka.engine.state import EITHER, LEFT, GameState, Status, in_progress
 from igroteka.engine.task import Task
+from igroteka.engine.turns import mover_of, settles, turns_of
 
 
 class Mode(IntEnum):
@@ -24,6 +25,7 @@ class Mode(IntEnum):
     SAME_STEP = 2
     DISABLED = 3
     BLIND = 4  # step, and call nothing else: for finding out who writes to a game
+    BEGIN = 5  # as `LOOK`, but no bot opens a game in turns, as a scene is to come first
 
 
 def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kernel:
@@ -37,6 +39,8 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
     has_settings = any(kind.per_episode for kind in task.options.values())
     skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
     real_time, gather = task.real_time, _gatherer(task, seats)
+    takes_turns, is_up = task.takes_turns, _turn_test(task)
+    play_turn, let_bot_move = turns_of(task, against_bot)
     early = np.array(early_offsets(task.layout.state), np.int64)
     spans = np.array(unspared_spans(task.layout.state))
 
@@ -59,13 +63,20 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
         final_stats: Any,
         final_observations: Any,
     ) -> int:
-        endings = 0
+        endings, lets_bot_open = 0, mode != Mode.BEGIN
+        if takes_turns and mode == Mode.BEGIN:
+            mode = Mode.LOOK.value
         for index in range(start, stop):
             game, first = games[index], index * seats
             prefetch(games, index + 2, 1024)
-            reward = 0.0
+            reward, may_end = 0.0, True
+            if takes_turns:
+                may_end = settles(game)
             if game.status == Status.PLAYING:
-                if mode != Mode.LOOK:
+                if takes_turns:
+                    if mode != Mode.LOOK:
+                        reward = play_turn(game, world, actions, first, step_limit)
+                elif mode != Mode.LOOK:
                     if is_duel or real_time:
                         moves = pressed = game.actions
                         if real_time:
@@ -81,21 +92,22 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                     if sums_rewards:
                         game.earned += reward
                     _count_step(game, step_limit)
-                    if mode == Mode.BLIND:
-                        continue
-            elif mode == Mode.NEXT_STEP and game.status != Status.PARKED:
+                if mode == Mode.BLIND:
+                    continue
+            elif mode == Mode.NEXT_STEP and game.status != Status.PARKED and may_end:
                 game.status = Status.DUE
             elif mode == Mode.LOOK and game.status == Status.TRUNCATED:
                 _resume_below(game, step_limit)
 
-            for i in range(len(early)):  # apart, as only so many can be under way
+            # Not with the fetches above, as a core can have only about a dozen in flight.
+            for i in range(len(early)):
                 prefetch_byte(games[min(index + 1, stop - 1)], early[i])
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
                 rewards[lane] = reward if seat == LEFT else 0.0 - reward
                 terminated[lane] = truncated[lane] = either_end[lane] = False
 
-            if game.status != Status.PLAYING:
+            if game.status != Status.PLAYING and may_end:
                 ended = game.status == Status.TERMINATED or game.status == Status.TRUNCATED
                 for lane in range(first, first + seats * ended):
                     seat = game.seat if against_bot else lane - first
@@ -117,6 +129,9 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                         wish = game.settings.seat
                         game.seat = random_seat(game.seed) if wish == EITHER else wish
                     reset(game, world)
+            if takes_turns:  # noqa: SIM102 - numba drops only a whole branch
+                if lets_bot_open:
+                    let_bot_move(game, world, step_limit)
 
             for lane in range(first, first + seats):
                 seat = game.seat if against_bot else lane - first
@@ -125,14 +140,28 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                 else:
                     observe(game, world, seat, observations[lane])
                 if has_masks:
-                    if in_progress(game):
+                    if in_progress(game) and is_up(game, seat):
                         mask(game, world, seat, masks[lane])
                     else:
                         for action in range(masks.shape[1]):
                             masks[lane, action] = 1
         return endings
 
-    return Kernel(advance, reset)
+    return Kernel(advance, reset, task.safe)
+
+
+@functools.cache
+def _turn_test(task: Task) -> Callable[..., bool]:
+    takes_turns = task.takes_turns
+
+    @inlined
+    def is_up(game: Any, seat: int) -> bool:
+        """Masks and bots are asked only for a seat that may move."""
+        if takes_turns:
+            return bool(mover_of(game) == seat)
+        return True
+
+    return is_up
 
 
 @functools.cache
@@ -191,29 +220,42 @@ def _wipe(game: GameState, spans: Any) -> None:
 
 def query_kernel(task: Task, query: Callable[..., None], only_playing: bool) -> Kernel:
     """Ask `query(game, world, seat, out)` for each lane: its mask or its stats."""
+    is_up = _turn_test(task)
 
     def ask(start: int, stop: int, world: Any, games: Any, seats: Any, answers: Any) -> int:
         for index in range(start, stop):
-            if in_progress(games[index]) or not only_playing:
-                for i in range(seats.shape[1]):
-                    query(games[index], world, seats[index, i], answers[index * seats.shape[1] + i])
+            for i in range(seats.shape[1]):
+                game, seat = games[index], seats[index, i]
+                if not only_playing or (in_progress(game) and is_up(game, seat)):
+                    query(game, world, seat, answers[index * seats.shape[1] + i])
         return 0
 
-    return Kernel(ask, task.reset)
+    return Kernel(ask, task.reset, task.safe)
 
 
 def expert_kernel(task: Task) -> Kernel:
     """Have a bot choose an action for each lane whose game is in progress."""
     expert: Any = task.layout.play_bot
+    is_up = _turn_test(task)
 
     def choose(
         start: int, stop: int, world: Any, games: Any, seats: Any, bot: int, out: Any
     ) -> int:
         for index in range(start, stop):
-            if in_progress(games[index]):
-                for i in range(seats.shape[1]):
-                    lane = index * seats.shape[1] + i
-                    expert(games[index], world, seats[index, i], bot, out[lane])
+            for i in range(seats.shape[1]):
+                game, seat = games[index], seats[index, i]
+                if in_progress(game) and is_up(game, seat):
+                    expert(game, world, seat, bot, out[index * seats.shape[1] + i])
         return 0
 
-    return Kernel(choose, task.reset)
+    return Kernel(choose, task.reset, task.safe)
+
+
+def lone_kernel(task: Task, function: Callable[..., Any]) -> Kernel:
+    """Only to see whether one function compiles."""
+
+    def call(games: Any, world: Any, *others: Any) -> int:
+        function(games[0], world, *others)
+        return 0
+
+    return Kernel(call, task.reset, task.safe)

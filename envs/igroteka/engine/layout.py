@@ -1,28 +1,22 @@
 """What the engine adds to a task's declaration: fields, stats, a world and an opponent."""
 
-from __future__ import annotations
-
 import collections
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.chance import below, bot_bits
-from igroteka.engine.jit import compiled
+from igroteka.engine.compiler import compiled
+from igroteka.engine.declaration import OUTCOME, RETURN, Declaration
 from igroteka.engine.options import Options
 from igroteka.engine.primitives import local_flags
 from igroteka.engine.records import Record, Shape, dtype_of, extended, field_names
 from igroteka.engine.state import LEFT, GameState
-from igroteka.mistakes import BadValue
-
-if TYPE_CHECKING:
-    from igroteka.engine.task import Task
-
-RETURN, OUTCOME = "return", "outcome"
+from igroteka.support.mistakes import BadValue
 
 
 @dataclass(frozen=True)
@@ -40,7 +34,7 @@ class Layout:
         return dtype_of(self.state)
 
 
-def complete(task: Task) -> Layout:
+def complete(task: Declaration) -> Layout:
     added: dict[str, Any] = {RETURN: float} if task.main_stat == RETURN else {}
     if task.players == 2 and OUTCOME not in field_names(task.stats):
         added[OUTCOME] = int
@@ -51,13 +45,14 @@ def complete(task: Task) -> Layout:
     return Layout(_state(task, bool(added)), extended(task.stats, added), write, bot, bool(added))
 
 
-def _state(task: Task, sums_rewards: bool) -> type[GameState]:
+def _state(task: Declaration, sums_rewards: bool) -> type[GameState]:
     """A state may declare `settings` and `actions` itself, to place them or to type them."""
     settings = {name: kind.field for name, kind in task.game_options.items() if kind.per_episode}
     moves = Annotated[NDArray[np.int64], Shape(task.players, len(task.parts))]
     needed: dict[str, Any] = {"settings": extended(Record, settings)} if settings else {}
     needed |= {"actions": moves} if task.players == 2 or task.real_time else {}
     needed |= {"pressed": moves} if task.real_time else {}
+    needed |= {"unpaid": float, "step_part": int} if task.takes_turns else {}
     needed |= {"earned": float} if sums_rewards else {}
     own, due = dtype_of(task.state), dtype_of(extended(Record, needed))
     declared = needed.keys() & set(own.names or ())
@@ -94,7 +89,7 @@ def _with_sums(own: Any, adds_return: bool, adds_outcome: bool) -> Callable[...,
     return write_stats
 
 
-def _random_player(task: Task) -> Callable[..., None]:
+def _random_player(task: Declaration) -> Callable[..., None]:
     """The opponent in a game for two that has no bots. It keeps to the mask."""
     mask: Any = task.mask
     has_masks, ends = mask is not None, np.cumsum([0, *map(len, task.parts)])
@@ -119,7 +114,7 @@ def _random_player(task: Task) -> Callable[..., None]:
     return play_at_random
 
 
-def plain_world(task: Task, options: Options) -> Any:
+def plain_world(task: Declaration, options: Options) -> Any:
     """The world of a task that makes none: `reward`, and its options that are not per-episode."""
     kinds = {name: kind for name, kind in task.own_options.items() if not kind.per_episode}
     values = {name: kind.encode(options[name]) for name, kind in kinds.items()}

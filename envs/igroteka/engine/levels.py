@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.chance import random_below
-from igroteka.engine.jit import compiled
+from igroteka.engine.compiler import compiled
 from igroteka.engine.options import Integer, Need, Option
-from igroteka.mistakes import BadType, BadValue, suggestion
-from igroteka.values import as_known
+from igroteka.support.mistakes import BadType, BadValue, suggestion
+from igroteka.support.values import as_known
 
 ALL_LEVELS = 2**31 - 1
 FROM_MENU = -1  # a `Library` setting: any of the levels that the env was made with

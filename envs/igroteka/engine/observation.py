@@ -10,7 +10,7 @@ from gymnasium.spaces import Box
 from numpy.typing import ArrayLike, NDArray
 
 from igroteka.engine.records import Field, Record, dtype_of, fields_of
-from igroteka.mistakes import BadValue
+from igroteka.support.mistakes import BadValue
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Kinds of options, and the one place where their values are checked."""
 
 import numbers
-import reprlib
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any
@@ -10,14 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.records import Shape
-from igroteka.mistakes import BadType, BadValue, Mistake, suggestion
-from igroteka.values import as_known, plain, thousand_hint
+from igroteka.support.mistakes import BadType, BadValue, Mistake, brief, refuse_unknown
+from igroteka.support.values import as_known, plain, thousand_hint
 
 Options = Mapping[str, Any]
-
-_BRIEF = reprlib.Repr()
-_BRIEF.maxlist = _BRIEF.maxtuple = _BRIEF.maxdict = 12
-_BRIEF.maxstring = _BRIEF.maxother = 300
 
 
 @dataclass(frozen=True)
@@ -77,7 +72,7 @@ class Option:
         return next((need for need in self.needs if not need.is_met(options)), None)
 
     def complaint(self, name: str, value: Any) -> str:
-        return f"{name} must be {self.allowed}, not {_BRIEF.repr(value)}"
+        return f"{name} must be {self.allowed}, not {brief(value)}"
 
 
 @dataclass(frozen=True)
@@ -225,15 +220,6 @@ def is_list(value: Any) -> bool:
     if hasattr(value, "ndim"):
         return bool(value.ndim)
     return isinstance(value, Sequence) and not isinstance(value, str | bytes)
-
-
-def refuse_unknown(given: Options, known: Options | tuple[str, ...], what: str) -> None:
-    for name in given:
-        if name not in known:
-            raise BadValue(
-                f"unknown {what} {_BRIEF.repr(name)}{suggestion(str(name), known)}; "
-                f"allowed: {', '.join(known) or 'none'}"
-            )
 
 
 def resolve(declared: Mapping[str, Option], given: Options) -> dict[str, Any]:

@@ -83,7 +83,8 @@ def _prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     start = builder.gep(array.data, [args[1]])
     size, head = _item_size(context, signature.args[0]), signature.args[2].literal_value
-    for offset in range(0, min(size, head) * (size >= 1024), 64):  # it foresees small ones itself
+    # The CPU fetches small records ahead by itself.
+    for offset in range(0, min(size, head) * (size >= 1024), 64):
         _fetch(builder, start, WORD(offset))
     return context.get_dummy_value()
 

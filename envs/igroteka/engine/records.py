@@ -17,7 +17,7 @@ from typing import Annotated, Any, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.mistakes import BadType
+from igroteka.support.mistakes import BadType
 
 LINE = 64  # bytes in a line of the cache
 _HEAD = 16  # elements of an `Early` row
@@ -52,7 +52,7 @@ class Shape:
 
 
 class Lined(Shape):
-    """An array that begins on a cache line, so that no load or store of lanes straddles two."""
+    """An array that begins on a cache line, so that no load or store of a vector straddles two."""
 
 
 class Spared:

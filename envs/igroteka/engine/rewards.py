@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.options import Choice, Number, refuse_unknown
-from igroteka.mistakes import BadValue
-from igroteka.values import with_known_keys
+from igroteka.engine.options import Choice, Number
+from igroteka.support.mistakes import BadValue, refuse_unknown
+from igroteka.support.values import with_known_keys
 
 _WEIGHT = Number(None, "", -1e12, 1e12)
 

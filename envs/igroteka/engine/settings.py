@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_lanes
-from igroteka.engine.options import Option, Options, Shelf, refuse_unknown
+from igroteka.engine.options import Option, Options, Shelf
 from igroteka.engine.rewards import Reward, RewardWeights
 from igroteka.engine.task import Task
-from igroteka.mistakes import BadValue
-from igroteka.values import plain
+from igroteka.support.mistakes import BadValue, refuse_unknown
+from igroteka.support.values import plain
 
 
 class Settings:

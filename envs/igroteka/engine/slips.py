@@ -13,7 +13,8 @@ import numpy as np
 from numba import types
 from numba.core import errors, ir, ir_utils
 
-from igroteka.mistakes import BadType, Mistake
+from igroteka.engine.marks import mark_of
+from igroteka.support.mistakes import BadType, Mistake
 
 _GENERATORS = np.random.RandomState, np.random.Generator, random.Random
 _ALLOCATION = re.compile("NRT required|Only accept returning of array")
@@ -26,14 +27,25 @@ _HINTS = (  # by the cause and, on the next line, the code
 )
 _LONGEST = 300  # characters of numba's own complaint
 
-failures: list[tuple[CodeType, BaseException]] = []  # where and why; a callee's before its caller's
+# The function, the line and the cause; a callee's before its caller's.
+failures: list[tuple[CodeType, int | None, BaseException]] = []
 
 
-def slip(function: str, file: str, line: int | None, cause: str) -> BadType:
+def worded(function: str, file: str, line: int | None, cause: str) -> str:
     code = linecache.getline(file, line or 0).partition("  #")[0].strip()
     quoted = f": `{code}`" if code and not code.startswith("@") else ""
     hints = "".join(f"; {hint}" for text, hint in _HINTS if re.search(text, f"{cause}\n{code}"))
-    return BadType(f"{function}() {cause} ({Path(file).name}, line {line}{quoted}){hints}")
+    return f"{function}() {cause} ({Path(file).name}, line {line}{quoted}){hints}"
+
+
+def is_machinery(file: str) -> bool:
+    """Whether it is of the engine or its check, and not of a game."""
+    package = Path(__file__).parents[1]
+    return any(Path(file).is_relative_to(package / name) for name in ("engine", "checking"))
+
+
+def note_failure(code: CodeType, error: BaseException) -> None:
+    failures.append((code, _line_in(code, getattr(error, "loc", None)), error))
 
 
 def refuse_foreign_values(state: Any) -> None:
@@ -67,7 +79,7 @@ def _objection(context: Any, name: str, value: Any) -> str | None:
         return "prints, which a kernel cannot: run it as Python, with NUMBA_DISABLE_JIT=1"
     if isinstance(value, list | dict | set):
         return f"reads the {type(value).__name__} {name}: make it a NumPy array or a tuple"
-    if isinstance(value, FunctionType) and not hasattr(value, "_numba_type_"):
+    if isinstance(value, FunctionType) and mark_of(value) is None:
         try:
             context.resolve_value_type(value)
         except (ValueError, errors.NumbaError):
@@ -82,7 +94,7 @@ def refuse_counting_from_the_end(state: Any, index: Any, place: Any) -> None:
         kind = state.typemap[part.name]
         for each in kind if isinstance(kind, types.BaseTuple) else [kind]:
             if isinstance(each, types.IntegerLiteral) and each.literal_value < 0:
-                cause = "uses a negative index, and a kernel cannot count from an array's end"
+                cause = "uses a negative index, and with safe=False none counts from the end"
                 raise _slip_at(state.func_id.code, place, f"{cause}: write a[len(a) - 1] for a[-1]")
 
 
@@ -107,12 +119,16 @@ def explained() -> Iterator[None]:
     except Exception as error:
         if not failures:
             raise
-        code, cause = failures[0]
-        raise _slip_at(code, getattr(cause, "loc", None), _in_words(cause)) from error
+        code, line, cause = failures[0]
+        raise BadType(worded(code.co_name, code.co_filename, line, _in_words(cause))) from error
+
+
+def without_colours(error: BaseException) -> str:
+    return re.sub(r"\x1b\[[\d;]*m", "", str(error))
 
 
 def _in_words(error: BaseException) -> str:
-    text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
+    text = without_colours(error)
     if isinstance(error, KeyError) and isinstance(error.args[0], str):
         return f"uses the field {text}, which its record does not declare"
     if "re-entrant" in text:
@@ -129,8 +145,10 @@ def _in_words(error: BaseException) -> str:
 
 
 def _slip_at(code: CodeType, place: Any, cause: str) -> BadType:
+    return BadType(worded(code.co_name, code.co_filename, _line_in(code, place), cause))
+
+
+def _line_in(code: CodeType, place: Any) -> int:
     """`place` may be missing, or inside numba."""
     inside = getattr(place, "filename", None) == code.co_filename
-    return slip(
-        code.co_name, code.co_filename, place.line if inside else code.co_firstlineno, cause
-    )
+    return int(place.line) if inside else code.co_firstlineno

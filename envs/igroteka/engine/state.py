@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import inlined
+from igroteka.engine.compiler import inlined
 from igroteka.engine.records import Record
 
 
@@ -52,6 +52,12 @@ class DuelState(GameState):
 
     if TYPE_CHECKING:
         actions: NDArray[np.int64]  # [seat, part]: the engine puts both players' here
+
+
+class TurnState(DuelState):
+    """The state of a game for two who move one at a time."""
+
+    mover: int  # whose move it is: the rules write it
 
 
 @inlined

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
 
-from igroteka.engine.compiling import Kernel
+from igroteka.engine.compiling import Form, Kernel
 from igroteka.engine.records import lined_zeros
 
 MIN_SHARE = 100e-6  # seconds of work that make it worth waking one more thread
@@ -49,10 +49,8 @@ def thread_worlds(world: Any, threads: int) -> list[Any]:
 class Runner:
     """Calls `kernel(start, stop, world, *arguments)` until all games are covered."""
 
-    def __init__(
-        self, kernel: Kernel, games: int, worlds: list[Any], checked: bool = False
-    ) -> None:
-        self._kernel, self._checked = kernel, checked
+    def __init__(self, kernel: Kernel, games: int, worlds: list[Any], form: Form = "fast") -> None:
+        self._kernel, self._form = kernel, form
         self._games = games
         self._worlds = worlds[:games]
         self._entry: Callable[..., int] | None = None
@@ -63,9 +61,7 @@ class Runner:
         worlds, games = self._worlds, self._games
         entry = self._entry
         if entry is None:
-            entry = self._entry = self._kernel.bind(
-                (0, games, worlds[0], *arguments), self._checked
-            )
+            entry = self._entry = self._kernel.bind((0, games, worlds[0], *arguments), self._form)
         if len(worlds) == 1:
             return entry(0, games, worlds[0], *arguments)
 

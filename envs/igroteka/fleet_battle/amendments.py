@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.documents import validate
 from igroteka.fleet_battle.catalogue import CATALOGUE, SPELLINGS, Unit, amend, by_name, pack
 from igroteka.fleet_battle.games import MOST_CHANGES, Changes, World
 from igroteka.kit import Option, blank_array, compiled, inlined
-from igroteka.mistakes import BadType, BadValue
+from igroteka.support.documents import validate
+from igroteka.support.mistakes import BadType, BadValue
 
 _USUAL = pack(CATALOGUE).view(np.uint64)
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Self
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from igroteka.documents import WHOLE, Typed, listed, one_of, validate
 from igroteka.fleet_battle.state import MAX_ABILITIES, POINT, ROLL_BITS, Kind, Mission
 from igroteka.kit import blank_array
-from igroteka.mistakes import BadValue, suggestion
-from igroteka.textfiles import read_toml
-from igroteka.values import tidy
+from igroteka.support.documents import WHOLE, Typed, listed, one_of, validate
+from igroteka.support.mistakes import BadValue, suggestion
+from igroteka.support.textfiles import read_toml
+from igroteka.support.values import tidy
 
 MAX_STAT = 10**12
 MAX_PRICE = 10**11  # of a unit, or its cargo: times the most units, it still fits 64 bits

@@ -64,7 +64,7 @@ def _has_ship_for(game: Raid, world: World, plan: Any) -> bool:
     able = plan[ORDER] == Order.ATTACK
     for kind in range(SHIPS):
         if plan[kind] or game.purse.ships[kind]:
-            able |= world.kinds[kind].missions >> wide(mission) & 1 == 1
+            able |= ((world.kinds[kind].missions >> wide(mission)) & 1) == 1
     return bool(able)
 
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.engine.options import refuse_unknown
 from igroteka.engine.state import SEATS
 from igroteka.fleet_battle.catalogue import NAMES, SHIP_NAMES
 from igroteka.fleet_battle.games import MAIN, MOST_UNITS, Duel, Raid, World
@@ -13,7 +12,7 @@ from igroteka.fleet_battle.rules import planets, raid
 from igroteka.fleet_battle.rules.duel import BATTLES
 from igroteka.fleet_battle.state import DEFENDER
 from igroteka.kit import Integer, Options, Scene
-from igroteka.mistakes import BadType, BadValue
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
 
 RAID_KEYS = ("treasury", "ships", "defenders", "resources")
 _MONEY = Integer(None, "", 0, 10**12)

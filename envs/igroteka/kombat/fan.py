@@ -6,11 +6,11 @@ The rays run in fixed point, with their divisions in a table.
 import numpy as np
 
 from igroteka.engine.angles import TURN, direction
-from igroteka.engine.lanes import Lanes, convert, lesser, pick, same, where
+from igroteka.engine.simd import Vector, convert, lesser, pick, same, where
 from igroteka.kit import inlined
 from igroteka.kombat.rays import Axis, march, steps
 from igroteka.kombat.rules.space import cell_index
-from igroteka.kombat.state import LANES, Arena
+from igroteka.kombat.state import AT_ONCE, Arena
 
 _POINT = 22  # bits after the point
 _CELL = 1 << _POINT
@@ -24,18 +24,18 @@ _GAPS = np.floor(_CELL / np.maximum(abs(_SPEEDS), _SLOWEST)) * np.where(_SPEEDS 
 
 
 @inlined
-def wall_distances(arena: Arena, x: float, y: float, angles: Lanes) -> Lanes:
+def wall_distances(arena: Arena, x: float, y: float, angles: Vector) -> Vector:
     """The angles are int32, and less than a turn out of range."""
     angles = where(angles < 0, angles + TURN, where(angles >= TURN, angles - TURN, angles))
     across = _along_axis(x, pick(_GAPS[0], angles), 1)
     down = _along_axis(y, pick(_GAPS[1], angles), arena.width + 2)
-    start, every = cell_index(arena, int(x), int(y)), same(True, LANES)
+    start, every = cell_index(arena, int(x), int(y)), same(True, AT_ONCE)
     return convert(march(arena, start, across, down, every, _NEVER)[0], np.float64) * (1 / _CELL)
 
 
 @inlined
-def _along_axis(place: float, gaps: Lanes, stride: int) -> Axis:
+def _along_axis(place: float, gaps: Vector, stride: int) -> Axis:
     backwards, gaps, inside = gaps < 0, abs(gaps), int(place * _CELL) & (_CELL - 1)
-    first = where(backwards, same(inside / _CELL, LANES), (_CELL - 1 - inside) / _CELL) * gaps
+    first = where(backwards, same(inside / _CELL, AT_ONCE), (_CELL - 1 - inside) / _CELL) * gaps
     first, gaps = convert(lesser(first, _NEVER), np.int32), convert(lesser(gaps, _NEVER), np.int32)
     return first, gaps, steps(backwards, stride)

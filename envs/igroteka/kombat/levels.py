@@ -10,8 +10,6 @@ from typing import Any, NoReturn
 
 from numpy.typing import NDArray
 
-from igroteka import textfiles
-from igroteka.engine import user_files
 from igroteka.engine.angles import DEGREE, TURN
 from igroteka.engine.levels import GENERATED
 from igroteka.engine.records import bytes_of
@@ -19,7 +17,8 @@ from igroteka.kit import blank_array
 from igroteka.kombat.rules.space import build_wall, cell_index, wall_at
 from igroteka.kombat.state import MAX_ITEMS, MAX_SIDE, STARTS, Arena, Level
 from igroteka.kombat.tables import ITEM_KINDS
-from igroteka.mistakes import BadValue
+from igroteka.support import textfiles, user_files
+from igroteka.support.mistakes import BadValue
 
 DATA = Path(__file__).with_name("data")
 BUILT_IN = ("arena", "duel", "halls", "maze", "ring")

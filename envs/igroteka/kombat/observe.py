@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.angles import DEGREE, angle_of, direction
-from igroteka.engine.lanes import bits_of, convert, load, numbered, store, where
 from igroteka.engine.primitives import lowest_bit
+from igroteka.engine.simd import bits_of, convert, load, numbered, store, where
 from igroteka.kit import (
     Bounds,
     Observation,
@@ -40,7 +40,7 @@ from igroteka.kombat.rules.sight import (
 )
 from igroteka.kombat.rules.space import length
 from igroteka.kombat.rules.weapons import is_loaded
-from igroteka.kombat.state import LANES, Game, Glimpse, Player, World
+from igroteka.kombat.state import AT_ONCE, Game, Glimpse, Player, World
 from igroteka.kombat.tables import (
     ARSENAL,
     DEAD_TIME,
@@ -179,10 +179,10 @@ def _unit(value: float) -> float:
 
 @inlined
 def _write_walls(game: Game, player: Player, out: View) -> None:
-    for first in range(0, RAYS, LANES):
-        angles = load(_RAY_BEARINGS, first, LANES) * handedness(player) + gaze(player)
+    for first in range(0, RAYS, AT_ONCE):
+        angles = load(_RAY_BEARINGS, first, AT_ONCE) * handedness(player) + gaze(player)
         nearness = _nearness(wall_distances(game.arena, player.x, player.y, angles))
-        covered = (tears(player) >> numbered(first, LANES)) & 1 == 1
+        covered = ((tears(player) >> numbered(first, AT_ONCE)) & 1) == 1
         store(out.walls, first, where(covered, 0, convert(nearness, np.float32)))
 
 
@@ -217,10 +217,10 @@ def _write_thing(player: Player, x: float, y: float, out: Thing) -> None:
 def _write_items(game: Game, player: Player, out: View) -> None:
     """The nearest of each kind."""
     arena, items, (ahead_x, ahead_y) = game.arena, game.arena.items, direction(gaze(player))
-    for first in range(0, arena.item_count, LANES):
+    for first in range(0, arena.item_count, AT_ONCE):
         across, down = ways_to_items(arena, first, player)
-        there = load(items.back_at, first, LANES) <= game.tick
-        there = there & (numbered(first, LANES) < arena.item_count)
+        there = load(items.back_at, first, AT_ONCE) <= game.tick
+        there = there & (numbered(first, AT_ONCE) < arena.item_count)
         ahead = there & in_field_of_view(across, down, ahead_x, ahead_y)
         runs = trace_all(arena, player.x, player.y, across, down, ahead, 1.0)[0]
         seen = bits_of(ahead & (runs >= 1))

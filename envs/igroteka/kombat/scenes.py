@@ -3,14 +3,13 @@
 from typing import Any
 
 from igroteka.engine.angles import DEGREE, TURN
-from igroteka.engine.options import refuse_unknown
 from igroteka.engine.state import SEATS
 from igroteka.kit import Choice, Flag, Number, Option, Options, Scene
 from igroteka.kombat.rules import items, magic, match
 from igroteka.kombat.rules.space import keep_off_walls, wall_at
 from igroteka.kombat.state import MAX_SIDE, Game, Player, World
 from igroteka.kombat.tables import FULL_ARMOUR, FULL_HEALTH, WEAPON_ITEM, Item, Stun, Weapon
-from igroteka.mistakes import BadType, BadValue
+from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
 
 FIELDS: dict[str, Option] = {
     "x": Number(None, "", 0, MAX_SIDE),

@@ -5,15 +5,15 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import REGISTER_LANES
 from igroteka.engine.records import Early, Lined
+from igroteka.engine.simd import REGISTER_WIDTH
 from igroteka.engine.state import DuelSettings
 from igroteka.kit import DuelState, Record, Records, Shape
 from igroteka.kombat.tables import WEAPONS, Control
 
 MAX_SIDE = 128
 MAX_ITEMS = 256
-LANES = REGISTER_LANES  # items or rays that are taken at once
+AT_ONCE = REGISTER_WIDTH  # items or rays that are taken at once
 STARTS = 4
 MAX_CELLS = (MAX_SIDE + 2) ** 2  # with a ring of wall around the grid
 MAX_MISSILES = 48  # a player: Quad plasma, the busiest weapon, keeps 45 in the air

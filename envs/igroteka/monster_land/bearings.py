@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import bits_of, load, same, store
 from igroteka.engine.primitives import copy_items, flat, lowest_bit
-from igroteka.engine.vectors import RUN, look_up
+from igroteka.engine.shuffles import RUN, look_up
+from igroteka.engine.simd import bits_of, load, same, store
 from igroteka.kit import inlined, wide
 from igroteka.monster_land.names import (
     IS_MONSTER,

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine import user_files
 from igroteka.engine.checks import check_grid
 from igroteka.engine.options import Shelf, is_list
-from igroteka.mistakes import BadType, BadValue
 from igroteka.monster_land.names import IS_ROCK, IS_WATER, SIDE, Cell
+from igroteka.support import user_files
+from igroteka.support.mistakes import BadType, BadValue
 
 MOST_MAPS = 10_000
 NONE = np.zeros((0, SIDE, SIDE), np.uint8)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.engine.primitives import copy_items
-from igroteka.engine.vectors import bit_spreader
+from igroteka.engine.shuffles import bit_spreader
 from igroteka.kit import (
     Bounds,
     Cells,

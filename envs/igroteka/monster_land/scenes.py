@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.kit import Choice, Integer, Number, Options, Scene, clear
-from igroteka.mistakes import BadType, BadValue
 from igroteka.monster_land.maps import read_map
 from igroteka.monster_land.names import (
     CARRIED,
@@ -22,6 +21,7 @@ from igroteka.monster_land.names import (
 from igroteka.monster_land.observe import take_stock
 from igroteka.monster_land.rules import land, sight
 from igroteka.monster_land.state import Game, World
+from igroteka.support.mistakes import BadType, BadValue
 
 KEYS = ("map", "position", "items", "strength", "gold", "land_gate")
 STRENGTH = Number(10.0, "at the start", 1 / POINT, 1_000_000, per_episode=True)

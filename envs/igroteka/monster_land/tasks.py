@@ -92,7 +92,7 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
     for cause in range(len(out.death)):
         out.death[cause] = game.ending == FIRST_DEATH + cause
     for deed in range(len(out.achievement)):
-        out.achievement[deed] = game.achievements >> deed & 1
+        out.achievement[deed] = (game.achievements >> deed) & 1
     out.level_index = game.level_index
 
 

@@ -12,8 +12,8 @@ from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
 from igroteka.engine.compiling import Kernel
-from igroteka.engine.lanes import load, same, store
 from igroteka.engine.observation import layout_of
+from igroteka.engine.simd import load, same, store
 from igroteka.engine.threads import Runner, thread_worlds
 from igroteka.kit import Observation, Options, Record, blank_array, clear, compiled, inlined, wide
 from igroteka.tetris import features
@@ -46,12 +46,12 @@ def row_layout(height: int) -> dict[str, slice]:
 
 
 @inlined
-def _write_row(boards: Afterstates, lane: int, height: int, out: Bytes, at: int) -> None:
+def _write_row(boards: Afterstates, slot: int, height: int, out: Bytes, at: int) -> None:
     """Each run of ten bytes is written over the padding of the one before."""
     heights = holes = same(np.uint8(0), PADDED)
     covered = 0
     for row in range(height - 1, -1, -1):
-        cells = wide(boards.rows[row, lane]) if row < boards.top else 0
+        cells = wide(boards.rows[row, slot]) if row < boards.top else 0
         covered |= cells
         store(out, at, load(ROW_BYTES, cells * PADDED, PADDED))
         heights = heights + load(ROW_BYTES, covered * PADDED, PADDED)
@@ -62,7 +62,7 @@ def _write_row(boards: Afterstates, lane: int, height: int, out: Bytes, at: int)
     for column in range(WIDTH - 1):
         out[at + 2 * WIDTH + column] = abs(wide(out[at + column]) - wide(out[at + column + 1]))
     for i in range(len(_COUNTS)):
-        out[at + 3 * WIDTH - 1 + i] = min(wide(boards.features[_COUNTS[i], lane]), _MOST)
+        out[at + 3 * WIDTH - 1 + i] = min(wide(boards.features[_COUNTS[i], slot]), _MOST)
 
 
 @compiled
@@ -71,7 +71,7 @@ def write_afterstates(game: PlacementGame, world: World, seat: int, out: Bytes) 
     features.survey(boards, game)
     clear(out)
     for i in range(boards.placed):
-        placement = wide(boards.used_lanes[i])
+        placement = wide(boards.used_slots[i])
         _write_row(boards, placement, height, out, placement * (height * WIDTH + _SUMMARY))
 
 
@@ -164,4 +164,4 @@ def _expand(room: Room, cells: Bytes, out: Bytes, safe: NDArray[np.int64]) -> No
         safe[piece] = boards.placed
         for i in range(boards.placed):
             at = (wide(_EDGES[piece]) + i) * (height * WIDTH + _SUMMARY)
-            _write_row(boards, wide(boards.used_lanes[i]), height, out, at)
+            _write_row(boards, wide(boards.used_slots[i]), height, out, at)

@@ -16,7 +16,7 @@ ACROSS = 2 * REACH + 1
 
 # Every possible row between thick walls. A window into it is a row as the piece has it.
 _WALLED = WIDTH + 2 * REACH
-_INSIDES = np.arange(FULL_ROW + 1)[:, None] >> np.arange(WIDTH) & 1
+_INSIDES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(WIDTH)) & 1
 _ROWS = np.pad(_INSIDES, ((0, 0), (REACH, REACH)), constant_values=1).astype(np.float32).ravel()
 
 Floats = NDArray[np.float32]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.mistakes import BadValue
+from igroteka.support.mistakes import BadValue
 from igroteka.tetris.features import FEATURES
 from igroteka.tetris.state import PLACEMENTS
 

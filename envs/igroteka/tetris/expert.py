@@ -29,7 +29,7 @@ class Scratch(Record):
 def choose_placement(game: PlacementGame, world: World, seat: int, bot: int, out: Any) -> None:
     boards = world.scratch[0].boards
     features.survey(boards, game)
-    out[0] = _best_lane(boards, DT10 if game.well.height <= DT10_HEIGHT else DT20)
+    out[0] = _best_slot(boards, DT10 if game.well.height <= DT10_HEIGHT else DT20)
 
 
 @compiled
@@ -48,7 +48,7 @@ def choose_key(game: KeyboardGame, world: World, seat: int, bot: int, out: Any) 
         _slide(game, scratch, Key.LEFT, Key.ROTATE)
         _slide(game, scratch, Key.RIGHT, Key.ROTATE)
     features.measure(scratch.boards, game.well.height)
-    out[0] = scratch.first_keys[_best_lane(scratch.boards, DT20)]
+    out[0] = scratch.first_keys[_best_slot(scratch.boards, DT20)]
 
 
 @compiled
@@ -72,20 +72,20 @@ def _try_key(
 @compiled
 def _consider(game: KeyboardGame, scratch: Scratch, piece: Falling, first_key: Key) -> None:
     shape = piece.shape_index
-    lane = (shape - wide(FIRST_SHAPE[PIECE_OF[shape]])) * WIDTH + piece.left
-    features.place(scratch.boards, lane, shape, piece.left, resting_row(game.well, piece))
-    scratch.first_keys[lane] = first_key
+    slot = (shape - wide(FIRST_SHAPE[PIECE_OF[shape]])) * WIDTH + piece.left
+    features.place(scratch.boards, slot, shape, piece.left, resting_row(game.well, piece))
+    scratch.first_keys[slot] = first_key
 
 
 @compiled
-def _best_lane(boards: Afterstates, weights: NDArray[np.float64]) -> int:
-    """Of equal placements the lowest lane wins, so a plan holds from one key to the next."""
+def _best_slot(boards: Afterstates, weights: NDArray[np.float64]) -> int:
+    """Of equal placements the lowest slot wins, so a plan holds from one key to the next."""
     best, best_score = 0, -np.inf
     for i in range(boards.placed):
-        lane = wide(boards.used_lanes[i])
+        slot = wide(boards.used_slots[i])
         score = 0.0
         for feature in range(FEATURES):
-            score += weights[feature] * UNITS[feature] * boards.features[feature, lane]
-        if score > best_score or (score == best_score and lane < best):
-            best, best_score = lane, score
+            score += weights[feature] * UNITS[feature] * boards.features[feature, slot]
+        if score > best_score or (score == best_score and slot < best):
+            best, best_score = slot, score
     return best

@@ -1,6 +1,6 @@
 """The nine afterstate features of the literature, for all placements at once.
 
-Each placement's board is laid out in a lane of its own, where a row is a number with a bit for each
+Each placement's board is laid out in a slot of its own, where a row is a number with a bit for each
 column. Sixteen boards are then measured at once.
 """
 
@@ -10,9 +10,9 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import Lanes, bits_of, lesser, load, ones_in, same, store
 from igroteka.engine.primitives import count_bits, lowest_bit
 from igroteka.engine.records import Lined
+from igroteka.engine.simd import Vector, bits_of, lesser, load, ones_in, same, store
 from igroteka.kit import Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris.pieces import FULL_ROW, SHAPE_HEIGHT, SHAPE_ROWS, SPAN, WIDTH
 from igroteka.tetris.rules.placement import shape_of
@@ -48,20 +48,20 @@ CEILINGS = np.array(  # what no feature can pass in the tallest well
     ]
 )
 
-LANES = 48  # the 40 placements, rounded up to whole runs
-_RUN = 16  # lanes that are measured at once
+SLOTS = 48  # the 40 placements, rounded up to whole runs
+_RUN = 16  # slots that are measured at once
 _DEPTH_BITS = MAX_HEIGHT.bit_length()
 
 Words = NDArray[np.uint16]
 
 
 class Afterstates(Record):
-    features: Annotated[Words, Lined(FEATURES, LANES)]
+    features: Annotated[Words, Lined(FEATURES, SLOTS)]
     placed: int
-    used_lanes: Annotated[NDArray[np.uint8], Shape(PLACEMENTS)]  # the first `placed` of them
-    last_lane: int
-    top: int  # every lane is empty from this row up
-    rows: Annotated[Words, Lined(MAX_HEIGHT + SPAN, LANES)]
+    used_slots: Annotated[NDArray[np.uint8], Shape(PLACEMENTS)]  # the first `placed` of them
+    last_slot: int
+    top: int  # every slot is empty from this row up
+    rows: Annotated[Words, Lined(MAX_HEIGHT + SPAN, SLOTS)]
     depths: Annotated[Words, Lined(_DEPTH_BITS * _RUN)]  # into a well: each binary digit apart
 
 
@@ -81,46 +81,46 @@ def survey(boards: Afterstates, game: PlacementGame) -> None:
 @inlined
 def copy_well(boards: Afterstates, well: Well) -> None:
     clear(boards.features)
-    boards.placed = boards.last_lane = 0
+    boards.placed = boards.last_slot = 0
     boards.top = stack_height(well) + SPAN
     for row in range(boards.top):
-        store(boards.rows[row], 0, same(well.rows[row], LANES))
+        store(boards.rows[row], 0, same(well.rows[row], SLOTS))
 
 
 @inlined
-def place(boards: Afterstates, lane: int, shape: int, left: int, bottom: int) -> None:
-    """Lay a shape into a lane's board, and take the two features of the move itself."""
-    boards.used_lanes[boards.placed] = lane
-    boards.placed, boards.last_lane = boards.placed + 1, max(boards.last_lane, lane)
-    boards.features[Feature.LANDING_HEIGHT, lane] = 2 * bottom + wide(SHAPE_HEIGHT[shape]) - 1
+def place(boards: Afterstates, slot: int, shape: int, left: int, bottom: int) -> None:
+    """Lay a shape into a slot's board, and take the two features of the move itself."""
+    boards.used_slots[boards.placed] = slot
+    boards.placed, boards.last_slot = boards.placed + 1, max(boards.last_slot, slot)
+    boards.features[Feature.LANDING_HEIGHT, slot] = 2 * bottom + wide(SHAPE_HEIGHT[shape]) - 1
     full = False
     for i in range(SPAN):
-        cells = wide(boards.rows[bottom + i, lane]) | wide(SHAPE_ROWS[shape, i]) << left
-        boards.rows[bottom + i, lane] = cells
+        cells = wide(boards.rows[bottom + i, slot]) | (wide(SHAPE_ROWS[shape, i]) << left)
+        boards.rows[bottom + i, slot] = cells
         full |= cells == FULL_ROW
     if full:
-        _erode(boards, lane, shape, bottom)
+        _erode(boards, slot, shape, bottom)
 
 
 @compiled
-def _erode(boards: Afterstates, lane: int, shape: int, bottom: int) -> None:
+def _erode(boards: Afterstates, slot: int, shape: int, bottom: int) -> None:
     cleared = own_cells = 0
     for row in range(bottom, boards.top):
-        cells = boards.rows[row, lane]
-        boards.rows[row, lane] = 0
+        cells = boards.rows[row, slot]
+        boards.rows[row, slot] = 0
         if cells == FULL_ROW:
             cleared += 1
             own_cells += count_bits(SHAPE_ROWS[shape, row - bottom])
         else:
-            boards.rows[row - cleared, lane] = cells
-    boards.features[Feature.ERODED_CELLS, lane] = cleared * own_cells
+            boards.rows[row - cleared, slot] = cells
+    boards.features[Feature.ERODED_CELLS, slot] = cleared * own_cells
 
 
 @compiled
 def measure(boards: Afterstates, height: int) -> None:
-    """Take the seven features of each used lane's board."""
+    """Take the seven features of each used slot's board."""
     top = min(boards.top, height)
-    for first in range(0, boards.last_lane + 1, _RUN):
+    for first in range(0, boards.last_slot + 1, _RUN):
         _count_transitions(boards, first, top, height)
         _count_holes(boards, first, top)
         _count_wells(boards, first, top)
@@ -128,17 +128,17 @@ def measure(boards: Afterstates, height: int) -> None:
 
 
 @inlined
-def _in_all(value: int) -> Lanes:
+def _in_all(value: int) -> Vector:
     return same(np.uint16(value), _RUN)
 
 
 @inlined
-def _row(boards: Afterstates, row: int, first: int) -> Lanes:
+def _row(boards: Afterstates, row: int, first: int) -> Vector:
     return load(boards.rows[row], first, _RUN)
 
 
 @inlined
-def _note(boards: Afterstates, feature: Feature, first: int, values: Lanes) -> None:
+def _note(boards: Afterstates, feature: Feature, first: int, values: Vector) -> None:
     store(boards.features[wide(feature)], first, values)
 
 

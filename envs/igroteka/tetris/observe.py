@@ -6,10 +6,10 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import convert, load, store
 from igroteka.engine.observation import layout_of
 from igroteka.engine.primitives import copy_items
-from igroteka.engine.vectors import bit_spreader
+from igroteka.engine.shuffles import bit_spreader
+from igroteka.engine.simd import convert, load, store
 from igroteka.kit import Bounds, Observation, Options, Record, Shape, clear, compiled, inlined, wide
 from igroteka.tetris import features
 from igroteka.tetris.features import CEILINGS, FEATURES, UNITS
@@ -44,7 +44,7 @@ _RUN = 8  # columns that are taken at once: two runs overlap to cover the well
 
 # Every possible row, padded to 16 cells so that it can be written with one vector move.
 PADDED = 16
-ROW_BYTES = (np.arange(FULL_ROW + 1)[:, None] >> np.arange(PADDED) & 1).astype(np.uint8).ravel()
+ROW_BYTES = ((np.arange(FULL_ROW + 1)[:, None] >> np.arange(PADDED)) & 1).astype(np.uint8).ravel()
 _spread_well = bit_spreader(
     [16 * row + column for row in reversed(range(KEYBOARD_HEIGHT)) for column in range(WIDTH)]
 )
@@ -61,7 +61,7 @@ _CELL_OFFSETS = np.array(
             (height - 1 - row) * WIDTH + column
             for row in range(height)
             for column in range(SPAN)
-            if rows[row] >> column & 1
+            if (rows[row] >> column) & 1
         ]
         for rows, height in zip(SHAPE_ROWS, SHAPE_HEIGHT, strict=True)
     ]
@@ -165,7 +165,7 @@ def write_placement_vector(
     features.survey(boards, game)
     clear(out)
     for i in range(boards.placed):
-        placement = wide(boards.used_lanes[i])
+        placement = wide(boards.used_slots[i])
         for feature in range(FEATURES):
             value = np.float32(boards.features[feature, placement])
             out.afterstates[placement, feature] = value * UNITS[feature]

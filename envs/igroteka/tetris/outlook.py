@@ -10,8 +10,10 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import (
-    Lanes,
+from igroteka.engine.records import Lined
+from igroteka.engine.shuffles import picker
+from igroteka.engine.simd import (
+    Vector,
     convert,
     greater,
     least,
@@ -22,8 +24,6 @@ from igroteka.engine.lanes import (
     store,
     where,
 )
-from igroteka.engine.records import Lined
-from igroteka.engine.vectors import picker
 from igroteka.kit import inlined, wide
 from igroteka.tetris.pieces import (
     HOME_COLUMN,
@@ -35,7 +35,7 @@ from igroteka.tetris.pieces import (
     UNDERSIDE,
     WIDTH,
 )
-from igroteka.tetris.state import COLUMN_LANES, KEYBOARD_HEIGHT, Falling, Well
+from igroteka.tetris.state import KEYBOARD_HEIGHT, PADDED_WIDTH, Falling, Well
 
 TURNS = 4
 FARTHEST_LEFT = 5  # steps; with 4 to the right, that covers the well from where a piece appears
@@ -43,7 +43,7 @@ MARKS = 3  # fit, depth and contact
 OUTLOOK = MARKS * TURNS * WIDTH
 FULL_MARK = 8
 
-_LANES = TURNS * WIDTH  # one for each place, in the order of the observation
+_PLACES = TURNS * WIDTH  # one for each place, in the order of the observation
 _BOX_LEFT = HOME_COLUMN.min()  # at the start
 _OVERHANG = HOME_COLUMN.max() - _BOX_LEFT  # how far the box can stand out of the well
 _WALL = KEYBOARD_HEIGHT + SPAN  # so high that a piece on it is above any landing
@@ -62,7 +62,7 @@ def _profile(shape: int) -> Bytes:
     return profile
 
 
-def _by_lane(shape: int) -> Bytes:
+def _by_place(shape: int) -> Bytes:
     profiles = []
     for _ in range(TURNS):
         profiles.append(_profile(shape))
@@ -70,8 +70,10 @@ def _by_lane(shape: int) -> Bytes:
     return np.repeat(np.stack(profiles, axis=-1), WIDTH, axis=-1)
 
 
-# Each is by [shape, column, lane].
-_UNDERSIDE, _PRESENT, _FLANK = np.stack([_by_lane(shape) for shape in range(SHAPES)], axis=1).copy()
+# Each is by [shape, column, place].
+_UNDERSIDE, _PRESENT, _FLANK = np.stack(
+    [_by_place(shape) for shape in range(SHAPES)], axis=1
+).copy()
 
 # The heights between thick walls, from the first column that any profile can reach.
 _COLUMNS = np.arange(32) - FARTHEST_LEFT - _OVERHANG - 1
@@ -85,37 +87,37 @@ def write_outlook(well: Well, piece: Falling, ground: Bytes, out: NDArray[np.flo
     shape = piece.shape_index
     here = piece.left - wide(HOME_COLUMN[shape]) + _BOX_LEFT + _OVERHANG
     _lay_ground(ground, 0, well.columns, 0)
-    lowest = least(load(ground, FARTHEST_LEFT, COLUMN_LANES))
-    bottom = gaps = contact = same(np.int8(0), _LANES)
+    lowest = least(load(ground, FARTHEST_LEFT, PADDED_WIDTH))
+    bottom = gaps = contact = same(np.int8(0), _PLACES)
     for i in range(1, SPAN + 1):
-        bottom = greater(bottom, _under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _LANES))
+        bottom = greater(bottom, _under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _PLACES))
     for i in range(1, SPAN + 1):
-        gap = bottom - (_under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _LANES))
-        gaps = gaps + (gap & load(_PRESENT[shape, i], 0, _LANES))
+        gap = bottom - (_under(ground, here + i) - load(_UNDERSIDE[shape, i], 0, _PLACES))
+        gaps = gaps + (gap & load(_PRESENT[shape, i], 0, _PLACES))
     for i in range(SPAN + 2):
         rise = _excess(_under(ground, here + i), bottom)
-        contact = contact + lesser(rise, load(_FLANK[shape, i], 0, _LANES))
+        contact = contact + lesser(rise, load(_FLANK[shape, i], 0, _PLACES))
     inside = bottom <= KEYBOARD_HEIGHT
-    fit = where(gaps == 0, FULL_MARK, _excess(same(np.int8(3), _LANES), gaps))
-    depth = _excess(same(lowest, _LANES) + FULL_MARK, bottom)
+    fit = where(gaps == 0, FULL_MARK, _excess(same(np.int8(3), _PLACES), gaps))
+    depth = _excess(same(lowest, _PLACES) + FULL_MARK, bottom)
     _write_mark(out, 0, where(inside, fit, 0))
     _write_mark(out, 1, where(inside, depth, 0))
     _write_mark(out, 2, where(inside, contact, 0))
 
 
 @inlined
-def _under(ground: Bytes, first: int) -> Lanes:
+def _under(ground: Bytes, first: int) -> Vector:
     """The height under one column of the profile, at each place."""
-    return repeated(load(ground, first, COLUMN_LANES), WIDTH, TURNS)
+    return repeated(load(ground, first, PADDED_WIDTH), WIDTH, TURNS)
 
 
 @inlined
-def _write_mark(out: NDArray[np.float32], mark: int, eighths: Lanes) -> None:
-    store(out, mark * _LANES, convert(eighths, np.float32) * (1 / FULL_MARK))
+def _write_mark(out: NDArray[np.float32], mark: int, eighths: Vector) -> None:
+    store(out, mark * _PLACES, convert(eighths, np.float32) * (1 / FULL_MARK))
 
 
 @inlined
-def _excess(high: Lanes, low: Lanes) -> Lanes:
+def _excess(high: Vector, low: Vector) -> Vector:
     """By how much one is above the other, or 0. Without signs that is a single instruction."""
     high, low = convert(high, np.uint8), convert(low, np.uint8)
     return convert(where(high > low, high - low, 0), np.int8)

@@ -56,7 +56,7 @@ _ABSENT = 64  # an underside so high that it never touches the stack
 
 SHAPE_ROWS = _CELLS @ (1 << np.arange(SPAN))  # [shape, row from the bottom]
 SHAPE_WORDS = SHAPE_ROWS @ (
-    1 << 16 * np.arange(SPAN)
+    1 << (16 * np.arange(SPAN))
 )  # the same, as four rows of a well in one word
 # By [shape, column], in bytes, like the heights of a well's columns.
 UNDERSIDE = np.where(_CELLS.any(axis=1), _CELLS.argmax(axis=1), _ABSENT).astype(np.int8)

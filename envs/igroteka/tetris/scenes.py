@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.checks import check_grid
 from igroteka.kit import Options, Scene
-from igroteka.mistakes import BadType, BadValue
+from igroteka.support.mistakes import BadType, BadValue
 from igroteka.tetris.pieces import NAMES, WIDTH
 from igroteka.tetris.rules import keyboard, placement
 from igroteka.tetris.rules.well import measure_columns

@@ -15,7 +15,7 @@ TOP_LEVEL = 9
 MAX_SCRIPT = 128  # pieces that a scene can name
 PLACEMENTS = 4 * WIDTH  # 10 * rotation + leftmost column
 NOWHERE = -1
-COLUMN_LANES = 16  # those past the well's width stay 0
+PADDED_WIDTH = 16  # those past the well's width stay 0
 
 
 class Key(IntEnum):
@@ -32,7 +32,7 @@ class Well(Record):
     height: int
     filled: int  # cells
     # The spare rows and columns let a 4x4 box be read anywhere with no test of the edges.
-    columns: Annotated[NDArray[np.int8], Shape(COLUMN_LANES)]  # how high each is stacked
+    columns: Annotated[NDArray[np.int8], Shape(PADDED_WIDTH)]  # how high each is stacked
     rows: Annotated[NDArray[np.uint16], Shape(MAX_HEIGHT + SPAN)]
 
 

@@ -15,7 +15,7 @@ from igroteka.engine.compiling import Kernel
 from igroteka.engine.threads import Runner, thread_worlds
 from igroteka.kit import Record, Shape, blank_array, clear, compiled, inlined, wide
 from igroteka.tetris import features
-from igroteka.tetris.features import FEATURES, LANES, UNITS, Afterstates
+from igroteka.tetris.features import FEATURES, SLOTS, UNITS, Afterstates
 from igroteka.tetris.rules import placement
 from igroteka.tetris.state import PlacementGame
 
@@ -32,8 +32,8 @@ class Candidates(Record):
 
     game: PlacementGame
     boards: Afterstates
-    inputs: Annotated[Floats, Shape(FEATURES, LANES)]
-    scores: Annotated[Floats, Shape(LANES)]
+    inputs: Annotated[Floats, Shape(FEATURES, SLOTS)]
+    scores: Annotated[Floats, Shape(SLOTS)]
 
 
 class Room(NamedTuple):
@@ -83,39 +83,39 @@ def _play(room: Room, weights: Floats, seed: np.uint64, outcome: Outcome) -> Non
     while not game.over and game.pieces < room.step_limit:
         features.survey(table.boards, game)
         _score(table, weights, room.bends)
-        placement.play(game, _best_lane(table))
+        placement.play(game, _best_slot(table))
     outcome.lines, outcome.pieces = game.lines, game.pieces
 
 
 @inlined
 def _score(table: Candidates, weights: Floats, bends: Floats) -> None:
-    """The loops over the lanes become vector instructions."""
+    """The loops over the slots become vector instructions."""
     for feature in range(FEATURES):
-        for lane in range(LANES):
-            value = np.float32(table.boards.features[feature, lane])
-            table.inputs[feature, lane] = value * UNITS[feature]
-    for lane in range(LANES):
-        table.scores[lane] = _weighted_sum(table, lane, weights)
+        for slot in range(SLOTS):
+            value = np.float32(table.boards.features[feature, slot])
+            table.inputs[feature, slot] = value * UNITS[feature]
+    for slot in range(SLOTS):
+        table.scores[slot] = _weighted_sum(table, slot, weights)
     for i in range(len(bends)):
         bend, weight = bends[i], weights[FEATURES + i]
-        for lane in range(LANES):
-            excess = _weighted_sum(table, lane, bend) - bend[FEATURES]
-            table.scores[lane] += weight * (excess if excess > 0 else np.float32(0))
+        for slot in range(SLOTS):
+            excess = _weighted_sum(table, slot, bend) - bend[FEATURES]
+            table.scores[slot] += weight * (excess if excess > 0 else np.float32(0))
 
 
 @inlined
-def _weighted_sum(table: Candidates, lane: int, weights: Floats) -> Any:
+def _weighted_sum(table: Candidates, slot: int, weights: Floats) -> Any:
     total = np.float32(0)
     for feature in range(FEATURES):
-        total += weights[feature] * table.inputs[feature, lane]
+        total += weights[feature] * table.inputs[feature, slot]
     return total
 
 
 @inlined
-def _best_lane(table: Candidates) -> int:
+def _best_slot(table: Candidates) -> int:
     """Of equal placements the first wins."""
-    best = wide(table.boards.used_lanes[0])
+    best = wide(table.boards.used_slots[0])
     for i in range(1, table.boards.placed):
-        lane = wide(table.boards.used_lanes[i])
-        best = lane if table.scores[lane] > table.scores[best] else best
+        slot = wide(table.boards.used_slots[i])
+        best = slot if table.scores[slot] > table.scores[best] else best
     return best

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from igroteka.documents import Document
+from igroteka.support.documents import Document
 
 KEPT_SCORES = 10  # in a table
 NAME_LENGTH = 12

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from igroteka.mistakes import BadType, BadValue
+from igroteka.support.mistakes import BadType, BadValue
 from igroteka.viewer.guide import Guide, spoken
 from igroteka.viewer.screen import Frame, Keys, Screen
 
@@ -41,7 +41,11 @@ class PlainScreen(Screen):
             named = len(name) == 1 or name.lower() in _NAMED_KEYS
             if keys := [name] * named + [str(number)] * (number <= _DIGITS):
                 rows.append((", ".join(keys), spoken(name)))
-        if self._task.players == 2 and self._keys.keys() & _LEFT_HAND.values():
+        if (
+            self._task.players == 2
+            and not self._task.takes_turns
+            and self._keys.keys() & _LEFT_HAND.values()
+        ):
             rows.append(("W A S D", "the left of two"))
         return Guide(keys=rows)
 
@@ -59,6 +63,8 @@ class PlainScreen(Screen):
         """A game that is not in real time waits until every person has chosen."""
         task = self._task
         people = [seat for seat in range(task.players) if self.people[seat]]
+        if task.takes_turns:
+            people = [seat for seat in people if seat == game.mover]
         for key in [*(sorted(keys.held) if task.real_time else ()), *keys.pressed]:
             left_hand = len(people) == 2 and key in _LEFT_HAND
             if people and (place := self._keys.get(_LEFT_HAND[key] if left_hand else key)):

@@ -203,10 +203,21 @@ class _Sitting:
                 paused = not paused
             elif paused:
                 screen.rest(keys)
-            elif (action := screen.act(self._game, keys.with_pads(screen.pad_keys))) is not None:
+            elif (action := self._choice(keys)) is not None:
                 board.slowed |= screen.speed < 1
                 self._step(action)
         return None
+
+    def _choice(self, keys: Keys) -> Any | None:
+        """In a game in turns a policy needs no key, and a person's masked move is not made."""
+        batch, screen, game = self._batch, self._screen, self._game
+        if batch.task.takes_turns and not screen.people[game.mover]:
+            return np.zeros(self._env.action_space.shape, np.int64)
+        action = screen.act(game, keys.with_pads(screen.pad_keys))
+        if action is None or not batch.task.takes_turns:
+            return action
+        chosen = np.cumsum([0, *batch.action_sizes[:-1]]) + action[game.mover]
+        return action if batch.masks()[game.mover, chosen].all() else None
 
     def _after_the_end(self, board: Scoreboard) -> _Wish | None:
         screen, frame = self._screen, self._screen.draw(self._game)

@@ -48,7 +48,7 @@ class Scoreboard:
         task, declared = self.task, self.task.options
         ignored = {*ignored, *self.guide.unranked, *self.guide.idle(self.options)}
         settings = {}
-        for name in {*task.game_options, "step_limit"} & self.options.keys() - ignored:
+        for name in {*task.game_options, "step_limit"} & (self.options.keys() - ignored):
             usual = declared[name].check(name, task.play_options.get(name, declared[name].default))
             if self.options[name] != usual:
                 settings[name] = self._brief(self.options[name])

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.extras import MissingExtra, lent_environment, require
-from igroteka.mistakes import Mistake
+from igroteka.support.extras import MissingExtra, lent_environment, require
+from igroteka.support.mistakes import Mistake
 from igroteka.viewer.gamepads import Gamepads
 from igroteka.viewer.keys import NAME_AT, RUB_OUT, Keys
 from igroteka.viewer.screen import Frame

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from numpy.typing import NDArray
 
 from igroteka import kit
+from igroteka.support.mistakes import BadValue
 from igroteka_agents import FastPPO
-from igroteka_agents.envs import BadValue, make_envs
+from igroteka_agents.envs import make_envs
 from igroteka_agents.learning.fitting import fitted
 from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View

@@ -54,12 +54,13 @@ function makePanel(episode, seat, place) {
     });
 
   function show(step) {
-    const action = seat.actions[step], chances = seat.chances[step];
+    const action = seat.actions[step], waits = action === null, chances = !waits && seat.chances[step];
     part("reward").textContent = worded(step ? seat.rewards[step] : undefined);
     part("return").textContent = worded(seat.returns[step]);
-    part("value").textContent = worded(seat.values[step]);
+    part("value").textContent = worded(waits ? undefined : seat.values[step]);
     part("action").textContent = action
       ? action.map((choice, index) => episode.parts[index][choice]).join(", ")
+      : waits ? "none: it is the other's move"
       : `none: the ${episode.ended ? "episode is over" : "recording ends here"}`;
     part("chances").replaceChildren(...(chances ? chanceRows(episode.parts, action, chances) : []));
     for (const [cell, column] of stats) cell.textContent = worded(column[step]);

@@ -3,7 +3,8 @@
 import numpy as np
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, charting
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import charting
 from igroteka_agents.learning.model import Model
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layers import Layer

@@ -10,7 +10,8 @@ from gymnasium.vector import AutoresetMode, VectorWrapper
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from igroteka_agents.envs import BadValue, Envs, charting, game_in
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Envs, charting, game_in
 from igroteka_agents.networks.mlp import HEAD_GAIN, Extras, Stack, initialized
 from igroteka_agents.networks.spec import NetworkSpec
 from igroteka_agents.policies.wrappers import are_the_games_own, known_wrappers

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka_agents.envs import BadValue, charting
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import charting
 from igroteka_agents.policies.choosing import probabilities
 from igroteka_agents.policies.layered import Layered
 from igroteka_agents.policies.network import Floats, Header, Weights

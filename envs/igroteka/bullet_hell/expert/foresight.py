@@ -150,13 +150,13 @@ def freedom(game: Field, maps: Maps, layer: int, x: float, y: float) -> float:
         for r in range(top, bottom):  # unfocused, a step goes two cells
             bits = reached[r]
             spread[r] = (
-                bits | bits << _ONE | bits >> _ONE | reached[r - 1] | reached[r + 1]
+                bits | (bits << _ONE) | (bits >> _ONE) | reached[r - 1] | reached[r + 1]
             ) & ~taken[r]
         cells = 0
         for r in range(top, bottom):
             bits = spread[r]
             reached[r] = (
-                bits | bits << _ONE | bits >> _ONE | spread[r - 1] | spread[r + 1]
+                bits | (bits << _ONE) | (bits >> _ONE) | spread[r - 1] | spread[r + 1]
             ) & ~taken[r]
             cells += count_bits(wide(reached[r]))
         if cells == 0:

@@ -14,12 +14,12 @@ from igroteka.bullet_hell.patterns import rows, schema
 from igroteka.bullet_hell.patterns.packing import Packer, Row, Rows, title_bytes
 from igroteka.bullet_hell.patterns.rows import CueKind
 from igroteka.bullet_hell.tables import SECOND
-from igroteka.documents import Document, validate
-from igroteka.engine import user_files
 from igroteka.engine.levels import GENERATED
 from igroteka.engine.records import remembered
-from igroteka.mistakes import BadValue, suggestion
-from igroteka.textfiles import parse_toml, read_text
+from igroteka.support import user_files
+from igroteka.support.documents import Document, validate
+from igroteka.support.mistakes import BadValue, suggestion
+from igroteka.support.textfiles import parse_toml, read_text
 
 _DATA = Path(__file__).parents[1] / "data"
 _CARD_FILES = {  # a file's name is its place in the game, a dash, and the card's name
@@ -40,14 +40,6 @@ def load_tables(cards: tuple[str, ...], stages: tuple[str, ...]) -> dict[str, ND
     """Attacks and scripts are in the order given. `cards` begins with the generated one's name."""
     assert cards[0] == GENERATED
     return _pack(_texts(cards[1:], _CARD_FILES), _texts(stages, _STAGE_FILES))
-
-
-def read_card(name: str) -> schema.Card:
-    return _parse(schema.Card, *_texts((name,), _CARD_FILES)[0])
-
-
-def read_stage(name: str) -> schema.StageFile:
-    return _parse(schema.StageFile, *_texts((name,), _STAGE_FILES)[0])
 
 
 def _texts(names: tuple[str, ...], built_in: dict[str, Path]) -> Texts:

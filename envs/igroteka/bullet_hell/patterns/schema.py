@@ -8,9 +8,9 @@ from igroteka.bullet_hell import names
 from igroteka.bullet_hell.names import DIFFICULTIES, STAGE_NAMES, Item, spelled
 from igroteka.bullet_hell.patterns.rows import MAX_POINTS, TITLE_BYTES, Aim, Dye, Origin
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, MAX_SPELL_BONUS
-from igroteka.documents import Typed, Versioned, listed, one_of
-from igroteka.mistakes import BadValue
-from igroteka.values import thousand_hint
+from igroteka.support.documents import Typed, Versioned, listed, one_of
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import thousand_hint
 
 FOR_EVER = 1_000_000  # frames
 MOST_SPLITS = 3  # one inside another

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import cached_njit
+from igroteka.engine.compiling import cached_njit
 from igroteka.kit import Frame, inlined
 from igroteka.viewer.text import Colour
 
@@ -17,7 +17,7 @@ Picture = NDArray[np.uint32]
 
 DETAIL = 2  # a sketch's pixels to one of the screen's
 _OPAQUE = 256
-_LANES = 0x00FF00FF  # two channels, with room to multiply both at once
+_PAIR = 0x00FF00FF  # two channels, with room to multiply both at once
 _CARRIES = 0x01000100
 _ONE = 1 << 24  # in fixed point
 _NEXT = np.uint64(1)  # an unsigned index is not checked for counting from the end
@@ -30,23 +30,23 @@ _narrow: Any = np.uint32
 
 @inlined
 def _faded(pixel: Any, opacity: Any) -> Any:
-    even = _narrow((pixel & _LANES) * opacity) >> 8 & _LANES
-    odd = _narrow((pixel >> 8 & _LANES) * opacity) & _LANES << 8
+    even = (_narrow((pixel & _PAIR) * opacity) >> 8) & _PAIR
+    odd = _narrow(((pixel >> 8) & _PAIR) * opacity) & (_PAIR << 8)
     return _narrow(even | odd)
 
 
 @inlined
-def _saturated(lanes: Any) -> Any:
-    carries = lanes & _CARRIES
-    return (lanes | (carries - (carries >> 8))) & _LANES
+def _saturated(pair: Any) -> Any:
+    carries = pair & _CARRIES
+    return (pair | (carries - (carries >> 8))) & _PAIR
 
 
 @inlined
 def _over(pixel: Any, below: Any) -> Any:
     below = _faded(below, _OPAQUE - (pixel >> 24))
-    even = _saturated((pixel & _LANES) + (below & _LANES))
-    odd = _saturated((pixel >> 8 & _LANES) + (below >> 8 & _LANES))
-    return _narrow(even | odd << 8)
+    even = _saturated((pixel & _PAIR) + (below & _PAIR))
+    odd = _saturated(((pixel >> 8) & _PAIR) + ((below >> 8) & _PAIR))
+    return _narrow(even | (odd << 8))
 
 
 @inlined
@@ -108,7 +108,7 @@ def _warp(
             at = np.uint64(max(v, 0) // _ONE * width + max(u, 0) // _ONE)
             below = at + np.uint64(width)
             a[i], b[i], c[i], d[i] = flat[at], flat[at + _NEXT], flat[below], flat[below + _NEXT]
-            across[i], down[i] = max(u, 0) >> 16 & 255, max(v, 0) >> 16 & 255
+            across[i], down[i] = (max(u, 0) >> 16) & 255, (max(v, 0) >> 16) & 255
             u, v = u + int(du * _ONE), v + int(dv * _ONE)
         for i in range(len(target)):
             upper, lower = _mixed(a[i], b[i], across[i]), _mixed(c[i], d[i], across[i])
@@ -120,7 +120,7 @@ def _unpack(canvas: Picture, frame: Frame) -> None:
     for row in range(canvas.shape[0]):
         for column in range(canvas.shape[1]):
             for channel in range(3):
-                frame[row, column, channel] = (canvas[row, column] >> 8 * channel) & 255
+                frame[row, column, channel] = (canvas[row, column] >> (8 * channel)) & 255
 
 
 def _level(opacity: float) -> int:
@@ -178,14 +178,14 @@ def box(
 ) -> None:
     if width > 0 and height > 0:
         red, green, blue = colour
-        pixel = 255 << 24 | blue << 16 | green << 8 | red
+        pixel = (255 << 24) | (blue << 16) | (green << 8) | red
         paste(canvas, np.full((height, width), pixel, np.uint32), left, top, alpha)
 
 
 def packed(channels: NDArray[np.floating]) -> Picture:
     """A picture of premultiplied red, green, blue and alpha planes, each from 0 to 255."""
     red, green, blue, alpha = (np.clip(channels, 0, 255) + 0.5).astype(np.uint32)
-    return np.asarray(red | green << 8 | blue << 16 | alpha << 24, np.uint32)
+    return np.asarray(red | (green << 8) | (blue << 16) | (alpha << 24), np.uint32)
 
 
 def frame_of(canvas: Picture) -> Frame:
@@ -196,4 +196,4 @@ def frame_of(canvas: Picture) -> Frame:
 
 def picture_of(frame: Frame) -> Picture:
     red, green, blue = np.moveaxis(frame, 2, 0).astype(np.uint32, order="C")
-    return np.asarray(red | green << 8 | blue << 16 | np.uint32(255 << 24), np.uint32)
+    return np.asarray(red | (green << 8) | (blue << 16) | np.uint32(255 << 24), np.uint32)

@@ -11,12 +11,12 @@ from igroteka.bullet_hell.rules.emitters import cycle_of, fire
 from igroteka.bullet_hell.rules.lasers import burn_lasers
 from igroteka.bullet_hell.rules.movement import exposed
 from igroteka.bullet_hell.rules.space import emitter_at, leg_at
-from igroteka.bullet_hell.scratch import LANES
+from igroteka.bullet_hell.scratch import AT_ONCE
 from igroteka.bullet_hell.state import NEVER, Bullets, Field, World
 from igroteka.bullet_hell.tables import BULLET_SIDES, HATCHING, HEIGHT, WIDTH
-from igroteka.engine.lanes import Lanes, bits_of, greater, load, numbered, same, store, where
 from igroteka.engine.primitives import highest_bit
-from igroteka.engine.vectors import read_word
+from igroteka.engine.shuffles import read_word
+from igroteka.engine.simd import Vector, bits_of, greater, load, numbered, same, store, where
 from igroteka.kit import compiled, double, inlined, wide
 
 MARGIN = 24  # a bullet so far outside the field is gone
@@ -46,13 +46,13 @@ def _advance(game: Field, marks: NDArray[Any]) -> None:
     reach = game.crew.half + game.crew.graze_reach + _WIDEST
     steering, tail = bullets.steering, max(bullets.count - 1, 0) // _MOVED * _MOVED
     tail_x, tail_y = load(bullets.x, tail, _MOVED), load(bullets.y, tail, _MOVED)
-    for run in range((bullets.count + _MOVED - 1) // _MOVED * (_MOVED // LANES)):
-        i = run * LANES
-        vx, vy = load(bullets.vx, i, LANES), load(bullets.vy, i, LANES)
+    for run in range((bullets.count + _MOVED - 1) // _MOVED * (_MOVED // AT_ONCE)):
+        i = run * AT_ONCE
+        vx, vy = load(bullets.vx, i, AT_ONCE), load(bullets.vy, i, AT_ONCE)
         if steering:
             vx, vy = _steer(bullets, i, vx, vy)
-        x, y = load(bullets.x, i, LANES) + vx, load(bullets.y, i, LANES) + vy
-        due = load(bullets.due, i, LANES)
+        x, y = load(bullets.x, i, AT_ONCE) + vx, load(bullets.y, i, AT_ONCE) + vy
+        due = load(bullets.due, i, AT_ONCE)
         store(bullets.x, i, x)
         store(bullets.y, i, y)
         close = greater(abs(x - px), abs(y - py)) < reach
@@ -63,9 +63,9 @@ def _advance(game: Field, marks: NDArray[Any]) -> None:
 
 
 @inlined
-def _steer(bullets: Bullets, i: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes]:
-    cos, sin = load(bullets.cos, i, LANES), load(bullets.sin, i, LANES)
-    ax, ay = load(bullets.ax, i, LANES), load(bullets.ay, i, LANES)
+def _steer(bullets: Bullets, i: int, vx: Vector, vy: Vector) -> tuple[Vector, Vector]:
+    cos, sin = load(bullets.cos, i, AT_ONCE), load(bullets.sin, i, AT_ONCE)
+    ax, ay = load(bullets.ax, i, AT_ONCE), load(bullets.ay, i, AT_ONCE)
     vx, vy = vx + ax, vy + ay
     vx, vy = vx * cos + vy * sin, vy * cos - vx * sin
     store(bullets.vx, i, vx)
@@ -76,16 +76,16 @@ def _steer(bullets: Bullets, i: int, vx: Lanes, vy: Lanes) -> tuple[Lanes, Lanes
 
 
 @inlined
-def _may_have_left(x: Lanes, y: Lanes, last_leg: Lanes) -> Lanes:
+def _may_have_left(x: Vector, y: Vector, last_leg: Vector) -> Vector:
     out = greater(abs(x - WIDTH / 2) + (HEIGHT - WIDTH) / 2, abs(y - HEIGHT / 2))
-    margin = same(np.float32(HEIGHT / 2 + MARGIN), LANES)
+    margin = same(np.float32(HEIGHT / 2 + MARGIN), AT_ONCE)
     return out >= where(last_leg, margin, HEIGHT / 2 + LONG_MARGIN)
 
 
 @inlined
 def _attend(game: Field, world: World, start: int, count: int) -> None:
     """To the marked ones among so many bullets, the last first."""
-    waiting = read_word(world.scratch[0].marks, start // LANES) & ~(-2 << count - 1)
+    waiting = read_word(world.scratch[0].marks, start // AT_ONCE) & ~(-2 << (count - 1))
     while waiting:
         bit = highest_bit(waiting)
         waiting &= ~(-1 << bit)

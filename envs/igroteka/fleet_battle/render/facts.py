@@ -34,7 +34,7 @@ def match(kinds: Records[Kind], shooter: int, target: int) -> Match:
 
 
 def can(kind: Kind, mission: int) -> bool:
-    return bool(int(kind.missions) >> int(mission) & 1)
+    return bool((int(kind.missions) >> int(mission)) & 1)
 
 
 def figures(kind: Kind) -> dict[str, float]:

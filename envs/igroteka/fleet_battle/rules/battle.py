@@ -149,6 +149,6 @@ def spoils(
         group = roster.groups[g]
         if group.fleet == 0 and group.count:
             taken = min(taken + group.count * kinds[group.kind].cargo, resources // 2)
-            able |= kinds[group.kind].missions >> mission & 1 == 1
+            able |= ((kinds[group.kind].missions >> mission) & 1) == 1
     won = result == Result.ATTACKER_WINS
     return taken * won, able and won

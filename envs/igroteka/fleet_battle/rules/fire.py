@@ -130,9 +130,9 @@ def _pick(foe: Army, units: int, draw: Any, full: bool) -> tuple[int, int]:
     """The target of a draw, and its place on the list of priority targets or -1."""
     aim, marked = wide(draw >> np.uint64(ROLL_BITS)), foe.roster[0].marked
     if full and marked:
-        listed = aim * marked >> 64 - ROLL_BITS
+        listed = (aim * marked) >> (64 - ROLL_BITS)
         return wide(foe.marked[listed]), listed
-    return aim * units >> 64 - ROLL_BITS, -1
+    return (aim * units) >> (64 - ROLL_BITS), -1
 
 
 @inlined

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from igroteka import intervals
 from igroteka.engine.chance import SEED_MASK, hash_seed, mix
 from igroteka.engine.threads import core_count
 from igroteka.fleet_battle.simulator.arena import Arena
@@ -17,7 +16,8 @@ from igroteka.fleet_battle.simulator.report import report_of
 from igroteka.fleet_battle.simulator.scenario import Scenario, read_scenario
 from igroteka.fleet_battle.state import SIDES, Mission
 from igroteka.kit import Flag, Integer
-from igroteka.limits import check_memory
+from igroteka.support import intervals
+from igroteka.support.limits import check_memory
 
 MAX_RUNS = 10**9
 MAX_THREADS = 4096

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from igroteka.documents import WHOLE, Typed, Versioned, listed, validate
 from igroteka.fleet_battle.catalogue import (
     CATALOGUE,
     MissionName,
@@ -19,9 +18,10 @@ from igroteka.fleet_battle.catalogue import (
     spellings,
 )
 from igroteka.fleet_battle.state import MAX_FLEETS, MAX_KINDS, ROUNDS, SIDES
-from igroteka.mistakes import BadType, BadValue, suggestion
-from igroteka.textfiles import read_toml
-from igroteka.values import tidy
+from igroteka.support.documents import WHOLE, Typed, Versioned, listed, validate
+from igroteka.support.mistakes import BadType, BadValue, suggestion
+from igroteka.support.textfiles import read_toml
+from igroteka.support.values import tidy
 
 MAX_UNITS = 10_000_000  # a side
 MAX_SHOTS = 10**10  # expected, in a battle

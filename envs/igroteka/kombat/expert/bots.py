@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from igroteka.engine.angles import DEGREE, QUARTER_TURN, angle_of, direction
-from igroteka.engine.lanes import load
 from igroteka.engine.primitives import lowest_bit
+from igroteka.engine.simd import load
 from igroteka.kit import below, clear, compiled, inlined, noise
 from igroteka.kombat.expert import paths
 from igroteka.kombat.expert.fight import fight
@@ -15,7 +15,7 @@ from igroteka.kombat.expert.keys import run_towards, turn_towards
 from igroteka.kombat.rules.items import can_use, items_where
 from igroteka.kombat.rules.sight import apparent_bearing, glimpse_of
 from igroteka.kombat.rules.space import clear_line, length
-from igroteka.kombat.state import LANES, STARTS, Game, Glimpse, Player, World
+from igroteka.kombat.state import AT_ONCE, STARTS, Game, Glimpse, Player, World
 from igroteka.kombat.tables import ARSENAL, ITEM_KINDS, SECOND, WEAPON_ITEM, WEAPONS, Item, Weapon
 
 
@@ -102,9 +102,9 @@ def _seek_items(game: Game, seat: int, armed: bool, search: paths.Search) -> boo
     arena, items, kinds, found = game.arena, game.arena.items, 0, False
     for kind in range(1, ITEM_KINDS + 1):
         kinds |= _wants(game.players[seat], kind, armed) << kind
-    for first in range(0, arena.item_count, LANES):
-        wanted = (kinds >> load(items.kind, first, LANES)) & 1 == 1
-        expected = load(items.expected_at[seat], first, LANES) <= game.tick
+    for first in range(0, arena.item_count, AT_ONCE):
+        wanted = ((kinds >> load(items.kind, first, AT_ONCE)) & 1) == 1
+        expected = load(items.expected_at[seat], first, AT_ONCE) <= game.tick
         goals = items_where(arena, first, wanted & expected)
         while goals:
             i, goals, found = first + lowest_bit(goals), goals & (goals - 1), True

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from igroteka.engine.angles import direction
 from igroteka.engine.records import Lined
-from igroteka.engine.vectors import RUN
+from igroteka.engine.shuffles import RUN
 from igroteka.kit import Record, Records, Shape
 from igroteka.kombat.state import MAX_ITEMS, MAX_MISSILES, Player
 from igroteka.kombat.tables import HALF_VIEW

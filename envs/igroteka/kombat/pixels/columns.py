@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from igroteka.engine.lanes import convert, load, pick, same, store
+from igroteka.engine.simd import convert, load, pick, same, store
 from igroteka.kit import compiled, inlined
 from igroteka.kombat.pixels.canvas import SIDE_SLOPE, Canvas
 from igroteka.kombat.rays import trace_all
-from igroteka.kombat.state import LANES, Arena
+from igroteka.kombat.state import AT_ONCE, Arena
 
 _GAP = 4  # columns from one ray that is always traced to the next
 
@@ -38,10 +38,10 @@ def cast_rays(arena: Arena, canvas: Canvas) -> None:
 
 @compiled
 def _trace_waiting(arena: Arena, canvas: Canvas, count: int) -> None:
-    columns, hits, eye, every = canvas.columns, canvas.hits, canvas.eye, same(True, LANES)
-    store(columns.waiting, count, same(columns.waiting[max(count - 1, 0)], LANES))
-    for first in range(0, count, LANES):
-        chosen = load(columns.waiting, first, LANES)
+    columns, hits, eye, every = canvas.columns, canvas.hits, canvas.eye, same(True, AT_ONCE)
+    store(columns.waiting, count, same(columns.waiting[max(count - 1, 0)], AT_ONCE))
+    for first in range(0, count, AT_ONCE):
+        chosen = load(columns.waiting, first, AT_ONCE)
         dx, dy = pick(columns.ray_x, chosen), pick(columns.ray_y, chosen)
         depths, cells, sideways = trace_all(arena, eye.x, eye.y, dx, dy, every, math.inf)
         store(hits.depth, first, depths)

@@ -81,7 +81,7 @@ def weep(canvas: Canvas) -> None:
                 canvas.pixels[row * width + column] = _WATER + int(2.5 * direction(flow + bend)[1])
     waiting, strip = tears(eye), 0
     while waiting >> strip:
-        if waiting >> strip & 3 == 3:
+        if ((waiting >> strip) & 3) == 3:
             x, y = direction((strip + 1) * 2 * HALF_VIEW // VIEW_STRIPS - HALF_VIEW)
             to_go = (eye.stunned_for + strip * _DROP_STAGGER) % _DROP_TIME / _DROP_TIME
             rise = RISE_SLOPE * (2 * to_go - 1)

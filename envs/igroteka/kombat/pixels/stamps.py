@@ -61,7 +61,7 @@ def _draw(canvas: Canvas, stamp: Stamp) -> None:
     first_row, end_row, top_y, step_y = _span(top, picture["height"], texel * down, canvas.height)
     for column in range(first, end):
         if depth < canvas.columns.depth[column]:
-            y = (picture["start"] + (x >> _POINT) * picture["height"] << _POINT) + top_y
+            y = ((picture["start"] + (x >> _POINT) * picture["height"]) << _POINT) + top_y
             at = first_row * width + column
             while at < end_row * width:
                 colour = TEXELS[y >> _POINT]

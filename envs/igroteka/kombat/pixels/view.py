@@ -7,9 +7,9 @@ import numpy as np
 
 from igroteka.engine.angles import direction
 from igroteka.engine.compiling import Kernel
-from igroteka.engine.lanes import convert, load, pick, store
 from igroteka.engine.primitives import flat
-from igroteka.engine.vectors import CAN_LOOK_UP, RUN, look_up, weaver
+from igroteka.engine.shuffles import CAN_LOOK_UP, RUN, look_up, weaver
+from igroteka.engine.simd import convert, load, pick, store
 from igroteka.kit import compiled, copy_record, inlined
 from igroteka.kombat.pixels import effects
 from igroteka.kombat.pixels.art.palette import PALETTES, PLAIN, Pixels
@@ -107,7 +107,7 @@ def _develop(canvas: Canvas, start: int, end: int, palette: int, half: int) -> N
         for i in range(start, end, _PICKED):
             rgb = pick(_PACKED[palette], load(canvas.pixels, i, _PICKED))
             for channel in range(CHANNELS):
-                shades = convert(rgb >> 8 * channel, np.uint8)
+                shades = convert(rgb >> (8 * channel), np.uint8)
                 store(canvas.planes, first + channel * PLANE + i, shades)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from igroteka.engine.lanes import Lanes, convert, load, pick, store, where
+from igroteka.engine.simd import Vector, convert, load, pick, store, where
 from igroteka.kit import below, compiled, inlined, noise, wide
 from igroteka.kombat.levels import TEXTURES
 from igroteka.kombat.pixels.art.palette import DARKNESSES
@@ -23,7 +23,7 @@ from igroteka.kombat.pixels.canvas import (
 )
 from igroteka.kombat.pixels.columns import cast_rays
 from igroteka.kombat.rules.match import GENERATED_LEVEL
-from igroteka.kombat.state import LANES, Game, World
+from igroteka.kombat.state import AT_ONCE, Game, World
 
 _POINT = 16  # bits after the point, in the inner loops
 _ONE = 1 << _POINT
@@ -48,8 +48,8 @@ def draw_walls(game: Game, world: World, canvas: Canvas) -> None:
             columns.texture[i - 1] if same else _texture(game, world, wide(columns.cell[i]))
         )
     _measure_walls(canvas)
-    for first in range(0, canvas.width, LANES):
-        _draw_columns(canvas, min(first, canvas.width - LANES))
+    for first in range(0, canvas.width, AT_ONCE):
+        _draw_columns(canvas, min(first, canvas.width - AT_ONCE))
 
 
 @inlined
@@ -106,7 +106,7 @@ def _measure_walls(canvas: Canvas) -> None:
         blur = _blur(texels_a_row)
         side = WALL_SIDE >> blur
         dark = min(darkness(depth) + _SIDE_DARKNESS * sideways, DARKNESSES - 1)
-        strip = (dark * side + (int(along * side) & side - 1)) * (side >> 1)
+        strip = (dark * side + (int(along * side) & (side - 1))) * (side >> 1)
         columns.middle[i] = WALL_STARTS[columns.texture[i], blur] + strip
         columns.rows[i] = min(int(rise / depth + 0.5), horizon)
         columns.step[i] = max(int(texels_a_row * _ONE) >> blur, 1) - 1  # short, to stay inside
@@ -118,9 +118,9 @@ def _draw_columns(canvas: Canvas, first: int) -> None:
     """Each row below the horizon with its mirror above. Only the low 32 bits of a sum count."""
     columns, width, horizon = canvas.columns, canvas.width, canvas.height // 2
     eye_x, eye_y = int(canvas.eye.x * _ONE * _ONE), int(canvas.eye.y * _ONE * _ONE)
-    ray_x, ray_y = load(columns.fixed_x, first, LANES), load(columns.fixed_y, first, LANES)
-    middle, rows = load(columns.middle, first, LANES), load(columns.rows, first, LANES)
-    step = load(columns.step, first, LANES)
+    ray_x, ray_y = load(columns.fixed_x, first, AT_ONCE), load(columns.fixed_y, first, AT_ONCE)
+    middle, rows = load(columns.middle, first, AT_ONCE), load(columns.rows, first, AT_ONCE)
+    step = load(columns.step, first, AT_ONCE)
     risen = step >> 1
     for row in range(horizon):
         depth = canvas.floor_depths[row]
@@ -134,5 +134,5 @@ def _draw_columns(canvas: Canvas, first: int) -> None:
 
 
 @inlined
-def _unsigned_shift(lanes: Lanes, bits: int) -> Lanes:
-    return convert(convert(lanes, np.uint32) >> bits, np.int32)
+def _unsigned_shift(numbers: Vector, bits: int) -> Vector:
+    return convert(convert(numbers, np.uint32) >> bits, np.int32)

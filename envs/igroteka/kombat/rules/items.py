@@ -1,10 +1,10 @@
 """Picking things up."""
 
-from igroteka.engine.lanes import Lanes, bits_of, load
 from igroteka.engine.primitives import lowest_bit
+from igroteka.engine.simd import Vector, bits_of, load
 from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.kombat.rules.magic import disarm
-from igroteka.kombat.state import LANES, Arena, Game, Player
+from igroteka.kombat.state import AT_ONCE, Arena, Game, Player
 from igroteka.kombat.tables import (
     ARSENAL,
     FULL_ARMOUR,
@@ -23,24 +23,24 @@ _REACH_SQUARED = PICKUP_REACH * PICKUP_REACH
 
 @inlined
 def collect_items(game: Game) -> None:
-    for first in range(0, game.arena.item_count, LANES):
+    for first in range(0, game.arena.item_count, AT_ONCE):
         left, right = _reached(game, 0, first), _reached(game, 1, first)
         waiting = left | right
         while waiting:
             bit, waiting = lowest_bit(waiting), waiting & (waiting - 1)
-            _offer(game, first + bit, ((left >> bit) & 1 == 1, (right >> bit) & 1 == 1))
+            _offer(game, first + bit, (((left >> bit) & 1) == 1, ((right >> bit) & 1) == 1))
 
 
 @inlined
-def items_where(arena: Arena, first: int, flags: Lanes) -> int:
+def items_where(arena: Arena, first: int, flags: Vector) -> int:
     """A bit for each flagged one of the items from `first` on."""
-    return bits_of(flags) & ((1 << min(arena.item_count - first, LANES)) - 1)
+    return bits_of(flags) & ((1 << min(arena.item_count - first, AT_ONCE)) - 1)
 
 
 @inlined
-def ways_to_items(arena: Arena, first: int, player: Player) -> tuple[Lanes, Lanes]:
+def ways_to_items(arena: Arena, first: int, player: Player) -> tuple[Vector, Vector]:
     items = arena.items
-    return load(items.x, first, LANES) - player.x, load(items.y, first, LANES) - player.y
+    return load(items.x, first, AT_ONCE) - player.x, load(items.y, first, AT_ONCE) - player.y
 
 
 @inlined

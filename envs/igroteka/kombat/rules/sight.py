@@ -80,14 +80,14 @@ def tears(player: Player) -> int:
     places = below(vision(player, _TEARS), 1 << 30)
     covered = 0
     for tear in range(5):
-        covered |= 3 << (places >> 6 * tear & 63) * (VIEW_STRIPS - 1) // 64
+        covered |= 3 << (((places >> (6 * tear)) & 63) * (VIEW_STRIPS - 1) // 64)
     return covered
 
 
 @inlined
 def behind_tears(player: Player, bearing: int) -> bool:
     strip = min(max((bearing + HALF_VIEW) * VIEW_STRIPS // (2 * HALF_VIEW), 0), VIEW_STRIPS - 1)
-    return tears(player) >> strip & 1 == 1
+    return ((tears(player) >> strip) & 1) == 1
 
 
 @compiled

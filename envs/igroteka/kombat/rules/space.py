@@ -2,8 +2,8 @@
 
 import math
 
-from igroteka.engine.lanes import if_less
 from igroteka.engine.primitives import either
+from igroteka.engine.simd import if_less
 from igroteka.kit import compiled, inlined, wide
 from igroteka.kombat.state import Arena
 from igroteka.kombat.tables import RADIUS
@@ -19,7 +19,7 @@ def cell_index(arena: Arena, column: int, row: int) -> int:
 
 @inlined
 def is_wall(arena: Arena, cell: int) -> bool:
-    return (wide(arena.walls[cell >> 5]) >> (cell & 31)) & 1 == 1
+    return ((wide(arena.walls[cell >> 5]) >> (cell & 31)) & 1) == 1
 
 
 @inlined

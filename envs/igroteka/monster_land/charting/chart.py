@@ -6,7 +6,7 @@ It is an agent's memory, and no part of the game. The `planner` network finds it
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import cached_njit
+from igroteka.engine.compiling import cached_njit
 from igroteka.kit import Observation, compiled
 from igroteka.monster_land import observe
 from igroteka.monster_land.bearings import BEARING, THINGS
@@ -117,7 +117,7 @@ def _remember(seen: Floats, row: int, column: int, memory: Floats) -> None:
 @compiled
 def _follow_serpent(seen: Floats, row: int, column: int, memory: Floats) -> int:
     """The places of its lap at which it may be, by all sightings; none before the first."""
-    places = int(memory[_LAP_LOW]) | int(memory[_LAP_HIGH]) << _HALF_LAP
+    places = int(memory[_LAP_LOW]) | (int(memory[_LAP_HIGH]) << _HALF_LAP)
     places = later(places, int(memory[_WAS_WALKING]))
     memory[_WAS_WALKING] = seen[_WALKING] > 0  # then the next action is a move
     if seen[_WALKING] > 0 and seen[_SERPENT + BEARING] > 0:

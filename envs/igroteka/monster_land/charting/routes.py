@@ -6,8 +6,8 @@ Entering a cell costs its kind's toll. The eight first steps are searched at onc
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.cache import cached_njit
-from igroteka.engine.lanes import lesser, load, store
+from igroteka.engine.compiling import cached_njit
+from igroteka.engine.simd import lesser, load, store
 from igroteka.kit import compiled, wide
 from igroteka.monster_land.charting.chart import CELLS, KINDS
 from igroteka.monster_land.names import SIDE, STEPS
@@ -115,7 +115,7 @@ def _trace(charts: Bytes, tolls: Floats, chances: Floats, given: Floats, gradien
                 strong |= wide(abs(pulls[kind, way]) > FAINT * largest) << kind
         for cell in range(CELLS):
             kind = wide(chart[cell])
-            if strong >> kind & 1:
+            if (strong >> kind) & 1:
                 for way in range(WAYS):
                     cost = field[(_PAD + cell) * WAYS + way]
                     if cost == best[kind * WAYS + way] < NO_ROUTE and pulls[kind, way]:

@@ -43,7 +43,7 @@ def threatened(game: Game, moves: int) -> int:
         return 0
     columns = 0
     for column in range(1, SIDE - 1):
-        columns |= wide(possible & places_within(column, REACH) != 0) << column
+        columns |= wide((possible & places_within(column, REACH)) != 0) << column
     return columns
 
 
@@ -80,4 +80,4 @@ def is_exposed(row: int, number: int) -> bool:
 
 @inlined
 def is_unsafe(river: River, row: int, column: int) -> bool:
-    return bool((river.exposed[row] & ~river.safe[row]) >> column & 1)
+    return bool(((river.exposed[row] & ~river.safe[row]) >> column) & 1)

@@ -61,7 +61,7 @@ def toll(game: Game, hazards: Hazards, row: int, column: int, with_boat: bool) -
 def _harm(game: Game, hazards: Hazards, row: int, column: int) -> int:
     number = wide(game.known[row, column])
     if number == Cell.LAND or number == Mark.UNSEEN_LAND:
-        return 0 if game.trodden[row] >> column & 1 else hazards.trap // TRAP_ODDS
+        return 0 if (game.trodden[row] >> column) & 1 else hazards.trap // TRAP_ODDS
     if IS_ROCK[number]:
         return MOVE_COST if has(game, Item.BOMB) and is_inner(row, column) else UNREACHABLE
     if number == Mark.LAND_GATE:

@@ -87,4 +87,4 @@ def _kinds(counts: Counts) -> int:
 
 @inlined
 def is_open(actions: int, action: int) -> bool:
-    return actions >> wide(action) & 1 == 1
+    return ((actions >> wide(action)) & 1) == 1

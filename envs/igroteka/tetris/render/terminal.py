@@ -30,7 +30,7 @@ class Page:
 
     def put_well(self, row: int, well: Well) -> None:
         rows = [
-            "".join("[]" if cells >> column & 1 else " ." for column in range(WIDTH))
+            "".join("[]" if (cells >> column) & 1 else " ." for column in range(WIDTH))
             for cells in well.rows[: well.height][::-1].tolist()
         ]
         self.put(row, WELL_LEFT, *(f"<!{cells}!>" for cells in [*rows, "==" * WIDTH]))

@@ -78,7 +78,7 @@ def fall(well: Well, piece: Falling, level: int) -> bool:
     still = _MOVES[piece.shape_index, Key.NOOP]
     below = piece.top - wide(still["height"])
     free = wide((below >= 0) & (covered(well, wide(still["word"]), piece.left, below) == 0))
-    piece.waited = piece.waited + 1 & due - 1
+    piece.waited = (piece.waited + 1) & (due - 1)
     piece.top -= due & free
     return due <= free
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from igroteka.engine.chance import random_bits
-from igroteka.engine.lanes import convert, greater, least, load, store, total_of, where
 from igroteka.engine.primitives import count_bits
-from igroteka.engine.vectors import read_word, write_word
+from igroteka.engine.shuffles import read_word, write_word
+from igroteka.engine.simd import convert, greater, least, load, store, total_of, where
 from igroteka.kit import below, compiled, double, fraction, inlined, wide
 from igroteka.tetris.pieces import (
     FULL_ROW,
@@ -18,7 +18,7 @@ from igroteka.tetris.pieces import (
     UNDERSIDE,
     WIDTH,
 )
-from igroteka.tetris.state import COLUMN_LANES, MAX_HEIGHT, KeyboardGame, PlacementGame, Well
+from igroteka.tetris.state import MAX_HEIGHT, PADDED_WIDTH, KeyboardGame, PlacementGame, Well
 
 _EACH_ROW = 0x0001_0001_0001_0001  # the lowest bit of each of the four rows in a word
 
@@ -46,14 +46,14 @@ def fits(well: Well, shape: int, left: int, bottom: int) -> bool:
 
 @inlined
 def has_room(well: Well, word: int, width: int, left: int, bottom: int) -> bool:
-    outside = (left | WIDTH - width - left | bottom) >> 63  # any is negative
-    return outside | covered(well, word, left, bottom) == 0
+    outside = (left | (WIDTH - width - left) | bottom) >> 63  # any is negative
+    return (outside | covered(well, word, left, bottom)) == 0
 
 
 @inlined
 def covered(well: Well, word: int, left: int, bottom: int) -> int:
     """The filled cells under a shape's word. Outside the well that is safe but meaningless."""
-    return read_word(well.rows, bottom & MAX_HEIGHT - 1) & word << (left & 63)
+    return read_word(well.rows, bottom & (MAX_HEIGHT - 1)) & (word << (left & 63))
 
 
 @inlined
@@ -116,7 +116,7 @@ def measure_columns(well: Well, top: int) -> None:
     for column in range(WIDTH):
         height = 0
         for row in range(top):
-            height = row + 1 if wide(well.rows[row]) >> column & 1 else height
+            height = row + 1 if (wide(well.rows[row]) >> column) & 1 else height
         well.columns[column] = height
 
 
@@ -130,7 +130,7 @@ def stack_height(well: Well) -> int:
 
 @inlined
 def summed_heights(well: Well) -> int:
-    return wide(total_of(convert(load(well.columns, 0, COLUMN_LANES), np.int16)))
+    return wide(total_of(convert(load(well.columns, 0, PADDED_WIDTH), np.int16)))
 
 
 @inlined

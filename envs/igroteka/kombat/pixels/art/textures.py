@@ -135,7 +135,7 @@ _WALLS = [draw() for draw in (_computer, _hazard, _planks, _stone, _panels, _bri
 def _paired(lower: Pixels, upper: Pixels) -> Field:
     """In every darkness."""
     low, high = (SHADES[:DARKNESSES, half].astype(np.uint16) for half in (lower, upper))
-    return np.asarray(low | high << 8).ravel()
+    return np.asarray(low | (high << 8)).ravel()
 
 
 def _folded(wall: Pixels) -> Field:

@@ -11,7 +11,7 @@ from numba.core import config
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
-from igroteka.engine.lowering import Code
+from igroteka.engine.compiler.lowering import Code
 
 
 def link(library: Any, code: Code) -> None:

@@ -1,8 +1,8 @@
 """From typed code to LLVM's, in far fewer instructions than numba would write.
 
-Nothing counts references, so a variable is a plain value. An index never counts from an array's
-end, which would cost three instructions and hide neighbouring elements from the optimiser; so a
-negative index is a bug, which a bounds check catches, and names with its line.
+Nothing counts references, so a variable is a plain value. Only in a safe function does an index
+count from an array's end, as that costs three instructions and hides neighbouring elements from
+the optimiser. Elsewhere a negative index is a bug, which a bounds check names with its line.
 """
 
 import functools
@@ -20,7 +20,7 @@ from numba.core.targetconfig import ConfigStack
 from numba.cpython.builtins import do_minmax
 
 from igroteka.engine import slips
-from igroteka.engine.pipeline import Call, Part
+from igroteka.engine.compiler.pipeline import Call, Part
 
 _WORD, _INDEX = llvm.IntType(64), llvm.IntType(32)
 _LARGE = 2000  # instructions: merged into its callers, so much would be optimised again in each
@@ -41,7 +41,7 @@ def code_of(part: Part) -> Code:
             with ConfigStack().enter(part.state.flags):
                 part.code = _Lower(part).write()
         except Exception as error:
-            slips.failures.append((part.state.func_id.code, error))
+            slips.note_failure(part.state.func_id.code, error)
             raise
         part.state.func_ir = part.state.typemap = part.state.calltypes = None
     code: Code = part.code
@@ -96,7 +96,7 @@ class _Context(CPUContext):  # type: ignore[misc]
     call_conv = functools.cached_property(_Located)
 
     def make_constant_array(self, builder: Any, kind: Any, array: Any) -> Any:
-        """A table begins on a cache line, so that no load of lanes straddles two."""
+        """A table begins on a cache line, so that no load of a vector straddles two."""
         known = set(builder.module.globals)
         value = super().make_constant_array(builder, kind, array)
         for name in builder.module.globals.keys() - known:
@@ -134,7 +134,7 @@ class _Lower(Lower):  # type: ignore[misc]
         may_raise = any(end.opname == "ret" and end not in self.returns for end in ends)
         size = sum(len(block.instructions) for block in self.function.blocks)
         size += sum(need.size for need in self.needs if isinstance(need, Code))
-        if self.part.marks.get("forceinline"):
+        if self.part.mark.inlined:
             self.function.attributes.add("alwaysinline")
         elif size > _LARGE:
             self.function.attributes.add("noinline")
@@ -225,7 +225,7 @@ class _Lower(Lower):  # type: ignore[misc]
         if not self._is_array(value):
             return super().lower_getitem(resty, expr, value, index, signature)
         if (address := self._element(value, index)) is None:
-            return super().lower_getitem(resty, expr, value, index, _unsigned(signature))
+            return super().lower_getitem(resty, expr, value, index, self._indexed(signature))
         kind = self.typeof(value.name)
         element = self.context.unpack_value(self.builder, kind.dtype, address, _alignment(kind))
         return self.context.cast(self.builder, element, kind.dtype, resty)
@@ -234,10 +234,13 @@ class _Lower(Lower):  # type: ignore[misc]
         if not self._is_array(target):
             return super().lower_setitem(target, index, value, signature)
         if (address := self._element(target, index)) is None:
-            return super().lower_setitem(target, index, value, _unsigned(signature))
+            return super().lower_setitem(target, index, value, self._indexed(signature))
         kind, given = self.typeof(target.name), signature.args[2]
         element = self.context.cast(self.builder, self._cast_var(value, given), given, kind.dtype)
         return self.context.pack_value(self.builder, kind.dtype, element, address, _alignment(kind))
+
+    def _indexed(self, signature: Any) -> Any:
+        return signature if self.part.mark.safe else _unsigned(signature)
 
     def _is_array(self, variable: Any) -> bool:
         return isinstance(self.typeof(variable.name), types.Array)
@@ -248,7 +251,8 @@ class _Lower(Lower):  # type: ignore[misc]
 
     def _element(self, variable: Any, index: Any) -> Any:
         """Its address; or `None` unless these are numbers for all axes of a contiguous array."""
-        slips.refuse_counting_from_the_end(self.state, index, self.loc)
+        if not (safe := self.part.mark.safe):
+            slips.refuse_counting_from_the_end(self.state, index, self.loc)
         kind, given, builder = self.typeof(variable.name), self.typeof(index.name), self.builder
         several = isinstance(given, types.BaseTuple)
         kinds = tuple(given) if several else (given,)
@@ -259,8 +263,11 @@ class _Lower(Lower):  # type: ignore[misc]
         for axis, each in enumerate(kinds):
             place = builder.extract_value(places, axis) if several else places
             place = self.context.cast(builder, place, each, types.int64)
-            if axis or self.context.enable_boundscheck:
+            if axis or safe or self.context.enable_boundscheck:
                 size = builder.extract_value(array, [_SHAPE, axis])
+            if safe:
+                from_the_end = builder.icmp_signed("<", place, _WORD(0))
+                place = builder.select(from_the_end, builder.add(place, size), place)
             if self.context.enable_boundscheck:
                 cgutils.do_boundscheck(self.context, builder, place, size, axis)
             offset = builder.add(builder.mul(offset, size), place) if axis else place

@@ -13,8 +13,8 @@ from numba import types
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from igroteka.engine.lanes import address, cpu_has, in_every_lane
 from igroteka.engine.primitives import WORD, instruction
+from igroteka.engine.simd import address, cpu_has, in_every_element
 
 RUN = 64  # bytes in the widest register
 
@@ -68,7 +68,7 @@ def bit_spreader(bits: Sequence[int]) -> Callable[[NDArray[Any], int, NDArray[An
     size = int(places.max()) + 1
 
     def spread(target: NDArray[Any], at: int, source: NDArray[Any], start: int) -> None:
-        target[at : at + len(bits)] = source[start:].view(np.uint8)[places] >> shifts & 1
+        target[at : at + len(bits)] = (source[start:].view(np.uint8)[places] >> shifts) & 1
 
     @instruction(spread, lambda target, at, source, start: types.none)
     def _spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -101,14 +101,14 @@ def _windows(bits: Sequence[int]) -> list[Window]:
 def _spread_floats(
     context: Any, builder: Any, signature: Any, args: Any, windows: list[Window]
 ) -> Any:
-    """Testing one word in every lane takes half as long as widening bytes does."""
+    """Testing one word in every element takes half as long as widening bytes does."""
     size, count = max(first for first, _ in windows) + 4, sum(len(masks) for _, masks in windows)
     source = address(context, builder, signature, args, 2, ir.VectorType(_BYTE, size))
     target = address(context, builder, signature, args, 0, ir.VectorType(ir.FloatType(), count))
     for run, (first, masks) in enumerate(windows):
         words, floats = (ir.VectorType(kind, len(masks)) for kind in (_INDEX, ir.FloatType()))
         window = cgutils.pointer_add(builder, source, first, _INDEX.as_pointer())
-        word = in_every_lane(builder, builder.load(window, align=1), len(masks))
+        word = in_every_element(builder, builder.load(window, align=1), len(masks))
         set_ = builder.icmp_unsigned("==", builder.and_(word, words(masks)), words(masks))
         place = cgutils.pointer_add(builder, target, 32 * run, floats.as_pointer())
         builder.store(builder.select(set_, floats([1] * len(masks)), floats(None)), place, align=1)
@@ -160,9 +160,11 @@ def _look_up(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if not CAN_LOOK_UP:
         table = address(context, builder, signature, args, 4, ir.VectorType(_BYTE, 256))
         entries, found = builder.bitcast(table, _BYTE.as_pointer()), keys
-        for lane in map(_INDEX, range(RUN)):
-            key = builder.zext(builder.extract_element(keys, lane), WORD)
-            found = builder.insert_element(found, builder.load(builder.gep(entries, [key])), lane)
+        for element in map(_INDEX, range(RUN)):
+            key = builder.zext(builder.extract_element(keys, element), WORD)
+            found = builder.insert_element(
+                found, builder.load(builder.gep(entries, [key])), element
+            )
         return _store(context, builder, signature, args, found)
     table = _load(context, builder, signature, args, 4, 256)
     parts = [_pick(builder, table, range(first, first + RUN)) for first in range(0, 256, RUN)]

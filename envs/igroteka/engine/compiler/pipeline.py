@@ -2,9 +2,6 @@
 
 numba would build a dispatcher for each function, run thirty passes over it, and do so again when it
 is called from an inlined function. It would also look up every operator each time that it is used.
-
-This file, `lowering.py` and `linking.py` lean on numba's insides, which is why `pyproject.toml`
-allows so few of its versions.
 """
 
 import contextlib
@@ -27,6 +24,8 @@ from numba.core.typing.templates import Signature, fold_arguments
 from numba.core.untyped_passes import RewriteDynamicRaises
 
 from igroteka.engine import slips
+from igroteka.engine.marks import Mark
+from igroteka.engine.safety import rewriting
 
 _SPECIAL_NAMES = {"literal_unroll", "literally", "isinstance", "hasattr"}
 _CONSTANT_INDICES = static_getitem.RewriteConstGetitems, static_getitem.RewriteConstSetitems
@@ -48,21 +47,21 @@ class Part:
     """A marked function, for one list of arguments."""
 
     state: Any  # numba's, for the function
-    marks: dict[str, Any]
+    mark: Mark
     code: Any = None  # once it is lowered
 
 
-def part_of(function: Any, marks: dict[str, Any], arguments: tuple[Any, ...]) -> Part:
+def part_of(function: Any, mark: Mark, arguments: tuple[Any, ...]) -> Part:
     if (key := (function, arguments)) not in _parts:
         _parts[key] = errors.TypingError("a re-entrant call")
         try:
             with _typing() as context:
-                _parts[key] = Part(_typed(function, marks, arguments, context), marks)
+                _parts[key] = Part(_typed(function, mark, arguments, context), mark)
         except BaseException as error:
             del _parts[key]
-            slips.failures.append((function.__code__, error))
+            slips.note_failure(function.__code__, error)
             if isinstance(error, errors.NumbaError):
-                _parts[key] = error  # callers ask again and again
+                _parts[key] = error  # type inference asks again at each of its passes
             raise
     if isinstance(part := _parts[key], Exception):
         raise part
@@ -73,7 +72,7 @@ _parts: dict[object, Part | Exception] = {}
 _contexts: list[Any] = []
 
 
-def call_of(function: Any, marks: dict[str, Any], args: Any, kws: Any) -> Call:
+def call_of(function: Any, mark: Mark, args: Any, kws: Any) -> Call:
     """A constant is passed as any other value, unless the function needs to know it."""
     names, typing = inspect.signature(function), cpu_target.typing_context
 
@@ -89,9 +88,9 @@ def call_of(function: Any, marks: dict[str, Any], args: Any, kws: Any) -> Call:
         return tuple(given)
 
     try:
-        part = part_of(function, marks, folded(types.unliteral))
+        part = part_of(function, mark, folded(types.unliteral))
     except errors.NumbaError:
-        part = part_of(function, marks, folded(lambda kind: kind))
+        part = part_of(function, mark, folded(lambda kind: kind))
     call = Call(part.state.return_type, part.state.args, None, names)
     call.callee = part
     return call
@@ -116,7 +115,7 @@ def _remembering(usual: Any) -> Any:
         return _in_place(function, args) or usual.resolve_function_type(function, args, {})
 
     def call(function: Any, args: Any, kws: Any) -> Any:
-        if kws or isinstance(function, str):  # those of a name may have values for arguments
+        if kws or isinstance(function, str):  # such a call may hold values, which have no hash
             return usual.resolve_function_type(function, args, kws)
         return known_call(function, tuple(args))
 
@@ -146,9 +145,10 @@ def _in_place(function: Any, args: Any) -> Call | None:
     return call
 
 
-def _typed(function: Any, marks: dict[str, Any], arguments: tuple[Any, ...], context: Any) -> Any:
+def _typed(function: Any, mark: Mark, arguments: tuple[Any, ...], context: Any) -> Any:
     flags = compiler.Flags()
-    flags.nrt, flags.error_model, flags.boundscheck = False, "numpy", "boundscheck" in marks
+    flags.nrt, flags.error_model = False, "numpy"
+    flags.boundscheck = mark.checked and not mark.safe
     state = compiler.StateDict(
         func_id=bytecode.FunctionIdentity.from_function(function),
         args=arguments,
@@ -191,6 +191,7 @@ def _simplified(state: Any) -> Any:
     if any(isinstance(block.terminator, ir.Raise) for block in blocks):
         _rewrite(state, static_raise.RewriteConstRaises)
         RewriteDynamicRaises().run_pass(state)
+    rewriting.make_safe(state.func_ir)
     return ssa.reconstruct_ssa(state.func_ir)
 
 

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterator
 from types import ModuleType
 
-from igroteka.mistakes import Mistake
+from igroteka.support.mistakes import Mistake
 
 _lending = threading.RLock()
 

@@ -1,25 +1,21 @@
 """Checks of what a task declares. Each complaint says what to write."""
 
-from __future__ import annotations
-
 import dis
 import inspect
 import itertools
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from igroteka.engine.jit import flags_of
+from igroteka.engine.declaration import Declaration
 from igroteka.engine.levels import Library
+from igroteka.engine.marks import mark_of
 from igroteka.engine.observation import Observation
 from igroteka.engine.options import Integer, Option, Options
 from igroteka.engine.records import Labels, Record, field_names, fields_of
-from igroteka.engine.state import DuelState, GameState
-from igroteka.mistakes import BadType, BadValue
-
-if TYPE_CHECKING:
-    from igroteka.engine.task import Task
+from igroteka.engine.state import DuelState, GameState, TurnState
+from igroteka.support.mistakes import BadType, BadValue
 
 _QUESTION = "game, world, seat, out"
 _SIGNATURES = {
@@ -29,6 +25,7 @@ _SIGNATURES = {
     "write_stats": _QUESTION,
     "expert": "game, world, seat, bot, out",
 }
+_WRITTEN_BY_RULES = {"over": "just set game.over = True", "mover": "just set game.mover"}
 _TAKEN_OPTIONS = {
     *("obs_type", "reward", "render_mode", "step_limit", "repeat_action_probability"),
     *("opponent", "seat", "task", "lanes", "scratch", "num_envs", "num_threads", "copy"),
@@ -39,14 +36,15 @@ _TAKEN_OPTIONS = {
 def check_state(state: Any) -> None:
     if not (isinstance(state, type) and issubclass(state, GameState)):
         raise BadType(
-            f"state must be a class that extends kit.GameState or kit.DuelState, not {state!r}"
+            f"state must be a class that extends kit.GameState, kit.DuelState or kit.TurnState, "
+            f"not {state!r}"
         )
-    base = DuelState if issubclass(state, DuelState) else GameState
+    base = next(each for each in (TurnState, DuelState, GameState) if issubclass(state, each))
     for each in itertools.takewhile(lambda each: each is not base, state.__mro__):
         for name in inspect.get_annotations(each).keys() & field_names(base):
             raise BadValue(
                 f"{each.__name__}.{name}: kit.{base.__name__} has that field already; "
-                + ("just set game.over = True" if name == "over" else "choose another name")
+                + _WRITTEN_BY_RULES.get(name, "choose another name")
             )
     _refuse_defaults(state)
 
@@ -62,7 +60,7 @@ def _refuse_defaults(declaration: type[Record]) -> None:
             _refuse_defaults(field.kind)
 
 
-def check(task: Task) -> None:
+def check(task: Declaration) -> None:
     if not isinstance(task.id, str) or not re.fullmatch(r"[\w-]+/[\w-]+-v\d+", task.id):
         raise BadValue("an id has a namespace, a name and a version, as in mine/Snake-v0")
     for role, signature in _SIGNATURES.items():
@@ -73,7 +71,7 @@ def check(task: Task) -> None:
     if not task.observers:
         raise BadValue("observations has none")
     for observer in task.observers.values():
-        if not callable(observer) or flags_of(observer) is not None:
+        if not callable(observer) or mark_of(observer) is not None:
             check_observation(observer)
     if not (isinstance(task.stats, type) and issubclass(task.stats, Record)):
         raise BadType(f"stats must be a class that extends kit.Record, not {task.stats!r}")
@@ -87,7 +85,7 @@ def check(task: Task) -> None:
 
 
 def check_function(role: str, function: Any, signature: str) -> None:
-    if not inspect.isfunction(function) or flags_of(function) is None:
+    if not inspect.isfunction(function) or mark_of(function) is None:
         name = getattr(function, "__name__", repr(function))
         raise BadType(f"{role} is {name}, which must be a function that is marked @kit.compiled")
     given = inspect.signature(function)
@@ -116,7 +114,7 @@ def check_observation(observation: Any) -> None:
 class WorldOptions(dict[str, Any]):
     """A world is made once, so `set_options` would not reach what it took from a setting."""
 
-    def __init__(self, task: Task, options: Options) -> None:
+    def __init__(self, task: Declaration, options: Options) -> None:
         super().__init__(options)
         kinds = task.own_options.items()
         self._settings = {
@@ -139,21 +137,7 @@ def check_world(world: Any) -> None:
         raise BadType("world.scratch must be a NumPy array, of which each thread gets its own")
 
 
-def action_parts(actions: Any) -> tuple[tuple[str, ...], ...]:
-    def are_names(names: Any) -> bool:
-        listed = isinstance(names, list | tuple) and all(isinstance(x, str) for x in names)
-        return listed and 0 < len(names) == len(set(names))
-
-    parts = [actions] if are_names(actions) else actions
-    if not (isinstance(parts, list | tuple) and parts and all(map(are_names, parts))):
-        raise BadType(
-            "actions must be different names, as in ('left', 'right'), or a tuple of those for "
-            f"each part of an action, not {actions!r}"
-        )
-    return tuple(map(tuple, parts))
-
-
-def _check_pairs(task: Task) -> None:
+def _check_pairs(task: Declaration) -> None:
     """Of fields that mean nothing without each other."""
     if bool(field_names(task.stats)) != (task.write_stats is not None):
         raise BadValue("stats and write_stats go together: a kit.Record, and what fills it")
@@ -163,11 +147,15 @@ def _check_pairs(task: Task) -> None:
         raise BadValue("bots need an expert(game, world, seat, bot, out), which plays them all")
     if task.opponent is not None and (task.players == 1 or task.opponent not in task.bots):
         raise BadValue("opponent must be one of the bots of a game on kit.DuelState")
+    if task.takes_turns and (task.real_time or "frame_skip" in task.own_options):
+        raise BadValue("a game in turns waits for its mover, so it has no real_time or frame_skip")
+    if not isinstance(task.safe, bool):
+        raise BadType(f"safe must be True or False, not {task.safe!r}")
     if task.has_text and not isinstance(task.screen, type):
         raise BadValue("has_text needs a screen that extends kit.Screen, and has text(game)")
 
 
-def _check_options(task: Task) -> None:
+def _check_options(task: Declaration) -> None:
     for name, option in task.own_options.items():
         if not isinstance(option, Option):
             raise BadType(

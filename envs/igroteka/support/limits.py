@@ -3,7 +3,7 @@
 import os
 import sys
 
-from igroteka.mistakes import BadValue
+from igroteka.support.mistakes import BadValue
 
 MOST_TEXT_BYTES = 16 * 2**20
 MOST_TOML_MARKS = 250_000  # keys, their parts, and values

@@ -14,9 +14,8 @@ from pydantic import (
     model_validator,
 )
 
-from igroteka.engine.options import refuse_unknown
-from igroteka.mistakes import BadValue, suggestion
-from igroteka.values import as_known, plain, thousand_hint, tidy
+from igroteka.support.mistakes import BadValue, refuse_unknown, suggestion
+from igroteka.support.values import as_known, plain, thousand_hint, tidy
 
 _MOST_COMPLAINTS = 10
 _LEAST_LIMIT = 1000  # a smaller maximum is part of a value's meaning

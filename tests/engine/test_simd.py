@@ -1,14 +1,14 @@
-"""Each operation on lanes is the same in a kernel, in Python, and one number at a time."""
+"""Each operation on simd is the same in a kernel, in Python, and one number at a time."""
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from igroteka.engine import lanes
-from igroteka.engine.compiling import entry_to
-from igroteka.engine.jit import compiled, mark
-from igroteka.engine.lanes import bits_of, convert, greater, lesser, load, pick, same, store, where
+from igroteka.engine import simd
+from igroteka.engine.compiler import compiled, entry_to, mark
+from igroteka.engine.marks import Mark
+from igroteka.engine.simd import bits_of, convert, greater, lesser, load, pick, same, store, where
 
 seeds = st.integers(0, 2**32)
 
@@ -65,13 +65,13 @@ def test_a_plain_number_takes_the_lanes_precision(seed):
 
 @compiled
 def with_places(table, bits, places, out):
-    count = lanes.list_bits(places, 0, bits, 20, lanes.FALLING)
-    count = lanes.list_bits(places, count, bits >> 8, 4, lanes.RISING)
-    picked = pick(table, lanes.numbered(3, 4) * 2)
-    store(out, 0, lanes.repeated(lanes.ones_in(picked), 3, 2))
-    lanes.scatter(out, lanes.numbered(9, 2), 77)
+    count = simd.list_bits(places, 0, bits, 20, simd.FALLING)
+    count = simd.list_bits(places, count, bits >> 8, 4, simd.RISING)
+    picked = pick(table, simd.numbered(3, 4) * 2)
+    store(out, 0, simd.repeated(simd.ones_in(picked), 3, 2))
+    simd.scatter(out, simd.numbered(9, 2), 77)
     signed = convert(picked, np.int32) - same(np.int32(5), 4)
-    return count, lanes.least(signed), lanes.total_of(signed)
+    return count, simd.least(signed), simd.total_of(signed)
 
 
 place_kernel = entry_to(with_places)
@@ -94,11 +94,11 @@ def test_lanes_are_picked_listed_and_summed(seed, bits):
 @pytest.mark.parametrize("portable", [False, True])
 def test_shuffles_and_choices_are_the_same_without_x86s_instructions(portable, monkeypatch):
     def choose(numbers, places, left, right, out):
-        store(out, 0, lanes.shuffled(load(numbers, 0, 8), load(places, 0, 8)))
-        return lanes.if_less(left, right, 1.5, -2)
+        store(out, 0, simd.shuffled(load(numbers, 0, 8), load(places, 0, 8)))
+        return simd.if_less(left, right, 1.5, -2)
 
     if portable:
-        monkeypatch.setattr(lanes, "cpu_has", lambda feature: False)
+        monkeypatch.setattr(simd, "cpu_has", lambda feature: False)
     numbers, places = np.arange(8, dtype=np.float32) / 2, np.array([3, 0, 7, 7, 9, 1, 20, 2], "i4")
     for function in (choose, entry_to(compiled(choose))):
         for left, chosen in ((-1.0, 1.5), (0.0, -2), (-0.0, -2), (1.0, -2), (np.nan, -2)):
@@ -109,10 +109,10 @@ def test_shuffles_and_choices_are_the_same_without_x86s_instructions(portable, m
 
 def test_a_bounds_check_sees_every_lane():
     def touch(array, loaded, stored, picked, scattered):
-        store(array, stored, load(array, loaded, 4) + pick(array, lanes.numbered(picked, 4)))
-        lanes.scatter(array, lanes.numbered(scattered, 4), 1)
+        store(array, stored, load(array, loaded, 4) + pick(array, simd.numbered(picked, 4)))
+        simd.scatter(array, simd.numbered(scattered, 4), 1)
 
-    kernel = entry_to(mark(touch, {"boundscheck": True}))
+    kernel = entry_to(mark(touch, Mark(checked=True)))
     kernel(np.zeros(8, np.int32), 4, 4, 4, 4)
     for starts in (*np.eye(4, dtype=int) * 5, *-np.eye(4, dtype=int)):
         with pytest.raises(IndexError):

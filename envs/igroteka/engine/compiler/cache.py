@@ -18,12 +18,11 @@ from typing import Any
 import llvmlite
 import numba
 import numpy as np
-from numba import types
 from numba.core import caching, config, serialize
 from numba.core.compiler import CompileResult
 from numba.core.registry import cpu_target
 
-from igroteka.engine.freezing import Moment, digest, file_digest
+from igroteka.support.digests import digest
 
 KEPT = 4  # versions of one kernel, so that an edit can be undone and a table swept
 
@@ -31,9 +30,9 @@ _CHECKSUM = hashlib.sha256().digest_size
 _SETTINGS = ("BOUNDSCHECK", "OPT", "LOOP_VECTORIZE", "SLP_VECTORIZE", "DEBUGINFO_DEFAULT")
 
 
-def key_of(fingerprint: str, signature: tuple[Any, ...], checked: bool = False) -> str:
+def key_of(name: str) -> str:
     """All that decides a kernel's machine code."""
-    return digest(fingerprint, list(map(_describe, signature)), checked, _machine(), _compiler())
+    return digest(name, _machine(), _compiler())
 
 
 class Entry:
@@ -81,24 +80,11 @@ class Entry:
         return file.name.startswith(self._family) and file.suffix == ".nbc"
 
 
-def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[..., Any]:
-    """numba's `njit` with this cache, for code outside the games that Python calls directly.
+class Overloads(caching.NullCache):  # type: ignore[misc]
+    """In place of numba's cache, for a dispatcher."""
 
-    If `fused`, a product and a sum may be rounded as one, so results differ between CPUs.
-    """
-    dispatcher: Callable[..., Any] = numba.njit(
-        function,
-        error_model="numpy",
-        no_cfunc_wrapper=True,
-        fastmath={"contract"} if fused else False,
-    )
-    dispatcher._cache = _Overloads(function, fused)  # type: ignore[attr-defined]
-    return dispatcher
-
-
-class _Overloads(caching.NullCache):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], fused: bool) -> None:
-        self._function, self._fused = function, fused
+    def __init__(self, function: Callable[..., Any], name: Callable[[], str]) -> None:
+        self._function, self._name = function, name
 
     def load_overload(self, signature: Any, _: Any) -> Any:
         if (result := self._entry(signature).load()) is None:
@@ -110,15 +96,8 @@ class _Overloads(caching.NullCache):  # type: ignore[misc]
         self._entry(signature).save(result)
 
     def _entry(self, signature: Any) -> Entry:
-        key = key_of(digest(Moment().fingerprint(self._function), self._fused), signature)
+        key = key_of(digest(self._name(), str(signature)))
         return Entry(self._function, (self._function.__qualname__, str(signature)), key)
-
-
-def _describe(kind: Any) -> object:
-    """A named tuple's type does not print its fields."""
-    if isinstance(kind, types.BaseTuple):
-        return getattr(kind, "fields", ()), list(map(_describe, kind))
-    return str(kind)
 
 
 def _machine() -> object:
@@ -129,6 +108,5 @@ def _machine() -> object:
 @functools.cache
 def _compiler() -> str:
     versions = numba.__version__, llvmlite.__version__, np.__version__
-    sources = sorted(Path(__file__).parent.glob("[a-z]*.py"))
     settings = [getattr(config, name) for name in _SETTINGS]
-    return digest(versions, settings, [file_digest(str(file)) for file in sources])
+    return digest(versions, settings)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NoReturn
 
-from igroteka.limits import MOST_LANES, MOST_NESTED
-from igroteka.mistakes import BadValue
+from igroteka.support.limits import MOST_LANES, MOST_NESTED
+from igroteka.support.mistakes import BadValue
 
 _ATOMS = frozenset({int, float, bool, str, bytes, type(None)})
 

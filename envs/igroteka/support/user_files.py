@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Iterator, Mapping
 from contextvars import ContextVar
 
-from igroteka import textfiles
-from igroteka.mistakes import BadValue
+from igroteka.support import textfiles
+from igroteka.support.mistakes import BadValue
 
 _provided: ContextVar[Mapping[str, str] | None] = ContextVar("provided", default=None)
 _recorded: ContextVar[dict[str, str] | None] = ContextVar("recorded", default=None)

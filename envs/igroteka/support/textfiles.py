@@ -7,9 +7,9 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from igroteka.limits import MOST_NESTED, MOST_TEXT_BYTES, MOST_TOML_MARKS
-from igroteka.mistakes import BadValue
-from igroteka.values import read_float
+from igroteka.support.limits import MOST_NESTED, MOST_TEXT_BYTES, MOST_TOML_MARKS
+from igroteka.support.mistakes import BadValue
+from igroteka.support.values import read_float
 
 # A legacy encoding's no-break space, which may be a letter of the one that was really used.
 UNSURE = "\uffff"

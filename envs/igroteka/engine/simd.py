@@ -4,9 +4,9 @@
     store(bullets.x, start, x)
     outside = bits_of(abs(x) > 200)
 
-The operators work lane by lane, and in the lanes' own type, to which a plain number is converted.
-There is no `+=`. In Python lanes are NumPy arrays; in a kernel they are LLVM's vectors, which it
-fits to the registers of any CPU. Arrays are flat and contiguous, and counts are constants.
+The operators work element by element, and in the vector's own type, to which a plain number is
+converted. There is no `+=`. In Python a vector is a NumPy array; in a kernel it is one of LLVM's,
+which fits it to the registers of any CPU. Arrays are flat and contiguous, and counts are constants.
 """
 
 import operator
@@ -20,10 +20,10 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, lower_cast, models, register_model
 from numpy.typing import NDArray
 
-from igroteka.engine.jit import inlined
+from igroteka.engine.compiler import inlined
 from igroteka.engine.primitives import WORD, count_bits, instruction
 
-Lanes = Any
+Vector = Any
 
 _INDEX = ir.IntType(32)
 
@@ -37,7 +37,7 @@ def cpu_has(feature: str) -> bool:
 
 # Numbers of 32 bits that a loop should take at once. With more it would run out of registers.
 _HAS_AVX512 = cpu_has("avx512f")
-REGISTER_LANES = 16 if _HAS_AVX512 else 8
+REGISTER_WIDTH = 16 if _HAS_AVX512 else 8
 
 
 class _Array(np.ndarray[Any, Any]):
@@ -50,7 +50,7 @@ class _Array(np.ndarray[Any, Any]):
 class _Kind(types.Type):  # type: ignore[misc]
     def __init__(self, element: Any, count: int) -> None:
         self.element, self.count = element, count
-        super().__init__(f"{count} lanes of {element}")
+        super().__init__(f"{count} times {element}")
 
 
 @register_model(_Kind)
@@ -60,14 +60,14 @@ class _Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, ir.VectorType(element, kind.count))
 
 
-def in_every_lane(builder: Any, value: Any, count: int) -> Any:
+def in_every_element(builder: Any, value: Any, count: int) -> Any:
     kind = ir.VectorType(value.type, count)
     first = builder.insert_element(kind(None), value, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
 
 
 def _spread(context: Any, builder: Any, given: Any, kind: _Kind, value: Any) -> Any:
-    return in_every_lane(builder, context.cast(builder, value, given, kind.element), kind.count)
+    return in_every_element(builder, context.cast(builder, value, given, kind.element), kind.count)
 
 
 for _plain in (types.Number, types.Boolean):
@@ -75,7 +75,7 @@ for _plain in (types.Number, types.Boolean):
 
 
 def _shared(*kinds: Any) -> _Kind | None:
-    """The one kind of lanes among these, if all others are plain numbers."""
+    """The one kind of vector among these, if all others are plain numbers."""
     others = {kind for kind in kinds if not isinstance(kind, types.Number | types.Boolean)}
     return kind if len(others) == 1 and isinstance(kind := others.pop(), _Kind) else None
 
@@ -162,7 +162,7 @@ def address(context: Any, builder: Any, signature: Any, args: Any, place: int, k
     return builder.bitcast(builder.gep(array.data, [start]), kind.as_pointer())
 
 
-def load(array: NDArray[Any], start: int, count: int) -> Lanes:
+def load(array: NDArray[Any], start: int, count: int) -> Vector:
     if not 0 <= start <= len(array) - count:
         raise IndexError("index is out of bounds")
     return array[start : start + count].copy().view(_Array)
@@ -180,8 +180,8 @@ def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(address(context, builder, signature, args, 0, kind), align=1, typ=kind)
 
 
-def store(array: NDArray[Any], start: int, lanes: Lanes) -> None:
-    array[start : start + len(lanes)] = lanes
+def store(array: NDArray[Any], start: int, vector: Vector) -> None:
+    array[start : start + len(vector)] = vector
 
 
 @instruction(store, lambda array, start, x: types.none if array.dtype == x.element else None)
@@ -190,7 +190,7 @@ def _store(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-def pick(table: NDArray[Any], places: Lanes) -> Lanes:
+def pick(table: NDArray[Any], places: Vector) -> Vector:
     """The table's elements at these places. Narrow ones are read as 32 bits, so leave room."""
     return table[np.asarray(places)].view(_Array)
 
@@ -202,12 +202,12 @@ def _pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     if context.enable_boundscheck:
         highest = _call(builder, "vector.reduce.umax", places.type.element, places)
         cgutils.do_boundscheck(context, builder, builder.zext(highest, WORD), table.nitems)
-    if not _HAS_AVX512:  # LLVM's own stand-in goes by addresses, which take twice the room
+    if not _HAS_AVX512:  # LLVM's own gather would hold 64-bit addresses, in twice the registers
         found = kind(None)
-        for lane in map(_INDEX, range(count)):
-            place = builder.zext(builder.extract_element(places, lane), WORD)
+        for index in map(_INDEX, range(count)):
+            place = builder.zext(builder.extract_element(places, index), WORD)
             value = builder.load(builder.gep(table.data, [place]))
-            found = builder.insert_element(found, value, lane)
+            found = builder.insert_element(found, value, index)
         return found
     addresses = builder.gep(table.data, [places], source_etype=kind.element)
     addresses.type = ir.VectorType(ir.PointerType(), count)
@@ -216,17 +216,17 @@ def _pick(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.trunc(_call(builder, "masked.gather", read, addresses, every, read(None)), kind)
 
 
-def shuffled(lanes: Lanes, places: Lanes) -> Lanes:
-    """The lanes at these places, counted round. It is many times faster than `pick`.
+def shuffled(vector: Vector, places: Vector) -> Vector:
+    """The elements at these places, counted round. It is many times faster than `pick`.
 
     Both have numbers of 32 bits, and the same count, which is a power of two.
     """
-    return lanes[np.asarray(places) % len(lanes)]
+    return vector[np.asarray(places) % len(vector)]
 
 
-def _type_shuffled(lanes: Any, places: Any) -> Any:
-    fits = lanes.element.bitwidth == places.element.bitwidth == 32 and lanes.count == places.count
-    return lanes if fits else None
+def _type_shuffled(vector: Any, places: Any) -> Any:
+    fits = vector.element.bitwidth == places.element.bitwidth == 32 and vector.count == places.count
+    return vector if fits else None
 
 
 _SHUFFLES = {8: ("avx2", "avx2.permd"), 16: ("avx512f", "avx512.permvar.si.512")}  # by count
@@ -234,19 +234,19 @@ _SHUFFLES = {8: ("avx2", "avx2.permd"), 16: ("avx512f", "avx512.permvar.si.512")
 
 @instruction(shuffled, _type_shuffled)
 def _shuffled(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    (lanes, places), kind = args, args[1].type
+    (vector, places), kind = args, args[1].type
     feature, name = _SHUFFLES.get(kind.count, ("", ""))
     if feature and cpu_has(feature):
-        found = _x86(builder, name, builder.bitcast(lanes, kind), places)
-        return builder.bitcast(found, lanes.type)
-    found = lanes
-    for lane in map(_INDEX, range(kind.count)):
-        place = builder.urem(builder.extract_element(places, lane), _INDEX(kind.count))
-        found = builder.insert_element(found, builder.extract_element(lanes, place), lane)
+        found = _x86(builder, name, builder.bitcast(vector, kind), places)
+        return builder.bitcast(found, vector.type)
+    found = vector
+    for index in map(_INDEX, range(kind.count)):
+        place = builder.urem(builder.extract_element(places, index), _INDEX(kind.count))
+        found = builder.insert_element(found, builder.extract_element(vector, place), index)
     return found
 
 
-def scatter(array: NDArray[Any], places: Lanes, value: int) -> None:
+def scatter(array: NDArray[Any], places: Vector, value: int) -> None:
     """Write one value at each of these places."""
     array[np.asarray(places)] = value
 
@@ -255,16 +255,16 @@ def scatter(array: NDArray[Any], places: Lanes, value: int) -> None:
 def _scatter(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, args[0])
     value = context.cast(builder, args[2], signature.args[2], signature.args[0].dtype)
-    for lane in range(signature.args[1].count):
-        place = builder.zext(builder.extract_element(args[1], _INDEX(lane)), WORD)
+    for index in range(signature.args[1].count):
+        place = builder.zext(builder.extract_element(args[1], _INDEX(index)), WORD)
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, place, array.nitems)
         builder.store(value, builder.gep(array.data, [place]))
     return context.get_dummy_value()
 
 
-def same(value: Any, count: int) -> Lanes:
-    """Lanes of the value's own type."""
+def same(value: Any, count: int) -> Vector:
+    """A vector of the value's own type."""
     return np.full(count, value).view(_Array)
 
 
@@ -275,31 +275,33 @@ def _type_same(value: Any, count: Any) -> Any:
 
 @instruction(same, _type_same)
 def _same(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return in_every_lane(builder, args[0], signature.return_type.count)
+    return in_every_element(builder, args[0], signature.return_type.count)
 
 
-def repeated(lanes: Lanes, head: int, times: int) -> Lanes:
-    """The first `head` lanes, so many times over."""
-    return np.tile(lanes[:head], times)
+def repeated(vector: Vector, head: int, times: int) -> Vector:
+    """The first `head` elements, so many times over."""
+    return np.tile(vector[:head], times)
 
 
-def _type_repeated(lanes: Any, head: Any, times: Any) -> Any:
+def _type_repeated(vector: Any, head: Any, times: Any) -> Any:
     known = isinstance(head, types.IntegerLiteral) and isinstance(times, types.IntegerLiteral)
-    return _Kind(lanes.element, head.literal_value * times.literal_value) if known else None
+    return _Kind(vector.element, head.literal_value * times.literal_value) if known else None
 
 
 @instruction(repeated, _type_repeated)
 def _repeated(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    order = [lane % signature.args[1].literal_value for lane in range(signature.return_type.count)]
+    order = [
+        index % signature.args[1].literal_value for index in range(signature.return_type.count)
+    ]
     return builder.shuffle_vector(args[0], args[0], ir.VectorType(_INDEX, len(order))(order))
 
 
-def convert(lanes: Lanes, element: Any) -> Lanes:
+def convert(vector: Vector, element: Any) -> Vector:
     """To another of NumPy's types. A float is cut, and must fit; a whole number wraps round."""
-    return lanes.astype(element)
+    return vector.astype(element)
 
 
-@instruction(convert, lambda lanes, element: _Kind(element.instance_type, lanes.count))
+@instruction(convert, lambda vector, element: _Kind(element.instance_type, vector.count))
 def _convert(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     old, new = signature.args[0], signature.return_type
     grows = getattr(old.element, "bitwidth", 1) < new.element.bitwidth
@@ -312,8 +314,8 @@ def _convert(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return getattr(builder, name)(args[0], context.get_value_type(new))
 
 
-def where(flags: Lanes, if_true: Any, if_false: Any) -> Lanes:
-    """At least one of the two is lanes."""
+def where(flags: Vector, if_true: Any, if_false: Any) -> Vector:
+    """At least one of the two is a vector."""
     element = (if_true if isinstance(if_true, _Array) else if_false).dtype
     choices = (np.asarray(choice).astype(element) for choice in (if_true, if_false))
     return np.where(flags, *choices).view(_Array)
@@ -346,9 +348,9 @@ def _if_less(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.extract_element(_x86(builder, "sse41.blendvpd", if_not, if_so, less), _INDEX(0))
 
 
-def bits_of(flags: Lanes) -> int:
-    """A bit for each of up to 64 flags. With it a loop visits the few lanes that need more."""
-    return sum(1 << lane for lane in np.flatnonzero(flags).tolist())
+def bits_of(flags: Vector) -> int:
+    """A bit for each of up to 64 flags. With it a loop visits the few elements that need more."""
+    return sum(1 << index for index in np.flatnonzero(flags).tolist())
 
 
 @instruction(bits_of, lambda flags: types.int64 if flags.element == types.boolean else None)
@@ -356,32 +358,32 @@ def _bits_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.zext(builder.bitcast(args[0], ir.IntType(args[0].type.count)), WORD)
 
 
-def ones_in(lanes: Lanes) -> Lanes:
+def ones_in(vector: Vector) -> Vector:
     """How many bits of each unsigned number are set."""
-    return np.bitwise_count(np.asarray(lanes)).astype(lanes.dtype).view(_Array)
+    return np.bitwise_count(np.asarray(vector)).astype(vector.dtype).view(_Array)
 
 
-@instruction(ones_in, lambda lanes: lanes)
+@instruction(ones_in, lambda vector: vector)
 def _ones_in(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, "ctpop", args[0].type, *args)
 
 
-def least(lanes: Lanes) -> Any:
+def least(vector: Vector) -> Any:
     """Of signed whole numbers."""
-    return np.asarray(lanes).min()
+    return np.asarray(vector).min()
 
 
-@instruction(least, lambda lanes: lanes.element if _family(lanes) == 0 else None)
+@instruction(least, lambda vector: vector.element if _family(vector) == 0 else None)
 def _least(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, "vector.reduce.smin", args[0].type.element, *args)
 
 
-def total_of(lanes: Lanes) -> Any:
+def total_of(vector: Vector) -> Any:
     """Of whole numbers, in their own type."""
-    return np.asarray(lanes).sum(dtype=lanes.dtype)
+    return np.asarray(vector).sum(dtype=vector.dtype)
 
 
-@instruction(total_of, lambda lanes: lanes.element if _family(lanes) < 2 else None)
+@instruction(total_of, lambda vector: vector.element if _family(vector) < 2 else None)
 def _total_of(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _call(builder, "vector.reduce.add", args[0].type.element, *args)
 
@@ -390,7 +392,7 @@ _COUNTING = np.arange(64, dtype=np.int32)
 
 
 @inlined
-def numbered(first: int, count: int) -> Lanes:
+def numbered(first: int, count: int) -> Vector:
     """`first`, `first + 1` and so on, as int32."""
     return load(_COUNTING, 0, count) + first
 
@@ -403,7 +405,7 @@ RISING, FALLING = (
 
 
 @inlined
-def places_of(bits: int, order: Any) -> Lanes:
+def places_of(bits: int, order: Any) -> Vector:
     """Those of the set ones of the low 8 bits, then zeros. The order is `RISING` or `FALLING`."""
     return convert(load(order[bits & 255], 0, 8), np.int32)
 
@@ -419,10 +421,10 @@ def list_bits(places: NDArray[np.int32], count: int, bits: int, first: int, orde
 
 
 @inlined
-def lesser(lanes: Lanes, other: Any) -> Lanes:
-    return where(lanes < other, lanes, other)
+def lesser(vector: Vector, other: Any) -> Vector:
+    return where(vector < other, vector, other)
 
 
 @inlined
-def greater(lanes: Lanes, other: Any) -> Lanes:
-    return where(lanes > other, lanes, other)
+def greater(vector: Vector, other: Any) -> Vector:
+    return where(vector > other, vector, other)

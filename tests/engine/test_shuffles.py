@@ -4,16 +4,9 @@ import numba
 import numpy as np
 import pytest
 
-from igroteka.engine import vectors
+from igroteka.engine import shuffles
 from igroteka.engine.primitives import either, flat
-from igroteka.engine.vectors import (
-    bit_spreader,
-    look_up,
-    picker,
-    read_word,
-    weaver,
-    write_word,
-)
+from igroteka.engine.shuffles import bit_spreader, look_up, picker, read_word, weaver, write_word
 
 spread, weave = bit_spreader([3, 0, 77, 8, 9, 200]), weaver(3, 70)
 pick = picker([5, -1, 40, 0, 5], fill=24)
@@ -31,9 +24,9 @@ def everything(source, target, floats):
     return either(source[0] & 1, 4, source[1]), flat(source.reshape(20, 15))[47]
 
 
-@pytest.mark.parametrize("fast", {False, vectors.CAN_LOOK_UP})
+@pytest.mark.parametrize("fast", {False, shuffles.CAN_LOOK_UP})
 def test_kernels_and_python_agree(fast, monkeypatch):
-    monkeypatch.setattr(vectors, "CAN_LOOK_UP", fast)
+    monkeypatch.setattr(shuffles, "CAN_LOOK_UP", fast)
     compiled = numba.njit(everything)
     for seed in range(20):
         random = np.random.default_rng(seed)

@@ -1,0 +1,1 @@
+"""What the games and the agents both need, and what knows of neither."""
