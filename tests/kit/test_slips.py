@@ -124,7 +124,7 @@ QUESTION = "@kit.compiled\ndef ask(game, world, seat, {}out):\n    {}"
             (VISIT, "game.visits[3] = abs(int(NARROW[0]) - int(NARROW[1])) % 7"),
             "NARROW = np.array([3, 5], np.uint8)",
             UNSAFE,
-            r"after step 1, game.visits\[3\] is 0 when compiled, but 2 as Python; safe=False",
+            r"after step 1, game.visits\[3\] is 5 when compiled, but 2 as Python; safe=False",
         ),
         ((STRIDE, "return 1 + game.visits[game.place + 1]"), "", "", r"stride\(\) uses an index"),
         (("/ 9", "/ 4"), "", "", r"observe\(\) writes 1.\d+ to out\[0\], whose bounds are 0 to 1"),
@@ -166,11 +166,11 @@ def test_the_check_finds_what_only_play_shows(walk, pairs, more, fields, said):
     [
         (
             ("/ 9", "/ 4", "1.0, 2.0", "1.0, np.nan", VISIT, "game.steps += 1"),
-            ["whose bounds are 0 to 1", "reward that is NaN", "writes to game.steps"],
+            ["reward that is NaN", "whose bounds are 0 to 1", "writes to game.steps"],
         ),
         (
             ("game.place = 0", "game.plaec = 0", "game.over\n", "len([1])\n", VISIT, "print()"),
-            ["'plaec'", "prints", r"observe\(\) allocates"],
+            ["prints", "'plaec'", r"observe\(\) allocates"],
         ),
     ],
 )

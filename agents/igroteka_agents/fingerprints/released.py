@@ -15,7 +15,7 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "bd9c5b193283",
+    "tetris": "41bcf106b882",
     "kombat": "3fbe9b9f0ded",
     "monster_land": "32abef670f8b",
     "bullet_hell": "a581ae708620",

@@ -190,9 +190,7 @@ class Batch:
         )
         if weighing:
             after, ended = self.stats(), outputs.ended
-            bytes_of(after)[ended] = bytes_of(outputs.final_stats)[
-                ended
-            ]  # as those games may be new ones
+            bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # they may be reset
             self._reward_weights.pay(before, after, played, outputs.rewards)
             self._reward_weights.begin(self.games["seed"] != seeds)
         return endings

@@ -96,8 +96,9 @@ def _find_flaw(snapshots: Words, fingerprint: int) -> int:
 
 @compiled
 def _checksum(snapshot: Words) -> int:
-    """A sum of products of half words, each salted by its place. On small records it is ten times as fast
-    as xxHash, which Python would have to call for each.
+    """A sum of products of half words, each salted by its place.
+
+    On small records it is ten times as fast as xxHash, which Python would have to call for each.
     """
     total, salts = same(np.uint64(0), _RUN), load(_SALTS, 0, _RUN)
     for start in range(_HEADER, len(snapshot), _RUN):

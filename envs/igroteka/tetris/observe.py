@@ -38,7 +38,7 @@ from igroteka.tetris.state import (
 )
 
 CELLS = KEYBOARD_HEIGHT * WIDTH
-LOCKED, FALLING = 1, 2
+FALLING = 2  # in `board`, where a locked cell is 1
 HOLES_SEEN = 50  # more holes than this look alike
 _RUN = 8  # columns that are taken at once: two runs overlap to cover the well
 
