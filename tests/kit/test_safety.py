@@ -67,6 +67,7 @@ AS_IN_PYTHON = {
     "kit.noise(game.noise_key, 1, game.b) % 1000": int(kit.noise(2**63 + 5, 1, 2**64 - 2)) % 1000,
     "game.bytes[:2].sum() - game.bytes.sum()": -200,
     "min(game.bytes[2], game.b) + np.uint8(3) - 5 + np.abs(game.bytes[0] - 4)": -3,
+    "isinstance(game.bytes[0], int) + (0.1 in (game.single,)) + (5 in game.bytes)": 2,
     "game.a // game.b + game.a % game.b + (game.b >> 70) + game.b**3": -14,
     "round(game.f) + math.floor(-game.f) + divmod(game.a, game.b)[1] + int(game.single * 10)": -1,
 }
@@ -100,6 +101,8 @@ RAISING = {
     "game.bytes[2] += 100": OverflowError,
     "game.bytes[0] = game.b": OverflowError,
     "game.rows[0].small = game.f * 100": OverflowError,
+    "game.bytes.fill(game.b)": OverflowError,
+    "game.bytes[:2] = (1, game.b)": OverflowError,
     "game.whole = game.a << 62": OverflowError,
     "game.whole = game.a**30": OverflowError,
     "game.whole = np.uint8(game.short)": OverflowError,
@@ -152,7 +155,8 @@ def test_a_whole_number_that_became_a_float_does_not_lose_its_digits_unseen():
         ),
         ("game.flag = ~game.flag", "write `not`"),
         ("game.found = round(game.f, 2)", "rounds to digits"),
-        ("game.whole = game.grid.flat[9]", "ravel"),
+        ("game.whole = game.grid.flat[9]", "reshape"),
+        ("try:;     game.bytes[2] += 100; except Exception:;     pass", "has a `try`"),
     ],
 )
 def test_what_would_differ_is_refused(body, said):
@@ -165,6 +169,17 @@ def test_records_may_be_copied_and_numbers_swapped():
     for run in both_ways(f"{shift}; game.a, game.b = game.b, game.a"):
         run(games := usual_game())
         assert (games["rows"]["x"].tolist(), games[0].a, games[0].b) == ([[20, 30, 30]], -2, 7)
+
+
+def test_values_may_be_unpacked_and_looped_over():
+    unpacked = "game.a, game.b = divmod(game.a, 4); x, y = TABLE[game.a]; game.short = y"
+    loops = "for i, row in enumerate(game.rows):;     row.x = i; for x in game.bytes.flat:;     "
+    more = "for _, z in np.ndenumerate(game.bytes):;     game.found -= -z"
+    for run in both_ways(f"{unpacked}; {loops}game.whole += 2 * x; {more}"):
+        run(games := usual_game())
+        game = games[0]
+        assert (game.a, game.b, game.short, game.whole, game.found) == (1, 3, 4, 416, 208)
+        assert games["rows"]["x"].tolist() == [[0, 1, 2]]
 
 
 def test_a_task_may_leave_arithmetic_to_the_machine():

@@ -65,6 +65,11 @@ def expert(game, world, seat, bot, out):
     out[0] = game.steps % 3 == 1
 
 
+@kit.compiled
+def allow_all(game, world, seat, out):
+    out.fill(1)
+
+
 def right_opens(scene, options):
     def rearrange(game, world):
         game.mover, game.total = kit.RIGHT, scene["total"]
@@ -180,6 +185,23 @@ def test_pettingzoo_asks_only_the_mover():
                 twice, last = twice + (agent == last), agent
             env.step(None if terminated or truncated else 0)
     assert twice
+
+
+def test_a_snapshot_undoes_an_ending_for_pettingzoo():
+    env = pettingzoo.make("aec", RACE)
+    env.reset(seed=1)
+    snapshot, first = env.unwrapped.get_state(), (env.agent_selection, env.last())
+    for _ in env.agent_iter():
+        env.step(None if any(env.last()[2:4]) else 0)
+    env.unwrapped.set_state(snapshot)
+    assert_same((env.agent_selection, env.last()), first)
+    env.step(0)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_pettingzoo_gets_a_mask_for_each_part():
+    igroteka.register(kit.Task(**FIELDS | {"actions": (("one",), ("two",)), "mask": allow_all}))
+    api_test(pettingzoo.make("aec", RACE), 20)
 
 
 def test_a_game_in_turns_is_not_in_real_time():

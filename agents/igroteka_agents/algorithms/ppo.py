@@ -22,6 +22,7 @@ from igroteka_agents.learning import (
     Rollout,
     Share,
     lambda_returns,
+    scheduled,
 )
 
 Terms = dict[str, Tensor]  # for the log, by name
@@ -40,6 +41,7 @@ class FastPPO(Learner):
         n_epochs: Count = 4
         clip_range: Positive = 0.2
         ent_coef: NonNegative = 0.01
+        final_ent_coef: NonNegative | None = None  # ours: it is reached linearly at the last step
         vf_coef: NonNegative = 0.5
         target_kl: Positive | None = None
         imitation: Imitation | None = None
@@ -51,14 +53,17 @@ class FastPPO(Learner):
         self.rollout = Rollout(self.settings.n_steps)
         # A spread that forgets slowly, so that a rollout in which nothing happens is not blown up.
         self.advantage_normalizer = Normalizer(least_variance=1e-12).to(self.device)
+        self.entropy_weight = self.settings.ent_coef
         self.imitation = 0.0  # the expert's share of the policy's loss
         if self.settings.imitation:
             self.lanes.require_expert()
 
     def update(self, remaining: float) -> dict[str, float]:
         """Collect a rollout, and learn from it. `remaining` is the share of the budget left."""
-        if self.settings.imitation:
-            self.imitation = self.settings.imitation.weight(remaining)
+        settings = self.settings
+        self.entropy_weight = scheduled(settings.ent_coef, settings.final_ent_coef, remaining)
+        if settings.imitation:
+            self.imitation = settings.imitation.weight(remaining)
         self.collect()
         self.estimate_advantages()
         return self.optimize()
@@ -133,4 +138,5 @@ class FastPPO(Learner):
         if self.imitation:
             terms["imitation_loss"] = -outputs.distribution.evaluate(batch.advice)[0].mean()
             policy_loss = policy_loss.lerp(terms["imitation_loss"], self.imitation)
-        return policy_loss + settings.vf_coef * value_loss + settings.ent_coef * entropy_loss, terms
+        loss = policy_loss + settings.vf_coef * value_loss + self.entropy_weight * entropy_loss
+        return loss, terms

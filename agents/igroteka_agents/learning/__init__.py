@@ -5,7 +5,7 @@ from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Inputs, Outputs
 from igroteka_agents.learning.normalizer import Normalizer
 from igroteka_agents.learning.rollout import Batch, Rollout, lambda_returns
-from igroteka_agents.learning.settings import Imitation
+from igroteka_agents.learning.settings import Imitation, scheduled
 from igroteka_agents.values import Count, NonNegative, Positive, Share
 
 __all__ = [
@@ -22,4 +22,5 @@ __all__ = [
     "Rollout",
     "Share",
     "lambda_returns",
+    "scheduled",
 ]

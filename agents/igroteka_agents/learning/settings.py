@@ -84,5 +84,5 @@ class Settings(Architecture):
 
 
 def scheduled(first: float, last: float | None, remaining: float) -> float:
-    """A learning rate, with this share of the budget left."""
+    """A setting that goes linearly from `first` to `last`, with this share of the budget left."""
     return first if last is None else last + (first - last) * remaining

@@ -161,9 +161,7 @@ class Kind(Generic[C]):
         if self.players == 2:
             inherited = {k: x for k, x in inherited.items() if k not in declared.solo_options}
         if file is None:
-            fields = beginning.shipped_fields(
-                declared.name, self.shipped, inherited | options | changes
-            )
+            fields = beginning.shipped_fields(declared, self.shipped, inherited | options | changes)
             config = validate(self.config, fields, "the config that ships")
         else:
             config = self.config.read(file_or_shipped(Path(file), self.shipped))

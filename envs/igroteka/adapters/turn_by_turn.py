@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from gymnasium.spaces import Space
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
@@ -11,16 +12,26 @@ from igroteka.engine.state import SEATS
 
 class TurnEnv(AECEnv):  # type: ignore[misc]
     def __init__(self, env: Any) -> None:
-        """`env` is the game's parallel form, which is also `unwrapped`."""
+        """`env` is the game's parallel form."""
         super().__init__()
         self.env, self.metadata = env, env.metadata | {"is_parallelizable": False}
         self.possible_agents, self.render_mode = env.possible_agents, env.render_mode
         self.observation_spaces, self.action_spaces = env.observation_spaces, env.action_spaces
         self.agents: list[str] = []
 
+    def __getattr__(self, name: str) -> Any:
+        """The methods that all our envs have."""
+        if name.startswith("_") or name == "env":
+            raise AttributeError(name)
+        return getattr(self.env, name)
+
     @property
-    def unwrapped(self) -> Any:
-        return self.env
+    def max_cycles(self) -> int | None:
+        return self.env.max_cycles  # type: ignore[no-any-return]
+
+    @max_cycles.setter
+    def max_cycles(self, steps: int | None) -> None:
+        self.env.max_cycles = steps
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]  # type: ignore[no-any-return]
@@ -29,11 +40,15 @@ class TurnEnv(AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]  # type: ignore[no-any-return]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        _, self.infos = self.env.reset(seed, options)
-        self.agents = list(SEATS)
-        self.rewards, self._cumulative_rewards = (dict.fromkeys(SEATS, 0.0) for _ in range(2))
-        self.terminations, self.truncations = (dict.fromkeys(SEATS, False) for _ in range(2))
-        self._skip_agent_selection = None
+        self._begin(self.env.reset(seed, options)[1])
+
+    def set_state(self, state: NDArray[Any], seed: int | None = None) -> dict[str, Any]:
+        """No reward is pending afterwards. A snapshot of a game that has ended leaves no agent."""
+        observations: dict[str, Any] = self.env.set_state(state, seed)
+        masks = self.env.action_masks() if self.env.task.has_masks else {}
+        infos = {agent: {"action_mask": mask.astype(np.int8)} for agent, mask in masks.items()}
+        self._begin({agent: infos.get(agent, {}) for agent in self.env.agents})
+        return observations
 
     @property
     def agent_selection(self) -> str:
@@ -58,7 +73,8 @@ class TurnEnv(AECEnv):  # type: ignore[misc]
             self._was_dead_step(action)
             return
         results = self.env.step(dict.fromkeys(SEATS, action))
-        _, self.rewards, self.terminations, self.truncations, self.infos = results
+        _, self.rewards, self.terminations, self.truncations, infos = results
+        self.infos = self._as_spaces_take_them(infos)
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
 
@@ -67,3 +83,17 @@ class TurnEnv(AECEnv):  # type: ignore[misc]
 
     def close(self) -> None:
         self.env.close()
+
+    def _begin(self, infos: dict[str, Any]) -> None:
+        self.agents, self.infos = list(infos), self._as_spaces_take_them(infos)
+        self.rewards, self._cumulative_rewards = (dict.fromkeys(infos, 0.0) for _ in range(2))
+        self.terminations, self.truncations = (dict.fromkeys(infos, False) for _ in range(2))
+        self._skip_agent_selection = None
+
+    def _as_spaces_take_them(self, infos: dict[str, Any]) -> dict[str, Any]:
+        """`MultiDiscrete.sample` wants a mask for each part."""
+        ends = np.cumsum(self.env.batch.action_sizes)[:-1]
+        for info in infos.values():
+            if ends.size and "action_mask" in info:
+                info["action_mask"] = tuple(np.split(info["action_mask"], ends))
+        return infos

@@ -16,7 +16,7 @@ def inside(typing: Any, site: Site, container: Any, index: Any) -> Plan:
     def write(out: Writer, held: Any, given: Any) -> None:
         builder = out.builder
         if isinstance(container, types.NumpyFlatType):
-            out.refuse("indexes `flat`, which cannot be tested: index `ravel()`")
+            out.refuse("indexes `flat`, which cannot be tested: index `reshape(-1)`")
         for size, place, kind in _axes(out, container, held, index, given):
             place = out.cast(place, kind, wide := number(kind))
             if wide == INT:  # from -size on; as unsigned numbers, all others are too large
@@ -35,6 +35,7 @@ def storable(typing: Any, site: Site, container: Any, given: Any) -> Plan:
     target = container.dtype if isinstance(container, types.Array) else None
     if isinstance(container, types.Record) and site.subject in container.fields:
         target = container.typeof(site.subject)
+        target = target.dtype if isinstance(target, types.Array) else target
 
     def write(out: Writer, _: Any, value: Any) -> None:
         if isinstance(given, types.Record) and any(x.stored == given for x in site.since):
@@ -45,6 +46,10 @@ def storable(typing: Any, site: Site, container: Any, given: Any) -> Plan:
             )
         if kind is not None:
             require_fit(out, value, kind, target)
+        for place, each in enumerate(given) if isinstance(given, types.BaseTuple) else ():
+            if wide := number(each):
+                element = out.cast(out.builder.extract_value(value, place), each, wide)
+                require_fit(out, element, wide, target)
 
     return types.none, (container, kind or given), write
 

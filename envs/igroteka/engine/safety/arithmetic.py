@@ -136,6 +136,8 @@ def require_fit(out: Writer, value: Any, kind: Any, target: Any) -> None:
 def _as_numba_does(typing: Any, function: Any, *kinds: Any) -> Plan:
     kinds = tuple(map(types.unliteral, kinds))
     signature = typing.resolve_function_type(typing.resolve_value_type(function), kinds, {})
+    if signature is None:
+        raise TypingError(f"{function.__name__} does not take {' and '.join(map(str, kinds))}")
     return signature.return_type, kinds, lambda out, *values: out.call(function, kinds, values)
 
 

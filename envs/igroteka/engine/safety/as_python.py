@@ -27,6 +27,8 @@ def plain(value: Any) -> Any:
         return value.item()
     if isinstance(value, np.ndarray):
         return value.view(_Array)
+    if isinstance(value, np.ndenumerate):
+        return map(plain, value)
     return _each(plain, value)
 
 
@@ -83,6 +85,13 @@ class _Array(np.ndarray[Any, Any]):
 
     def __iter__(self) -> Iterator[Any]:
         return map(plain, self.view(np.ndarray))
+
+    def __contains__(self, value: Any) -> bool:
+        return value in self.ravel().tolist()
+
+    @property
+    def flat(self) -> Any:
+        return self.reshape(-1)
 
     def __getattr__(self, name: str) -> Any:
         if name not in (self.dtype.names or ()):

@@ -56,6 +56,9 @@ class _Guarding:
         self._flags = {x: self._scope.redefine("has_value", function.loc) for x in names}
 
     def rewrite(self) -> None:
+        self._loc = self._function.loc
+        if _has_try(self._blocks):
+            raise BadType(self._site(None).says("has a `try`, which a kernel cannot: use `if`"))
         for label in sorted(self._blocks):
             self._body: list[Any] = []
             for step in self._blocks[label].body:
@@ -111,6 +114,11 @@ class _Guarding:
             if mark.takes_count and len(given) == 2:
                 self._check(access.counts, None, dict(call.kws).get("count", given[1]))
             return call
+        method = self._origin(call.func)
+        if getattr(method, "op", "") == "getattr" and method.attr == "fill" and len(given) == 1:
+            self._check(access.storable, None, method.value, *given)
+        if callee is isinstance and call.args:
+            call.args = [self._put(self._call(arithmetic.widened, None, given[0])), *given[1:]]
         if callee in _OF_ONE_NUMBER and len(given) == 1:
             return self._call(_OF_ONE_NUMBER[callee], callee, *given)
         if callee is round and len(given) > 1:
@@ -141,7 +149,8 @@ class _Guarding:
                 variable = variable.value
             elif getattr(variable, "op", "") == "static_getitem" and variable.index_var is None:
                 whole = self._origin(variable.value)
-                variable = whole.items[variable.index] if hasattr(whole, "items") else variable
+                built = getattr(whole, "op", "") == "build_tuple"
+                variable = whole.items[variable.index] if built else variable
         return variable
 
     def _constant(self, variable: Any) -> Any:
@@ -170,6 +179,12 @@ class _Guarding:
         target = target or self._scope.redefine("$guarding", self._loc)
         self._body.append(ir.Assign(value, target, self._loc))
         return target
+
+
+def _has_try(blocks: dict[int, Any]) -> bool:
+    """A guard's error would pass a handler by, or reach one that Python's would not."""
+    values = (step.value for block in blocks.values() for step in block.find_insts(ir.Assign))
+    return any(isinstance(x, ir.Global) and x.name == "mark_try_block" for x in values)
 
 
 def _doubtful_reads(blocks: dict[int, Any]) -> dict[int, list[str]]:
