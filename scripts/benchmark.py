@@ -1,26 +1,21 @@
 """Measure the benchmark's references and its controls, and remake their tables."""
 
-import itertools
-import math
 import shutil
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
 from igroteka_agents import benchmark
 from igroteka_agents.benchmarking.entrants import entrant_of, function_of
-from igroteka_agents.benchmarking.protocol import PROBLEMS, SEED_STRIDE, SEEDS
+from igroteka_agents.benchmarking.protocol import PROBLEMS, SEED_STRIDE
 from igroteka_agents.benchmarking.records import REFERENCES, RESULT
 from igroteka_agents.benchmarking.trial import EnvMaker
 from igroteka_agents.cli import common
 from igroteka_agents.cli.mistakes import OneLineGroup
-from igroteka_agents.envs import core_count, declaration
-from igroteka_agents.evaluation.scoring import mean_stat
+from igroteka_agents.envs import core_count
 from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
-from igroteka_agents.policies.interface import Factory, Policy
-from published import scoreboard
+from published import constants, plots, scoreboard
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs" / "benchmark.md"
@@ -38,9 +33,10 @@ def _control(task: str, changes: dict[str, Any]) -> dict[str, Any]:
 
 ENTRANTS: dict[str, dict[str, Any]] = {
     "random": {"policy": "random"},
+    "constant": {"name": "constant"},  # its policy is searched for
     "reflex": {"policy": "reflex"},
     "expert": {"policy": "expert"},
-    "fast-quick": {"learn": "fast", "seeds": 2},
+    "fast-quick": {"learn": "fast", "seeds": 5},
     "fast-full": {"learn": "fast", "budget": "full", "seeds": 1},
     "sb3-quick": {"learn": "sb3", "seeds": 1},
     "unchanged": {"learn": "fast", "tasks": ["kombat-arenas", "monster-land-fog"]},
@@ -71,7 +67,9 @@ def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
         raise click.ClickException("Igroteka is installed from elsewhere: use `make references`")
     for name in names or ENTRANTS:
         control = name not in scoreboard.TITLES
-        terms: dict[str, Any] = ENTRANTS[name] | {"name": name if control else None}
+        terms: dict[str, Any] = ({"name": name} if control else {}) | ENTRANTS[name]
+        if name == "constant":
+            terms["policy"] = constants.best_constant()
         result = benchmark(out=out / name, workers=workers or core_count(), **terms)
         if result["failed"]:
             raise click.ClickException(f"{name}: {result['failed']}")
@@ -82,36 +80,9 @@ def run(names: tuple[str, ...], out: Path, workers: int | None) -> None:
 
 
 @main.command()
-def constants() -> None:
-    """Print the best scaled score that a constant action gets in each task, over 64 episodes."""
-    for task, problem in PROBLEMS.items():
-        scores = {
-            action: problem.scaled(mean_stat(task, _holding(action), SEEDS[:64], {}))
-            for action in _constant_actions([len(part) for part in declaration(task).parts])
-        }
-        best = max(scores, key=scores.__getitem__)
-        click.echo(f"{task}: {scores[best]:z.3f} by {best}, of {len(scores)} actions")
-
-
-def _constant_actions(sizes: list[int]) -> list[tuple[int, ...]]:
-    """All of them; but of a raid's billions, those that buy at most one kind of ship."""
-    if math.prod(sizes) < 1000:
-        return list(itertools.product(*map(range, sizes)))
-    purchases = (4 * np.eye(len(sizes) - 1, len(sizes) - 2, dtype=int)).tolist()
-    return [(*x, saving, order) for x in purchases for saving in (0, 4) for order in range(4)]
-
-
-def _holding(action: tuple[int, ...]) -> Factory:
-    def factory(envs: Any) -> Policy:
-        actions = np.tile(action, (envs.num_envs, 1)).reshape(envs.action_space.shape)
-        return lambda *_: actions
-
-    return factory
-
-
-@main.command()
 def publish() -> None:
-    """Remake the tables of docs/benchmark.md."""
+    """Remake the tables and the picture of docs/benchmark.md."""
+    plots.plot_scoreboard(PAGE.with_name("images") / "benchmark.png")
     PAGE.write_text(scoreboard.fill_in(PAGE.read_text("utf-8")), "utf-8")
 
 

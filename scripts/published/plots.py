@@ -1,15 +1,20 @@
-"""The learning curves of all tasks in one picture."""
+"""The pictures of the baselines and of the benchmark."""
 
 import math
 from pathlib import Path
+from statistics import fmean
 
+import numpy as np
 from matplotlib.figure import Figure
 
+from igroteka_agents.benchmarking.protocol import PROBLEMS
+from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.media.curves import draw_curves, save_figure
-from published import protocol
+from published import protocol, scoreboard
 from published.results import Results
 
 COLUMNS = 3
+SHARES = np.linspace(0.02, 1, 50)  # of a budget, at which a score's curve is taken
 
 
 def plot_baselines(path: Path, results: Results) -> None:
@@ -30,3 +35,39 @@ def plot_baselines(path: Path, results: Results) -> None:
         *axes.get_legend_handles_labels(), loc="outside upper center", ncols=5, frameon=False
     )
     save_figure(figure, path)
+
+
+def plot_scoreboard(path: Path) -> None:
+    """A line is of the training episodes, and a dot is the evaluation at the end."""
+    figure = Figure(figsize=(9, 3.4), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    costs = ("steps", 1e6, "millions of steps"), ("cpu_seconds", 60, "CPU minutes")
+    for axes, (cost, unit, label) in zip(panels, costs, strict=True):
+        for name, title in scoreboard.TITLES.items():
+            record, title = references()[name], title.replace("`", "")
+            score = fmean(run.scaled for run in record.runs)
+            if record.budget:
+                whole = len(PROBLEMS) * fmean(getattr(run, cost) for run in record.runs) / unit
+                (dot,) = axes.plot(whole, score, "o", label=title)
+                if all(run.curve for run in record.runs):
+                    axes.plot(whole * SHARES, _score_curve(record), color=dot.get_color())
+            elif name in ("constant", "reflex"):
+                style = ":" if name == "constant" else "--"
+                axes.axhline(score, color="0.4", linestyle=style, linewidth=1, label=title)
+        axes.set(xlabel=f"{label}, for all eight tasks", xscale="log")
+        axes.xaxis.set_major_formatter("{x:g}")
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    panels[0].set(ylabel="score", ylim=(0, None))
+    handles = panels[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside upper center", ncols=5, frameon=False)
+    save_figure(figure, path)
+
+
+def _score_curve(record: Record) -> list[float]:
+    """Each task has the same number of runs, so the mean over the runs is the score."""
+    curves = [
+        PROBLEMS[run.task].scaled(np.interp(SHARES * run.steps, *np.transpose(run.curve)))
+        for run in record.runs
+    ]
+    return list(np.mean(curves, axis=0))

@@ -24,6 +24,7 @@ CHANGES = {  # by a task and the reference or control that its controls are set 
 }
 TITLES = {
     "random": "random",
+    "constant": "constant",
     "reflex": "reflex",
     "sb3-quick": "Stable-Baselines3, quick",
     "fast-quick": "`FastPPO`, quick",

@@ -11,6 +11,10 @@ from igroteka.engine.state import SEATS
 
 
 class TurnEnv(AECEnv):  # type: ignore[misc]
+    terminations: dict[str, bool]
+    truncations: dict[str, bool]
+    _cumulative_rewards: dict[str, float]
+
     def __init__(self, env: Any) -> None:
         """`env` is the game's parallel form."""
         super().__init__()
