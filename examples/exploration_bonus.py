@@ -36,8 +36,3 @@ class CountingPPO(agents.FastPPO):
         """A bit for each random plane: on which side of it the observation lies."""
         sides = self.model.normalizer(observations).flatten(1) @ self.planes > 0
         return (sides * 2 ** torch.arange(BITS, device=self.device)).sum(dim=1)
-
-
-if __name__ == "__main__":
-    changes = {"algorithm.name": CountingPPO}
-    print(agents.train("monster-land-escape", steps=200_000, changes=changes))

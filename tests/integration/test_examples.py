@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from igroteka_agents.envs import make_envs
+
 ROOT = Path(__file__).parents[2]
 
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -44,6 +46,18 @@ def test_the_pixel_example_trains_convolutions_on_stacked_frames(name, capsys):
     assert 0 < (filters - untrained).abs().max() < 0.1
     actions = json.loads(capsys.readouterr().out.partition("actions:")[2])
     assert [action in venv.action_space for action in actions] == [True] * 8
+
+
+@pytest.mark.parametrize("name", ["monster-land-escape"])
+def test_the_bonus_is_paid_beside_the_reward_and_falls_with_the_count(name):
+    kind = runpy.run_path(str(ROOT / "examples" / "exploration_bonus.py"))["CountingPPO"]
+    learners = [
+        kind(make_envs(name, 16, {}), network="auto", n_steps=4, bonus=bonus) for bonus in (0, 1)
+    ]
+    without, paid = (learner.learn(1).rollout["rewards"] for learner in learners)
+    assert learners[1].counts.sum() == 64
+    assert (paid - without).max() == pytest.approx(1)
+    assert 0 < (paid - without)[~learners[1].rollout["ended"]].min() < 1
 
 
 @pytest.mark.parametrize("name", ["fleet-duel"])

@@ -90,10 +90,12 @@ def test_only_matches_against_a_snapshot_move_its_score(random_network):
     scene = Scene(random_network, 16, form)
     scene.line_up()
     names = [opponent.name for opponent in scene.step()]
-    scene.pool.note(scene.pool.rated(names.index(None)), 1)
+    scene.pool.note(scene.pool.finish(names.index(None)), 1)
     assert form == {"a": 0.5}
+    name = scene.pool.finish(names.index("a"))
+    assert scene.pool.finish(names.index("a")) is None  # until its opponent has moved again
     for _ in range(300):
-        scene.pool.note(scene.pool.rated(names.index("a")), 1)
+        scene.pool.note(name, 1)
     assert form == {"a": pytest.approx(1, abs=0.01)}
 
 
