@@ -106,6 +106,7 @@ igroteka.register(
         observations=kit.Observation.of_record(observe, View),
         mask=mask,
         expert=expert,
+        redraw=kit.hides_nothing,
         bots=("random", "greedy", "careful"),
         screen=draw,
         fps=2,

@@ -96,6 +96,7 @@ igroteka.register(
         step=step,
         actions=("ahead", "left", "right"),
         observations=kit.Observation.of_record(observe, View),
+        redraw=kit.hides_nothing,
         screen=draw,
         fps=6,
         real_time=True,

@@ -88,6 +88,7 @@ igroteka.register(
         step=step,
         actions=("ahead", "left", "right"),
         observations=kit.Observation.of_array(observe, 12),
+        redraw=kit.hides_nothing,
         step_limit=1000,
         screen=draw,
         real_time=True,

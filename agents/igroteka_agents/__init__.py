@@ -15,16 +15,18 @@ from igroteka_agents.evaluation.scoring import evaluate
 from igroteka_agents.jobs.learning import selfplay, train
 from igroteka_agents.jobs.rating import tournament
 from igroteka_agents.league.opponents import LeagueEnvs
-from igroteka_agents.loading.specs import load_policy
+from igroteka_agents.loading.specs import Searching, load_policy
 from igroteka_agents.media.watching import watch
 
 if TYPE_CHECKING:
+    from igroteka_agents.algorithms.expert_iteration import ExpertIteration as ExpertIteration
     from igroteka_agents.algorithms.ppo import FastPPO as FastPPO
     from igroteka_agents.algorithms.pqn import PQN as PQN
     from igroteka_agents.learning import Learner as Learner
 
 __all__ = [
     "LeagueEnvs",
+    "Searching",
     "benchmark",
     "compare",
     "evaluate",
@@ -38,7 +40,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """These load on first use, as they need torch."""
-    if name not in ("FastPPO", "PQN", "Learner"):
+    if name not in ("FastPPO", "PQN", "ExpertIteration", "Learner"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     names.require_learning()
     return names.load(names.LEARNERS.get(name, "learning:Learner"))

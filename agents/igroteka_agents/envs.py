@@ -242,6 +242,13 @@ def cached_njit(function: Callable[..., Any], fused: bool = False) -> Callable[.
     return cached_njit(function, fused)
 
 
+def kit() -> Any:
+    """For compiled code: its marks and its noise."""
+    from igroteka import kit
+
+    return kit
+
+
 def simd() -> Any:
     """For compiled code: the module of numbers that lie side by side in a register."""
     from igroteka.engine import simd

@@ -12,6 +12,7 @@ from igroteka_agents.envs import import_named
 LEARNERS = {
     "FastPPO": "algorithms.ppo:FastPPO",
     "PQN": "algorithms.pqn:PQN",
+    "ExpertIteration": "algorithms.expert_iteration:ExpertIteration",
     "PPO": "sb3.learners:PPO",
     "MaskablePPO": "sb3.learners:MaskablePPO",
     "DQN": "sb3.learners:DQN",
@@ -35,6 +36,8 @@ OF_LAYERS = {  # the keys that a network is handed, if it has a parameter for th
 PLAYERS = {"planner": "specialists.planner.playing:LayeredPlanner"}  # of files that have no graph
 CONFIGS = {  # the shipped config that a learner starts from, where that is not the task's own
     **dict.fromkeys(("PPO", "MaskablePPO", "DQN"), "sb3/{}"),
+    "PQN": "pqn/{}",
+    "ExpertIteration": "search/{}",
     "CEM": "{}-cem",
     "FVI": "{}-afterstates",
 }

@@ -3,6 +3,7 @@
 from igroteka.engine.chance import below, fraction, noise, random_below, random_fraction
 from igroteka.engine.compiler import compiled, inlined
 from igroteka.engine.declaration import Scene
+from igroteka.engine.expanding import hides_nothing
 from igroteka.engine.observation import Bounds, Cells, Members, Observation, Table
 from igroteka.engine.options import Choice, Flag, Integer, Number, Numbers, Option, Options
 from igroteka.engine.primitives import clear, copy_record, double, wide
@@ -47,6 +48,7 @@ __all__ = [
     "copy_record",
     "double",
     "fraction",
+    "hides_nothing",
     "inlined",
     "noise",
     "random_below",

@@ -22,7 +22,7 @@ from igroteka_agents.evaluation.episodes import Episodes
 from igroteka_agents.evaluation.scoring import DEFAULT_LANES
 from igroteka_agents.fingerprints import released
 from igroteka_agents.fingerprints.fingerprint import Changes, Fingerprint
-from igroteka_agents.loading.specs import code_of, is_code, load_policy, policy_file
+from igroteka_agents.loading.specs import Searching, code_of, is_code, load_policy, policy_file
 from igroteka_agents.policies.files import POLICY_FILE
 from igroteka_agents.policies.network import STORED, Network
 from igroteka_agents.runs.folder import versions
@@ -69,7 +69,7 @@ def fingerprint_of(task: str, entrant: Any, learns: bool) -> Fingerprint:
     elif is_code(entrant):
         parts["the policy"] = code_of(entrant)
     elif file := policy_file(entrant, envs):
-        named = NamedModel.parse(entrant)
+        named = NamedModel.parse(file if Searching.named(entrant) else entrant)
         statistics = [named.normalize] if named.normalize else []
         statistics += sorted(file.parent.glob("*vecnormalize*.pkl")) * (file.suffix == ".zip")
         parts["the policy's file"] = [each.read_bytes() for each in (file, *statistics)]

@@ -15,11 +15,11 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
-    "tetris": "41bcf106b882",
-    "kombat": "3fbe9b9f0ded",
-    "monster_land": "32abef670f8b",
-    "bullet_hell": "a581ae708620",
-    "fleet_battle": "9ceca35b3d25",
+    "tetris": "7e0839cb8d28",
+    "kombat": "a69a7675179b",
+    "monster_land": "7092e2c3bd37",
+    "bullet_hell": "df85432971cc",
+    "fleet_battle": "6a6c203b97ec",
 }
 
 

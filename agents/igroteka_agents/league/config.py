@@ -52,7 +52,15 @@ class LeagueConfig(RunConfig):
     def resolved(self, source: object) -> Self:
         if not self.algorithm.learner.plays_lanes:
             raise BadValue(f"{self.algorithm.name} plays no lanes, so it cannot play in a league")
+        idle = self.opponents.model_dump(exclude_defaults=True, exclude={"snapshot_steps"})
+        for key in [*(f"opponents.{x}" for x in idle), *["mixture"] * bool(self.mixture)]:
+            if self.plays_itself:
+                raise BadValue(f"{self.algorithm.name} plays both seats, so {key} has no effect")
         return super().resolved(source)
+
+    @property
+    def plays_itself(self) -> bool:
+        return bool(self.algorithm.learner.plays_itself)
 
     @property
     def evaluation_seeds(self) -> range:
@@ -67,5 +75,6 @@ LEAGUE = Kind(
     "-selfplay",
     (*TRAINING.may_change, "minutes"),
     players=2,
+    in_turns="ExpertIteration",
 )
 EXPLOITER = Kind(LeagueConfig, None, Report, LEAGUES, "-exploiter", players=2)

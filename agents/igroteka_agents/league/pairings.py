@@ -1,5 +1,6 @@
 """One pair of a tournament, packed so that any process or machine can play it."""
 
+import dataclasses
 import functools
 import os
 import tempfile
@@ -10,7 +11,7 @@ from pathlib import Path
 from igroteka.support import user_files
 from igroteka_agents.envs import Envs, Options
 from igroteka_agents.evaluation.matches import Rival, Scores
-from igroteka_agents.loading.specs import policy_file
+from igroteka_agents.loading.specs import Searching, policy_file
 from igroteka_agents.policies.interface import Policy, Spec
 from igroteka_agents.sb3.naming import NamedModel
 from igroteka_agents.storage.writing import naming
@@ -22,7 +23,7 @@ class Parcel:
 
     name: str
     data: bytes
-    load: Callable[[Path, Envs], Policy] | None = None  # for a model, which needs its wrappers
+    load: Callable[[Path, Envs], Policy] | None = None  # for a search, or for a model's wrappers
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,11 @@ class Pairing:
 
 def packed(spec: Spec, envs: Envs) -> Spec | Parcel:
     file = policy_file(spec, envs)
-    if file is None or callable(spec):
+    if file is None:
         return spec
+    if search := Searching.named(spec):
+        return Parcel(file.name, file.read_bytes(), functools.partial(_searched, search))
+    assert not callable(spec)
     if file.suffix.lower() != ".zip":
         return Parcel(file.name, file.read_bytes())
     from igroteka_agents.sb3.loading import loader_of_copies
@@ -52,6 +56,10 @@ def play_pairing(pairing: Pairing) -> Scores:
         first, second = (_unpacked(player, scratch) for player in pairing.players)
         with Rival(pairing.task, second, pairing.seeds, pairing.options, pairing.at_once) as rival:
             return rival.play_both_seats(first)
+
+
+def _searched(search: Searching, file: Path, envs: Envs) -> Policy:
+    return dataclasses.replace(search, policy=file)(envs)
 
 
 def _unpacked(player: Spec | Parcel, scratch: str) -> Spec:

@@ -72,7 +72,8 @@ class League(Run[LeagueConfig]):
             if not done:
                 self.order("soften", self._mixer.settings.softening)
         self.worker.pool.form = self.snapshots.table.form
-        if self._updates % self.config.opponents.lineup_updates == 0:
+        due = self._updates % self.config.opponents.lineup_updates == 0
+        if due and not self.config.plays_itself:
             drawn = self.worker.pool.draw_snapshots(self.snapshots.load, chances)
             self.order("line_up", Opponent(None, self.learner.policy()), drawn)
         self._updates += 1

@@ -1,6 +1,6 @@
 """A league's worker: its share of the matches, against the lineup that the leader draws."""
 
-from igroteka_agents.envs import Envs
+from igroteka_agents.envs import Envs, make_duels
 from igroteka_agents.evaluation.matches import OUTCOME
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.league.opposing import Reporting, opposed_envs
@@ -14,16 +14,24 @@ class Sparring(Worker[LeagueConfig]):
     def prepare(self) -> tuple[Envs, str, int]:
         config, matches = self.config, len(self.team.share(self.config.matches))
         self.pool = Pool(config.opponents, matches)
+        self._results: list[tuple[str | None, float]] = []
+        if config.plays_itself:
+            options, mode = config.env_options, "SameStep"
+            return (
+                make_duels(self.plan.task, matches, options, autoreset_mode=mode),
+                OUTCOME,
+                config.seed,
+            )
         self._versus = opposed_envs(self.plan.task, config, matches, lambda _: self.pool)
         if config.opponents.expert_share:
             self._versus.task.require_expert()
         self.pool.join(self._versus, config.seed)
-        self._results: list[tuple[str | None, float]] = []
         return Reporting(self._versus, self._note), OUTCOME, config.seed
 
     def begin(self) -> None:
         seed = stream_seed(self.config.seed, self.learner.steps)
-        self.pool.join(self._versus, self.team.seed(seed))
+        if not self.config.plays_itself:
+            self.pool.join(self._versus, self.team.seed(seed))
 
     def soften(self, factor: float) -> None:
         self.learner.soften(factor)

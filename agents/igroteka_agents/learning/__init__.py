@@ -5,6 +5,7 @@ from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Inputs, Outputs
 from igroteka_agents.learning.normalizer import Normalizer
 from igroteka_agents.learning.rollout import Batch, Rollout, lambda_returns
+from igroteka_agents.learning.searching import Search
 from igroteka_agents.learning.settings import Imitation, scheduled
 from igroteka_agents.values import Count, NonNegative, Positive, Share
 
@@ -20,6 +21,7 @@ __all__ = [
     "Outputs",
     "Positive",
     "Rollout",
+    "Search",
     "Share",
     "lambda_returns",
     "scheduled",

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -13,7 +13,7 @@ from torch import Tensor
 
 from igroteka.support.mistakes import BadType, BadValue
 from igroteka_agents.envs import Envs, ended_stats, game_in, native
-from igroteka_agents.learning.model import Inputs, Model, Outputs
+from igroteka_agents.learning.model import Inputs, Model
 from igroteka_agents.policies.choosing import in_space
 from igroteka_agents.policies.wrappers import layers_of
 
@@ -21,6 +21,11 @@ RECENT_EPISODES = 100  # that the log's means are of
 SAMPLED_STEPS = 2  # of an update, from which the observations' mean and spread are learned
 
 Flags = NDArray[np.bool_]
+
+
+class Stateful(Protocol):
+    @property
+    def state(self) -> Tensor: ...
 
 
 class Step(NamedTuple):
@@ -64,8 +69,8 @@ class Lanes:
         self._read_masks(info)
         self._show(~self._due, torch.zeros(count, model.state_size, device=self._device))
 
-    def step(self, actions: Tensor, outputs: Outputs | None = None) -> Step:
-        """`actions` have a column for each part. `outputs` are the model's, with its next state."""
+    def step(self, actions: Tensor, outputs: Stateful | None = None) -> Step:
+        """`actions` have a column for each part. `outputs` have the model's next state."""
         if outputs is None and self._model.state_size:
             raise BadValue("the model has a state, so call lanes.step(actions, outputs)")
         state = self.inputs.state if outputs is None else outputs.state.detach()
@@ -86,6 +91,11 @@ class Lanes:
         flags = (self._tensor(each) for each in (over | void, ~void, cut))
         return Step(self._tensor(rewards.astype(np.float32)), *flags, final)  # type: ignore[call-arg, arg-type]
 
+    def waiting(self) -> Tensor:
+        """Where both seats of a game in turns are lanes: those whose move it is not."""
+        game = native(self._envs)
+        return self._tensor(game.batch.waiting()[game.player_lanes])
+
     def require_expert(self) -> None:
         native(self._envs).task.require_expert()
 
@@ -99,9 +109,9 @@ class Lanes:
 
     def _show(self, starts: Flags, state: Tensor) -> None:
         flags = self._tensor(self._masks.copy()), self._tensor(starts)
-        self.inputs = Inputs(self._viewed(self.observations), *flags, state)
+        self.inputs = Inputs(self.viewed(self.observations), *flags, state)
 
-    def _viewed(self, observations: Any) -> Tensor:
+    def viewed(self, observations: Any) -> Tensor:
         """A copy, if the env may use its arrays again."""
         raw = self._tensor(np.require(observations, self._type, ["C", "W"]))
         seen: Tensor = self._model.view(raw)
@@ -109,7 +119,7 @@ class Lanes:
 
     def _final(self, cut: Flags, info: dict[str, Any], state: Tensor) -> Inputs:
         same_step = self._mode == AutoresetMode.SAME_STEP
-        seen = self._viewed(
+        seen = self.viewed(
             np.stack(info["final_obs"][cut]) if same_step else self.observations[cut]
         )
         starts = self._tensor(np.zeros(len(seen), np.bool_))

@@ -16,7 +16,7 @@ from igroteka.support.documents import Document, Typed, validate
 from igroteka.support.limits import MOST_THREADS, check_memory
 from igroteka.support.mistakes import BadType, BadValue
 from igroteka_agents import names
-from igroteka_agents.envs import Envs
+from igroteka_agents.envs import Envs, game_in
 from igroteka_agents.games import Game
 from igroteka_agents.learning import checkpoints, settings, starting
 from igroteka_agents.learning.arithmetic import in_update
@@ -30,7 +30,7 @@ from igroteka_agents.learning.model import Inputs, Model
 from igroteka_agents.learning.optimizer import Diverged, Optimizer
 from igroteka_agents.learning.threads import limited_threads
 from igroteka_agents.policies.fit import Fit
-from igroteka_agents.policies.network import Network, Values
+from igroteka_agents.policies.network import Network, Objective, Values
 from igroteka_agents.seeds import stream_seed
 from igroteka_agents.teams.copies import averaged_backward, kept_alike
 from igroteka_agents.teams.team import current_team
@@ -63,6 +63,7 @@ class Learner:
     values: ClassVar[Values] = "critic"  # where the model's values come from
     keeps_to_masks: ClassVar[bool] = True
     plays_lanes: ClassVar[bool] = True  # else its envs only say which game it is
+    plays_itself: ClassVar[bool] = False  # whether a league gives it both seats, and no opponents
     takes_workers: ClassVar[bool] = True  # whether several processes can share its run
     most_threads: ClassVar[int] = 1  # that it takes by default
     checkpoint_name: ClassVar[str] = "checkpoints/{}.npz"  # in a run's folder, by its steps
@@ -185,7 +186,9 @@ class Learner:
         self.check_finite()
         samples = getattr(self.settings, "samples", False)
         with limited_threads(1), Generators().swapped_in():
-            return self._exporter(self._sample(), self._fit, self.keeps_to_masks, samples)
+            network = self._exporter(self._sample(), self._fit, self.keeps_to_masks, samples)
+        network.header = network.header.model_copy(update={"objective": self._objective()})
+        return network
 
     def check_finite(self) -> None:
         if not all(each.isfinite().all() for each in self.model.parameters()):
@@ -278,6 +281,12 @@ class Learner:
         )
         self.steps, self.scores = steps_before + sum(steps), [*itertools.chain(*scores)]
         return {k: fmean(x[k] for x in tables if k in x) for table in tables for k in table}
+
+    def _objective(self) -> Objective | None:
+        gamma, game = getattr(self.settings, "gamma", None), game_in(self.envs)
+        if game is None or not (isinstance(gamma, int | float) and 0 <= gamma <= 1):
+            return None
+        return Objective(gamma=gamma, reward=game.options["reward"])
 
     def _sample(self) -> Sample:
         """Real observations, on which an export is checked."""

@@ -15,7 +15,7 @@ from igroteka.support.textfiles import read_text
 from igroteka.support.values import plain
 from igroteka_agents.envs import Options, make_envs, registered_options
 from igroteka_agents.games import Game
-from igroteka_agents.loading.specs import policy_file
+from igroteka_agents.loading.specs import policy_file, without_search
 from igroteka_agents.policies.files import read_policy
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Spec, spec_name
@@ -62,7 +62,7 @@ def own_options(
 
 
 def game_of_policy(task: str, spec: Spec) -> Game | None:
-    if isinstance(spec, Network | Mixture):
+    if isinstance(spec := without_search(spec), Network | Mixture):
         return _checked(task, spec.header.fit, spec.header.game, "the policy")
     if not (isinstance(spec, str | os.PathLike) and os.path.exists(NamedModel.parse(spec).path)):
         return None

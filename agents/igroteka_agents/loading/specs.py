@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import importlib.util
 import inspect
 import os
 import re
@@ -18,15 +19,51 @@ from igroteka_agents.policies.interface import Factory, NetworkPolicy, Policy, S
 from igroteka_agents.sb3.naming import NamedModel
 
 _FACTORY = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
+_SEARCH = re.compile(r"(privileged-)?search([0-9]{0,9}):(.+)")
+
+
+@dataclasses.dataclass(frozen=True)
+class Searching:
+    """The factory that `search:POLICY` stands for."""
+
+    policy: Spec
+    simulations: int = 32
+    privileged: bool = False
+
+    @classmethod
+    def named(cls, spec: Spec) -> "Searching | None":
+        """A user's own module `search` keeps its factories."""
+        if not (isinstance(spec, str) and (found := _SEARCH.fullmatch(spec))):
+            return spec if isinstance(spec, cls) else None
+        module, (privileged, count, policy) = spec.partition(":")[0], found.groups()
+        has_module = os.path.exists(f"{module}.py") or importlib.util.find_spec(module)
+        if has_module and is_code(f"module:{policy}") and not _is_stored(policy):
+            return None
+        return cls(policy, int(count or cls.simulations), bool(privileged))
+
+    @property
+    def spec_name(self) -> str:
+        return f"{'privileged-' * self.privileged}search{self.simulations}:{spec_name(self.policy)}"
+
+    def __call__(self, envs: Env | Envs) -> Policy:
+        from igroteka_agents.planning.policy import with_search  # it loads the compiler
+
+        plain, name = load_policy(self.policy, envs), spec_name(self.policy)
+        return with_search(plain, name, envs, self.simulations, self.privileged)
+
+
+def without_search(spec: Spec) -> Spec:
+    return search.policy if (search := Searching.named(spec)) else spec
 
 
 def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
     """The function `policy(observations, masks, starts) -> actions` that plays `envs`.
 
     `spec` is `random`, `expert`, a bot's name, `pretrained`, `reflex`, a run folder, a policy file,
-    a Stable-Baselines3 `.zip`, `module:factory`, or such a factory itself. A name wins over a file
-    that is called the same.
+    a Stable-Baselines3 `.zip`, `module:factory`, or such a factory itself; or `search:` before one
+    of those. A name wins over a file that is called the same.
     """
+    spec = Searching.named(spec) or spec
     if callable(spec):
         return _from_factory(spec, spec_name(spec), envs)
     if not isinstance(spec, str | os.PathLike):
@@ -41,23 +78,25 @@ def load_policy(spec: Spec, envs: Env | Envs) -> Policy:
         return _from_factory(import_named(name, "the policy"), name, envs)
     raise BadValue(
         f"there is no policy or file {name!r}{suggestion(name, named)}; a policy is "
-        f"{', '.join(named)}, a run folder, a policy file or module:factory"
+        f"{', '.join(named)}, a run folder, a policy file, module:factory or search:POLICY"
     )
 
 
 def is_code(spec: Spec) -> bool:
     """Whether it is a user's factory, or names one."""
-    if isinstance(spec, str):
+    if isinstance(spec := without_search(spec), str):
         return bool(_FACTORY.fullmatch(spec)) and not os.path.exists(spec)
     return callable(spec)
 
 
 def code_of(spec: Spec) -> Any:
+    spec = without_search(spec)
     return import_named(spec, "the policy") if isinstance(spec, str) else spec
 
 
 def policy_file(spec: Spec, envs: Env | Envs) -> Path | None:
     """The file that a spec stands for, if it is a path."""
+    spec = without_search(spec)
     if callable(spec) or not spec or (isinstance(spec, str) and spec in _named_policies(envs)):
         return None
     path = NamedModel.parse(spec).path
@@ -80,6 +119,10 @@ def default_spec(envs: Env | Envs) -> str:
     except BadValue:
         return "expert" if task.expert else "random"
     return "pretrained"
+
+
+def _is_stored(name: str) -> bool:
+    return name == "pretrained" or os.path.exists(name)
 
 
 def _named_policies(envs: Env | Envs) -> dict[str, Factory]:

@@ -30,7 +30,7 @@ class NetworkPolicy:
 
     act: Policy
     estimates: Callable[[], Estimates]
-    source: object = None  # the network, if `act` does nothing but play it
+    source: object = None  # the network or the mixture, if `act` does nothing but play it
     aid: tuple[str, float] | None = None  # as the benchmark notes it, for one from a file
 
     def __call__(self, observations: Any, masks: Any, starts: Any) -> NDArray[Any]:
@@ -49,6 +49,8 @@ def check_lanes(observations: NDArray[Any], lanes: int) -> None:
 
 
 def spec_name(spec: Spec) -> str:
+    if title := getattr(spec, "spec_name", None):
+        return str(title)
     if isinstance(spec, str | os.PathLike):
         return os.fspath(spec)
     return f"{spec.__module__}:{getattr(spec, '__qualname__', type(spec).__name__)}"

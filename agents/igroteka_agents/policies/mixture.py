@@ -83,7 +83,9 @@ class Mixture:
                 seen, held = (observations[lanes], masks[lanes]), state[lanes]
                 own_noise = functools.partial(_first_columns, noise[lanes])
                 own_idle = None if idle is None else idle[lanes]
-                chosen, estimates = self.members[number].act(*seen, held, own_noise, own_idle)
+                chosen, estimates = self.members[number].act(
+                    *seen, held, own_noise, own_idle, lanes
+                )
                 choices[lanes], state[lanes] = chosen.reshape(len(lanes), -1), held
                 last.append((lanes, estimates))
             return in_space(choices, space)
@@ -96,7 +98,7 @@ class Mixture:
                 np.vstack(probabilities)[order], np.hstack(values)[order] if known else None
             )
 
-        return NetworkPolicy(policy, all_estimates)
+        return NetworkPolicy(policy, all_estimates, self)
 
     def save(self, path: str | PathLike[str]) -> None:
         pairs = zip(self.chances, self.members, strict=True)

@@ -23,6 +23,7 @@ from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy, check_lanes
 from igroteka_agents.storage.archives import Arrays, write_archive
 from igroteka_agents.storage.formats import Format
+from igroteka_agents.values import Share
 
 Floats = NDArray[np.float32]
 Noise = Callable[[int], NDArray[Any]]  # so many uniform numbers for each lane
@@ -47,12 +48,20 @@ class GraphLayout(Document):
     architecture: dict[str, JsonValue]  # for training from it. Playing imports nothing
 
 
+class Objective(Document):
+    """What its values are of, which a search has to know."""
+
+    gamma: Share = 0.99
+    reward: JsonValue = None  # the task's option; none is that of the env that is played
+
+
 class Header(Document):
     release: str = RELEASE
     fit: Fit
     masks: bool  # whether it keeps to the unmasked actions
     samples: bool  # whether it draws from the softmax of its scores, or takes the best
     game: Game | None = None  # in which its run was evaluated
+    objective: Objective | None = None
     graph: GraphLayout | None = None
     layers: dict[str, JsonValue] | None = None  # in place of a graph, as before version 3
 
@@ -96,11 +105,18 @@ class Network(abc.ABC):
         return best(scores, sizes)
 
     def act(
-        self, observations: Any, masks: Any, state: Floats, noise: Noise, idle: Any = None
+        self,
+        observations: Any,
+        masks: Any,
+        state: Floats,
+        noise: Noise,
+        idle: Any = None,
+        lanes: Any = None,
     ) -> tuple[NDArray[np.int64], Callable[[], Estimates]]:
         """The choices, and the way to what it made of them.
 
-        Any will do in the `idle` lanes, whose state stays as it is.
+        Any will do in the `idle` lanes, whose state stays as it is. `lanes` are those of the rows,
+        if they are not all of the env's.
         """
         count = np.count_nonzero(idle) if idle is not None and len(idle) == len(observations) else 0
         with np.errstate(over="ignore", invalid="ignore"):
@@ -162,7 +178,7 @@ def idle_lanes(envs: Env | Envs) -> NDArray[np.bool_] | None:
     """Those that are parked, or that wait for the other seat's move."""
     if (game := game_in(envs)) is None:
         return None
-    return game.batch.idle()[getattr(game, "player_lanes", slice(None))]
+    return game.batch.idle()[game.player_lanes]
 
 
 def noise_of(envs: Env | Envs) -> Noise:

@@ -65,7 +65,7 @@ def unknown_wrappers(envs: Env | Envs) -> list[Wrapper]:
 
 def are_the_games_own(envs: Env | Envs, observations: Any) -> bool:
     game: Any = game_in(envs)
-    own = game.batch.look().observations[getattr(game, "player_lanes", slice(None))]
+    own = game.batch.look().observations[game.player_lanes]
     return np.array_equal(own.ravel(), np.ravel(observations))
 
 

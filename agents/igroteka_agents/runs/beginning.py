@@ -13,7 +13,9 @@ from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.storage.shipped import shipped_file
 
 
-def shipped_fields(task: Any, folder: str, given: dict[str, Any]) -> dict[str, Any]:
+def shipped_fields(
+    task: Any, folder: str, given: dict[str, Any], usual_learner: str | None = None
+) -> dict[str, Any]:
     """Another learner or observation starts from the config that ships for it, if one does.
 
     Else a learner takes those of the task's settings that it has too, unless a user has given them
@@ -22,7 +24,9 @@ def shipped_fields(task: Any, folder: str, given: dict[str, Any]) -> dict[str, A
     given = {respell(key): names.name_of(value) for key, value in given.items()}
     learner = as_known(given.get("algorithm.name"), names.LEARNERS)
     seen = respell(given.get("options.obs_type", given.get("obs_type")))
-    pattern = names.CONFIGS.get(str(learner), "{}")
+    pattern = names.CONFIGS.get(str(learner or usual_learner), "{}")
+    if names.is_foreign(learner) and names.learner(learner).plays_itself:
+        pattern = names.CONFIGS["ExpertIteration"]
     tasks = [f"{task.name}-{seen}"] * (learner is None or seen == "pixels") + [task.name]
     tasks += ["turns"] * task.takes_turns + ["default"]
     files = (shipped_file(form.format(x), folder) for form in (pattern, "{}") for x in tasks)

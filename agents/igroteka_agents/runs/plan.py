@@ -97,6 +97,7 @@ class Kind(Generic[C]):
         "device",
     )  # when it is resumed
     players: int = 1
+    in_turns: str | None = None  # the usual learner of a game in turns that has a simulator
 
     def plan(
         self,
@@ -161,7 +162,9 @@ class Kind(Generic[C]):
         if self.players == 2:
             inherited = {k: x for k, x in inherited.items() if k not in declared.solo_options}
         if file is None:
-            fields = beginning.shipped_fields(declared, self.shipped, inherited | options | changes)
+            given = inherited | options | changes
+            usual = self.in_turns if declared.takes_turns and declared.redraw else None
+            fields = beginning.shipped_fields(declared, self.shipped, given, usual)
             config = validate(self.config, fields, "the config that ships")
         else:
             config = self.config.read(file_or_shipped(Path(file), self.shipped))

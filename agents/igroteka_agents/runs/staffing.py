@@ -43,9 +43,10 @@ def usual_workers(config: RunConfig, learner: Learner, steps: int) -> int:
     if chosen_apart or not (ours and learner.plays_lanes and learner.device.type == "cpu"):
         return 1
     settings, step = learner.settings, _microseconds_a_step(learner)
-    rollout = settings.n_steps * learner.envs.num_envs
-    minibatches = settings.n_epochs * max(rollout / settings.batch_size, 1)
-    calls = settings.n_steps * _A_CALL_OF_LANES + minibatches * _A_MINIBATCH
+    calls_a_step = 1 + getattr(settings, "simulations", 0)
+    rollout = settings.n_steps * learner.envs.num_envs * calls_a_step
+    minibatches = settings.n_epochs * max(rollout / calls_a_step / settings.batch_size, 1)
+    calls = settings.n_steps * calls_a_step * _A_CALL_OF_LANES + minibatches * _A_MINIBATCH
     fed = int(rollout * step / (_LEAST_SHARE * calls))
     repaid = int(steps * step / (2 * _START))
     if (wanted := min(fed, repaid, _most(learner))) < 2:

@@ -6,7 +6,7 @@ from pathlib import Path
 from igroteka.support.mistakes import BadValue, suggestion
 
 LEAGUES = "selfplay"  # the folder of their configs
-_VARIANTS = ".", "sb3", "pretrained"  # the folders of configs for the same tasks
+_VARIANTS = ".", "sb3", "pqn", "search", "pretrained"  # the folders of configs for the same tasks
 
 
 def shipped_file(name: str, folder: str = "") -> Path:

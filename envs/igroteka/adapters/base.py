@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from igroteka.adapters.attributes import OptionAttributes
 from igroteka.engine.batch import Batch
 from igroteka.engine.observation import Cells, Marked, Members, Table
+from igroteka.engine.simulator import Simulator
 from igroteka.engine.task import Task
 from igroteka.viewer.display import Display
 from igroteka.viewer.screen import Frame
@@ -97,6 +98,15 @@ class BatchShell(OptionAttributes):
     def policy_noise(self, count: int) -> NDArray[np.float64]:
         """`count` uniform numbers a lane, fixed by its episode's seed, its step and its seat."""
         return self.batch.policy_noise(count)
+
+    @property
+    def player_lanes(self) -> NDArray[np.int64]:
+        """The lanes of the batch that this env shows."""
+        return np.arange(self.batch.lanes)
+
+    def simulator(self, nodes: int, privileged: bool = False, reward: Any = None) -> Simulator:
+        """A pool of so many games to search in. It pays `reward`, or else as this env does."""
+        return Simulator(self.batch, lambda: self.player_lanes, nodes, privileged, reward)
 
 
 def stats_dict(stats: Any) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from igroteka.adapters.vector import Array, GameVectorEnv
 from igroteka.engine.checks import spread_seeds
-from igroteka.engine.state import Status
 from igroteka.registry import load_task, resolve_id
 from igroteka.support import aids
 from igroteka.support.mistakes import BadValue
@@ -84,7 +83,7 @@ class MeteredEnvs(GameVectorEnv):
         self._meter, spec = meter, gym.spec(id_)
         super().__init__(load_task(id_), count, 1, dict(options))
         self.spec = dataclasses.replace(spec, kwargs=spec.kwargs | options | {"num_envs": count})
-        self.batch.metered = True
+        self.batch.meter = meter.count
         meter.inspect()
         self._usual = True  # else its episodes are another game's, and are left out of the curve
         given = self.options | {"step_limit": self.step_limit}
@@ -105,8 +104,6 @@ class MeteredEnvs(GameVectorEnv):
         return begun
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, dict[str, Any]]:
-        playing = self.batch.games["status"] == int(Status.PLAYING)  # the others are only reset
-        self._meter.count(int(np.count_nonzero(playing)))
         *_, terminated, truncated, info = result = super().step(actions)
         if self._usual and (stats := info.get("final_info", info).get("stats")):
             self._meter.note_endings(stats[self.task.main_stat][terminated | truncated])

@@ -3,6 +3,8 @@
 The draws do not depend on the difficulty, so a number gives the same pattern at each, only denser.
 """
 
+from typing import Any
+
 import numpy as np
 
 from igroteka.bullet_hell.names import (
@@ -17,9 +19,9 @@ from igroteka.bullet_hell.names import (
     Stage,
 )
 from igroteka.bullet_hell.patterns.rows import KEEP, Aim, Emitter, Leg, Origin
-from igroteka.bullet_hell.state import NEVER, Field
+from igroteka.bullet_hell.state import BOSS, NEVER, Field
 from igroteka.bullet_hell.tables import BOSS_X, BOSS_Y, DODGE_FRAMES, WIDTH
-from igroteka.kit import compiled, copy_record, inlined, random_below, random_fraction, wide
+from igroteka.kit import clear, compiled, copy_record, inlined, random_below, random_fraction, wide
 
 RATES = np.array([0.3, 0.7, 1.8, 4.0])  # bullets a frame from each figure, by difficulty
 TEMPOS = np.array([0.9, 1.0, 1.05, 1.1])
@@ -73,11 +75,53 @@ def generate(game: Field) -> None:
         shooters = _familiars(game)
     else:
         emitters[AIMED].following = SECOND
-    _figure(game, FIRST, RATES[game.column], random_below(game, 7))
-    _figure(game, SECOND, RATES[game.column] / shooters, random_below(game, 5))
-    _accent(game, emitters[ACCENT])
-    _aimed(game, emitters[AIMED])
-    _answer_focus(emitters[AIMED], emitters[FOCUSED])
+    for row in range(FIRST, AIMED + 1):
+        _shape(game, row, shooters)
+
+
+@compiled
+def redraw(game: Field, world: Any, seat: int) -> None:
+    """For the simulator: what a generated pattern has not shown yet. Other patterns are known."""
+    own, age = game.own, game.enemies[BOSS].age
+    if own.troops[BOSS_ROW].role != Role.BOSS:
+        return
+    for row in range(FIRST, AIMED + 1):
+        emitter, later = own.emitters[row], own.legs[min(row, SECOND) + LATER_LEG]
+        if age <= emitter.start:
+            following = own.emitters[FOCUSED].following if row == AIMED else emitter.following
+            _blank(game, row)
+            emitter.following = following
+            _shape(game, row, max(own.troops[FAMILIARS_ROW].count, 1))
+            emitter.start = max(emitter.start, age)
+            own.emitters[FOCUSED].start = own.emitters[AIMED].start
+        elif row <= SECOND and later.turn and age <= emitter.start + later.after:
+            later.turn = _turn(game)
+
+
+@inlined
+def _blank(game: Field, row: int) -> None:
+    clear(game.own.emitters[row])
+    clear(game.own.legs[row])
+    if row <= SECOND:
+        clear(game.own.legs[row + LATER_LEG])
+    if row == FIRST:
+        _plain(game, SPLINTERS)
+    _plain(game, row)
+
+
+@compiled
+def _shape(game: Field, row: int, shooters: int) -> None:
+    """Make a plain emitter what its row stands for. `shooters` share the second figure."""
+    emitter = game.own.emitters[row]
+    if row == FIRST:
+        _figure(game, row, RATES[game.column], random_below(game, 7))
+    elif row == SECOND:
+        _figure(game, row, RATES[game.column] / shooters, random_below(game, 5))
+    elif row == ACCENT:
+        _accent(game, emitter)
+    else:
+        _aimed(game, emitter)
+        _answer_focus(emitter, game.own.emitters[FOCUSED])
 
 
 @inlined
@@ -88,6 +132,12 @@ def _between(game: Field, low: float, high: float) -> float:
 @inlined
 def _signed(game: Field, low: float, high: float) -> float:
     return _between(game, low, high) * (1 - 2 * random_below(game, 2))
+
+
+@inlined
+def _turn(game: Field) -> float:
+    """Of a ring that has halted."""
+    return float(_signed(game, 30, 75) * BENDS[game.column])
 
 
 @compiled
@@ -142,7 +192,7 @@ def _figure(game: Field, row: int, rate: float, family: int) -> None:
         emitter.jitter, emitter.mirror = 180.0, random_below(game, 2) == 0
         leg.end_speed, leg.following = 0.2, row + LATER_LEG
         later.after, later.speed = 40 + random_below(game, 30), emitter.speed
-        later.turn, emitter.speed = _signed(game, 30, 75) * bend, emitter.speed + 1
+        later.turn, emitter.speed = _turn(game), emitter.speed + 1
     elif family == 5:  # rain
         emitter.origin, emitter.x, emitter.y = Origin.FIELD, WIDTH / 2, -16.0
         emitter.scattered, emitter.area_x, emitter.speed_jitter = True, float(WIDTH), 0.4

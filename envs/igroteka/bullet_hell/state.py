@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from igroteka.bullet_hell.patterns.rows import Attack, Cue, Emitter, Leg, OwnRows, Script, Troop
 from igroteka.bullet_hell.pilots import Crew
 from igroteka.bullet_hell.tables import MAX_BULLETS, MAX_ENEMIES, MAX_ITEMS, MAX_LASERS, MAX_SHOTS
-from igroteka.engine.records import Early, Lined, Spared
+from igroteka.engine.records import Early, Lined, Live, Spared
 from igroteka.kit import GameState, Record, Records, Shape
 
 NEVER = 2**31 - 1
@@ -201,10 +201,10 @@ class Field(GameState):
     player: Player
     attack: Attack
     enemy_top: int  # no enemy is at or above this place
-    enemies: Annotated[Records[Enemy], Shape(MAX_ENEMIES), Spared()]
+    enemies: Annotated[Records[Enemy], Shape(MAX_ENEMIES), Spared(), Live("enemy_top")]
     own: OwnRows
-    bullets: Annotated[Bullets, Spared()]
-    lasers: Lasers
+    bullets: Annotated[Bullets, Spared(), Live("bullets.count")]
+    lasers: Annotated[Lasers, Live("lasers.count")]
 
 
 class Dodge(Field):
@@ -261,9 +261,9 @@ class Game(Field):
     bomb: Bomb
     focused_frames: int
     shot_count: int
-    shots: Annotated[Records[Shot], Shape(MAX_SHOTS)]
+    shots: Annotated[Records[Shot], Shape(MAX_SHOTS), Live("shot_count")]
     item_count: int
-    items: Annotated[Records[Pickup], Shape(MAX_ITEMS)]
+    items: Annotated[Records[Pickup], Shape(MAX_ITEMS), Live("item_count")]
 
 
 class World(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from igroteka.bullet_hell import observe, pixels, render, scenes, swarm
+from igroteka.bullet_hell import generator, observe, pixels, render, scenes, swarm
 from igroteka.bullet_hell.expert import moves, player
 from igroteka.bullet_hell.names import (
     DIFFICULTIES,
@@ -173,6 +173,7 @@ DODGE = Task(
     step=step_dodge,
     write_stats=write_dodge_stats,
     expert=moves.dodge,
+    redraw=generator.redraw,
     world=make_world,
     actions=_MOVES,
     observations={
@@ -200,6 +201,7 @@ GAME = Task(
     step=step,
     write_stats=write_stats,
     expert=player.play,
+    redraw=generator.redraw,
     world=make_world,
     actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
     observations={

@@ -16,6 +16,7 @@ CHECKS = {
     "writing": "nothing but reset and step writes to a game, and nothing to the world",
     "lanes": "an episode is the same in any lane",
     "snapshots": "a snapshot brings back the observation and the future",
+    "redraw": "a redrawn root shows the same observation and mask",
     "screen": "the screen draws, and changes nothing",
 }
 
@@ -29,7 +30,7 @@ def check(task: Task, steps: int, bounds: bool, options: Options) -> dict[str, A
             continue
         episodes += trial.play(steps)
         compared |= trial.has_users_code
-        for part in trial.watch_writing, trial.compare_lanes, trial.draw:
+        for part in trial.watch_writing, trial.compare_lanes, trial.redraw, trial.draw:
             with faults.caught():
                 part()
     faults.raise_all(task.id)
@@ -37,6 +38,7 @@ def check(task: Task, steps: int, bounds: bool, options: Options) -> dict[str, A
         "bounds": bounds or (task.safe and compared),
         "python": compared,
         "masks": task.has_masks or task.expert,
+        "redraw": task.redraw,
         "screen": task.screen,
     }
     return {

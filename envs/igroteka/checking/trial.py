@@ -16,6 +16,7 @@ from igroteka.engine.kernels import Mode
 from igroteka.engine.marks import is_ours
 from igroteka.engine.options import Options
 from igroteka.engine.records import bytes_of
+from igroteka.engine.simulator import Simulator
 from igroteka.engine.task import Task
 from igroteka.support.mistakes import BadType, BadValue
 from igroteka.viewer.display import Display
@@ -69,6 +70,7 @@ class Trial:
             (task.mask, (0, out.masks[0])),
             (task.layout.write_stats, (0, out.written_stats[0])),
             (task.expert, (0, 0, moves[0])),
+            (task.redraw, (0,)),
         ]
         return [(function, given) for function, given in calls if function]
 
@@ -161,6 +163,27 @@ class Trial:
             self._expect(outputs, self._step(second, actions[order]), order, "in another lane")
             if twin.started:
                 self._expect(outputs, self._step(twin, actions), slice(None), "after a snapshot")
+
+    def redraw(self) -> None:
+        """Those who may move must not be able to tell a root from their game."""
+        batch = self._started()
+        if self._task.secret_under(batch.options) or self._faults:
+            return
+        simulator = Simulator(batch, lambda: np.arange(batch.lanes), batch.lanes)
+        for _ in range(SHORT_RUN):
+            lanes, real = np.flatnonzero(~batch.waiting()), batch.look().observations
+            seen, masks = simulator.observe(simulator.roots(lanes))
+            if simulator.seats == 2:
+                seen, masks = (x[np.arange(len(lanes)), lanes % 2] for x in (seen, masks))
+            for _, *place in np.argwhere(seen != real[lanes])[:1]:
+                cause = f"changes {_element(batch, place)}, which that seat observes"
+                self._faults.blame(self._task.redraw, cause)
+                return
+            if (masks != batch.masks()[lanes]).any():
+                self._faults.blame(self._task.redraw, "changes the mask of that seat")
+            simulator.clear()
+            for _ in range(PYTHON_EVERY):
+                self._step(batch, self._actions(batch))
 
     def draw(self) -> None:
         if self._task.screen is None:

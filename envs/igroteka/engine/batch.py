@@ -79,7 +79,7 @@ class Batch:
         check_memory(what, records)
         with user_files.recorded() as self.user_files:
             self.settings = Settings(task, self.options, count, seats)
-            self._reward_weights = self.settings.reward_weights
+            self.reward_weights = self.settings.reward_weights
             self.game_options, self.world, self.observation = self._furnish(self.options)
         space = self.observation.space
         check_memory(what, records + self.lanes * space.low.nbytes)
@@ -91,8 +91,8 @@ class Batch:
         self.started = False
         self.closed = False  # until the next reset
         self.draws_seeds = False  # whether the next reset draws missing seeds, as the first does
-        self.metered = False  # its steps count against a budget
-        self.threads, self._form = threads, form
+        self.meter: Callable[[int], None] | None = None  # counts steps against a budget
+        self.threads, self.form = threads, form
         self._stats_dtypes = labelled_dtype(task.layout.stats), dtype_of(task.layout.stats)
         self._mask_size = sum(self.action_sizes) if task.has_masks else 0
         self._no_masks = np.empty((self.lanes, 0), np.int8)
@@ -107,7 +107,7 @@ class Batch:
 
     def _furnish(self, options: Options) -> tuple[dict[str, Any], Any, Observation]:
         """What the game is told, its world and its observation. Of rewards it knows only names."""
-        task, told = self.task, {**options, "reward": self._reward_weights.kind.names[0]}
+        task, told = self.task, {**options, "reward": self.reward_weights.kind.names[0]}
         make_world = task.world or partial(layout.plain_world, task)
         world = make_world(vetting.WorldOptions(task, told))
         vetting.check_world(world)
@@ -173,9 +173,9 @@ class Batch:
         """Run the main kernel on checked actions; return how many lanes ended."""
         if self.closed or not self.started:
             self.require_open()
-        if aids.ledgers and not self.metered and mode not in _STILL:
-            aids.note("steps outside the budget")
-        weighing = self._reward_weights.in_use and mode not in _STILL
+        if (aids.ledgers or self.meter) and mode not in _STILL:
+            self.charge(int(np.count_nonzero(self.games["status"] == int(Status.PLAYING))))
+        weighing = self.reward_weights.in_use and mode not in _STILL
         if weighing:
             seeds = self.seeds()
             before, played = self.stats(), self.games["status"] == int(Status.PLAYING)
@@ -191,9 +191,16 @@ class Batch:
         if weighing:
             after, ended = self.stats(), outputs.ended
             bytes_of(after)[ended] = bytes_of(outputs.final_stats)[ended]  # they may be reset
-            self._reward_weights.pay(before, after, played, outputs.rewards)
-            self._reward_weights.begin(self.games["seed"] != seeds)
+            self.reward_weights.pay(before, after, played, outputs.rewards)
+            self.reward_weights.begin(self.games["seed"] != seeds)
         return endings
+
+    def charge(self, steps: int) -> None:
+        """Of games that play, and not of those that are only reset."""
+        if self.meter:
+            self.meter(steps)
+        else:
+            aids.note("steps outside the budget")
 
     def look(self, into: Outputs | None = None, mode: Mode = Mode.LOOK) -> Outputs:
         """Observe every game as it stands."""
@@ -250,7 +257,7 @@ class Batch:
                 self.started = bool((status != Status.EMPTY).all())
                 raise
             outputs = self.look()
-        self._reward_weights.begin(chosen)
+        self.reward_weights.begin(chosen)
         return outputs
 
     def park(self, lanes: Any) -> None:
@@ -266,7 +273,9 @@ class Batch:
         """For each lane: whether it is the other seat's move, in a game in turns that goes on."""
         if not self.task.takes_turns:
             return np.zeros(self.lanes, np.bool_)
-        return np.ravel((self.games["mover"][:, None] != self._seats()) & self.going_on()[:, None])
+        return np.ravel(
+            (self.games["mover"][:, None] != self.lane_seats()) & self.going_on()[:, None]
+        )
 
     def idle(self) -> NDArray[np.bool_]:
         """The lanes whose actions the next step ignores, though their games have not ended."""
@@ -322,17 +331,19 @@ class Batch:
 
     def policy_noise(self, count: int) -> NDArray[np.float64]:
         seeds, steps = (row.repeat(self.seats) for row in (self.seeds(), self.games["steps"]))
-        noise: NDArray[np.float64] = chance.policy_noise(seeds, steps, self._seats().ravel(), count)
+        noise: NDArray[np.float64] = chance.policy_noise(
+            seeds, steps, self.lane_seats().ravel(), count
+        )
         return noise
 
-    def _seats(self) -> NDArray[np.int64]:
+    def lane_seats(self) -> NDArray[np.int64]:
         """For each game, the seat of each of its lanes."""
         if self.seats < self.task.players:
             return np.array(self.games["seat"]).reshape(-1, 1)
         return self._own_seats
 
     def _ask(self, runner: Runner, *arguments: Any) -> None:
-        runner(self.games, self._seats(), *arguments)
+        runner(self.games, self.lane_seats(), *arguments)
 
     # Snapshots
 
@@ -385,5 +396,5 @@ class Batch:
     def _runner(self, make: Callable[..., Kernel], *particulars: Any) -> Runner:
         if (key := (make, *particulars)) not in self._runners:
             kernel, worlds = make(self.task, *particulars), thread_worlds(self.world, self.threads)
-            self._runners[key] = Runner(kernel, self.count, worlds, self._form)
+            self._runners[key] = Runner(kernel, self.count, worlds, self.form)
         return self._runners[key]

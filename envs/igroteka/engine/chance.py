@@ -27,6 +27,7 @@ _SEAT_SALT = np.uint64(0x082EFA98EC4E6C89)
 _LEVEL_SALT = np.uint64(0x452821E638D01377)
 _KEYS_SALT = np.uint64(0xBE5466CF34E90C6C)
 _BOT_SALT = np.uint64(0xC0AC29B7C97C50DD)
+_SIMULATOR_SALT = np.uint64(0x3F84D5B5B5470917)
 
 
 def _taking_a_count(function: F) -> F:
@@ -116,6 +117,14 @@ def key_sticks(game: Any, frame: int, seat: int) -> bool:
 def bot_bits(game: GameState, seat: int, part: int) -> Any:
     """The chance of the engine's own random player."""
     return noise(mix(game.noise_key, _BOT_SALT), game.steps, 2 * part + seat)
+
+
+@inlined
+def imagined_seed(game: GameState, seeds: Any, drawn: int, row: int) -> Any:
+    """For a simulator that has made `drawn` nodes. No seed of a caller's gives the true future."""
+    if len(seeds):
+        return mix(seeds[row], _SIMULATOR_SALT)
+    return mix(game.rng ^ _SIMULATOR_SALT, np.uint64(drawn + row))
 
 
 @inlined

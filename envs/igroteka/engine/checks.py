@@ -20,10 +20,16 @@ class ActionCheck:
     """Turns actions into the (lanes, 1, parts) int64 array that a kernel reads, or raises."""
 
     def __init__(self, sizes: Sequence[int], lanes: tuple[int, ...]) -> None:
-        self._rows = (math.prod(lanes), 1, len(sizes))
-        self._limits = np.tile(np.array(sizes, np.int64), (*self._rows[:2], 1))
-        self._shape = lanes if len(sizes) == 1 else (*lanes, len(sizes))
+        self._sizes, self._limits = np.array(sizes, np.int64), np.zeros((0, 1, 0), np.int64)
         self._space = f"Discrete({sizes[0]})" if len(sizes) == 1 else f"MultiDiscrete({sizes})"
+        self.fit(lanes)
+
+    def fit(self, lanes: tuple[int, ...]) -> None:
+        """Take actions for so many from now on."""
+        count, parts = math.prod(lanes), len(self._sizes)
+        self._rows, self._shape = (count, 1, parts), lanes if parts == 1 else (*lanes, parts)
+        if count > len(self._limits):
+            self._limits = np.tile(self._sizes, (count, 1, 1))
 
     def __call__(self, actions: Any) -> NDArray[np.int64]:
         given = np.asarray(actions)
@@ -37,7 +43,7 @@ class ActionCheck:
         rows = np.ascontiguousarray(given, np.int64).reshape(self._rows)
         rows = rows if rows.flags.writeable else rows.copy()
         if _any_outside(rows, self._limits):
-            lane = int(((rows < 0) | (rows >= self._limits)).any(axis=(1, 2)).argmax())
+            lane = int(((rows < 0) | (rows >= self._sizes)).any(axis=(1, 2)).argmax())
             action = given[lane] if len(rows) > 1 else given.squeeze()
             where = f" in lane {lane}" if len(rows) > 1 else ""
             raise BadValue(f"action {action.tolist()}{where} is outside {self._space}")

@@ -40,6 +40,8 @@ class Declaration:
     expert: Callable[..., None] | None = None  # (game, world, seat, bot, out[part])
     bots: tuple[str, ...] = ()  # from the weakest; the last is the expert
     opponent: str | None = None  # in a game for two, the bot that a lone agent plays by default
+    redraw: Callable[..., None] | None = None  # (game, world, seat): all that the seat has not seen
+    secret: Callable[[Options], str | None] | None = None  # why that cannot be done, if so
     scene_keys: tuple[str, ...] = ()  # what `reset(options=...)` may hold
     read_scene: Callable[[Options, Options], Scene] | None = None  # (reset's options, the env's)
     screen: Callable[..., Any] | None = None  # (game) -> RGB array, or a class of `Screen`

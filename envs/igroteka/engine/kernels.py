@@ -33,12 +33,11 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
 
     Each game has a lane for each of `seats` agents; a bot plays any player left over.
     """
-    reset, step, stats = task.reset, task.step, task.layout.write_stats
+    reset, stats = task.reset, task.layout.write_stats
     mask: Any = task.mask
     has_masks, is_duel, against_bot = mask is not None, task.players == 2, seats < task.players
     has_settings = any(kind.per_episode for kind in task.options.values())
-    skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
-    real_time, gather = task.real_time, _gatherer(task, seats)
+    real_time, play = task.real_time, player_of(task, seats)
     takes_turns, is_up = task.takes_turns, _turn_test(task)
     play_turn, let_bot_move = turns_of(task, against_bot)
     early = np.array(early_offsets(task.layout.state), np.int64)
@@ -77,21 +76,7 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
                     if mode != Mode.LOOK:
                         reward = play_turn(game, world, actions, first, step_limit)
                 elif mode != Mode.LOOK:
-                    if is_duel or real_time:
-                        moves = pressed = game.actions
-                        if real_time:
-                            pressed = game.pressed if game.sticky else pressed
-                        gather(game, world, actions, first, pressed)
-                    else:
-                        moves = actions[index]
-                    for frame in range(frame_skip if skips_frames else 1):
-                        if not game.over:
-                            if real_time and game.sticky:
-                                _pass_keys_on(game, frame)
-                            reward += step(game, world, moves)
-                    if sums_rewards:
-                        game.earned += reward
-                    _count_step(game, step_limit)
+                    reward = play(game, world, actions, first, step_limit, frame_skip)
                 if mode == Mode.BLIND:
                     continue
             elif mode == Mode.NEXT_STEP and game.status != Status.PARKED and may_end:
@@ -148,6 +133,38 @@ def advance_kernel(task: Task, observe: Callable[..., None], seats: int) -> Kern
         return endings
 
     return Kernel(advance, reset, task.safe)
+
+
+@functools.cache
+def player_of(task: Task, seats: int) -> Callable[..., float]:
+    """One step of a game that is not in turns, whose lanes begin at `first`."""
+    step, gather = task.step, _gatherer(task, seats)
+    is_duel, real_time = task.players == 2, task.real_time
+    skips_frames, sums_rewards = "frame_skip" in task.options, task.layout.sums_rewards
+
+    @inlined
+    def play(
+        game: Any, world: Any, actions: Any, first: int, step_limit: int, frame_skip: int
+    ) -> float:
+        if is_duel or real_time:
+            moves = pressed = game.actions
+            if real_time:
+                pressed = game.pressed if game.sticky else pressed
+            gather(game, world, actions, first, pressed)
+        else:
+            moves = actions[first]
+        reward = 0.0
+        for frame in range(frame_skip if skips_frames else 1):
+            if not game.over:
+                if real_time and game.sticky:
+                    _pass_keys_on(game, frame)
+                reward += step(game, world, moves)
+        if sums_rewards:
+            game.earned += reward
+        _count_step(game, step_limit)
+        return reward
+
+    return play
 
 
 @functools.cache

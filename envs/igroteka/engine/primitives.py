@@ -146,6 +146,29 @@ def _clear_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
+def copy_bytes(target: Any, source: Any, start: int, count: int) -> None:
+    """Between two different records of one kind."""
+    to, own = (np.frombuffer(np.asarray(each).data, np.uint8) for each in (target, source))
+    to[start : start + count] = own[start : start + count]
+
+
+@instruction(copy_bytes, lambda target, source, start, count: types.none)
+def _copy_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    target, source = (cgutils.pointer_add(builder, record, args[2]) for record in args[:2])
+    cgutils.raw_memcpy(builder, target, source, args[3], 1)
+    return context.get_dummy_value()
+
+
+def whole_at(record: Any, offset: int) -> int:
+    """The `int` field that begins at this byte."""
+    return int(np.frombuffer(np.asarray(record).data, np.int64, 1, offset)[0])
+
+
+@instruction(whole_at, lambda record, offset: types.int64)
+def _whole_at(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(cgutils.pointer_add(builder, args[0], args[1], WORD.as_pointer()))
+
+
 def copy_record(target: Any, source: Any) -> None:
     """Overwrite a record with another of its kind."""
     for name in target.dtype.names:

@@ -59,6 +59,17 @@ class Spared:
     """Marks a large field of a game's state that the engine leaves for `reset` to clear."""
 
 
+@dataclass(frozen=True)
+class Live:
+    """Marks a pool whose members in use come first, so that the simulator copies only those.
+
+    `count` is the path to their number, an `int`, from the record that has the pool; it may have
+    one for each row. The pool is an array, or a record of arrays.
+    """
+
+    count: str
+
+
 class Early:
     """Marks a field, deep in a large state, that nearly every step reads.
 

@@ -56,7 +56,7 @@ class RewardWeights:
     def __init__(self, kind: Reward, value: Any, games: int, seats: int) -> None:
         self.kind, self._seats = kind.given(value), seats
         self._next = np.tile(np.array(kind.encode(value)), (games, 1))
-        self._current = self._next.copy()
+        self.current = self._next.copy()
         self._survey()
 
     def change(self, games: NDArray[np.intp], weights: Any) -> None:
@@ -66,7 +66,7 @@ class RewardWeights:
 
     def begin(self, games: NDArray[np.bool_]) -> None:
         if self._pending:
-            self._current[games] = self._next[games]
+            self.current[games] = self._next[games]
             self._survey()
 
     def pay(self, before: Any, after: Any, played: NDArray[np.bool_], rewards: Any) -> None:
@@ -77,9 +77,9 @@ class RewardWeights:
         np.copyto(rewards, total, where=self._tabled & played.repeat(self._seats))
 
     def _survey(self) -> None:
-        weights = self._current.repeat(self._seats, axis=0)
+        weights = self.current.repeat(self._seats, axis=0)
         columns = zip(self.kind.stats, weights.T, strict=True)
         self._columns = {stat: column.copy() for stat, column in columns if column.any()}
         self._tabled = weights.any(axis=1)
-        self._pending = not np.array_equal(self._current, self._next)
+        self._pending = not np.array_equal(self.current, self._next)
         self.in_use = self._pending or bool(self._columns)

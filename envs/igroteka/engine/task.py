@@ -20,7 +20,7 @@ from igroteka.support.mistakes import BadValue, Mistake
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Task(Declaration):
-    """A game, and how agents meet it. Of its functions only `reset` and `step` write to the game.
+    """A game, and how agents meet it. Only `reset`, `step` and `redraw` write to the game.
 
     They are marked `@compiled`. `world` is a named tuple of the options and tables that all games
     share. If it has a field `scratch`, every thread gets its own, to work in.
@@ -115,6 +115,12 @@ class Task(Declaration):
     def require_expert(self) -> None:
         if self.expert is None:
             raise BadValue(f"{self.id} has no expert: its Task may be given one")
+
+    def secret_under(self, options: Options) -> str | None:
+        """Why a simulator cannot be fair, if it cannot."""
+        if self.redraw is None:
+            return "its Task has no `redraw`, which may be kit.hides_nothing"
+        return self.secret(options) if self.secret else None
 
     def observation(self, options: Options) -> Observation:
         observer = self.observers[options["obs_type"]]

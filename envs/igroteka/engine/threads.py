@@ -51,14 +51,14 @@ class Runner:
 
     def __init__(self, kernel: Kernel, games: int, worlds: list[Any], form: Form = "fast") -> None:
         self._kernel, self._form = kernel, form
-        self._games = games
+        self.count = games  # its owner may lower this between calls
         self._worlds = worlds[:games]
         self._entry: Callable[..., int] | None = None
         self._work = 0.0  # seconds that one thread would need, going by the last call
 
     def __call__(self, *arguments: Any) -> int:
         """The sum of what the calls return."""
-        worlds, games = self._worlds, self._games
+        worlds, games = self._worlds, self.count
         entry = self._entry
         if entry is None:
             entry = self._entry = self._kernel.bind((0, games, worlds[0], *arguments), self._form)

@@ -31,7 +31,7 @@ class Turns(NamedTuple):
 
 
 @functools.cache
-def turns_of(task: Task, against_bot: bool) -> Turns:
+def turns_of(task: Task, against_bot: bool = False) -> Turns:
     step, sums_rewards = task.step, task.layout.sums_rewards
     play_bot: Any = task.layout.play_bot if against_bot else None
 

@@ -24,6 +24,7 @@ _SIGNATURES = {
     "mask": _QUESTION,
     "write_stats": _QUESTION,
     "expert": "game, world, seat, bot, out",
+    "redraw": "game, world, seat",
 }
 _WRITTEN_BY_RULES = {"over": "just set game.over = True", "mover": "just set game.mover"}
 _TAKEN_OPTIONS = {
@@ -149,6 +150,8 @@ def _check_pairs(task: Declaration) -> None:
         raise BadValue("opponent must be one of the bots of a game on kit.DuelState")
     if task.takes_turns and (task.real_time or "frame_skip" in task.own_options):
         raise BadValue("a game in turns waits for its mover, so it has no real_time or frame_skip")
+    if task.secret is not None and not (callable(task.secret) and task.redraw):
+        raise BadType("secret must be a function of the options, and goes with a redraw")
     if not isinstance(task.safe, bool):
         raise BadType(f"safe must be True or False, not {task.safe!r}")
     if task.has_text and not isinstance(task.screen, type):

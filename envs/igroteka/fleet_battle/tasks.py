@@ -10,9 +10,9 @@ from igroteka.fleet_battle.games import SHARES, Duel, Order, Raid, Scratch, Worl
 from igroteka.fleet_battle.market import at_market
 from igroteka.fleet_battle.render.duel import DuelScreen
 from igroteka.fleet_battle.render.raid import RaidScreen
-from igroteka.fleet_battle.rules import duel, raid
+from igroteka.fleet_battle.rules import duel, planets, raid
 from igroteka.fleet_battle.state import Log
-from igroteka.kit import Flag, Options, Record, Task, blank_array, compiled, inlined
+from igroteka.kit import Flag, Options, Record, Task, blank_array, compiled, hides_nothing, inlined
 
 
 class RaidStats(Record):
@@ -82,6 +82,7 @@ RAID = Task(
     step=step_raid,
     write_stats=write_raid_stats,
     expert=expert.raid,
+    redraw=planets.redraw,
     world=make_world,
     actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
     observations={"vector": observe.raid_vector},
@@ -109,6 +110,7 @@ DUEL = Task(
     step=step_duel,
     write_stats=write_duel_stats,
     expert=expert.duel,
+    redraw=hides_nothing,
     world=make_world,
     actions=_shares(*SHIP_NAMES),
     observations={"vector": observe.duel_vector},

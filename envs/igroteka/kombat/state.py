@@ -5,7 +5,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.engine.records import Early, Lined
+from igroteka.engine.records import Early, Lined, Live
 from igroteka.engine.simd import REGISTER_WIDTH
 from igroteka.engine.state import DuelSettings
 from igroteka.kit import DuelState, Record, Records, Shape
@@ -44,7 +44,7 @@ class Arena(Record):
     # A bit for each cell, set for a wall, by `cell_index`. A small arena fits one cache line.
     walls: Annotated[NDArray[np.uint32], Shape((MAX_CELLS + 63) // 64 * 2), Early()]
     starts: Annotated[Records[Start], Shape(STARTS)]
-    items: Items
+    items: Annotated[Items, Live("item_count")]
 
 
 class Level(Record):
@@ -144,7 +144,7 @@ class Game(DuelState):
     blasts: Annotated[Records[Blast], Shape(2)]
     missile_count: Annotated[NDArray[np.int64], Shape(2)]
     glimpses: Annotated[Records[Glimpse], Shape(MEMORY, 2)]  # [tick % MEMORY, seat]
-    missiles: Annotated[Records[Missile], Shape(2, MAX_MISSILES)]
+    missiles: Annotated[Records[Missile], Shape(2, MAX_MISSILES), Live("missile_count")]
     arena: Arena
 
 

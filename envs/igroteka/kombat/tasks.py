@@ -22,7 +22,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
-from igroteka.kombat import levels, observe, render, scenes
+from igroteka.kombat import levels, observe, render, scenes, unseen
 from igroteka.kombat.expert.bots import Bot, choose_keys
 from igroteka.kombat.expert.paths import Search
 from igroteka.kombat.pixels.canvas import LARGEST_SIDE, SMALLEST_SIDE, Canvas
@@ -111,6 +111,8 @@ MATCH = Task(
     step=step,
     write_stats=write_stats,
     expert=choose_keys,
+    redraw=unseen.redraw,
+    secret=unseen.secret,
     world=make_world,
     actions=(
         ("none", "forward", "back"),

@@ -21,7 +21,7 @@ from igroteka.kit import (
     compiled,
     inlined,
 )
-from igroteka.monster_land import channels, maps, observe, scenes
+from igroteka.monster_land import channels, maps, observe, scenes, unseen
 from igroteka.monster_land.expert.player import Plan, choose_action
 from igroteka.monster_land.names import ACTION_NAMES, POINT, SIDE, Achievement, Ending
 from igroteka.monster_land.render.screen import LandScreen
@@ -106,6 +106,7 @@ EXPEDITION = Task(
     step=step,
     write_stats=write_stats,
     expert=choose_action,
+    redraw=unseen.redraw,
     mask=observe.write_mask,
     world=make_world,
     actions=ACTION_NAMES,

@@ -9,6 +9,7 @@ MOST_TEXT_BYTES = 16 * 2**20
 MOST_TOML_MARKS = 250_000  # keys, their parts, and values
 MOST_NESTED = 32  # lists and tables in each other, and so the parts of a dotted key
 MOST_LANES = 2**24
+MOST_NODES = 2**28
 MOST_THREADS = 1024
 
 

@@ -19,7 +19,7 @@ from igroteka.kit import (
 from igroteka.tetris import afterstates, cells, expert, observe, render, scenes
 from igroteka.tetris.pieces import NAMES, PIECES, SPAN, WIDTH
 from igroteka.tetris.rules import keyboard, placement
-from igroteka.tetris.rules.well import count_holes, roughness
+from igroteka.tetris.rules.well import count_holes, deal, roughness
 from igroteka.tetris.state import (
     KEYBOARD_HEIGHT,
     MAX_HEIGHT,
@@ -111,6 +111,19 @@ def keyboard_stats(game: KeyboardGame, world: World, seat: int, out: KeyboardSta
 
 
 @compiled
+def redraw_keyboard(game: KeyboardGame, world: World, seat: int) -> None:
+    redraw_placement(game, world, seat)
+    if not game.previewed:
+        game.next_piece = deal(game)
+
+
+@compiled
+def redraw_placement(game: KeyboardGame | PlacementGame, world: World, seat: int) -> None:
+    """The player does not know a scene's pieces either."""
+    game.script.length = game.script.dealt
+
+
+@compiled
 def reset_placement(game: PlacementGame, world: World) -> None:
     placement.start(game, world.height)
 
@@ -137,6 +150,7 @@ KEYBOARD = Task(
     step=step_keyboard,
     write_stats=keyboard_stats,
     expert=expert.choose_key,
+    redraw=redraw_keyboard,
     world=make_world,
     actions=tuple(key.name.lower() for key in Key),
     observations={
@@ -173,6 +187,7 @@ def _placement_task(id_: str, height: int, step_limit: int) -> Task:
         step=step_placement,
         write_stats=placement_stats,
         expert=expert.choose_placement,
+        redraw=redraw_placement,
         mask=observe.write_placement_mask,
         world=make_world,
         actions=tuple(meanings),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from igroteka.fleet_battle.catalogue import CATALOGUE, KINDS, SHIPS
-from igroteka.fleet_battle.games import ALLY, MAIN, MOST_UNITS, Raid, World
+from igroteka.fleet_battle.games import ALLY, MAIN, MOST_UNITS, Planet, Raid, World
 from igroteka.fleet_battle.rules.skirmish import size_of
 from igroteka.fleet_battle.state import ATTACKER, DEFENDER
 from igroteka.kit import clear, compiled, inlined, random_below, random_fraction, wide
@@ -51,8 +51,18 @@ def _station(game: Raid, world: World, fleet: Any, kind: int, worth: float, most
 
 @compiled
 def scout(game: Raid) -> None:
+    _misjudge(game, game.planet, game.report, False)
+
+
+@compiled
+def redraw(game: Raid, world: World, seat: int) -> None:
+    """For the simulator: a planet of which the scouts might have made this report."""
+    _misjudge(game, game.report, game.planet, True)
+
+
+@compiled
+def _misjudge(game: Raid, planet: Planet, report: Planet, backwards: bool) -> None:
     """Each number is off by up to a quarter, though no report has more units than can be there."""
-    planet, report = game.planet, game.report
     clear(report)
     for side in range(2):
         forces = planet.forces[side]
@@ -62,12 +72,13 @@ def scout(game: Raid) -> None:
             for kind in range(KINDS):
                 count = wide(forces[fleet, kind])
                 if count:
-                    seen = min(int(count * _error(game) + 0.5), count + room)
+                    seen = min(int(count * _error(game, backwards) + 0.5), count + room)
                     report.forces[side, fleet, kind] = seen
                     room -= seen - count
-    report.resources = int(planet.resources * _error(game))
+    report.resources = int(planet.resources * _error(game, backwards))
 
 
 @inlined
-def _error(game: Raid) -> float:
-    return 1 + SCOUTING_ERROR * (2 * random_fraction(game) - 1)
+def _error(game: Raid, backwards: bool) -> float:
+    factor = 1 + SCOUTING_ERROR * (2 * random_fraction(game) - 1)
+    return 1 / factor if backwards else factor

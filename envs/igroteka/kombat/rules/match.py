@@ -21,8 +21,8 @@ FAR_ENOUGH = 0.7  # of the farthest start's distance from the other player
 def start(game: Game, world: World) -> None:
     _choose_arena(game, world)
     first = random_below(game, 2)
-    _spawn(game, first, random_below(game, STARTS))
-    _spawn(game, 1 - first, _start_away_from(game, game.players[first]))
+    spawn(game, first, random_below(game, STARTS))
+    spawn(game, 1 - first, _start_away_from(game, game.players[first]))
     look_around(game, world.peek)
 
 
@@ -86,7 +86,7 @@ def _bury_and_revive(game: Game) -> None:
     for seat in (first, 1 - first):
         player = game.players[seat]
         if player.dead_for == 1:
-            _spawn(game, seat, _start_away_from(game, game.players[1 - seat]))
+            spawn(game, seat, _start_away_from(game, game.players[1 - seat]))
         elif player.dead_for:
             player.dead_for -= 1
         elif player.health <= 0:
@@ -108,7 +108,7 @@ def _start_away_from(game: Game, other: Player) -> int:
 
 
 @compiled
-def _spawn(game: Game, seat: int, start_index: int) -> None:
+def spawn(game: Game, seat: int, start_index: int) -> None:
     player, place = game.players[seat], game.arena.starts[start_index]
     clear(player)
     player.x, player.y = keep_off_walls(game.arena, place.x, place.y)

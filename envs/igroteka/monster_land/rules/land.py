@@ -22,9 +22,9 @@ LAST_NUMBER, BORDER = int(Cell.LAST_ROCK), int(Cell.BORDER)
 MONSTER_KINDS = 10
 
 # What a drawn number becomes: no boat or base lies about.
-_SUBSTITUTE = np.arange(256)
-_SUBSTITUTE[Cell.BASE : Cell.GOLD] = Cell.GOLD
-_SUBSTITUTE[Cell.ITEM + Item.BOAT] = Cell.ANCHAR
+SUBSTITUTE = np.arange(256)
+SUBSTITUTE[Cell.BASE : Cell.GOLD] = Cell.GOLD
+SUBSTITUTE[Cell.ITEM + Item.BOAT] = Cell.ANCHAR
 
 
 @compiled
@@ -119,7 +119,7 @@ def _draw(game: Game, row: int, last: int) -> int:
     elif abs(row - MIDSTREAM) == 1:
         first, last = LAST_DRY, min(last, wide(Cell.ROCK))
     number = first + random_below(game, last - first + 1)
-    return draw_monster(game) if number == Cell.LAND else wide(_SUBSTITUTE[number])
+    return draw_monster(game) if number == Cell.LAND else wide(SUBSTITUTE[number])
 
 
 @inlined

@@ -1,0 +1,73 @@
+"""A network, or a mixture of them, that plays through a search."""
+
+import dataclasses
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from igroteka.support.mistakes import BadValue
+from igroteka_agents.envs import Env, Envs
+from igroteka_agents.planning.search import Search
+from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy, check_lanes
+from igroteka_agents.policies.mixture import Mixture
+from igroteka_agents.policies.network import Floats, Network, Noise, Objective, Weights
+
+
+def with_search(
+    plain: Policy, name: str, envs: Env | Envs, simulations: int, privileged: bool
+) -> Policy:
+    """`name` is that of the `plain` policy, which was loaded for the same envs."""
+    if not isinstance(plain, NetworkPolicy) or not isinstance(plain.source, Network | Mixture):
+        raise BadValue(f"a search needs a network with scores and a value, and {name} is none")
+    members = plain.source.members if isinstance(plain.source, Mixture) else (plain.source,)
+    fit, objective = members[0].header.fit, members[0].header.objective or Objective()
+    if fit.wrappers:
+        raise BadValue(f"{name} learned under {fit.wrappers[0].name}, which a search cannot apply")
+    search = Search(envs, simulations, objective.gamma, objective.reward, privileged)
+    searching = tuple(_Searching(member, search, name) for member in members)
+    chances = getattr(plain.source, "chances", None)
+    policy = (Mixture(searching, chances) if chances else searching[0])(envs, name)
+    assert isinstance(policy, NetworkPolicy)
+
+    def act(observations: NDArray[Any], masks: Any, starts: Any) -> NDArray[Any]:
+        check_lanes(observations, getattr(envs, "num_envs", 1))
+        return policy(observations, np.asarray(masks, np.bool_), starts)
+
+    return dataclasses.replace(plain, act=act, estimates=policy.estimates, source=None)
+
+
+class _Searching(Network):
+    def __init__(self, network: Network, search: Search, name: str) -> None:
+        self._network, self._search = network, search
+        self.header, self.state_size = network.header, network.state_size
+        fit = self.header.fit
+        blank = np.zeros((1, *fit.observation_shape), np.float32)
+        _, values = self.forward(
+            blank, np.ones((1, sum(fit.action_sizes)), bool), self.blank_state(1)
+        )
+        if values() is None:
+            raise BadValue(f"a search needs a network with a value, and {name} has only scores")
+
+    def forward(self, observations: NDArray[Any], masks: NDArray[Any], state: Floats) -> Any:
+        return self._network.forward(observations, masks, state)
+
+    def weights(self) -> Weights:
+        return self._network.weights()
+
+    def act(
+        self,
+        observations: Any,
+        masks: Any,
+        state: Floats,
+        noise: Noise,
+        idle: Any = None,
+        lanes: Any = None,
+    ) -> tuple[NDArray[np.int64], Callable[[], Estimates]]:
+        found = self._search(self._think, observations, masks, state, self.header.samples, lanes)
+        return found.actions, lambda: Estimates(found.policy, found.values)
+
+    def _think(self, observations: Any, masks: Any, state: Floats) -> tuple[Floats, Floats]:
+        scores, values = self.forward(observations, masks, state)
+        return scores, values()
