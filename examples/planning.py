@@ -1,37 +1,71 @@
-"""Monte Carlo search with snapshots: try each placement in 16 futures, all in one batch.
+"""Tetris on 10x10 with the simulator: try the best placements against every piece that may come.
 
-A planner that uses snapshots is privileged: it has the true rules, and any hidden facts.
+    igroteka evaluate tetris-small --option obs_type=afterstates --policy planning:lookahead
+
+It does not know the next piece. The pretrained network's score of a placement is minus the log of
+the chance of losing soon after it.
 """
 
 import gymnasium as gym
 import numpy as np
 
-import igroteka  # noqa: F401 (registers the ids)
+import igroteka_agents as agents
 
-FUTURES, DEPTH, PIECES = 16, 12, 150
-
-env = gym.make("igroteka/TetrisSmall-v0", step_limit=PIECES).unwrapped
-placements = env.action_space.n
-futures = gym.make_vec("igroteka/TetrisSmall-v0", placements * FUTURES)
+WIDTH, MARGIN = 3, 1.0  # it tries so many placements, if their scores are so near the best
+DANGERS = (-11.0, -5.0)  # from these log-chances of losing on, it looks one and two pieces ahead
+GAMMA = 0.9  # the network's discount
 
 
-def best_placement(seed):
-    seeds = np.tile(seed + np.arange(FUTURES), placements)  # each placement meets the same pieces
-    futures.set_state(env.get_state(), seed=seeds)
-    actions, worth = np.arange(placements).repeat(FUTURES), 0.0
-    alive = np.ones(futures.num_envs, bool)
-    for _ in range(DEPTH):
-        _, lines, terminated, _, _ = futures.step(actions)
-        worth += alive * (lines - 10 * terminated)
-        alive &= ~terminated
-        actions = futures.expert_action()
-    worth = worth.reshape(placements, FUTURES).mean(axis=1)
-    return np.where(env.action_masks(), worth, -np.inf).argmax()
+def lookahead(envs):
+    think = agents.load_policy("pretrained", envs).think
+    simulator = envs.unwrapped.simulator(nodes=2000 + 500 * envs.num_envs)
+    seeds, chances = [], []
+
+    def find_pieces(node, action):
+        """Equal seeds give equal chance, so one seed stands for each piece."""
+        tries = np.arange(1400)
+        seen = simulator.step(np.full(1400, node), np.full(1400, action), tries).observations
+        _, seeds[:], counts = np.unique(seen, axis=0, return_index=True, return_counts=True)
+        chances[:] = counts / counts.sum()
+
+    def risks_of(nodes, observations, masks, depths):
+        """Of each placement: the network's, or for the best few those that follow from them."""
+        risks = np.where(masks, -think(observations, masks)[0], np.inf)
+        least = risks.min(axis=1, keepdims=True)
+        if depths is None:
+            depths = np.digitize(least[:, 0], DANGERS) * ((risks < least + MARGIN).sum(axis=1) > 1)
+        tried = (risks.argsort(axis=1).argsort(axis=1) < WIDTH) & (risks < least + MARGIN)
+        rows, placements = np.nonzero(tried & (depths > 0)[:, None])
+        if len(rows):
+            each = len(seeds)
+            futures = np.tile(seeds, len(rows))
+            child = simulator.step(nodes[rows].repeat(each), placements.repeat(each), futures)
+            later = risks_of(
+                *child[:2], child.masks, (depths[rows] - 1).repeat(each) * ~child.ended
+            )
+            losing = np.where(child.ended, 1, GAMMA * np.exp(later.min(axis=1).clip(max=0)))
+            risks[depths > 0] = np.inf
+            risks[rows, placements] = np.log(losing.reshape(-1, each) @ chances)
+        return risks
+
+    def policy(observations, masks, starts):
+        simulator.clear()
+        roots = simulator.roots()
+        if not seeds:
+            find_pieces(roots[0], masks[0].argmax())
+        playing = observations.any(axis=1)  # a lane whose games are done shows zeros
+        actions = np.zeros(len(roots), int)
+        actions[playing] = risks_of(
+            roots[playing], observations[playing], masks[playing], None
+        ).argmin(axis=1)
+        return actions
+
+    return policy
 
 
-env.reset(seed=0)
-for piece in range(PIECES):
-    _, _, terminated, _, info = env.step(best_placement(seed=piece * FUTURES))
-    if terminated:
-        break
-print(info["stats"])
+if __name__ == "__main__":
+    envs = gym.make_vec("igroteka/TetrisSmall-v0", 1, obs_type="afterstates", step_limit=1000)
+    policy, (observations, info) = lookahead(envs), envs.reset(seed=0)
+    while "stats" not in info:
+        observations, *_, info = envs.step(policy(observations, envs.action_masks(), None))
+    print({name: int(info["stats"][name][0]) for name in ("lines", "pieces")})

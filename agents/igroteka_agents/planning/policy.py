@@ -14,6 +14,8 @@ from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy,
 from igroteka_agents.policies.mixture import Mixture
 from igroteka_agents.policies.network import Floats, Network, Noise, Objective, Weights
 
+VALUE_SCALE = 0.3  # thrice that of training: a policy that no search has taught is too sure
+
 
 def with_search(
     plain: Policy, name: str, envs: Env | Envs, simulations: int, privileged: bool
@@ -25,7 +27,7 @@ def with_search(
     fit, objective = members[0].header.fit, members[0].header.objective or Objective()
     if fit.wrappers:
         raise BadValue(f"{name} learned under {fit.wrappers[0].name}, which a search cannot apply")
-    search = Search(envs, simulations, objective.gamma, objective.reward, privileged)
+    search = Search(envs, simulations, objective.gamma, objective.reward, privileged, VALUE_SCALE)
     searching = tuple(_Searching(member, search, name) for member in members)
     chances = getattr(plain.source, "chances", None)
     policy = (Mixture(searching, chances) if chances else searching[0])(envs, name)

@@ -38,6 +38,7 @@ class Search:
         gamma: float,
         reward: Any = None,
         privileged: bool = False,
+        value_scale: float = 0.1,
     ) -> None:
         """`gamma` and `reward` are those by which the network's values were learned."""
         if not 1 <= simulations <= MOST_SIMULATIONS:
@@ -45,7 +46,7 @@ class Search:
         if wrappers := known_wrappers(envs):
             raise BadValue(f"a search cannot see through {wrappers[0].name}: leave that out")
         self._game = game = native(envs)
-        self._simulations, self._gamma = simulations, float(gamma)
+        self._simulations, self._gamma, self._scale = simulations, float(gamma), value_scale
         self._sizes, self._depth = action_sizes(spaces_of(envs)[1]), min(simulations, DEEPEST)
         self._edges = np.cumsum([0, *self._sizes])
         room = POOL_BYTES // max(game.game_bytes * (self._depth + 1), 2**10 * simulations)
@@ -78,8 +79,9 @@ class Search:
         active = np.flatnonzero(~np.asarray(idle_lanes(self._game))[lanes])
         for first in range(0, len(active), self._at_once):
             rows = active[first : first + self._at_once]
-            trees = tree.blank_trees(keys[rows], self._sizes, self._simulations + 1, self._depth)
-            states = np.zeros((len(rows), self._simulations + 1, state.shape[1]), np.float32)
+            nodes = self._simulations + 1
+            trees = tree.blank_trees(keys[rows], self._sizes, nodes, self._depth, self._scale)
+            states = np.zeros((len(rows), nodes, state.shape[1]), np.float32)
             every = np.arange(len(rows))
             self._open(think, trees, states, every, observations[rows], masks[rows], state[rows])
             state[rows] = states[:, 0]

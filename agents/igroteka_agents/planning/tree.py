@@ -21,7 +21,7 @@ compiled, fraction, noise = kit().compiled, kit().fraction, kit().noise
 MOST_LISTED = 64  # actions; where there are more, a node has some that are drawn from its policy
 DRAWN = 16
 CONSIDERED = 16  # actions of the root, among which the simulations are halved
-VISIT_OFFSET, VALUE_SCALE = 50.0, 0.1  # of the weight that values get beside logits
+VISIT_OFFSET = 50.0  # the weight of values beside logits grows with this and the most visits
 
 GOES_ON, NEW, STOPS = 0, 1, 2  # what becomes of a simulation at a step
 _GUMBEL, _CHANCE, _SAMPLE = range(3)  # streams of a lane's noise
@@ -51,9 +51,12 @@ class Trees(NamedTuple):
     depths: Wholes
     leaves: Wholes  # where the simulation stands; -1 once its game has ended
     futures: NDArray[np.uint64]  # the key of its chance
+    value_scale: float  # one for all lanes
 
 
-def blank_trees(keys: NDArray[np.uint64], sizes: Sequence[int], nodes: int, depth: int) -> Trees:
+def blank_trees(
+    keys: NDArray[np.uint64], sizes: Sequence[int], nodes: int, depth: int, value_scale: float
+) -> Trees:
     """`sizes` are those of the parts of an action."""
     lanes, listed = len(keys), math.prod(sizes) <= MOST_LISTED
     width = math.prod(sizes) if listed else DRAWN
@@ -68,7 +71,7 @@ def blank_trees(keys: NDArray[np.uint64], sizes: Sequence[int], nodes: int, dept
         *(zeros(x, nodes) for x in (np.int16, np.uint64, np.float32, np.int8)),
         *(np.ones(lanes, np.int64), keys, zeros(np.float32, width)),
         *(zeros(np.int16, depth, 2), zeros(np.float32, depth)),
-        *(zeros(np.int64), zeros(np.int64), zeros(np.uint64)),
+        *(zeros(np.int64), zeros(np.int64), zeros(np.uint64), value_scale),
     )
 
 
@@ -192,7 +195,8 @@ def _improve(trees: Trees, lane: int, node: int, out: Floats) -> None:
     for slot in range(len(out)):
         if logits[slot] > -np.inf:
             low, high = min(low, out[slot]), max(high, out[slot])
-    scale = (VISIT_OFFSET + max(trees.visits[lane, node])) * VALUE_SCALE / max(high - low, 1e-6)
+    weight = (VISIT_OFFSET + max(trees.visits[lane, node])) * trees.value_scale
+    scale = weight / max(high - low, 1e-6)
     for slot in range(len(out)):
         out[slot] = logits[slot] + scale * (out[slot] - low)
 
@@ -211,7 +215,8 @@ def _best_of_root(trees: Trees, lane: int, visits: int, scores: Floats) -> int:
 def _most_due(trees: Trees, lane: int, node: int, scores: Floats) -> int:
     """Below the root, the visits follow the improved policy."""
     visits = trees.visits[lane, node]
-    if not (total := visits.sum()):
+    total = visits.sum()
+    if not total:
         return int(trees.logits[lane, node].argmax())
     _improve(trees, lane, node, scores)
     _softmax(scores, scores)
@@ -244,13 +249,14 @@ def choose(trees: Trees, lanes: Wholes, actions: Wholes, seeds: NDArray[np.uint6
         if depth:
             step[0], step[1] = node, _most_due(trees, lane, node, scores)
         for part in range(actions.shape[1]):
-            actions[row, part] = _actions_of(trees, lane, node)[step[1], part]
+            actions[row, part] = _choice(trees, lane, node, step[1], part)
         seeds[row] = noise(trees.futures[lane], depth, 0)
 
 
 @compiled
-def _actions_of(trees: Trees, lane: int, node: int) -> Any:
-    return trees.actions[0, 0] if trees.actions.shape[1] == 1 else trees.actions[lane, node]
+def _choice(trees: Trees, lane: int, node: int, slot: int, part: int) -> int:
+    drawn = trees.actions.shape[1] > 1
+    return int(trees.actions[lane * drawn, node * drawn, slot, part])
 
 
 @cached_njit
@@ -310,7 +316,6 @@ def conclude(trees: Trees, edges: Wholes, actions: Wholes, policy: Floats, value
     """The action that is left of the halving; the improved policy, by choice; and its value."""
     scores, q = np.empty((2, trees.logits.shape[2]), np.float32)
     for lane in range(len(actions)):
-        listed = _actions_of(trees, lane, 0)
         best = _best_of_root(trees, lane, max(trees.visits[lane, 0]), scores)
         _complete(trees, lane, 0, q)
         _improve(trees, lane, 0, scores)
@@ -318,5 +323,5 @@ def conclude(trees: Trees, edges: Wholes, actions: Wholes, policy: Floats, value
         for slot in range(len(scores)):
             values[lane] += scores[slot] * q[slot]
             for part in range(len(edges) - 1):
-                policy[lane, edges[part] + listed[slot, part]] += scores[slot]
-                actions[lane, part] = listed[best, part]
+                policy[lane, edges[part] + _choice(trees, lane, 0, slot, part)] += scores[slot]
+                actions[lane, part] = _choice(trees, lane, 0, best, part)

@@ -38,6 +38,16 @@ class NetworkPolicy:
             aids.note(*self.aid)
         return self.act(observations, masks, starts)
 
+    def think(self, observations: Any, masks: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+        """The scores and the values of any rows, such as a simulator's."""
+        network: Any = self.source
+        if getattr(network, "state_size", None) != 0:
+            raise BadValue("only one network of ours that has no memory can think of any rows")
+        if self.aid:
+            aids.note(*self.aid)
+        scores, values = network.forward(observations, masks, network.blank_state(len(masks)))
+        return scores, values()
+
 
 def check_lanes(observations: NDArray[Any], lanes: int) -> None:
     """For a policy that keeps something for each lane."""
