@@ -19,7 +19,7 @@ class ConnectFour(kit.TurnState):
 
 
 class View(kit.Record):
-    discs: Annotated[NDArray[np.float32], kit.Shape(ROWS, COLUMNS, 2)]
+    discs: Annotated[NDArray[np.float32], kit.Shape(ROWS, COLUMNS, 2), kit.Cells()]
 
 
 @kit.compiled

@@ -15,6 +15,7 @@ from torch import Tensor
 
 from igroteka_agents.learning import (
     Batch,
+    Categorical,
     Count,
     Learner,
     NonNegative,
@@ -38,6 +39,10 @@ class ExpertIteration(Learner):
 
         simulations: Count = 16  # for each move
         privileged: bool = False  # whether the search knows what the player has not seen
+        # A target is the prior times what the search adds. With a weight of 1 the policy grows
+        # ever surer, until all lanes play one game.
+        prior_weight: Share = 0.7
+        exploration: Share = 0.02  # the share of moves that are made at random
         gamma: Share = 0.99
         td_lambda: Share = 0.8  # 0 learns the search's value of the next step, and 1 the return
         n_steps: Count = 16
@@ -51,7 +56,9 @@ class ExpertIteration(Learner):
         super().build()
         settings = self.settings
         self.rollout = Rollout(settings.n_steps)
-        self.search = Search(self, settings.simulations, settings.gamma, settings.privileged)
+        self.search = Search(
+            self, settings.simulations, settings.gamma, settings.prior_weight, settings.privileged
+        )
 
     def update(self, remaining: float) -> dict[str, float]:
         """Collect a rollout, and learn from it. `remaining` is the share of the budget left."""
@@ -67,15 +74,30 @@ class ExpertIteration(Learner):
         for t in range(self.settings.n_steps):
             inputs, waiting = self.lanes.inputs, self.lanes.waiting()
             found = self.search()
-            step = self.lanes.step(found.actions, found)
+            actions, strays = self.explore(found.actions, inputs.masks)
+            step = self.lanes.step(actions, found)
+            values = self.of_the_mover(found.values, waiting)
+            # What follows a random move says nothing of the position: its return is its value.
+            strays = self.of_the_mover(strays.float(), waiting) != 0
             self.rollout.record(
                 t,
                 inputs,
-                step._replace(counted=step.counted & ~waiting),
+                step._replace(
+                    rewards=torch.where(strays, values, step.rewards),
+                    ended=step.ended | strays,
+                    counted=step.counted & ~waiting,
+                ),
                 policy=found.policy,
-                values=self.of_the_mover(found.values, waiting),
-                final_values=self.final_values(step),
+                values=values,
+                final_values=self.final_values(step) * ~strays,
             )
+
+    def explore(self, actions: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+        """The actions with a few random ones among them, and which those are."""
+        uniform = Categorical(torch.zeros_like(masks).float(), masks, self.model.spec.action_sizes)
+        strays = torch.from_numpy(self.random.random(len(actions)) < self.settings.exploration)
+        strays = strays.to(self.device)
+        return torch.where(strays[:, None], uniform.sample(self.random)[0], actions), strays
 
     def of_the_mover(self, values: Tensor, waiting: Tensor) -> Tensor:
         """A lane that waits is worth the negative of its neighbour, whose move it is."""

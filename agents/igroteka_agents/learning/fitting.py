@@ -12,6 +12,7 @@ from igroteka_agents.networks.spec import Block
 NEAREST = 12  # the members that are read of a list whose nearest come first
 STRETCH = 5.0
 WINDOW, WINDOW_WIDTH = 5, 64  # the side of the middle of a centred map, and the layer that reads it
+BOARD, PATTERN, PATTERNS = 9, 4, 48  # a map of at most that side has so many patterns of this one
 
 
 def fitted(architecture: Architecture, envs: Envs) -> Architecture:
@@ -46,6 +47,12 @@ def _fitting(envs: Envs) -> dict[str, Any]:
         return {"network": "columns"}
     if network == "cnn" and spec.picture is not None and spec.picture.centred:
         return {"network": network, **_middle_of(spec.picture)}
+    if network == "cnn" and spec.picture is not None and max(spec.picture.shape[:2]) <= BOARD:
+        size = min(PATTERN, *spec.picture.shape[:2])
+        return {
+            "network": network,
+            "convolutions": [{"channels": PATTERNS, "size": size, "stride": 1}],
+        }
     if network == "set" and spec.members is not None and spec.members.centred:
         return {"network": network, "nearest": NEAREST, "stretch": STRETCH}
     return {"network": network}

@@ -21,11 +21,18 @@ class Found(NamedTuple):
 
 class Search:
     def __init__(
-        self, learner: Learner, simulations: int, gamma: float, privileged: bool = False
+        self,
+        learner: Learner,
+        simulations: int,
+        gamma: float,
+        prior_weight: float = 1.0,
+        privileged: bool = False,
     ) -> None:
+        """The model's scores are multiplied by `prior_weight`."""
         from igroteka_agents.planning import search  # it loads the compiler
 
         self._search = search.Search(learner.envs, simulations, gamma, privileged=privileged)
+        self._prior_weight = prior_weight
         self._model, self._lanes, self._device = learner.model, learner.lanes, learner.device
 
     @property
@@ -48,7 +55,8 @@ class Search:
         outputs = self._model(Inputs(seen, self._tensor(masks), starts, self._tensor(state)))
         state[:] = outputs.state.cpu().numpy()
         values = self._model.value_normalizer.restore(outputs.values)
-        return outputs.distribution.scores.cpu().numpy(), values.cpu().numpy()
+        scores = outputs.distribution.scores * self._prior_weight
+        return scores.cpu().numpy(), values.cpu().numpy()
 
     def _tensor(self, array: Any) -> Tensor:
         return torch.from_numpy(array).to(self._device)
