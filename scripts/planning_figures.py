@@ -58,10 +58,11 @@ def _costs(task: str, lanes: int) -> Any:
     observations, starts, times = envs.reset(seed=0)[0], np.ones(lanes, bool), []
     for _ in range(400):
         actions = policy(observations, envs.action_masks(), starts)
-        simulator.clear()
-        root, roots = _timed(simulator.roots)
-        child, _ = _timed(simulator.step, roots, actions)
-        envs.batch.look()  # so that both find their games in the cache
+        for _ in range(2):  # a search uses its pool again and again, so the second time counts
+            simulator.clear()
+            root, roots = _timed(simulator.roots)
+            child = _timed(simulator.step, roots, actions)[0]
+        envs.batch.look()  # so that the env finds its memory in the cache too
         plain, (observations, _, terminated, truncated, _) = _timed(envs.step, actions)
         starts = terminated | truncated
         times.append((plain, child, root))

@@ -145,7 +145,7 @@ class TestKombat:
     )
     def test_what_cannot_be_drawn_anew_needs_a_privileged_simulator(self, name, options):
         envs = make_vec(name, 1, **options)
-        with pytest.raises(BadValue, match="has no fair simulator, as .* privileged=True"):
+        with pytest.raises(BadValue, match=r"has no fair simulator, as .* privileged=True"):
             envs.simulator(1)
         assert envs.simulator(1, privileged=True).privileged
 

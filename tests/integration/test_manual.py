@@ -6,6 +6,7 @@ import operator
 import re
 import runpy
 import shlex
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -74,6 +75,8 @@ def readers_files(own_folder, monkeypatch):
     Path("my.toml").write_text(blocks(ROOT / "docs" / "patterns.md", "toml")[0])
     learner = blocks(ROOT / "docs" / "benchmark.md", "python")[0]
     Path("mine.py").write_text(learner.partition("result =")[0])
+    for example in "connect_four.py", "planning.py":
+        shutil.copy(ROOT / "examples" / example, own_folder)
     monkeypatch.setenv("MINARI_DATASETS_PATH", "datasets")
     problem = dataclasses.replace(PROBLEMS["fleet-market"], steps=16_384, episodes=8)
     monkeypatch.setitem(PROBLEMS, "fleet-market", problem)

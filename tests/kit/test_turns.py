@@ -250,7 +250,7 @@ def test_a_person_is_asked_only_for_a_move_of_their_own_that_is_allowed(command,
 def test_connect_four_goes_through_every_command(command):
     assert len(Path("connect_four.py").read_text().splitlines()) < 115
     assert "keeps the contract" in command.text("check", FOUR, "--steps", 20)
-    small = "--steps", 60_000, "--set", "matches=128", "--set", "algorithm.batch_size=512"
+    small = "--steps", 60_000, "--set", "matches=128", "--set", "algorithm.name=FastPPO"
     report = command.json("selfplay", FOUR, *small, "--out", "league")
     assert report["results"]["random"]["score"] > 0.65
     ratings = command.json("tournament", FOUR, "random", "greedy", "careful")["ratings"]
