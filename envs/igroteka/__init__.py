@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from igroteka import mistakes as mistakes
 from igroteka import registry
 from igroteka.support import extras, ids
 from igroteka.support.mistakes import BadType

@@ -38,7 +38,7 @@ def player(depth: int, envs: Any) -> Any:
     return policy
 
 
-@numba.njit("i8(i8[:, ::1], i8[::1], i8, i8, i8, i8)")
+@numba.njit("i8(i8[:, ::1], i8[::1], i8, i8, i8, i8)")  # type: ignore[untyped-decorator]
 def _best(lines: Any, free: Any, side: int, depth: int, low: int, high: int) -> int:
     """Eight times the worth for the side that moves, plus the column that has it."""
     own, other = lines[side], lines[1 - side]

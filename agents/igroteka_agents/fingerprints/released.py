@@ -16,8 +16,8 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
     "tetris": "7e0839cb8d28",
-    "kombat": "a69a7675179b",
-    "monster_land": "7092e2c3bd37",
+    "kombat": "a7c9ec905201",
+    "monster_land": "4636ba1259ca",
     "bullet_hell": "df85432971cc",
     "fleet_battle": "6a6c203b97ec",
 }

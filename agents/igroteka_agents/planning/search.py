@@ -89,10 +89,9 @@ class Search:
                 tree.add_gumbels(trees)
             for due in np.ascontiguousarray(tree.halving(self._simulations).T):
                 self._simulate(think, trees, states, lanes[rows], due)
-            own = Found(*(whole[rows] for whole in found))
+            own = found.actions[rows], found.policy[rows], found.values[rows]
             tree.conclude(trees, self._edges, *own)
-            for whole, part in zip(found, own, strict=True):
-                whole[rows] = part
+            found.actions[rows], found.policy[rows], found.values[rows] = own
         return found
 
     def _simulate(

@@ -8,7 +8,7 @@ a simulation has drawn but the player would not see.
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,8 @@ from numpy.typing import NDArray
 
 from igroteka_agents.envs import cached_njit, kit
 
-compiled, fraction, noise = kit().compiled, kit().fraction, kit().noise
+compiled: Callable[[Any], Any] = kit().compiled
+fraction, noise = kit().fraction, kit().noise
 
 MOST_LISTED = 64  # actions; where there are more, a node has some that are drawn from its policy
 DRAWN = 16
@@ -46,6 +47,7 @@ class Trees(NamedTuple):
     sizes: Wholes
     keys: NDArray[np.uint64]  # of all its noise
     gumbels: Floats  # [slot] of the root
+    spreads: Floats  # of the values of its slots
     path: NDArray[np.int16]  # [depth]: a simulation's node and slot
     rewards: Floats  # [depth]
     depths: Wholes
@@ -65,13 +67,28 @@ def blank_trees(
         return np.zeros((lanes, *shape), kind)
 
     every = np.array([[[*itertools.product(*map(range, sizes))]]] if listed else 0, np.int16)
+    slots = nodes, width
     return Trees(
-        every if listed else zeros(np.int16, nodes, width, len(sizes)),
-        *(zeros(x, nodes, width) for x in (np.float32, np.float32, np.int32, np.float32, np.int16)),
-        *(zeros(x, nodes) for x in (np.int16, np.uint64, np.float32, np.int8)),
-        *(np.ones(lanes, np.int64), keys, zeros(np.float32, width)),
-        *(zeros(np.int16, depth, 2), zeros(np.float32, depth)),
-        *(zeros(np.int64), zeros(np.int64), zeros(np.uint64), value_scale),
+        actions=every if listed else zeros(np.int16, *slots, len(sizes)),
+        logits=zeros(np.float32, *slots),
+        priors=zeros(np.float32, *slots),
+        visits=zeros(np.int32, *slots),
+        totals=zeros(np.float32, *slots),
+        children=zeros(np.int16, *slots),
+        siblings=zeros(np.int16, nodes),
+        sights=zeros(np.uint64, nodes),
+        values=zeros(np.float32, nodes),
+        movers=zeros(np.int8, nodes),
+        sizes=np.ones(lanes, np.int64),
+        keys=keys,
+        gumbels=zeros(np.float32, width),
+        spreads=zeros(np.float32),
+        path=zeros(np.int16, depth, 2),
+        rewards=zeros(np.float32, depth),
+        depths=zeros(np.int64),
+        leaves=zeros(np.int64),
+        futures=zeros(np.uint64),
+        value_scale=value_scale,
     )
 
 
@@ -189,14 +206,20 @@ def _complete(trees: Trees, lane: int, node: int, q: Floats) -> None:
 
 @compiled
 def _improve(trees: Trees, lane: int, node: int, out: Floats) -> None:
-    """The logits of the improved policy."""
+    """The logits of the improved policy.
+
+    Values count by their place between the least and the most. Below the root that span is at
+    least the root's, or the slightest noise in a value would outweigh the logits.
+    """
     _complete(trees, lane, node, out)
     logits, low, high = trees.logits[lane, node], np.inf, -np.inf
     for slot in range(len(out)):
         if logits[slot] > -np.inf:
             low, high = min(low, out[slot]), max(high, out[slot])
     weight = (VISIT_OFFSET + max(trees.visits[lane, node])) * trees.value_scale
-    scale = weight / max(high - low, 1e-6)
+    if node == 0:
+        trees.spreads[lane] = max(high - low, 1e-6)
+    scale = weight / max(high - low, trees.spreads[lane])
     for slot in range(len(out)):
         out[slot] = logits[slot] + scale * (out[slot] - low)
 

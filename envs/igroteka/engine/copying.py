@@ -1,6 +1,5 @@
 """Copying the live part of a game: of a pool that is marked `Live`, only the members in use."""
 
-import functools
 import math
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
@@ -9,7 +8,7 @@ import numpy as np
 
 from igroteka.engine.compiler import inlined
 from igroteka.engine.primitives import copy_bytes, copy_record, whole_at
-from igroteka.engine.records import Live, Record, dtype_of, fields_of
+from igroteka.engine.records import Live, Record, dtype_of, fields_of, remembered
 
 
 class Row(NamedTuple):
@@ -21,7 +20,7 @@ class Row(NamedTuple):
     end: int
 
 
-@functools.cache
+@remembered
 def copier(state: type[Record]) -> Callable[[Any, Any], None]:
     """`copy(target, source)`, for a target that is zeros or a game.
 

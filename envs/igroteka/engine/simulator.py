@@ -139,11 +139,10 @@ class Simulator:
             *(batch.step_limit, batch.frame_skip),
             *(batch.observation.as_written(observations), masks, rewards, ended),
         )
+        rows: Any = observations, rewards, masks.view(np.bool_)
         if self.seats == 2:
-            observations, rewards, masks = (
-                x.reshape(count, 2, *x.shape[1:]) for x in (observations, rewards, masks)
-            )
-        return played, observations, rewards, ended, masks.view(np.bool_)
+            rows = [x.reshape(count, 2, *x.shape[1:]) for x in rows]
+        return played, rows[0], rows[1], ended, rows[2]
 
     def _follow_env(self) -> None:
         """Take up its world, which has the reward. A new step limit or new maps make another."""

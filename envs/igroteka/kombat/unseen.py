@@ -52,11 +52,11 @@ def _place_opponent(game: Game, seat: int) -> None:
 @inlined
 def _forget_unnoticed(game: Game, seat: int) -> None:
     """The other's missiles are gone, and items lie where the player expects them."""
-    player, items, missiles = game.players[seat], game.arena.items, game.missiles[1 - seat]
-    kept = 0
+    player, items, kept = game.players[seat], game.arena.items, 0
     for i in range(game.missile_count[1 - seat]):
-        if notices(game.arena, player, missiles[i].x, missiles[i].y):
-            copy_record(missiles[kept], missiles[i])
+        missile = game.missiles[1 - seat, i]
+        if notices(game.arena, player, missile.x, missile.y):
+            copy_record(game.missiles[1 - seat, kept], missile)
             kept += 1
     game.missile_count[1 - seat] = kept
     for i in range(game.arena.item_count):

@@ -1,7 +1,5 @@
 """For the simulator: all that the traveller does not know, drawn anew to fit what he does."""
 
-import numpy as np
-
 from igroteka.engine.primitives import count_bits, lowest_bit
 from igroteka.kit import compiled, inlined, random_below, wide
 from igroteka.monster_land.names import GOLD_IN, SIDE, Cell, Mark
@@ -81,6 +79,6 @@ def _place_wanderer(game: Game) -> None:
 def _place_serpent(game: Game) -> None:
     """At any place of its lap that the sightings leave open."""
     places = patrol.WHOLE_LAP & ~game.serpent_is_not or patrol.WHOLE_LAP
-    for _ in range(random_below(game, count_bits(np.int64(places)))):
+    for _ in range(random_below(game, count_bits(places))):
         places &= places - 1
     game.serpent.place.column, game.serpent_heading = patrol.course_at(lowest_bit(places))
