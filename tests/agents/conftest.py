@@ -1,5 +1,6 @@
 import itertools
 import json
+import shutil
 import signal
 from pathlib import Path
 
@@ -34,6 +35,34 @@ def edited(data):
         return name
 
     return write
+
+
+@pytest.fixture
+def stored_run(data):
+    """Copies a stored run, with another figure, seed and discount, and with times."""
+
+    def make(place, mean=1.0, seed=0, gamma=0.9, seconds=4.0, config=None, **more):
+        folder = Path(shutil.copytree(data / "run-1", place))
+        record, report = (
+            json.loads((folder / f"{x}.json").read_text()) for x in ("run", "evaluation")
+        )
+        record["config"]["seed"], record["config"]["algorithm"]["gamma"] = seed, gamma
+        record["config"] |= config or {}
+        if more:
+            record |= {"version": 2, **more}
+        trained = report["players"]["trained"]
+        for episode in trained["per_episode"]:
+            episode["stats"]["lines"] = trained["stats"]["lines"]["mean"] = mean
+        report["curve"] = {
+            "held_out": [[256, mean / 2], [512, mean]],
+            "training": [[512, mean / 3]],
+        }
+        clock = {"format": "igroteka-clock", "version": 1, "points": [[0, 0], [512, seconds]]}
+        for name, document in (("run", record), ("evaluation", report), ("clock", clock)):
+            (folder / f"{name}.json").write_text(json.dumps(document))
+        return folder
+
+    return make
 
 
 @pytest.fixture

@@ -13,40 +13,17 @@ import igroteka_agents as agents
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import REFERENCES, Entry, Record
 from igroteka_agents.comparing.benchmarks import beats
-from igroteka_agents.comparing.runs import groups_of, run_folders
+from igroteka_agents.comparing.runs import KINDS, groups_of, run_folders
+from igroteka_agents.comparing.verdicts import verdict
+from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.media.tables import ONE_SEED
 
 
-@pytest.fixture
-def run(data):
-    """Copies a stored run, with another figure, seed and discount, and with times."""
-
-    def make(place, mean=1.0, seed=0, gamma=0.9, seconds=4.0, config=None, **more):
-        folder = Path(shutil.copytree(data / "run-1", place))
-        record, report = (
-            json.loads((folder / f"{x}.json").read_text()) for x in ("run", "evaluation")
-        )
-        record["config"]["seed"], record["config"]["algorithm"]["gamma"] = seed, gamma
-        record["config"] |= config or {}
-        if more:
-            record |= {"version": 2, **more}
-        trained = report["players"]["trained"]
-        for episode in trained["per_episode"]:
-            episode["stats"]["lines"] = trained["stats"]["lines"]["mean"] = mean
-        report["curve"]["held_out"] = [[256, mean / 2], [512, mean]]
-        clock = {"format": "igroteka-clock", "version": 1, "points": [[0, 0], [512, seconds]]}
-        for name, document in (("run", record), ("evaluation", report), ("clock", clock)):
-            (folder / f"{name}.json").write_text(json.dumps(document))
-        return folder
-
-    return make
-
-
-def test_seeds_in_a_folder_make_one_row_with_students_interval(run, command):
+def test_seeds_in_a_folder_make_one_row_with_students_interval(stored_run, command):
     for seed, mean in enumerate([2, 4, 6]):
-        run(f"sweep/task/low/seed-{seed}", mean, seed, 0.5, seconds=seed + 1)
-    run("sweep/task/high/seed-0", 5, gamma=0.99)
-    run("alone", 1, gamma=0.99)
+        stored_run(f"sweep/task/low/seed-{seed}", mean, seed, 0.5, seconds=seed + 1)
+    stored_run("sweep/task/high/seed-0", 5, gamma=0.99)
+    stored_run("alone", 1, gamma=0.99)
     result = command.json("compare", "sweep", "alone", "./alone")
     assert result == agents.compare("sweep", Path("alone"))
     (contest,), low = result["runs"], str(Path("sweep/task/low"))
@@ -60,53 +37,89 @@ def test_seeds_in_a_folder_make_one_row_with_students_interval(run, command):
     }
 
     (group,) = groups_of(run_folders(Path(low)))
-    assert group.curve()[:, :2].tolist() == [[256, 2], [512, 4]]
-    assert group.curve()[1, 2:] == pytest.approx(rows[low]["ci95"])
+    assert group.curve("held_out")[:, :2].tolist() == [[256, 2], [512, 4]]
+    assert group.curve("held_out")[1, 2:] == pytest.approx(rows[low]["ci95"])
     assert group.seconds_at(np.array([256])) == [1]
 
 
-def test_two_folders_stay_two_rows_though_their_configs_are_the_same(run):
-    result = agents.compare(run("a"), run("b", seed=1))
+def test_two_folders_stay_two_rows_though_their_configs_are_the_same(stored_run):
+    result = agents.compare(stored_run("a"), stored_run("b", seed=1))
     assert [row["name"] for row in result["runs"][0]["rows"]] == ["a", "b"]
     assert "The configs do not differ" in str(result)
-    assert result._repr_html_().count("data:image/svg+xml") == 2
+    assert "a" in [row["label"] for row in result["runs"][0]["rows"]]
+    assert result._repr_html_().count("data:image/svg+xml") == 4  # both kinds, over both costs
 
 
-def test_a_seed_that_was_run_again_and_a_run_that_was_stopped_are_no_further_seeds(run):
+def test_a_seed_that_was_run_again_and_a_run_that_was_stopped_are_no_further_seeds(stored_run):
     for place, seed in (("again/a", 0), ("again/b", 0), ("early/a", 0), ("early/b", 1)):
-        report = run(place, seed=seed) / "evaluation.json"
+        report = stored_run(place, seed=seed) / "evaluation.json"
     report.write_text(json.dumps(json.loads(report.read_text()) | {"steps": 256}))
     rows = agents.compare("again", "early")["runs"][0]["rows"]
     assert [(len(row["folders"]), row["steps"]) for row in rows] == [(1, 512)] * 3 + [(1, 256)]
 
 
-def test_runs_on_different_games_get_different_tables(run):
-    run("runs/usual", options={})
-    run("runs/seen otherwise", seed=1, config={"num_envs": 3}, options={"obs_type": "cells"})
-    run("runs/low", 0.5, seed=2, options={"height": 6})
+def test_runs_on_different_games_get_different_tables(stored_run):
+    stored_run("runs/usual", options={})
+    stored_run("runs/seen otherwise", seed=1, config={"num_envs": 3}, options={"obs_type": "cells"})
+    stored_run("runs/low", 0.5, seed=2, options={"height": 6})
     result = agents.compare("runs")
     tables = [(each["changed_options"], len(each["rows"])) for each in result["runs"]]
     assert tables == [({}, 2), ({"height": 6}, 1)]
     assert "TetrisSmall-v0 with height=6: lines, evaluated on the seeds 0 to 2" in str(result)
 
 
-def test_runs_of_edited_code_are_not_pooled(run):
+def test_runs_of_edited_code_are_not_pooled(stored_run):
     for seed, (step, learner) in enumerate(["aa", "aa", "ab", "ba"]):
         made = {"rules": {"the game's step": step}, "learning": {"mine.learn": learner}}
-        run(f"runs/seed-{seed}", 9 - seed, seed, fingerprint=made)
+        stored_run(f"runs/seed-{seed}", 9 - seed, seed, fingerprint=made)
     result = agents.compare("runs")
     assert [[len(row["folders"]) for row in x["rows"]] for x in result["runs"]] == [[2, 1], [1]]
     assert "differ in the game's step" in str(result)
     assert "differ in mine.learn" in str(result)
 
 
-@pytest.mark.parametrize(("practice", "points"), [({}, 1), ({"height": 6}, 0)])
-def test_a_curve_of_practice_is_not_drawn(run, practice, points):
+@pytest.mark.parametrize(("practice", "kind"), [({}, "training"), ({"height": 6}, "practice")])
+def test_a_curve_of_practice_is_kept_apart(stored_run, practice, kind):
     options = {"options": {"step_limit": 12}, "practice": practice}
-    report = run("a", config=options) / "evaluation.json"
+    report = stored_run("a", config=options) / "evaluation.json"
     curve = {"curve": {"held_out": [], "training": [[512, 3]]}}
     report.write_text(json.dumps(json.loads(report.read_text()) | curve))
-    assert len(groups_of([report.parent])[0].curve()) == points
+    (group,) = groups_of([report.parent])
+    assert [each for each in KINDS if len(group.curve(each))] == [kind]
+
+
+def test_the_verdict_comes_first_and_names_rows_by_what_differs(stored_run):
+    for seed, noise in enumerate([0, 0.1, 0.2]):
+        for gamma, mean in (0.5, 1), (0.9, 3), (0.99, 3.1):
+            stored_run(f"{gamma}/seed-{seed}", mean + noise, seed, gamma)
+    assert str(agents.compare("0.5", "0.9")).startswith(
+        '"gamma=0.9" is ahead of "gamma=0.5" by 2 in lines (95% interval 1.65 to 2.35).'
+    )
+    result = agents.compare("0.5", "0.9", "0.99")
+    assert str(result).startswith('The seeds do not allow a verdict: "gamma=0.99" is ahead of')
+    assert "clearly ahead of 1 of the 2 others" in result["runs"][0]["verdict"]["words"]
+    assert "one training seed" in str(agents.compare("0.5", "0.9/seed-0")).splitlines()[0]
+    assert str(agents.compare("0.5")).startswith("There is no verdict")
+
+
+@pytest.mark.parametrize(("rows", "seeds"), [(2, 2), (2, 3), (2, 10), (12, 2), (12, 5)])
+def test_a_learner_is_seldom_told_from_itself(rows, seeds):
+    random = np.random.default_rng(0)
+    trials = random.normal(size=(300, rows, seeds)).tolist()
+    found = [verdict(dict(enumerate(map(over_runs, each))), "", str) for each in trials]
+    assert np.mean([each["clear"] for each in found]) <= 0.07
+
+
+def test_many_results_are_each_set_against_the_best_and_named_by_their_entrants():
+    for number in range(40):
+        result = record(fleet_market=[number, number + 1])
+        result.model_copy(update={"entrant": f"mine {min(number, 38)}"}).save(
+            Path(f"{number}.json")
+        )
+    result = agents.compare(*Path().glob("*.json"))["benchmarks"]
+    assert [pair["first"] for pair in result["beats"]] == ["39.json"] * 39
+    assert result["entrants"]["7.json"]["label"] == "mine 7 at quick"
+    assert result["entrants"]["39.json"]["label"] == "mine 38 at quick, in 39.json"
 
 
 @pytest.mark.parametrize(
@@ -118,8 +131,8 @@ def test_a_curve_of_practice_is_not_drawn(run, practice, points):
         lambda report: report["players"]["trained"]["stats"]["lines"].update(mean=99),
     ],
 )
-def test_an_edited_report_is_refused(run, command, edit):
-    file = run("a") / "evaluation.json"
+def test_an_edited_report_is_refused(stored_run, command, edit):
+    file = stored_run("a") / "evaluation.json"
     edit(report := json.loads(file.read_text()))
     file.write_text(json.dumps(report))
     assert "evaluation.json" in command.mistake("compare", "a")
@@ -131,10 +144,10 @@ def test_the_runs_of_the_first_release_have_no_times(data):
     assert sorted(rows) == [("lines", None), ("lines", None), ("score against hard", None)]
 
 
-def test_what_cannot_be_compared_is_named(run, command):
-    (run("both/stopped") / "evaluation.json").unlink()
-    run("both/finished")
-    (run("damaged") / "evaluation.json").write_text('{"steps": 1}')
+def test_what_cannot_be_compared_is_named(stored_run, command):
+    (stored_run("both/stopped") / "evaluation.json").unlink()
+    stored_run("both/finished")
+    (stored_run("damaged") / "evaluation.json").write_text('{"steps": 1}')
     Path("empty").mkdir()
     for folder, complaint in [
         ("missing", "no such folder"),

@@ -17,7 +17,9 @@ import igroteka_agents as agents
 from igroteka.mistakes import Mistake
 from igroteka_agents import progress
 from igroteka_agents.cli import main
-from igroteka_agents.media import player, video
+from igroteka_agents.envs import declaration
+from igroteka_agents.media import video
+from igroteka_agents.media.marks import MOST_MARKS, marks
 from igroteka_agents.runs.clock import read_times
 
 SHORT = """
@@ -145,8 +147,8 @@ def test_bad_input_is_named_and_nothing_is_written(call, complaint):
 
 @given(st.lists(st.sampled_from([0.0, 0.01, 1, -5, 0.3]), max_size=300))
 def test_marks_are_few_and_lie_on_the_most_unusual_rewards(rewards):
-    marked = player.marks(np.array(rewards), {})
-    assert len(marked) <= player.MOST_MARKS
+    marked = {x: mark["kind"] for x, mark in marks(np.array(rewards), {}, False).items()}
+    assert len(marked) <= MOST_MARKS
     for step, kind in marked.items():
         assert kind == ("gain" if rewards[step - 1] > 0 else "loss")
     if rewards.count(-5) == 1 and len(rewards) > 2:
@@ -155,7 +157,40 @@ def test_marks_are_few_and_lie_on_the_most_unusual_rewards(rewards):
 
 def test_deaths_are_marked_and_a_steady_reward_is_not():
     deaths = {"deaths": np.array([0, 0, 1, 1, 2]), "frags": np.arange(5)}
-    assert player.marks(np.ones(4), deaths) == {2: "death", 4: "death"}
+    assert marks(np.ones(4), deaths, ended=True) == {
+        2: {"kind": "death", "words": "a death"},
+        4: {"kind": "death", "words": "a death; the end"},
+    }
+
+
+def test_equal_rewards_are_marked_all_over_the_episode_and_so_are_achievements():
+    found = marks(
+        np.tile([0, 0, 1], 153),
+        {"achievement_build_boat": np.minimum(np.arange(460) // 200, 1)},
+        False,
+    )
+    assert found.pop(200) == {"kind": "achievement", "words": "build boat"}
+    assert (len(found), min(found), max(found)) == (MOST_MARKS, 3, 459)
+
+
+@pytest.mark.parametrize(
+    ("name", "action", "words"),
+    [
+        ("tetris", [3], "rotate"),
+        ("kombat", [0, 0, 1, 0, 0], "stand still"),
+        ("kombat", [1, 2, 1, 1, 3], "run forward, strafe right, fire, take the shotgun"),
+        ("bullet-hell", [2, 1, 0, 1], "move up-right, focused, bomb"),
+        (
+            "fleet-battle",
+            [1, 0, 0, 2, *[0] * 8, 1, 2],
+            "infect; spend 50% on lancers, 25% on darts",
+        ),
+        ("fleet-battle", [0] * 14, "pass; buy nothing"),
+        ("fleet-duel", [0] * 12, "spend alike on all ships"),
+    ],
+)
+def test_a_game_says_its_action_in_words(name, action, words):
+    assert declaration(name).in_words(action) == words
 
 
 def test_even_noise_leaves_half_a_minute_room_under_5_mb():

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,12 @@ from igroteka.support.mistakes import BadValue
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.benchmarking.records import Record, references
 from igroteka_agents.benchmarking.scores import summary
+from igroteka_agents.comparing import labels
+from igroteka_agents.comparing.verdicts import verdict
+from igroteka_agents.evaluation.statistics import Estimate
+from igroteka_agents.media.tables import share
+
+MOST_PAIRED = 6  # of more results, each is set only against the best
 
 _Z = 1.959964  # of a 95% interval
 
@@ -20,27 +26,50 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
     tasks = [task for task in PROBLEMS if all(_scaled(x, task) for x in records.values())]
     if not tasks:
         raise BadValue(f"{', '.join(records)}: there is no task of which each has a finished run")
-    if len(records) == 1:
-        budget = next(iter(records.values())).budget or "quick"
-        records = {**records, **{x.title: x for x in references().values() if x.budget == budget}}
+    lone = next(iter(records)) if len(records) == 1 else None
+    if lone is not None:
+        records = {**records, **_references({records[lone].budget or "quick"}, tasks)}
+    named = labels.distinct({name: record.title for name, record in records.items()})
+    entrants = {
+        name: {"entrant": record.title, "label": named[name], **summary(record, tasks)}
+        for name, record in records.items()
+    }
+    scores = {
+        x["label"]: Estimate(x["score"]["mean"], x["score"]["ci95"]) for x in entrants.values()
+    }
+    best = max(records, key=lambda name: scores[named[name]].value)
+    pairs = [(best, name) for name in records if name != best]
     return {
         "tasks": tasks,
-        "entrants": {
-            name: {"entrant": record.title, **summary(record, tasks)}
-            for name, record in records.items()
-        },
+        "verdict": verdict(scores, "", share, lone and named[lone]),
+        "entrants": entrants,
         "curves": _curves(records, tasks),
+        "levels": _levels(tasks),
         "beats": [
             {"first": first, "second": second, **beats(records[first], records[second], tasks)}
-            for first, second in itertools.combinations(records, 2)
+            for first, second in (
+                pairs if len(records) > MOST_PAIRED else itertools.combinations(records, 2)
+            )
         ],
     }
 
 
+def _levels(tasks: Sequence[str]) -> dict[str, dict[str, float]]:
+    shipped = references()
+    players = {name: {x.task: x.mean for x in shipped[name].runs} for name in ("random", "expert")}
+    return {task: {name: own[task] for name, own in players.items()} for task in tasks}
+
+
+def _references(budgets: Collection[str | None], tasks: Sequence[str]) -> dict[str, Record]:
+    """The learners that ship with one of these budgets, and with all the tasks."""
+    learners = (x for x in references().values() if x.budget and x.budget in budgets)
+    return {x.title: x for x in learners if all(_scaled(x, task) for task in tasks)}
+
+
 def _curves(records: Mapping[str, Record], tasks: Sequence[str]) -> dict[str, Any]:
     """By task and entrant, with the learners that ship with these budgets: means over the seeds."""
-    budgets = {record.budget for record in records.values()} - {None}
-    shipped = {x.title: x for x in references().values() if x.budget in budgets}
+    shipped = _references({record.budget for record in records.values()}, tasks)
+    shipped = {name: x for name, x in shipped.items() if x not in records.values()}
     found: dict[str, Any] = {task: {} for task in tasks}
     for (name, record), task in itertools.product({**records, **shipped}.items(), tasks):
         curves = [np.transpose(run.curve) for run in record.runs if run.task == task and run.curve]

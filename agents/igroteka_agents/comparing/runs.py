@@ -27,6 +27,8 @@ from igroteka_agents.runs.folder import RECORD, REPORT
 from igroteka_agents.runs.reading import StoredRun, read_run
 
 DEPTH = 4  # of a run's folder in a folder of sweeps
+# The episodes that a curve is of. Those of practice are of training, in another game.
+HELD_OUT, TRAINING, PRACTICE = KINDS = "held_out", "training", "practice"
 MOST_POINTS = 100  # of a curve
 
 Floats = NDArray[np.float64]
@@ -54,7 +56,8 @@ class ComparedRun(NamedTuple):
     final: float
     figures: list[float]  # of which that is the mean
     bounds: Bounds  # of its figures
-    curve: Floats  # rows of steps and a figure
+    curves: dict[str, Floats]  # by their kind: rows of steps and a figure
+    levels: dict[str, float]  # of `random` and `expert`
     times: Floats  # rows of steps and CPU seconds
 
 
@@ -73,9 +76,9 @@ class Group(NamedTuple):
         seconds = self.seconds_at(np.array([max(run.steps for run in self.runs)]))
         return None if seconds is None else float(seconds[0])
 
-    def curve(self) -> Floats:
+    def curve(self, kind: str) -> Floats:
         """Rows of steps, the mean and its interval (NaN for one run), where all have a curve."""
-        curves = [run.curve for run in self.runs]
+        curves = [run.curves[kind] for run in self.runs]
         if not all(map(len, curves)):
             return np.zeros((0, 4))
         steps = np.unique(np.concatenate([curve[:, 0] for curve in curves]))
@@ -180,7 +183,7 @@ def _read(folder: Path) -> ComparedRun:
     timed = league and config["minutes"] and report["seconds"] >= 60 * config["minutes"]
     if stored.extended:
         config["earlier budgets"] = stored.extended
-    stat, final, bounds, curve = _of_league(folder, report) if league else _of_training(stored)
+    stat, final, bounds, curves = _of_league(folder, report) if league else _of_training(stored)
     return ComparedRun(
         folder=folder,
         contest=Contest(stored.task, stat, _game_options(stored.options, stat)),
@@ -194,7 +197,12 @@ def _read(folder: Path) -> ComparedRun:
         final=final,
         figures=stored.figures,
         bounds=bounds,
-        curve=_pairs(curve),
+        curves=dict(zip(KINDS, map(_pairs, curves), strict=True)),
+        levels={
+            name: player["stats"][stat]["mean"]
+            for name, player in report.get("players", {}).items()
+            if name != "trained"
+        },
         times=_pairs(read_times(folder)),
     )
 
@@ -208,8 +216,9 @@ def _game_options(options: Mapping[str, Any], stat: str) -> dict[str, Any]:
 def _of_training(stored: StoredRun) -> tuple[str, float, Bounds, Any]:
     stat, curves = stored.report["main_stat"], stored.report["curve"]
     players = stored.report["players"]
-    curve = curves["held_out"] or (curves["training"] if stored.curve_is_of_same_game else [])
-    return stat, players["trained"]["stats"][stat]["mean"], stored.bounds, curve
+    same = stored.curve_is_of_same_game
+    kinds = curves[HELD_OUT], curves[TRAINING] * same, curves[TRAINING] * (not same)
+    return stat, players["trained"]["stats"][stat]["mean"], stored.bounds, kinds
 
 
 def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, float, Bounds, Any]:
@@ -219,7 +228,7 @@ def _of_league(folder: Path, report: Mapping[str, Any]) -> tuple[str, float, Bou
     bot = ["random", *(name for name in bots if name != "random")][-1]
     snapshots = Ledger.load(folder).snapshots
     curve = [(each.steps, each.results[bot].score) for each in snapshots if bot in each.results]
-    return f"score against {bot}", report["results"][bot]["score"], SHARES, curve
+    return f"score against {bot}", report["results"][bot]["score"], SHARES, (curve, [], [])
 
 
 def _pairs(points: Any) -> Floats:

@@ -111,6 +111,13 @@ def mean_of(parts: Sequence[Estimate]) -> Estimate:
     return Estimate(mean, [mean - down, mean + up])
 
 
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """Of independent estimates. With few seeds its interval is wider than Welch's."""
+    negated = Estimate(-second.value, second.ci95 and [-end for end in second.ci95[::-1]])
+    half = mean_of([first, negated])
+    return Estimate(2 * half.value, half.ci95 and [2 * end for end in half.ci95])
+
+
 def interquartile_mean(values: Sequence[float]) -> float:
     quarter = len(values) // 4
     return float(np.mean(sorted(values)[quarter : len(values) - quarter]))

@@ -29,7 +29,7 @@ class Table:
         def line(tag: str, row: Sequence[str]) -> str:
             cells = (
                 f'<{tag} style="text-align:{"left" if side == "<" else "right"}">'
-                f"{as_html(cell)}</{tag}>"
+                f"{unbroken(cell)}</{tag}>"
                 for cell, side in zip(row, self.alignment, strict=True)
             )
             return f"<tr>{''.join(cells)}</tr>"
@@ -75,6 +75,12 @@ def image(data: bytes, kind: str, meaning: str) -> str:
 
 def as_html(text: str) -> str:
     return escape(printable(text))
+
+
+def unbroken(text: str) -> str:
+    """As HTML whose lines may end only after a comma, so that no value is torn."""
+    parts = as_html(text).split(", ")
+    return ", ".join(f'<span style="white-space:nowrap">{part}</span>' for part in parts)
 
 
 def number(value: float) -> str:

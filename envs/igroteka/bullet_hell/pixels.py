@@ -25,6 +25,7 @@ from igroteka.bullet_hell.tables import (
     PERCENT,
     WIDTH,
 )
+from igroteka.engine.observation import layout_of
 from igroteka.engine.primitives import flat, lowest_bit
 from igroteka.engine.simd import Vector, bits_of, convert, load, numbered, scatter, where
 from igroteka.kit import Observation, clear, compiled, double, inlined, wide
@@ -225,6 +226,10 @@ _LAYOUT = {"threats": slice(0, 1), "player": slice(1, 2), "enemies": slice(2, 3)
 _SQUARE = Box(0, 255, (SIDE, SIDE, 3), np.uint8)
 _WIDE = Box(0, 255, (VIEW_SIDE, VIEW_SIDE + _SMALL_COLUMNS + BARS, 3), np.uint8)
 
-DODGE_PIXELS = Observation(_draw_dodge, _SQUARE, _LAYOUT)
-GAME_PIXELS = Observation(_draw_game, _SQUARE, _LAYOUT)
-VIEWS = Observation(_draw_views, _WIDE, _LAYOUT)
+_SQUARE_PANES = layout_of({"the field": SIDE - BARS, "status": BARS})
+_WIDE_PANES = layout_of(
+    {"close view": VIEW_SIDE, "the field": _WIDE.shape[1] - VIEW_SIDE - BARS, "status": BARS}
+)
+DODGE_PIXELS = Observation(_draw_dodge, _SQUARE, _LAYOUT, panes=_SQUARE_PANES)
+GAME_PIXELS = Observation(_draw_game, _SQUARE, _LAYOUT, panes=_SQUARE_PANES)
+VIEWS = Observation(_draw_views, _WIDE, _LAYOUT, panes=_WIDE_PANES)

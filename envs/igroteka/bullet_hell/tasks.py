@@ -1,5 +1,7 @@
 """The two bullet-hell tasks: their options, rewards and stats."""
 
+import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -161,7 +163,12 @@ def write_stats(game: Game, world: World, seat: int, out: Stats) -> None:
     out.progress = _progress(game)
 
 
-_MOVES = (DIRECTIONS, ("unfocused", "focused"))
+def say_action(action: Sequence[int]) -> str:
+    move = f"move {DIRECTIONS[action[0]]}" if action[0] else "stay still"
+    return ", ".join([move, *itertools.compress(("focused", "shoot", "bomb"), action[1:])])
+
+
+_MOVES = {"move": DIRECTIONS, "focus": ("unfocused", "focused")}
 
 DODGE = Task(
     id="igroteka/BulletHellDodge-v0",
@@ -176,6 +183,7 @@ DODGE = Task(
     redraw=generator.redraw,
     world=make_world,
     actions=_MOVES,
+    say_action=say_action,
     observations={
         "vector": observe.dodge_vector,
         "pixels": pixels.DODGE_PIXELS,
@@ -203,7 +211,8 @@ GAME = Task(
     expert=player.play,
     redraw=generator.redraw,
     world=make_world,
-    actions=(*_MOVES, ("hold", "shoot"), ("keep", "bomb")),
+    actions={**_MOVES, "trigger": ("hold", "shoot"), "bomb": ("keep", "bomb")},
+    say_action=say_action,
     observations={
         "vector": observe.game_vector,
         "pixels": pixels.GAME_PIXELS,

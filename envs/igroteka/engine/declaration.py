@@ -23,11 +23,13 @@ class Declaration:
     reset: Callable[..., None]  # (game, world); the record is zeros but for seed and settings
     # (game, world, actions[seat, part]) -> seat 0's reward for one frame; seat 1 gets its negative
     step: Callable[..., float]
-    actions: Sequence[str] | Sequence[Sequence[str]]  # their names, or those in each part
+    # Their names, or those in each part; parts may have names too.
+    actions: Sequence[str] | Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
     observations: Observation | Mapping[str, Observer]  # the first is the default
 
     id: str = ""  # by default own/STATE-v0
     summary: str = ""
+    say_action: Callable[[Sequence[int]], str] | None = None  # in words, from each part's choice
     step_limit: int | None = 10_000
     mask: Callable[..., None] | None = None  # (game, world, seat, out[action])
     stats: type[Record] = Record
@@ -63,7 +65,22 @@ class Declaration:
     @cached_property
     def parts(self) -> tuple[tuple[str, ...], ...]:
         """The names of the choices in each part of an action."""
-        return _action_parts(self.actions)
+        given = self.actions
+        return _action_parts([*given.values()] if isinstance(given, Mapping) else given)
+
+    @property
+    def part_names(self) -> tuple[str, ...]:
+        if isinstance(self.actions, Mapping):
+            return tuple(map(str, self.actions))
+        return tuple(f"part {number + 1}" for number in range(len(self.parts)))
+
+    def in_words(self, action: Sequence[int]) -> str:
+        if self.say_action:
+            return str(self.say_action(action))
+        choices = [part[choice] for part, choice in zip(self.parts, action, strict=True)]
+        if isinstance(self.actions, Mapping) and len(choices) > 1:
+            choices = list(map("{}: {}".format, self.part_names, choices))
+        return ", ".join(choices)
 
     @cached_property
     def observers(self) -> Mapping[str, Observer]:
@@ -106,7 +123,7 @@ def _action_parts(actions: Any) -> tuple[tuple[str, ...], ...]:
     parts = [actions] if are_names(actions) else actions
     if not (isinstance(parts, list | tuple) and parts and all(map(are_names, parts))):
         raise BadType(
-            "actions must be different names, as in ('left', 'right'), or a tuple of those for "
-            f"each part of an action, not {actions!r}"
+            "actions must be different names, as in ('left', 'right'), or a tuple or a dict of "
+            f"those for each part of an action, not {actions!r}"
         )
     return tuple(map(tuple, parts))

@@ -64,6 +64,7 @@ class Observation:
     layout: dict[str, slice]  # names for parts of the last axis
     record: np.dtype[Any] | None = None  # when set, `out` is this record rather than an array
     marks: dict[type, list[Marked]] = dataclasses.field(default_factory=dict)  # by their class
+    panes: dict[str, slice] = dataclasses.field(default_factory=dict)  # of an image's columns
 
     @classmethod
     def of_record(

@@ -150,6 +150,8 @@ def _check_pairs(task: Declaration) -> None:
         raise BadValue("opponent must be one of the bots of a game on kit.DuelState")
     if task.takes_turns and (task.real_time or "frame_skip" in task.own_options):
         raise BadValue("a game in turns waits for its mover, so it has no real_time or frame_skip")
+    if not (task.say_action is None or callable(task.say_action)):
+        raise BadType("say_action must be a function from an action's choices to words")
     if task.secret is not None and not (callable(task.secret) and task.redraw):
         raise BadType("secret must be a function of the options, and goes with a redraw")
     if not isinstance(task.safe, bool):

@@ -1,5 +1,6 @@
 """The raid and the duel: their actions, rewards and stats."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from igroteka.engine.state import SEATS
@@ -68,8 +69,20 @@ def write_duel_stats(game: Duel, world: World, seat: int, out: DuelStats) -> Non
     out.outcome = int(out.destroyed > out.lost) - int(out.destroyed < out.lost)
 
 
-def _shares(*names: str) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(f"{name} {share}" for share in range(SHARES)) for name in names)
+def _shares(*names: str) -> dict[str, tuple[str, ...]]:
+    return {f"{name} share": tuple(f"{name} {i}" for i in range(SHARES)) for name in names}
+
+
+def say_purchase(shares: Sequence[int], total: int = 0) -> str:
+    pairs = sorted(zip(shares, SHIP_NAMES, strict=True), key=lambda pair: -pair[0])
+    bought = [f"{share / (total or sum(shares)):.0%} on {name}s" for share, name in pairs if share]
+    return f"spend {', '.join(bought) or 'alike on all ships'}"
+
+
+def say_raid(action: Sequence[int]) -> str:
+    *shares, saving, order = action
+    spent = say_purchase(shares, sum(shares) + saving) if any(shares) else "buy nothing"
+    return f"{Order(order).name.lower()}; {spent}"
 
 
 RAID = Task(
@@ -84,7 +97,8 @@ RAID = Task(
     expert=expert.raid,
     redraw=planets.redraw,
     world=make_world,
-    actions=(*_shares(*SHIP_NAMES, "saving"), tuple(order.name.lower() for order in Order)),
+    actions=_shares(*SHIP_NAMES, "saving") | {"order": [order.name.lower() for order in Order]},
+    say_action=say_raid,
     observations={"vector": observe.raid_vector},
     rewards=("profit",),
     step_limit=None,
@@ -113,6 +127,7 @@ DUEL = Task(
     redraw=hides_nothing,
     world=make_world,
     actions=_shares(*SHIP_NAMES),
+    say_action=say_purchase,
     observations={"vector": observe.duel_vector},
     rewards=("value",),
     step_limit=None,

@@ -1,5 +1,7 @@
 """The kombat task: its options, rewards and stats."""
 
+import itertools
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
@@ -38,6 +40,20 @@ AGGRESSION = {"damage_dealt": 0.01, "frags": 0.5, "deaths": -0.25, "pickups": 0.
 
 WEAPON_NAMES = tuple(weapon.name.lower() for weapon in Weapon)
 LEVEL = Library("arena", "where the match is", (GENERATED, *levels.BUILT_IN), per_episode=True)
+ACTIONS = {
+    "move": ("none", "forward", "back"),
+    "turn": ("none", "left", "right"),
+    "turn keys": ("turn", "strafe"),
+    "trigger": ("hold", "fire"),
+    "weapon": ("keep", *WEAPON_NAMES),
+}
+
+
+def say_action(action: Sequence[int]) -> str:
+    move, side, way, _, weapon = (x[i] for x, i in zip(ACTIONS.values(), action, strict=True))
+    deeds = f"run {move}", f"{way} {side}", "fire", f"take the {weapon.replace('_', ' ')}"
+    pressed = action[0], action[1], action[3], action[4]
+    return ", ".join(itertools.compress(deeds, pressed)) or "stand still"
 
 
 class Scratch(Record):
@@ -114,13 +130,8 @@ MATCH = Task(
     redraw=unseen.redraw,
     secret=unseen.secret,
     world=make_world,
-    actions=(
-        ("none", "forward", "back"),
-        ("none", "left", "right"),
-        ("turn", "strafe"),
-        ("hold", "fire"),
-        ("keep", *WEAPON_NAMES),
-    ),
+    actions=ACTIONS,
+    say_action=say_action,
     observations={"vector": observe.vector, "pixels": pixels},
     rewards=("frags", "shaped"),
     step_limit=None,

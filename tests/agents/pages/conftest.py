@@ -1,3 +1,4 @@
+import functools
 import shutil
 from pathlib import Path
 
@@ -5,31 +6,51 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+OFFLINE = {"network.dns.disabled": True, "media.autoplay.default": 0}
+# Firefox has no command for these, so Playwright must not send one.
+UNEMULATED = dict.fromkeys(("color_scheme", "reduced_motion", "forced_colors", "contrast"), "null")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on the path")
+@pytest.fixture(scope="package")
+def browsers():
+    """Debian's own builds, each started when it is first wanted."""
     expect.set_options(timeout=60_000)  # ms; the other tests may keep the machine busy
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--disable-gpu"])
+
+        @functools.cache
+        def started(name):
+            if not (path := shutil.which(name)):
+                pytest.skip(f"{name} is not on the path")
+            if name == "chromium":
+                return playwright.chromium.launch(
+                    executable_path=path, args=[*QUIET, "--disable-gpu"]
+                )
+            return playwright.firefox.launch(
+                channel="moz-firefox", executable_path=path, firefox_user_prefs=OFFLINE
+            )
+
+        yield started
 
 
 @pytest.fixture
-def opened(browser):
+def opened(browsers):
     """Opens a file. It must fit the width, and ask for nothing and complain of nothing."""
-    page, trouble = browser.new_page(offline=True), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("request", lambda asked: asked.is_navigation_request() or trouble.append(asked.url))
+    pages, trouble = [], []
 
-    def open_(file, width=1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.goto(Path(file).absolute().as_uri())
+    def open_(file, width=1280, height=800, browser="chromium", address="", **device):
+        device |= {} if browser == "chromium" else UNEMULATED
+        size = {"width": width, "height": height}
+        pages.append(page := browsers(browser).new_page(viewport=size, **device))
+        page.on("pageerror", trouble.append)
+        if browser == "chromium":
+            page.context.set_offline(True)
+            page.on("console", lambda message: trouble.append(message.text))
+            page.on("request", lambda x: x.is_navigation_request() or trouble.append(x.url))
+        page.goto(Path(file).absolute().as_uri() + address)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         return page
 
     yield open_
-    page.close()
+    for page in pages:
+        page.close()
     assert trouble == []
