@@ -158,6 +158,49 @@ def test_it_pays_to_learn_what_is_hidden_and_a_privileged_search_knows_it():
     assert np.array_equal(knowing.actions[:, 0], envs.batch.games["prize"])
 
 
+class Coin(kit.TurnState):
+    """Left takes 0.3, or lets right pass, who sees a coin, and then guesses it for 1 or -1."""
+
+    side: int
+
+
+@kit.compiled
+def toss(game, world):
+    game.side = kit.random_below(game, 2)
+
+
+@kit.compiled
+def toss_again(game, world, seat):
+    game.side = game.side if seat == kit.RIGHT else kit.random_below(game, 2)
+
+
+@kit.compiled
+def gamble(game, world, actions):
+    takes, guesses = game.steps == 0 and actions[0, 0] == 0, game.steps == 2
+    game.over, game.mover = takes or guesses, 1 - game.mover
+    return 0.3 * takes + guesses * (1 if actions[0, 0] == game.side else -1)
+
+
+@kit.compiled
+def peep(game, world, seat, out):
+    out[0], out[1] = game.steps / 3, game.side * seat
+
+
+def test_it_does_not_plan_on_what_only_the_other_player_has_seen():
+    seen = kit.Observation.of_array(peep, 2)
+    fields = {"actions": ("take", "gamble"), "observations": seen, "redraw": toss_again}
+    igroteka.register(kit.Task(state=Coin, reset=toss, step=gamble, **fields))
+    found, _ = searched(make_envs("own/Coin-v0", 40, {"seat": "left"}), 400)
+    assert found.actions.mean() < 0.1
+
+
+def test_a_wrapper_that_a_search_cannot_apply_is_refused():
+    envs = gym.wrappers.vector.RecordEpisodeStatistics(gym.make_vec(DOORS, 2))
+    assert Search(envs, 2, 1.0).simulator.capacity == 6
+    with pytest.raises(BadValue, match="leave TransformReward out"):
+        agents.ExpertIteration(gym.wrappers.vector.TransformReward(envs, np.negative))
+
+
 def test_a_game_with_no_redraw_has_only_a_privileged_simulator_and_a_wrong_one_is_found():
     igroteka.register(kit.Task(**DOORS_FIELDS))
     with pytest.raises(BadValue, match=r"has no `redraw`, which may be kit\.hides_nothing"):
@@ -196,7 +239,7 @@ def test_what_cannot_be_searched_is_refused(command):
         ("tetris-small", "search:expert", "with scores and a value, and expert is none"),
         ("fleet-battle", "search0:pretrained", "1 to 10,000 simulations, not 0"),
         ("fleet-battle", "search:nowhere", "there is no policy or file 'nowhere'"),
-        ("kombat-pixels", "search:pretrained", "or as privileged-search:POLICY"),
+        ("kombat-pixels", "search:pretrained", "as privileged-search:POLICY"),
     ):
         assert words in command.mistake("evaluate", task, "--policy", spec)
 

@@ -133,7 +133,7 @@ class TestThePool:
             with pytest.raises(kind, match=words):
                 simulator.step(nodes, actions)
         assert len(simulator) == LANES
-        assert len(simulator.step([], []).nodes) == 0
+        assert len(simulator.step([], []).children) == 0
         with pytest.raises(BadValue, match="nodes must be"):
             envs.simulator(0)
 

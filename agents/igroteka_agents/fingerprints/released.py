@@ -16,10 +16,10 @@ CHANGED, EDITED = "a changed rule", "edited files of the game"
 # The digests of the games' files as they ship. A test says when one is out of date.
 SOURCES = {
     "tetris": "7e0839cb8d28",
-    "kombat": "a7c9ec905201",
+    "kombat": "95a40f6b2fe4",
     "monster_land": "4636ba1259ca",
-    "bullet_hell": "df85432971cc",
-    "fleet_battle": "6a6c203b97ec",
+    "bullet_hell": "cafbe20f86d1",
+    "fleet_battle": "8653109e70a1",
 }
 
 

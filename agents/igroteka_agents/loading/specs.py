@@ -19,7 +19,7 @@ from igroteka_agents.policies.interface import Factory, NetworkPolicy, Policy, S
 from igroteka_agents.sb3.naming import NamedModel
 
 _FACTORY = re.compile(r"\w+(\.\w+)*:\w+(\.\w+)*")
-_SEARCH = re.compile(r"(privileged-)?search([0-9]{0,9}):(.+)")
+_SEARCH = re.compile(r"(privileged-)?search([0-9]{0,99}):(.+)")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Searching:
 
     @property
     def spec_name(self) -> str:
-        return f"{'privileged-' * self.privileged}search{self.simulations}:{spec_name(self.policy)}"
+        return f"{'privileged-' * bool(self.privileged)}search{self.simulations}:{spec_name(self.policy)}"
 
     def __call__(self, envs: Env | Envs) -> Policy:
         from igroteka_agents.planning.policy import with_search  # it loads the compiler

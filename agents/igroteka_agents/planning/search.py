@@ -1,6 +1,7 @@
 """A search from all lanes at once, with one call of the network for each simulation."""
 
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from igroteka_agents.planning import tree
 from igroteka_agents.planning.tree import Floats, Trees, Wholes
 from igroteka_agents.policies.choosing import masked, sample
 from igroteka_agents.policies.network import idle_lanes
-from igroteka_agents.policies.wrappers import known_wrappers
+from igroteka_agents.policies.wrappers import meddling_layers
 
 DEEPEST = 24  # steps of a simulation
 POOL_BYTES = 2**28  # where games are large, the lanes are searched in several turns
@@ -41,10 +42,12 @@ class Search:
         value_scale: float = 0.1,
     ) -> None:
         """`gamma` and `reward` are those by which the network's values were learned."""
-        if not 1 <= simulations <= MOST_SIMULATIONS:
-            raise BadValue(f"a search has 1 to {MOST_SIMULATIONS:,} simulations, not {simulations}")
-        if wrappers := known_wrappers(envs):
-            raise BadValue(f"a search cannot see through {wrappers[0].name}: leave that out")
+        if not (isinstance(simulations, Integral) and 1 <= simulations <= MOST_SIMULATIONS):
+            raise BadValue(
+                f"a search has 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}"
+            )
+        for layer in meddling_layers(envs):
+            raise BadValue(f"a search plays the bare game, so leave {type(layer).__name__} out")
         self._game = game = native(envs)
         self._simulations, self._gamma, self._scale = simulations, float(gamma), value_scale
         self._sizes, self._depth = action_sizes(spaces_of(envs)[1]), min(simulations, DEEPEST)
@@ -79,7 +82,7 @@ class Search:
         active = np.flatnonzero(~np.asarray(idle_lanes(self._game))[lanes])
         for first in range(0, len(active), self._at_once):
             rows = active[first : first + self._at_once]
-            nodes = self._simulations + 1
+            nodes = tree.OTHER_ROOT + 1 + self._simulations
             trees = tree.blank_trees(keys[rows], self._sizes, nodes, self._depth, self._scale)
             states = np.zeros((len(rows), nodes, state.shape[1]), np.float32)
             every = np.arange(len(rows))
@@ -120,7 +123,7 @@ class Search:
             nodes, walking = nodes[going], walking[going]
         opened, seen, masks = map(np.concatenate, zip(*met, strict=True))
         if len(opened):
-            parents = trees.path[opened, trees.depths[opened] - 1, 0]
+            parents = trees.lasts[opened, trees.movers[opened, trees.leaves[opened]], 0]
             self._open(think, trees, states, opened, seen, masks, states[opened, parents])
         tree.back_up(trees, self._gamma)
 
@@ -154,7 +157,7 @@ class Search:
         joint[rows, 1 - own] = sample(masked(scores, masks), self._sizes, uniform)
         child = self.simulator.step(nodes, joint, seeds)
         seen, rewards, masks = (x[rows, own] for x in (child[1], child[2], child[4]))
-        return child.nodes, seen, rewards, child.ended, masks
+        return child.children, seen, rewards, child.ended, masks
 
     def _sights(self, observations: NDArray[Any], masks: NDArray[np.bool_]) -> NDArray[np.uint64]:
         rows = observations.reshape(len(observations), -1).view(np.uint8)

@@ -1,8 +1,8 @@
 """The trees of a Gumbel search (Danihelka and others, 2022), one for each lane, in arrays.
 
-A node is what a player may know: the actions from the root, and all that was observed after them.
-So an action has a child for each outcome of chance that has been met, and no choice rests on what
-a simulation has drawn but the player would not see.
+A node is what one player may know: their own actions from the root, and all that they observed
+after them. So an action has a child for each outcome that has been met, and in a game in turns
+each player has a tree of their own. No choice rests on what its player would not see.
 """
 
 import functools
@@ -24,6 +24,7 @@ DRAWN = 16
 CONSIDERED = 16  # actions of the root, among which the simulations are halved
 VISIT_OFFSET = 50.0  # the weight of values beside logits grows with this and the most visits
 
+OTHER_ROOT = 1  # the node under whose first slot the other player's first ones hang
 GOES_ON, NEW, STOPS = 0, 1, 2  # what becomes of a simulation at a step
 _GUMBEL, _CHANCE, _SAMPLE = range(3)  # streams of a lane's noise
 
@@ -51,6 +52,7 @@ class Trees(NamedTuple):
     path: NDArray[np.int16]  # [depth]: a simulation's node and slot
     rewards: Floats  # [depth]
     depths: Wholes
+    lasts: NDArray[np.int16]  # [seat]: the node and the slot of its last move in the simulation
     leaves: Wholes  # where the simulation stands; -1 once its game has ended
     futures: NDArray[np.uint64]  # the key of its chance
     value_scale: float  # one for all lanes
@@ -79,13 +81,14 @@ def blank_trees(
         sights=zeros(np.uint64, nodes),
         values=zeros(np.float32, nodes),
         movers=zeros(np.int8, nodes),
-        sizes=np.ones(lanes, np.int64),
+        sizes=np.full(lanes, OTHER_ROOT + 1),
         keys=keys,
         gumbels=zeros(np.float32, width),
         spreads=zeros(np.float32),
         path=zeros(np.int16, depth, 2),
         rewards=zeros(np.float32, depth),
         depths=zeros(np.int64),
+        lasts=zeros(np.int16, 2, 2),
         leaves=zeros(np.int64),
         futures=zeros(np.uint64),
         value_scale=value_scale,
@@ -259,6 +262,8 @@ def begin(trees: Trees, due: Wholes) -> None:
         visits = due[min(allowed, CONSIDERED)]
         trees.path[lane, 0, 1] = _best_of_root(trees, lane, visits, scores)
         trees.depths[lane] = trees.leaves[lane] = 0
+        for seat in range(2):
+            trees.lasts[lane, seat, 0], trees.lasts[lane, seat, 1] = OTHER_ROOT, 0
         trees.futures[lane] = noise(key, _CHANCE, visits)
 
 
@@ -271,6 +276,8 @@ def choose(trees: Trees, lanes: Wholes, actions: Wholes, seeds: NDArray[np.uint6
         step = trees.path[lane, depth]
         if depth:
             step[0], step[1] = node, _most_due(trees, lane, node, scores)
+        last = trees.lasts[lane, trees.movers[lane, node]]
+        last[0], last[1] = node, step[1]
         for part in range(actions.shape[1]):
             actions[row, part] = _choice(trees, lane, node, step[1], part)
         seeds[row] = noise(trees.futures[lane], depth, 0)
@@ -296,25 +303,24 @@ def hash_rows(rows: Any, salts: NDArray[np.uint64], sights: NDArray[np.uint64]) 
 def arrive(
     trees: Trees, lanes: Wholes, sights: Any, rewards: Any, ended: Any, movers: Wholes
 ) -> NDArray[np.int8]:
-    """Move on to the child that has this sight, which is made if there is none."""
+    """Move on to the mover's next node that has this sight, which is made if there is none."""
     fates = np.full(len(lanes), STOPS, np.int8)
     for row, lane in enumerate(lanes):
         depth = trees.depths[lane]
-        node, slot = trees.path[lane, depth]
+        node, slot = trees.lasts[lane, movers[row]]
         trees.rewards[lane, depth] = rewards[row]
         trees.depths[lane], trees.leaves[lane] = depth + 1, -1
         if ended[row]:
             continue
         child = trees.children[lane, node, slot]
-        sights_here, movers_here = trees.sights[lane], trees.movers[lane]
-        while child and (sights_here[child] != sights[row] or movers_here[child] != movers[row]):
+        while child and trees.sights[lane, child] != sights[row]:
             child = trees.siblings[lane, child]
         if not child:
             child, fates[row] = trees.sizes[lane], NEW
             trees.sizes[lane] += 1
             trees.siblings[lane, child] = trees.children[lane, node, slot]
             trees.children[lane, node, slot] = child
-            sights_here[child], movers_here[child] = sights[row], movers[row]
+            trees.sights[lane, child], trees.movers[lane, child] = sights[row], movers[row]
         elif depth + 1 < trees.path.shape[1]:
             fates[row] = GOES_ON
         trees.leaves[lane] = child

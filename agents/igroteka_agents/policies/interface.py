@@ -43,6 +43,9 @@ class NetworkPolicy:
         network: Any = self.source
         if getattr(network, "state_size", None) != 0:
             raise BadValue("only one network of ours that has no memory can think of any rows")
+        shape = len(masks), *network.header.fit.observation_shape
+        if np.shape(observations) != shape:
+            raise BadValue(f"it thinks of rows in the shape {shape}, not {np.shape(observations)}")
         if self.aid:
             aids.note(*self.aid)
         scores, values = network.forward(observations, masks, network.blank_state(len(masks)))

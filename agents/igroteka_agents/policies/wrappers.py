@@ -14,6 +14,10 @@ from igroteka_agents.envs import Env, Envs, game_in
 
 _ARITHMETIC = "BINARY_OP", "UNARY_NEGATIVE"
 _ONLY_REARRANGE = "FlattenObservation", "ReshapeObservation", "DtypeObservation"
+_ONLY_WATCH = (
+    *("OrderEnforcing", "PassiveEnvChecker", "TimeLimit", "Autoreset", "DictInfoToList"),
+    *("RecordEpisodeStatistics", "RecordVideo", "HumanRendering", "RenderCollection"),
+)
 
 
 class Wrapper(Document):
@@ -61,6 +65,13 @@ def known_wrappers(envs: Env | Envs) -> list[Wrapper]:
 def unknown_wrappers(envs: Env | Envs) -> list[Wrapper]:
     """A user's own, which can only be told by what comes out of them."""
     return [Wrapper.of(layer) for layer in _users_layers(envs)]
+
+
+def meddling_layers(envs: Env | Envs) -> list[Any]:
+    """All that may change observations, actions or rewards."""
+    layers = (x for x in _all_layers(envs) if x is not x.unwrapped)
+    others = (x for x in layers if not type(x).__module__.startswith("igroteka"))
+    return [layer for layer in others if type(layer).__name__ not in _ONLY_WATCH]
 
 
 def are_the_games_own(envs: Env | Envs, observations: Any) -> bool:

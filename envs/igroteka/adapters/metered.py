@@ -50,7 +50,8 @@ class Meter:
             raise BadValue(
                 f"the budget of {self._budget:,} steps is spent: the learner has taken "
                 f"{self.steps:,} and asks for {steps:,} more, which is over {self._slack:.0%} too "
-                "many. A step of a vector env counts once for each lane that plays"
+                "many. A step of a vector env counts once for each lane that plays, and one "
+                "of a simulator for each node"
             )
         self.steps += steps
 

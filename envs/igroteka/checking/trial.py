@@ -1,6 +1,7 @@
 """The check of one type of observation."""
 
 import contextlib
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -167,23 +168,28 @@ class Trial:
     def redraw(self) -> None:
         """Those who may move must not be able to tell a root from their game."""
         batch = self._started()
-        if self._task.secret_under(batch.options) or self._faults:
+        if self._task.secret_under(batch.options):
             return
-        simulator = Simulator(batch, lambda: np.arange(batch.lanes), batch.lanes)
-        for _ in range(SHORT_RUN):
-            lanes, real = np.flatnonzero(~batch.waiting()), batch.look().observations
-            seen, masks = simulator.observe(simulator.roots(lanes))
-            if simulator.seats == 2:
-                seen, masks = (x[np.arange(len(lanes)), lanes % 2] for x in (seen, masks))
-            for _, *place in np.argwhere(seen != real[lanes])[:1]:
-                cause = f"changes {_element(batch, place)}, which that seat observes"
-                self._faults.blame(self._task.redraw, cause)
-                return
-            if (masks != batch.masks()[lanes]).any():
-                self._faults.blame(self._task.redraw, "changes the mask of that seat")
-            simulator.clear()
+        every = functools.partial(np.arange, batch.lanes)
+        fair, privileged = (Simulator(batch, every, batch.lanes, x) for x in (False, True))
+        for _ in range(0 if self._faults else SHORT_RUN):
+            if change := self._change_in_roots(batch, privileged):
+                cure = "hash a field that reset has drawn, for a root has another game.noise_key"
+                self._faults.add(BadValue(f"new chance changes {change}: {cure}"))
+            elif change := self._change_in_roots(batch, fair):
+                self._faults.blame(self._task.redraw, f"changes {change}, which that seat observes")
             for _ in range(PYTHON_EVERY):
                 self._step(batch, self._actions(batch))
+
+    def _change_in_roots(self, batch: Batch, simulator: Simulator) -> str | None:
+        simulator.clear()
+        lanes = np.flatnonzero(~batch.waiting())
+        seen, masks = simulator.observe(simulator.roots(lanes))
+        if simulator.seats == 2:
+            seen, masks = (x[np.arange(len(lanes)), lanes % 2] for x in (seen, masks))
+        for _, *place in np.argwhere(seen != batch.look().observations[lanes])[:1]:
+            return _element(batch, place)
+        return "the mask" if (masks != batch.masks()[lanes]).any() else None
 
     def draw(self) -> None:
         if self._task.screen is None:

@@ -30,7 +30,7 @@ _made = itertools.count(1)
 class Expansion(NamedTuple):
     """A row for each child."""
 
-    nodes: Wholes
+    children: Wholes
     observations: NDArray[Any]
     rewards: NDArray[np.float64]
     ended: NDArray[np.bool_]
@@ -55,7 +55,8 @@ class Simulator:
         if not privileged and (secret := task.secret_under(batch.options)):
             raise BadValue(
                 f"{task.id} has no fair simulator, as {secret}. A privileged one knows what the "
-                "player cannot: ask for it with privileged=True, or as privileged-search:POLICY"
+                "player cannot: ask for it with privileged=True, as privileged-search:POLICY, or "
+                "for a learner with --set algorithm.privileged=true"
             )
         check_memory(f"{nodes:,} nodes of {task.id}", nodes * batch.games.itemsize)
         self._batch, self._lanes, self._reward = batch, lanes, reward
@@ -69,6 +70,9 @@ class Simulator:
         self._buffers = Buffers((0,), np.uint8)
         self._tables: _Tables | None = None
         self._follow_env()
+
+    def __reduce__(self) -> Any:
+        raise BadType("a simulator cannot be copied or pickled: ask the env for another")
 
     def __len__(self) -> int:
         return self._used

@@ -23,9 +23,7 @@ HOSTILE = "<img src=x onerror=alert(1)> $title & <!--<script>"
 SIDE = 96  # at which pictures are compared
 PHONE = {"width": 390, "height": 700, "has_touch": True, "is_mobile": True}
 
-SETTLED = """new Promise(function wait(done) {
-    film.shown === film.wanted && !video.seeking ? done() : setTimeout(wait, 10, done);
-})"""
+UNTIL = "new Promise(function wait(done) {{ ({}) ? done() : setTimeout(wait, 10, done); }})"
 # These note something whenever the figures are written.
 NOTING = """window.noted = [];
 const fill = panels[0].show;
@@ -190,8 +188,8 @@ def test_a_replay_is_a_page_too(opened, command, data):
 
 def settled(page):
     """Wait until the picture that is wanted has come, and the page has nothing more to do."""
-    page.evaluate(SETTLED)
-    return int(page.inner_text("#step").split()[1])
+    page.evaluate(UNTIL.format("film.shown === film.wanted && !video.seeking"))
+    return int(page.evaluate("byId('step').value").split()[1])
 
 
 def test_in_a_raid_each_frame_has_the_figures_of_its_turn_and_a_pause_keeps_it(opened):
@@ -230,25 +228,26 @@ def test_in_a_raid_each_frame_has_the_figures_of_its_turn_and_a_pause_keeps_it(o
     assert (settled(page), page.inner_text(".tense")) == (fought[0], "next action")
 
 
-@pytest.mark.parametrize("browser", ["chromium", "firefox-esr"])
-def test_each_game_plays_and_seeks_with_the_picture_of_its_step(opened, watched, browser):
+@pytest.mark.parametrize("opener", ["opened", "opened_in_firefox"])
+def test_each_game_plays_and_seeks_with_the_picture_of_its_step(request, watched, opener):
     for task, (file, (film, *_)) in watched.items():
-        page, last = opened(file, browser=browser), len(film) - 1
+        page, last = request.getfixturevalue(opener)(file), len(film) - 1
         settled(page)
         page.evaluate(NOTE_PICTURES)
-        page.locator("#speed").select_option(
-            "4" if task in ("fleet-battle", "tetris-small") else "2"
+        page.evaluate(
+            f"video.playbackRate = {4 if task in ('fleet-battle', 'tetris-small') else 2}"
         )
         page.keyboard.press("Space")
-        at_step(page, last)
-        seen = page.evaluate("noted")
-        assert len(seen) > 1
+        page.evaluate(UNTIL.format("!film.playing"))
+        assert settled(page) == last
+        page.keyboard.press("ArrowLeft")
+        assert settled(page) == last - 1
+        for step in 1, last // 2, 0:
+            page.evaluate(f"goTo({step})")
+            assert settled(page) == step
+        assert len(seen := page.evaluate("noted")) >= 4
         for step, address in seen:
             assert is_nearest(decoded(address), film, step), (task, step)
-        for step in last // 2, 1, last:
-            page.locator("#scrubber").fill(str(step))
-            assert settled(page) == step
-            assert is_nearest(on_canvas(page.locator("#screen")), film, step)
 
 
 @pytest.mark.parametrize("task", ["tetris-small", "fleet-battle"])
@@ -304,7 +303,7 @@ def test_two_marks_on_and_play_starts_from_the_second(opened, crowded):
         "['KeyN', 'KeyN', 'Space'].map(code => document.onkeydown(new KeyboardEvent('keydown', {code})))"
     )
     second = page.evaluate("marked[1]")
-    page.evaluate(f"new Promise(done => setInterval(() => here() > {second} && done(), 20))")
+    page.evaluate(UNTIL.format(f"here() > {second}"))
     assert page.evaluate("noted")[0][1] == second
 
 
@@ -320,7 +319,7 @@ def test_on_a_phone_a_swipe_only_scrolls_and_the_picture_stays_in_view(opened, c
             touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
     swipe("#lanes", 4, -150)
-    page.evaluate("new Promise(done => setInterval(() => scrollY > 0 && done(), 20))")
+    page.evaluate(UNTIL.format("scrollY > 0"))
     assert settled(page) == 5
     page.locator(".stats").scroll_into_view_if_needed()
     expect(page.locator("#screen")).to_be_in_viewport(ratio=1)
