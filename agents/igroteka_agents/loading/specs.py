@@ -43,7 +43,8 @@ class Searching:
 
     @property
     def spec_name(self) -> str:
-        return f"{'privileged-' * bool(self.privileged)}search{self.simulations}:{spec_name(self.policy)}"
+        kind = "privileged-" if self.privileged else ""
+        return f"{kind}search{self.simulations}:{spec_name(self.policy)}"
 
     def __call__(self, envs: Env | Envs) -> Policy:
         from igroteka_agents.planning.policy import with_search  # it loads the compiler

@@ -46,8 +46,8 @@ class Search:
             raise BadValue(
                 f"a search has 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}"
             )
-        for layer in meddling_layers(envs):
-            raise BadValue(f"a search plays the bare game, so leave {type(layer).__name__} out")
+        if layers := meddling_layers(envs):
+            raise BadValue(f"a search plays the bare game, so leave {type(layers[0]).__name__} out")
         self._game = game = native(envs)
         self._simulations, self._gamma, self._scale = simulations, float(gamma), value_scale
         self._sizes, self._depth = action_sizes(spaces_of(envs)[1]), min(simulations, DEEPEST)

@@ -245,7 +245,8 @@ def test_each_game_plays_and_seeks_with_the_picture_of_its_step(request, watched
         for step in 1, last // 2, 0:
             page.evaluate(f"goTo({step})")
             assert settled(page) == step
-        assert len(seen := page.evaluate("noted")) >= 4
+        seen = page.evaluate("noted")
+        assert len(seen) >= 4
         for step, address in seen:
             assert is_nearest(decoded(address), film, step), (task, step)
 
@@ -299,9 +300,8 @@ def test_two_marks_on_and_play_starts_from_the_second(opened, crowded):
     page = opened(crowded)
     settled(page)
     page.evaluate(NOTE_FRAMES)
-    page.evaluate(
-        "['KeyN', 'KeyN', 'Space'].map(code => document.onkeydown(new KeyboardEvent('keydown', {code})))"
-    )
+    press = "code => document.onkeydown(new KeyboardEvent('keydown', {code}))"
+    page.evaluate(f"['KeyN', 'KeyN', 'Space'].map({press})")  # within one frame
     second = page.evaluate("marked[1]")
     page.evaluate(UNTIL.format(f"here() > {second}"))
     assert page.evaluate("noted")[0][1] == second
@@ -348,9 +348,8 @@ def test_the_address_has_the_step_and_the_speed_so_that_going_back_keeps_them(op
     assert (settled(page), page.input_value("#speed")) == (8, "0.25")
     assert page.evaluate("video.playbackRate") == 0.25
     for address, step in ("#step=3", 3), ("#step=-4&speed=9&frame=x", 0):
-        page.evaluate(
-            f"new Promise(done => {{ addEventListener('hashchange', done); location.hash = '{address}' }})"
-        )
+        script = f"addEventListener('hashchange', done); location.hash = '{address}'"
+        page.evaluate(f"new Promise(done => {{ {script} }})")
         assert (settled(page), page.input_value("#speed")) == (step, "1")
 
 
