@@ -1,4 +1,4 @@
-"""The sizes past which input is refused at once. `docs/limits.md` lists them."""
+"""The sizes past which input is refused at once. `docs/reference/limits.md` lists them."""
 
 import itertools
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""All that the author of a game imports. `docs/own-game.md` describes it."""
+"""All that the author of a game imports. `docs/guide/own-game.md` describes it."""
 
 from igroteka.engine.chance import below, fraction, noise, random_below, random_fraction
 from igroteka.engine.compiler import compiled, inlined

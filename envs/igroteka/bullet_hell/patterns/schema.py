@@ -1,4 +1,4 @@
-"""What a card's file and a stage's file may hold. docs/patterns.md describes every key."""
+"""What a card's file and a stage's file may hold. docs/games/patterns.md describes every key."""
 
 from typing import Annotated, Any, Self
 
