@@ -3,15 +3,20 @@ BIN := .venv/bin
 # Python compiles and keeps the modules that it imports, which are few of torch's and Ray's.
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test lint format boundscheck boundscheck-short fuzz installs baselines references
+.PHONY: run test test-slow lint format boundscheck boundscheck-short fuzz installs baselines references results
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
 	$(BIN)/igroteka train tetris-small
 
+# The quick tier: no browser, no cluster and no long training.
 test: .venv/dev-ready
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/dev-ready
+	$(PYTEST) -m slow
 
 lint: .venv/dev-ready
 	$(BIN)/ruff check .
@@ -25,12 +30,17 @@ format: .venv/dev-ready
 
 # Train and measure every published baseline, and remake their tables. It takes hours, and resumes.
 baselines: .venv/run-ready
-	$(BIN)/python scripts/baselines.py run $(NAMES)
+	$(BIN)/python scripts/figures/baselines.py $(NAMES)
+	$(MAKE) results
 
 # Measure the benchmark's references, and remake their tables. It takes hours, and resumes.
 references: .venv/run-ready
-	$(BIN)/python scripts/benchmark.py run $(NAMES)
-	$(BIN)/python scripts/benchmark.py publish
+	$(BIN)/python scripts/figures/benchmark.py $(NAMES)
+	$(MAKE) results
+
+# Write every table of figures in the manual from results/.
+results: .venv/run-ready
+	$(BIN)/python scripts/figures/publish.py
 
 # Play every task with every array index checked.
 boundscheck: .venv/dev-ready

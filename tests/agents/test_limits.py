@@ -14,7 +14,7 @@ from igroteka.support import limits as game_limits
 from igroteka.support.textfiles import parse_toml
 from igroteka_agents import FastPPO, limits
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "limits.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs" / "reference" / "limits.md").read_text()
 
 
 @contextlib.contextmanager

@@ -166,7 +166,7 @@ def test_a_file_name_that_is_not_unicode_makes_a_title():
 
 
 def test_the_manual_describes_every_key():
-    page = (Path(__file__).parents[2] / "docs" / "patterns.md").read_text()
+    page = (Path(__file__).parents[2] / "docs" / "games" / "patterns.md").read_text()
     models = (schema.Emitter, schema.Change, schema.Familiars, schema.Fairy, schema.Card)
     models += (schema.Focused, schema.Wave, schema.Part, schema.StageFile)
     assert [key for model in models for key in model.model_fields if f"`{key}`" not in page] == []

@@ -33,9 +33,9 @@ PAGES = [
     ROOT / "README.md",
     ROOT / "CONTRIBUTING.md",
     ROOT / "CHANGELOG.md",
-    *sorted((ROOT / "docs").glob("*.md")),
+    *sorted((ROOT / "docs").rglob("*.md")),
 ]
-OWN_GAME = ROOT / "docs" / "own-game.md"
+OWN_GAME = ROOT / "docs" / "guide" / "own-game.md"
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 pytestmark = pytest.mark.usefixtures("own_folder")
@@ -72,8 +72,8 @@ def test_a_pages_python_runs_from_top_to_bottom(page):
 @pytest.fixture
 def readers_files(own_folder, monkeypatch):
     """What the manual takes its reader to have, and a benchmark that is brief."""
-    Path("my.toml").write_text(blocks(ROOT / "docs" / "patterns.md", "toml")[0])
-    learner = blocks(ROOT / "docs" / "benchmark.md", "python")[0]
+    Path("my.toml").write_text(blocks(ROOT / "docs" / "games" / "patterns.md", "toml")[0])
+    learner = blocks(ROOT / "docs" / "guide" / "benchmark.md", "python")[0]
     Path("mine.py").write_text(learner.partition("result =")[0])
     for example in "connect_four.py", "planning.py":
         shutil.copy(ROOT / "examples" / example, own_folder)
@@ -138,7 +138,9 @@ def test_the_commands_in_a_pages_sentences_are_understood(page):
 
 
 def test_the_api_lists_every_public_name_and_no_other():
-    tables = (ROOT / "docs" / "api.md").read_text().partition("## Every public name")[2]
+    tables = (
+        (ROOT / "docs" / "reference" / "api.md").read_text().partition("## Every public name")[2]
+    )
     modules = igroteka, kit, igroteka_agents
     for module, table in zip(modules, tables.split("\n| in ")[1:], strict=True):
         cells = re.findall(r"^\| (`.*?`) \|", table, re.MULTILINE)

@@ -1,4 +1,4 @@
-"""The sizes past which input is refused at once. `docs/reference/limits.md` lists them with the games'."""
+"""The sizes past which input is refused at once. `docs/reference/limits.md` lists them."""
 
 import os
 import sys
