@@ -17,7 +17,7 @@ from igroteka.bullet_hell.tables import DODGE_FRAMES, HEIGHT, SECOND, WIDTH
 from igroteka.viewer.screen import Frame
 from igroteka.viewer.text import CELL_HEIGHT, CELL_WIDTH, write_centred
 
-SHEET = Path(__file__).parents[1] / "docs" / "images" / "bullet-hell-cards.jpg"
+SHEET = Path(__file__).parents[2] / "docs" / "images" / "bullet-hell-cards.jpg"
 SHEET_WIDTH = 1600  # at most, in pixels
 MOST_BYTES = 1_000_000
 GAP, TITLE_LINES = 2, 2

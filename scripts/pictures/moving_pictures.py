@@ -1,4 +1,4 @@
-"""Make the manual's GIFs: `python scripts/moving_pictures.py [TASK | montage ...]`."""
+"""Make the manual's GIFs: `python scripts/pictures/moving_pictures.py [TASK | montage ...]`."""
 
 import sys
 from pathlib import Path
@@ -13,7 +13,7 @@ from igroteka.registry import resolve_id
 from igroteka_agents import load_policy
 from igroteka_agents.envs import native
 
-IMAGES = Path(__file__).parent.parent / "docs" / "images"
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 class Clip(NamedTuple):

@@ -13,7 +13,7 @@ from igroteka.kombat.tables import Control, Item, Stun, Weapon
 from igroteka.viewer.screen import Frame
 from igroteka.viewer.text import CELL_HEIGHT, write_centred
 
-SHEET = Path(__file__).parents[1] / "docs" / "images" / "kombat-stuns.png"
+SHEET = Path(__file__).parents[2] / "docs" / "images" / "kombat-stuns.png"
 WIDTH, HEIGHT, COLUMNS, GAP = 200, 156, 6, 2
 LABEL = 2 * CELL_HEIGHT
 TICKS = 10  # played before each picture
