@@ -5,6 +5,16 @@ make of the picture before the observation's other numbers. A `set` takes a list
 one column, and keeps each channel's largest value. An `afterstate` network cuts the observation
 into a row for each action, and scores every row with the same layers. A memory reads what the last
 layer reads, and adds to the scores.
+
+The arrays are float32. Each kind of layer has a `weight_N` of inputs x outputs and a `bias_N`:
+
+    (no prefix)       the layers that end in the scores
+    convolution_      its weight is size x size x inputs x outputs
+    memory_           the GRU's input, state and output
+    critic_           with critic_memory_, the critic
+    planner_          the planner's tolls, and its wishes
+
+`embedding` has the channels of each code of a map. `Layout` has the keys of the header.
 """
 
 import functools

@@ -1,6 +1,7 @@
 """What a training config may say."""
 
 import functools
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -38,7 +39,8 @@ class RunConfig(Typed):
     @property
     def threads(self) -> int:
         """A network's threads wait for each other at every product, so one busy core stalls all."""
-        return self.torch_threads or min(core_count(), int(self.algorithm.learner.most_threads))
+        most = min(core_count(), int(self.algorithm.learner.most_threads))
+        return self.torch_threads or within_thread_limit(most)
 
     @property
     def env_options(self) -> dict[str, Any]:
@@ -97,6 +99,12 @@ class RunConfig(Typed):
             if isinstance(outer, dict) and isinstance(outer.get(key), dict):
                 outer[key] = with_known_keys(outer[key], known)
         return validate(type(self), fields, "the arguments")
+
+
+def within_thread_limit(cores: int) -> int:
+    """Whoever limits a process's threads means to run others beside it."""
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores
 
 
 def _table(key: str, outer: dict[str, Any], name: str) -> dict[str, Any]:

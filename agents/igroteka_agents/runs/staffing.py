@@ -1,7 +1,6 @@
 """How many workers a run takes. No clock is asked, as the number decides its weights."""
 
 import multiprocessing
-import os
 from typing import Any
 
 import joblib
@@ -13,7 +12,7 @@ from igroteka.support.mistakes import BadValue
 from igroteka_agents import names
 from igroteka_agents.learning.generators import Generators
 from igroteka_agents.learning.learner import Learner
-from igroteka_agents.runs.config import RunConfig
+from igroteka_agents.runs.config import RunConfig, within_thread_limit
 
 PROCESS_BYTES = 300 * 2**20
 
@@ -51,14 +50,9 @@ def usual_workers(config: RunConfig, learner: Learner, steps: int) -> int:
     repaid = int(steps * step / (2 * _START))
     if (wanted := min(fed, repaid, _most(learner))) < 2:
         return 1
-    return min(wanted, _cores())
-
-
-def _cores() -> int:
-    """Whoever limits a process's threads means to run others beside it."""
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    cores = min(joblib.cpu_count(), joblib.cpu_count(only_physical_cores=True))
-    return int(min(cores, int(limit)) if limit.isdecimal() and int(limit) else cores)
+    return within_thread_limit(
+        min(wanted, joblib.cpu_count(), joblib.cpu_count(only_physical_cores=True))
+    )
 
 
 def _most(learner: Learner) -> int:

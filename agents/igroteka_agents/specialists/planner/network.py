@@ -1,4 +1,12 @@
-"""The planner in torch, and the wrapper that draws its chart."""
+"""The planner in torch, and the wrapper that draws its chart.
+
+The chart is its memory: each observation adds the window, the places to which `nearest` points,
+and the water that the serpent's patrol is about to make dangerous. One layer turns the observation
+into a toll for each kind of cell, so water can be cheap with a boat. A search finds the cheapest
+route to each kind from each first step; it sweeps the chart four times, and so may miss one that
+winds much. The hidden layers then say how much each kind is wished for, and a direction scores
+more when it leads to one that is. The gradient reaches the tolls through the routes.
+"""
 
 from collections.abc import Sequence
 from typing import Any
