@@ -138,13 +138,10 @@ def test_the_commands_in_a_pages_sentences_are_understood(page):
 
 
 def test_the_api_lists_every_public_name_and_no_other():
-    tables = (
-        (ROOT / "docs" / "reference" / "api.md").read_text().partition("## Every public name")[2]
-    )
+    listed = (ROOT / "docs" / "reference" / "api.md").read_text().partition("Every public name")[2]
     modules = igroteka, kit, igroteka_agents
-    for module, table in zip(modules, tables.split("\n| in ")[1:], strict=True):
-        cells = re.findall(r"^\| (`.*?`) \|", table, re.MULTILINE)
-        names = re.findall(r"`(.*?)`", "".join(cells))
+    for module, line in zip(modules, listed.split("\n- ")[1:], strict=True):
+        _, *names = re.findall(r"`(.*?)`", line)
         assert {*module.__all__} <= {*names}
         for name in names:
             assert operator.attrgetter(name.replace(":", "."))(module) is not None

@@ -20,7 +20,7 @@ class _Path(click.Path):
 
 PATH = _Path()
 SEED = click.IntRange(0, MAX_SEED)
-POLICY_HELP = "random, expert, a bot, pretrained, a run folder, a policy file or module:factory."
+POLICY_HELP = "random, expert, a bot, pretrained, a run, a file, search:POLICY or module:factory."
 
 
 def _parse_options(_: object, __: object, pairs: tuple[str, ...]) -> dict[str, Any]:

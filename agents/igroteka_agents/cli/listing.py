@@ -27,7 +27,8 @@ def _describe_task(task: Result) -> str:
     rows.append(["", "scene keys", ", ".join(task["scene_keys"]) or "none"])
     for name, option in task["options"].items():
         setting = f"{name}={json.dumps(option['default'])}"
-        rows.append(["", setting, f"{option['help']}: {option['allowed']}"])
+        kind = " (per-episode)" if option["per_episode"] else ""
+        rows.append(["", setting, f"{option['help']}{kind}: {option['allowed']}"])
     return (
         f"{task['name']} ({task['id']}): {task['summary']}".strip(": ") + f"\n{Table(rows, '<<<')}"
     )
