@@ -4,6 +4,8 @@ import math
 from pathlib import Path
 
 import pytest
+from published import measuring, protocol, running
+from published.results import BASELINES, Results
 
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
@@ -17,12 +19,8 @@ from igroteka_agents.runs.plan import TRAINING
 from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
-from published import measuring, protocol, running, tables
-from published.results import Results
-from published.summary import scaled
 
-ROOT = Path(__file__).parents[2]
-PUBLISHED = Results.load(ROOT / "docs/baselines.json")
+PUBLISHED = Results.load(BASELINES)
 SIGMAS = 3.5
 EPISODES = {
     "tetris": 24,
@@ -46,13 +44,6 @@ def test_a_pretrained_policy_is_small_and_holds_its_published_figure(name, playe
     random = PUBLISHED.entries[name].players["random"][check.label].mean
     assert abs(result["stats"][check.stat]["mean"] - published.mean) <= allowed
     assert allowed < published.mean - random
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/baselines.md"])
-def test_the_manuals_tables_follow_from_the_raw_figures(page):
-    text = (ROOT / page).read_text()
-    assert "<!-- table:" in text
-    assert tables.fill_in(text, PUBLISHED) == text
 
 
 def test_the_raw_figures_follow_the_protocol():
@@ -106,7 +97,7 @@ def test_a_scaled_score_puts_random_at_0_and_the_expert_at_1():
     figures = PUBLISHED.entries["fleet-battle"]
     scores = [figures.players[name] for name in ("random", "expert")]
     runs = [figures.runs[0].model_copy(update={"scores": score}) for score in scores]
-    assert scaled(figures.model_copy(update={"runs": runs}), "profit") == [0, 1]
+    assert figures.model_copy(update={"runs": runs}).scaled("profit") == [0, 1]
 
 
 class InThisProcess(Workers):

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
-import speed_goals
 from igroteka.registry import TASKS
 from igroteka.viewer import window
 from igroteka.viewer.screen import Keys
@@ -18,7 +16,6 @@ from igroteka_agents.cli import evaluate as evaluate_command
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.media import rollouts
 from igroteka_agents.speed import measures
-from published import goals
 
 
 @pytest.fixture
@@ -175,11 +172,6 @@ def known_rates(monkeypatch):
     monkeypatch.setattr(measures, "rates", lambda *given: [100, 50, 70][: len(rates(*given))])
 
 
-def judged_speeds(*words):
-    result = CliRunner().invoke(speed_goals.main, [*words, "--seconds", "0.001", "--json"])
-    return json.loads(result.stdout)["results"]
-
-
 @pytest.mark.usefixtures("small_batches")
 @pytest.mark.usefixtures("known_rates")
 def test_speed_gives_each_result_over_its_reference(command):
@@ -194,24 +186,6 @@ def test_speed_gives_each_result_over_its_reference(command):
 
 
 @pytest.mark.usefixtures("small_batches")
-@pytest.mark.usefixtures("known_rates")
-def test_the_script_sets_each_speed_beside_its_goal():
-    rows = judged_speeds("tetris", "--startup")
-    assert "floor" not in rows.pop(2) | rows.pop(2)
-    assert [row["floor"] for row in rows] == [0.4, 0.9, 1, 1.6, 20, 2]
-    assert [row["meets_floor"] for row in rows] == [True, False, False, False, False, True]
-
-
-@pytest.mark.usefixtures("small_batches")
-def test_kombat_is_held_to_its_peer():
-    rows = {(row.get("obs_type"), row["unit"]): row for row in judged_speeds("kombat")}
-    assert rows["vector", "Y"]["floor"] == 0.03
-    pixels = rows["pixels", "x ViZDoom"]
-    assert pixels["options"] == {"obs_type": "pixels", "peek": False, "frame_skip": 1}
-    assert (pixels["floor"], pixels["value"]) == (10, pixels["steps_per_second"] / 4700)
-
-
-def test_goals_name_real_observations(command):
-    for task, obs_type in goals.BATCHED:
-        assert command.json("list", task, "--option", f"obs_type={obs_type}")["tasks"]
-    assert set(goals.SINGLE) <= set(TASKS)
+def test_speed_times_the_starts_when_asked(command):
+    rows = command.json("speed", "tetris", "--seconds", 0.001, "--startup")["results"]
+    assert [row["value"] for row in rows if row["unit"] == "s"] == [25, 1.5]

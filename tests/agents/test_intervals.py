@@ -2,10 +2,11 @@
 
 import itertools
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
+from published import protocol
+from published.results import BASELINES, CONTROLS, Results
 
 from igroteka.fleet_battle import simulate
 from igroteka_agents.benchmarking.protocol import PROBLEMS
@@ -25,11 +26,7 @@ from igroteka_agents.evaluation.statistics import (
 )
 from igroteka_agents.league.ratings import elo_intervals, fit_elo
 from igroteka_agents.media.tables import ONE_SEED, interval, share
-from published import protocol
-from published.results import Results
-from published.summary import scaled
 
-ROOT = Path(__file__).parents[2]
 TASKS = list(PROBLEMS)
 SEEDS = 2, 3, 5, 10
 TRIALS = 1000
@@ -188,7 +185,7 @@ def test_an_entrant_that_never_scores_has_an_interval(budget, seeds):
 
 
 def test_the_stored_scores_follow_from_the_stored_runs():
-    controls = map(Record.load, (ROOT / "scripts/published/controls").glob("*.json"))
+    controls = map(Record.load, CONTROLS.glob("*.json"))
     for record in (*references().values(), *controls):
         score = summary(record, list(dict.fromkeys(run.task for run in record.runs)))["score"]
         assert interval(record.score["ci95"], share) == interval(score["ci95"], share)
@@ -196,8 +193,8 @@ def test_the_stored_scores_follow_from_the_stored_runs():
 
 @pytest.mark.parametrize("seeds", SEEDS)
 def test_the_baselines_mean_over_tasks(seeds, random):
-    entries = Results.load(ROOT / "docs/baselines.json").entries
-    runs = [scaled(entries[x.name], x.checks[0].label, sb3=True) for x in protocol.MAIN]
+    entries = Results.load(BASELINES).entries
+    runs = [entries[x.name].scaled(x.checks[0].label, sb3=True) for x in protocol.MAIN]
     spreads = np.std(runs, axis=1, ddof=1, keepdims=True)
     drawn = random.normal(0, spreads, (TRIALS, len(runs), seeds))
     check_coverage([over_tasks(table.tolist()).ci95 for table in drawn], 0)

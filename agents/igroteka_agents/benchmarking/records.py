@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Callable, Sequence
+from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -19,7 +20,7 @@ from igroteka_agents.storage.writing import PARTIAL, atomic_write, write_json
 
 BENCHMARK_FORMAT = Format("benchmark", (dict,))  # version 2 adds `fingerprint` and `curve`
 RESULT = "benchmark.json"
-REFERENCES = Path(__file__).parent / "data"
+REFERENCES = Path(str(resources.files("igroteka_results")), "benchmark")
 
 
 class Entry(Document):
@@ -50,6 +51,9 @@ class Record(Document):
     fingerprint: Fingerprint = Fingerprint()  # in the record of one run
     score: dict[str, Any] | None = None  # of these runs, for readers of the file
     runs: list[Entry] = Field(default=[])
+    # Only a published result has these, so they are read and not written.
+    machine: str = Field(default="unknown", exclude=True)
+    commit: str = Field(default="unknown", exclude=True)
 
     @classmethod
     def load(cls, path: Path) -> Self:
