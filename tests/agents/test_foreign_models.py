@@ -14,6 +14,7 @@ from sb3_contrib import ARS
 from stable_baselines3 import DQN, PPO
 from stable_baselines3.common.callbacks import CheckpointCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
+from tests.abilities import needs_symlinks
 
 import igroteka
 from igroteka_agents import evaluate, load_policy, tournament
@@ -121,6 +122,7 @@ def test_a_model_is_not_played_without_its_statistics(command):
     assert_plays_alike(model, venv, "model.zip,normalize=kept.pkl")
 
 
+@needs_symlinks
 def test_nor_with_another_runs():
     model = trained(venv := VecNormalize(lanes()), statistics="kept.pkl")
     trained(VecNormalize(lanes()), file="other.zip", seed=1)

@@ -1,13 +1,13 @@
 """Input past a limit is refused at once, within little memory and time."""
 
 import contextlib
-import resource
 import signal
 import zipfile
 from pathlib import Path
 
 import gymnasium as gym
 import pytest
+from tests.abilities import needs_proc
 
 import igroteka
 from igroteka.support import limits as game_limits
@@ -20,6 +20,7 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "reference" / "limits.md").read_t
 @contextlib.contextmanager
 def capped():
     """A gigabyte more than the process has, and CPU seconds that no refusal comes near."""
+    import resource  # Windows has none
 
     def stop(*_):
         pytest.fail("it was not refused")
@@ -59,6 +60,7 @@ CONFIGS = {
 }
 
 
+@needs_proc
 @pytest.mark.parametrize("kind", CONFIGS)
 def test_a_config(kind, command):
     Path("c.toml").write_text(CONFIGS[kind])
@@ -73,6 +75,7 @@ def test_dots_in_strings_and_comments_are_no_keys():
     assert parse_toml(text, "t")["b"] == f'"{dots}"'
 
 
+@needs_proc
 @pytest.mark.parametrize(
     "words",
     [
@@ -98,6 +101,7 @@ def test_a_command(words, command):
         assert "limit" in command.mistake(*words.split())
 
 
+@needs_proc
 def test_a_call():
     with capped():
         with pytest.raises(ValueError, match=r"num_envs must be .* to 16777216"):

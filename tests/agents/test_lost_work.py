@@ -2,7 +2,6 @@
 
 import csv
 import json
-import resource
 import shutil
 import signal
 import subprocess
@@ -11,6 +10,7 @@ import time
 from pathlib import Path
 
 import pytest
+from tests.abilities import needs_sent_signals, needs_signal
 
 from igroteka_agents.interrupts import deferred_interrupt, polite_endings
 from igroteka_agents.league import plots
@@ -59,8 +59,10 @@ def ended_by(number, words, once):
     return process.returncode, told
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_training_saves_its_work_at_any_polite_ending(number, command, monkeypatch):
+@pytest.mark.parametrize("sign", ["SIGTERM", pytest.param("SIGHUP", marks=needs_signal("SIGHUP"))])
+def test_training_saves_its_work_at_any_polite_ending(sign, command, monkeypatch):
+    number = signal.Signals[sign]
+
     def observe(*_):
         signal.raise_signal(number)
         signal.raise_signal(number)  # to the process, and to its group
@@ -89,6 +91,7 @@ def test_only_a_second_ctrl_c_cuts_the_saving_short(press_ctrl_c):
     assert len(reached) == 2
 
 
+@needs_sent_signals
 def test_a_sweep_whose_parent_alone_is_interrupted_stops_with_a_checkpoint():
     words = "sweep", *TRAIN[1:4], "--steps", "1000000000", "--workers", "1"
     status, told = ended_by(signal.SIGINT, words, once="runs/**/events.*")
@@ -99,6 +102,7 @@ def test_a_sweep_whose_parent_alone_is_interrupted_stops_with_a_checkpoint():
 DATASET = "dataset", "tetris-small", "--policy", "random", "--episodes", "1000000", "--out", "d"
 
 
+@needs_sent_signals
 def test_a_terminated_dataset_leaves_nothing():
     assert ended_by(signal.SIGTERM, DATASET, once="d/**/*.hdf5")[0] == 130
     assert not list(Path("d").iterdir())
@@ -106,6 +110,7 @@ def test_a_terminated_dataset_leaves_nothing():
 
 @pytest.fixture
 def small_files():
+    resource = pytest.importorskip("resource", reason="this system cannot limit a file's size")
     usual = resource.getrlimit(resource.RLIMIT_FSIZE)
 
     def run(work, *arguments, most):

@@ -1,6 +1,7 @@
 import multiprocessing
 
 import pytest
+from tests.abilities import needs_fork
 from tests.contract.support import (
     assert_same,
     every_task,
@@ -16,7 +17,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork.*:DeprecationWarni
 
 
 @every_task
-@pytest.mark.parametrize("context", ["fork", "spawn"])
+@pytest.mark.parametrize("context", [pytest.param("fork", marks=needs_fork), "spawn"])
 def test_async_workers_equal_the_native_env(name, context):
     ours = make_vec(name, 2, step_limit=6)
     start = ours.reset(seed=3)
@@ -32,6 +33,7 @@ def test_async_workers_equal_the_native_env(name, context):
 
 
 @every_task
+@needs_fork
 def test_threads_go_on_in_a_forked_child(name, monkeypatch):
     monkeypatch.setattr(threads, "MIN_SHARE", 1e-12)
     envs = in_mid_episode(make_vec(name, 4, num_threads=2))

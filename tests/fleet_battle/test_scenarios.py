@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from tests.abilities import needs_proc
 
 import igroteka
 from igroteka.fleet_battle import simulate
@@ -182,7 +183,7 @@ print(peak(10**6) - idle)
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@needs_proc
 def test_a_million_units_a_side_take_under_200_mb():
     simulate(STORED, 1)  # compiling in the child would raise its idle peak
     assert 30 < float(subprocess.check_output([sys.executable, "-c", MEMORY])) < 200

@@ -11,6 +11,7 @@ import numba
 import numpy as np
 import pytest
 from numba.core import codegen
+from tests.abilities import needs_symlinks
 
 import igroteka
 from igroteka.engine import compiling
@@ -125,6 +126,7 @@ def test_kernels_run_with_no_writable_cache(walk, monkeypatch):
     assert (pay(), kept()) == (1, {})
 
 
+@needs_symlinks
 def test_stray_files_change_nothing(own_folder):
     source = Path(igroteka.__file__).parent
     shutil.copytree(source, "igroteka", ignore=shutil.ignore_patterns("__pycache__"))

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from tests.abilities import needs, needs_proc
 
 import igroteka_agents as agents
 from igroteka_agents.runs import staffing
@@ -21,8 +23,6 @@ SMALL = {"num_envs": 8, "algorithm.n_steps": 8, "algorithm.batch_size": 32}
 SMALL |= {"evaluation.episodes": 2, "evaluation.curve_points": 0, "options.step_limit": 20}
 FLAGS = ["tetris-small", "--out", "run", *(f"--set={key}={x}" for key, x in SMALL.items())]
 TRAIN = [sys.executable, "-m", "igroteka_agents", "train"]
-
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
 
 
 def train(out, steps=256, changes=SMALL, **more):
@@ -160,17 +160,17 @@ def started(*words):
                 os.kill(process, signal.SIGKILL)
 
 
-@on_linux
+@needs_proc
 @pytest.mark.usefixtures("press_ctrl_c")  # a shell's background job would ignore it
 @pytest.mark.parametrize(
     ("whom", "sign", "status", "said"),
     [
-        ("all", signal.SIGINT, 130, "--resume"),
-        ("leader", signal.SIGTERM, 130, "--resume"),
-        ("worker", signal.SIGTERM, 130, "--resume"),
-        ("worker", signal.SIGKILL, 2, "has died, by SIGKILL"),
-        ("worker", signal.SIGSTOP, 2, "hangs"),
-        ("leader", signal.SIGKILL, -9, ""),
+        ("all", "SIGINT", 130, "--resume"),
+        ("leader", "SIGTERM", 130, "--resume"),
+        ("worker", "SIGTERM", 130, "--resume"),
+        ("worker", "SIGKILL", 2, "has died, by SIGKILL"),
+        ("worker", "SIGSTOP", 2, "hangs"),
+        ("leader", "SIGKILL", -9, ""),
     ],
 )
 def test_however_it_ends_it_leaves_a_checkpoint_and_no_process(whom, sign, status, said):
@@ -182,7 +182,7 @@ def test_however_it_ends_it_leaves_a_checkpoint_and_no_process(whom, sign, statu
         (worker,) = (x for x in every if b"spawn_main" in Path(f"/proc/{x}/cmdline").read_bytes())
         assert not listening(every)
         time.sleep(0.5)
-        os.kill({"all": -run.pid, "leader": run.pid, "worker": worker}[whom], sign)
+        os.kill({"all": -run.pid, "leader": run.pid, "worker": worker}[whom], signal.Signals[sign])
         text = run.communicate(timeout=120)[1]
         assert (run.returncode, said in text, "Traceback" in text) == (status, True, False), text
         wait_for(lambda: not processes_of(run.pid))
@@ -218,7 +218,7 @@ wait $!
 """
 
 
-@on_linux
+@needs(shutil.which("unshare"), "network namespaces")
 def test_two_machines_under_torchrun_learn_what_two_local_workers_do():
     """They are two network namespaces, where the system lets a user make such."""
     apart = "unshare", "--user", "--map-root-user", "--net", "sh", "-c"
