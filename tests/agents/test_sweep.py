@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from igroteka_agents.cli.sweep import _parse_values
-from igroteka_agents.workers import Failure, Workers
+from igroteka_agents.sweeps import folder
+from igroteka_agents.workers import Failure, Workers, attempt
 
 SHORT = """
 steps = 128
@@ -72,3 +73,35 @@ def test_a_sweep_that_cannot_start_is_refused_and_writes_nothing(command, words,
 def test_values_are_split_outside_brackets_and_quotes():
     parsed = _parse_values(None, None, ('a={"x":1,"y":[2,3]},lines,"p,q", 1e-3,True',))
     assert parsed == {"a": [{"x": 1, "y": [2, 3]}, "lines", "p,q", 0.001, True]}
+
+
+@pytest.fixture
+def wordy_sweep(monkeypatch):
+    """Two runs whose values differ only at the end of a long name."""
+    monkeypatch.setattr(
+        Workers, "spread", lambda _, work, jobs: enumerate(attempt(work, job) for job in jobs)
+    )
+    Path("short.toml").write_text(SHORT.replace("PPO", "FastPPO"))
+    values = "learning_rate=0.00123456789", "gae_lambda=0.987654321", "gamma=0.5,0.6"
+    flags = "--config=short.toml", "--seeds=0", "--out=out"
+    return "sweep", "tetris-small", *flags, *(f"--set=algorithm.{value}" for value in values)
+
+
+def test_long_values_get_short_folders_of_their_own(command, wordy_sweep):
+    names = [Path(run["folder"]).parent.name for run in command.json(*wordy_sweep)["runs"]]
+    assert [len(name) for name in set(names)] == [folder.LONGEST_NAME] * 2
+    assert names[0].startswith("learning_rate=0.00123456789,")
+    assert "choose another --out" in command.mistake(*wordy_sweep, "--steps=256")
+
+
+def test_a_sweep_from_before_names_were_cut_goes_on(command, wordy_sweep, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(folder, "LONGEST_NAME", 255)
+        first = command.json(*wordy_sweep)
+    kept, lost = (Path(run["folder"], "evaluation.json") for run in first["runs"])
+    assert kept.parts[2] == "learning_rate=0.00123456789,gae_lambda=0.987654321,gamma=0.5"
+    stamp = kept.stat().st_mtime_ns
+    lost.unlink()
+    assert command.json(*wordy_sweep) == first
+    assert (kept.stat().st_mtime_ns, lost.exists()) == (stamp, True)
+    assert "choose another --out" in command.mistake(*wordy_sweep, "--steps=256")

@@ -1,6 +1,8 @@
-"""A sweep's folder: choosing one, and keeping other sweeps out of it."""
+"""A sweep's folder: choosing one, keeping other sweeps out of it, and naming those inside."""
 
 import contextlib
+import hashlib
+import os
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -11,8 +13,20 @@ from igroteka_agents.sweeps.results import earlier_rows
 
 NAME = "sweep"
 _LOCK = ".sweep.lock"
+# A path on Windows has 260 characters. Two such names and a run's own files leave 80 for the sweep.
+LONGEST_NAME = 48
 
 Check = Callable[[Path], bool]  # raises if a folder does not suit; tells if it has begun this work
+
+
+def inside(out: Path, *names: str) -> Path:
+    """A long name is cut, and ends in its digest. Older sweeps have it whole, and keep it."""
+    for name in names:
+        if len(name) > LONGEST_NAME and not os.path.isdir(out / name):
+            ending = f"~{hashlib.sha256(name.encode()).hexdigest()[:10]}"
+            name = name[: LONGEST_NAME - len(ending)] + ending
+        out /= name
+    return out
 
 
 @contextlib.contextmanager

@@ -24,7 +24,7 @@ from igroteka_agents.runs.folder import CURVE, GIF, RECORD, REPORT
 from igroteka_agents.runs.likeness import check_same_code, fingerprint_of
 from igroteka_agents.runs.plan import FIRST_RELEASE, TRAINING, Plan, plan_training
 from igroteka_agents.storage.writing import atomic_write
-from igroteka_agents.sweeps.folder import claimed
+from igroteka_agents.sweeps.folder import claimed, inside
 from igroteka_agents.sweeps.results import Row, result_in, write_results
 from igroteka_agents.workers import Failure, Workers
 
@@ -58,15 +58,13 @@ def sweep(
         raise BadValue(f"the sweep has {count:,} runs, and the limit is {MOST_SWEEP_RUNS:,}")
     grid = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     cells = list(itertools.product(tasks, grid))
-    places = [
-        Path(row_of(Path(), cell[0], cell[1], seed)["folder"]) for cell in cells for seed in seeds
-    ]
-    if len({str(place).lower() for place in places}) < len(places):
+    places = [_names(task, chosen) for task, chosen in cells]
+    if len({str(place).lower() for place in places}) * len(set(seeds)) < count:
         raise BadValue("a task, a seed or a value is given twice")
     plans, mistakes = {}, []
-    for cell, place in zip(cells, places[:: len(seeds)], strict=True):
+    for cell, place in zip(cells, places, strict=True):
         try:
-            plans[place.parent] = _plan(cell[0], cell[1], shared, seeds[0])
+            plans[place] = _plan(cell[0], cell[1], shared, seeds[0])
         except Mistake as error:  # it fails its own runs alone
             mistakes.append(error)
     if not plans:
@@ -78,10 +76,10 @@ def sweep(
         return write_results(folder, rows)
 
 
-def _check_alike(plans: Mapping[Path, Plan[Config]], shared: Row, out: Path) -> bool:
+def _check_alike(plans: Mapping[tuple[str, ...], Plan[Config]], shared: Row, out: Path) -> bool:
     """Refuse a folder whose runs these would take for their own, or be pooled with, though they
     differ. Tells whether it has any such runs."""
-    files = {place: sorted((out / place).glob(f"seed-*/{RECORD}")) for place in plans}
+    files = {place: sorted(inside(out, *place).glob(f"seed-*/{RECORD}")) for place in plans}
     for place, plan in plans.items():
         fingerprint = fingerprint_of(plan) if files[place] else Fingerprint()
         for file in files[place]:
@@ -108,10 +106,15 @@ def _as_then(stored: Config, config: Config, shared: Row) -> Config:
 
 
 def row_of(out: Path, task: str, values: Row, seed: int, name: str | None = None) -> Row:
-    words = [f"{key.rpartition('.')[2]}={value}" for key, value in values.items()]
-    names = task, name or ",".join(words) or "default", f"seed-{seed}"
-    folder = out.joinpath(*(re.sub(r"[^\w.,=+-]+", "_", each) for each in names))
+    folder = inside(out, *_names(task, values, name), f"seed-{seed}")
     return {"task": task, "values": values, "seed": seed, "folder": str(folder)}
+
+
+def _names(task: str, values: Row, name: str | None = None) -> tuple[str, ...]:
+    """Of the task's folder, and of the one in it that has a run for each seed."""
+    words = [f"{key.rpartition('.')[2]}={value}" for key, value in values.items()]
+    names = task, name or ",".join(words) or "default"
+    return tuple(re.sub(r"[^\w.,=+-]+", "_", each) for each in names)
 
 
 def carry_out(
