@@ -1,11 +1,12 @@
 PYTHON ?= python3
+# TORCH=cuda takes torch's CUDA build, and TORCH=cpu goes back. A first install is for the CPU.
+TORCH :=
 BIN := .venv/bin
 # Python compiles and keeps the modules that it imports, which are few of torch's and Ray's.
 unexport PYTHONDONTWRITEBYTECODE
-INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: run test test-slow lint format boundscheck boundscheck-short fuzz installs baselines references results
+.PHONY: run test test-slow lint format boundscheck boundscheck-short fuzz installs baselines references results always
 
 # Train on TetrisSmall, evaluate, and leave the policy, a curve and a GIF under runs/.
 run: .venv/run-ready
@@ -44,28 +45,23 @@ results: .venv/run-ready
 
 # Play every task with every array index checked.
 boundscheck: .venv/dev-ready
-	NUMBA_BOUNDSCHECK=1 $(BIN)/python scripts/play_everything.py $(TASKS)
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python scripts/checks/play_everything.py $(TASKS)
 
 # So few steps would not repay the compiler's optimising.
 boundscheck-short: .venv/dev-ready
-	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/python scripts/play_everything.py --short
+	NUMBA_BOUNDSCHECK=1 NUMBA_OPT=0 $(BIN)/python scripts/checks/play_everything.py --short
 
 # Damage every kind of file at length, and play what loads with every array index checked.
 fuzz: .venv/dev-ready
 	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest tests/fuzz --hypothesis-profile fuzz \
 		--hypothesis-show-statistics -k "$(ONLY)"
 
-# Install from a wheel and from git into clean environments, and try the other Pythons and libraries.
+# Install from a wheel and from git into clean environments, and try other Pythons, libraries and ARM.
 installs: .venv/dev-ready
-	$(BIN)/python scripts/check_installs.py $(CHECKS)
+	PYTHONPATH=scripts $(BIN)/python -m checks.installs $(CHECKS)
 
-$(BIN)/python:
-	$(PYTHON) -m venv .venv
+# The script knows when .venv is up to date, and then returns at once.
+.venv/run-ready .venv/dev-ready: .venv/%-ready: always
+	@$(PYTHON) scripts/make_venv.py $* $(addprefix --torch=,$(TORCH))
 
-.venv/run-ready: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[render,train]'
-	touch $@
-
-.venv/dev-ready: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) '.[dev]'
-	touch $@ .venv/run-ready
+always:
