@@ -6,14 +6,14 @@ After an interruption, the same command goes on where it stopped.
 from pathlib import Path
 
 import click
-from published import ROOT, protocol
-from published.results import BASELINES, Results
 
 from igroteka.support.mistakes import BadValue
 from igroteka_agents.cli import common
 from igroteka_agents.jobs.learning import require_training
 from igroteka_agents.policies.files import PRETRAINED
 from igroteka_agents.workers import Workers
+from published import ROOT, protocol
+from published.results import BASELINES, Results
 
 NAMES = [*protocol.ENTRIES, *protocol.PLAYERS]
 

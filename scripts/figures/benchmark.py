@@ -10,9 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from published import ROOT, constants
-from published.origin import origin
-from published.results import CONTROLS
 
 from igroteka.support.mistakes import BadValue
 from igroteka_agents import benchmark
@@ -24,6 +21,9 @@ from igroteka_agents.cli import common
 from igroteka_agents.envs import core_count
 from igroteka_agents.policies.files import POLICY_FILE, pretrained_file
 from igroteka_agents.storage.writing import write_json
+from published import ROOT, constants
+from published.origin import origin
+from published.results import CONTROLS
 
 sys.path.append(str(ROOT / "examples"))
 
@@ -38,7 +38,8 @@ def _control(task: str, learn: Any = "fast", **more: Any) -> dict[str, Any]:
     return {"learn": learn, "tasks": task, "seeds": 5, **more}
 
 
-_SIMULATED = [task for task in PROBLEMS if "kombat" not in task]  # those have no fair simulator
+# kombat's two have no fair simulator, and the networks of the other three are slow to search with.
+_SIMULATED = ["monster-land-fog", "bullet-hell-swarm", "fleet-market"]
 REFERENCE_ENTRANTS: dict[str, dict[str, Any]] = {
     "random": {"policy": "random"},
     "constant": {"name": "constant"},  # its policy is searched for
@@ -49,7 +50,7 @@ REFERENCE_ENTRANTS: dict[str, dict[str, Any]] = {
     "fast-full": {"learn": "fast", "budget": "full", "seeds": 1},
     "sb3-quick": {"learn": "sb3", "seeds": 1},
     "pqn-quick": {"learn": "PQN", "seeds": 1},
-    "search-quick": {"learn": "ExpertIteration", "tasks": _SIMULATED, "seeds": 1},
+    "search-quick": {"learn": "ExpertIteration", "tasks": _SIMULATED, "seeds": 3},
 }
 CONTROL_ENTRANTS: dict[str, dict[str, Any]] = {
     "unchanged": {"learn": "fast", "tasks": ["kombat-arenas", "monster-land-fog"]},

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
-from published.parts import Row, measuring_command
-from published.peers import time_matches
-from published.works import restoring_work, settled_work
 
 from igroteka.entries import GAME_TASKS, TASKS
 from igroteka_agents.envs import address, declaration, make_envs
 from igroteka_agents.speed.measures import Bench, yardstick
 from igroteka_agents.speed.timing import rates, start_seconds
+from published.parts import Row, measuring_command
+from published.peers import time_matches
+from published.works import restoring_work, settled_work
 
 SIZES = (32, 256, 1024, 4096, 16384)
 MOST_BYTES = 2**29  # of a batch's games and observations

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from published.parts import Row, measuring_command
 from scipy.optimize import linprog
 
 from igroteka.fleet_battle.catalogue import SHIP_NAMES, SHIPS
@@ -13,6 +12,7 @@ from igroteka.fleet_battle.games import SHARES
 from igroteka_agents import evaluate, train
 from igroteka_agents.evaluation.matches import Rival, paired_seeds, summarise
 from igroteka_agents.policies.interface import Spec
+from published.parts import Row, measuring_command
 
 BUYERS = dict(zip(SHIP_NAMES, (SHARES - 1) * np.eye(SHIPS, dtype=np.int64), strict=True))
 CORNERS = 8, 2, 6, 4  # as directions

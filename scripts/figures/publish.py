@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 import click
+
 from published import ROOT
 from published.cells import markdown
 from published.tables import NotMeasured, Page

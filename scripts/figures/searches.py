@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from published import ROOT, alpha_beta
-from published.parts import Row, measuring_command
 
 import igroteka_agents as agents
 from igroteka_agents.envs import make_envs
@@ -17,6 +15,8 @@ from igroteka_agents.evaluation.matches import Rival, paired_seeds, summarise
 from igroteka_agents.policies.interface import Spec
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.seeds import EVALUATION_SEED
+from published import ROOT, alpha_beta
+from published.parts import Row, measuring_command
 
 sys.path.append(str(ROOT / "examples"))
 

@@ -15,12 +15,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from published import ROOT
-from published.works import expert_work, one_core, restoring_work, settled_work
 
 from igroteka.entries import GAME_TASKS
 from igroteka_agents.envs import address, declaration
 from igroteka_agents.speed.timing import Work, rate, start_seconds
+from published import ROOT
+from published.works import expert_work, one_core, restoring_work, settled_work
 
 SECONDS = 0.025  # of one turn
 

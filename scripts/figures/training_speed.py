@@ -8,13 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from published import race
-from published.laps import KOMBAT_LEAGUE, Lap, Turn
-from published.parts import Row, measuring_command
-
 from igroteka_agents import train
 from igroteka_agents.evaluation.statistics import over_runs
 from igroteka_agents.learning.threads import limited_threads
+from published import race
+from published.laps import KOMBAT_LEAGUE, Lap, Turn
+from published.parts import Row, measuring_command
 
 TIMED = "kombat-pixels", "bullet-hell-swarm", "bullet-hell-pixels", "tetris-cells", KOMBAT_LEAGUE
 LEARNED = "monster-land-fog", "monster-land-escape", "bullet-hell-swarm"

@@ -2,7 +2,6 @@ import itertools
 import json
 import shutil
 import signal
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,6 @@ from igroteka_agents.cli import main
 from igroteka_agents.policies.fit import Fit
 from igroteka_agents.policies.layered import Layered
 from igroteka_agents.policies.network import Header
-
-sys.path.append(str(Path(__file__).parents[2] / "scripts" / "figures"))
 
 
 @pytest.fixture(autouse=True)

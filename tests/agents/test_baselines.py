@@ -4,8 +4,6 @@ import math
 from pathlib import Path
 
 import pytest
-from published import measuring, protocol, running
-from published.results import BASELINES, Results
 
 from igroteka.adapters.vector import GameVectorEnv
 from igroteka.entries import GAME_TASKS
@@ -19,6 +17,8 @@ from igroteka_agents.runs.plan import TRAINING
 from igroteka_agents.seeds import EVALUATION_SEED
 from igroteka_agents.storage.shipped import shipped_file
 from igroteka_agents.workers import Workers, attempt
+from published import measuring, protocol, running
+from published.results import BASELINES, Results
 
 PUBLISHED = Results.load(BASELINES)
 SIGMAS = 3.5

@@ -4,17 +4,17 @@ import json
 import shutil
 import subprocess
 
+import pytest
+from click.testing import CliRunner
+
 import benchmark
 import game_speed
 import publish
-import pytest
 import speed_against
-from click.testing import CliRunner
-from published import RESULTS, parts, tables, works
-from published.cells import figure
-
 from igroteka.entries import TASKS
 from igroteka_agents.benchmarking.records import REFERENCES, Record
+from published import RESULTS, parts, tables, works
+from published.cells import figure
 
 
 def test_the_pages_hold_what_publishing_would_write():

@@ -122,10 +122,16 @@ def test_stable_baselines3_still_opens_a_model_that_fast_ppo_left():
     assert next(played)["per_episode"] == next(played)["per_episode"]
 
 
+def as_of_an_earlier_release(sample):
+    """Within one release, a run is refused after any change of our code."""
+    record = Path(shutil.copytree(DATA / sample, "old"), "run.json")
+    record.write_text(record.read_text().replace('"build": "', '"build": "earlier than '))
+
+
 def test_a_version_3_policy_plays_as_it_did_and_its_run_goes_on(command):
     recorded = json.loads((DATA / "pqn-2/evaluation.json").read_text())["players"]["trained"]
     assert evaluate("tetris-small", DATA / "pqn-2", 3)["per_episode"] == recorded["per_episode"]
-    shutil.copytree(DATA / "pqn-2", "old")
+    as_of_an_earlier_release("pqn-2")
     assert (
         command.json("train", "tetris-small", "--out=old", "--resume", "--steps=65")["steps"] == 128
     )
@@ -133,7 +139,7 @@ def test_a_version_3_policy_plays_as_it_did_and_its_run_goes_on(command):
 
 def test_a_version_2_league_with_a_mixture_goes_on(command):
     assert evaluate("fleet-duel", DATA / "mixture-2", 2)["episodes"] == 2
-    shutil.copytree(DATA / "mixture-2", "old")
+    as_of_an_earlier_release("mixture-2")
     report = command.json("selfplay", "fleet-duel", "--out=old", "--resume", "--steps=320")
     assert report["steps"] == 320
 

@@ -16,7 +16,7 @@ from igroteka.mistakes import BadValue
 ROOT = Path(__file__).parents[2]
 ON_PLAIN_NUMBA = (
     "tests/contract/test_playthroughs.py::test_a_problem_of_the_benchmark_is_frozen[tetris-cells]",
-    "tests/contract/test_playthroughs.py::test_play_is_as_recorded[fleet-battle]",
+    "tests/contract/test_playthroughs.py::test_play_is_as_recorded[tetris-small]",
     "tests/kit/test_safety.py::test_it_raises_what_python_does_with_the_line",
     "tests/kit/test_safety.py::test_an_inner_function_is_guarded_too",
 )

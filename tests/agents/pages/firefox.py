@@ -9,7 +9,12 @@ from pathlib import Path
 
 from websockets.sync.client import connect
 
-OFFLINE = {"network.dns.disabled": True, "media.autoplay.default": 0}
+OFFLINE = {
+    "network.dns.disabled": True,
+    "browser.startup.page": 0,
+    "app.normandy.enabled": False,
+    "media.autoplay.default": 0,
+}
 
 
 class Firefox:
@@ -18,7 +23,7 @@ class Firefox:
     def __init__(self, socket):
         self._socket, self._numbers, self.keyboard = socket, itertools.count(), self
         self._send("session.new", capabilities={})
-        self._context = self._send("browsingContext.getTree")["contexts"][0]["context"]
+        self._context = self._send("browsingContext.create", type="tab")["context"]
 
     def goto(self, address):
         self._send("browsingContext.navigate", context=self._context, url=address, wait="complete")
@@ -29,7 +34,7 @@ class Firefox:
         )
         target = {"context": self._context}
         answer = self._send("script.evaluate", expression=worded, target=target, awaitPromise=True)
-        assert answer["type"] == "success", answer
+        assert answer["type"] == "success", answer["exceptionDetails"]["text"]
         return json.loads(answer["result"]["value"])
 
     def press(self, key):
@@ -53,7 +58,9 @@ def started(program):
         lines = (f"user_pref({json.dumps(k)}, {json.dumps(x)});\n" for k, x in OFFLINE.items())
         Path(profile, "user.js").write_text("".join(lines))
         words = [program, "--headless", "--profile", profile, "--remote-debugging-port", "0"]
-        with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as process:
+        with subprocess.Popen(
+            words, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        ) as process:
             try:
                 address = next(x.split()[-1] for x in process.stderr if "BiDi listening" in x)
                 with connect(f"{address}/session", max_size=None, proxy=None) as socket:
