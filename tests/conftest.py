@@ -2,6 +2,7 @@ import gc
 import hashlib
 import os
 import sys
+from pathlib import Path
 
 import gymnasium as gym
 import pytest
@@ -27,6 +28,25 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 GAMES = {entry.game for entry in registry.TASKS.values()}
+
+# What `make test` leaves to `make test-slow`: browsers, clusters, training and fresh compiles.
+SLOW = """
+    agents/pages agents/teams integration
+    agents/league/test_selfplay.py
+    agents/learning/test_algorithms.py agents/learning/test_networks.py
+    agents/learning/test_own_code.py agents/learning/test_starting.py
+    agents/test_baselines.py agents/test_benchmark.py agents/test_cross_entropy.py
+    agents/test_datasets.py agents/test_fingerprints.py agents/test_foreign_models.py
+    agents/test_intervals.py agents/test_limits.py agents/test_lost_work.py
+    agents/test_own_folder.py agents/test_own_options.py agents/test_planning.py
+    agents/test_references.py agents/test_search.py agents/test_stored_formats.py
+    agents/test_sweep.py agents/test_training.py agents/test_undisturbed.py
+    agents/test_value_iteration.py
+    contract/test_rule_options.py contract/test_workers.py
+    engine/test_back_ends.py engine/test_package.py
+    kit/test_cache.py kit/test_own_games.py kit/test_slips.py kit/test_turns.py
+    monster_land/test_long_play.py
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -62,8 +82,11 @@ def pytest_addoption(parser):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Keep a game's tests in one worker, so that each kernel is compiled once."""
+    """Mark the slow tier, and keep a game's tests in one worker, to compile each kernel once."""
+    slow = {Path(__file__).parent / name for name in SLOW.split()}
     for item in items:
+        if slow & {item.path, *item.path.parents}:
+            item.add_marker(pytest.mark.slow)
         name = getattr(item, "callspec", None) and item.callspec.params.get("name")
         entry = registry.TASKS.get(name) if isinstance(name, str) else None
         game = entry.game if entry else item.path.parent.name
