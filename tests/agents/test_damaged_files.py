@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from tests.bullet_hell.reading import read_stage
 
 import igroteka
+from igroteka import registry
 from igroteka.bullet_hell.patterns.library import load_tables
 from igroteka.fleet_battle.simulator.scenario import read_scenario
+from igroteka.monster_land.names import SIDE
 from igroteka_agents.evaluation.replays import Replay
 from igroteka_agents.league.config import LeagueConfig
 from igroteka_agents.runs.config import Config
@@ -33,6 +35,7 @@ WRITTEN = {
         lambda file: repr(read_scenario(file)),
     ),
     "card": (TESTS / "bullet_hell/data/card-1.toml", lambda file: packed(("random", str(file)))),
+    "stage": (TESTS / "bullet_hell/data/stage-1.toml", lambda file: read_stage(str(file))),
     "level": (
         LEVEL,
         lambda file: (
@@ -40,10 +43,7 @@ WRITTEN = {
         ),
     ),
 }
-STORED = {
-    "replay": (TESTS / "agents/data/replay-1.npz", Replay.load),
-    "stage": (TESTS / "bullet_hell/data/stage-1.toml", lambda file: read_stage(str(file))),
-}
+STORED = {"replay": (TESTS / "agents/data/replay-1.npz", Replay.load)}
 
 SAVINGS = {
     "Notepad": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
@@ -64,6 +64,22 @@ def test_a_file_as_an_editor_saves_it_reads_as_a_clean_one(kind, saving):
     sample, read = WRITTEN[kind]
     Path(sample.name).write_bytes(SAVINGS[saving](sample.read_text()))
     assert read(Path(sample.name)) == read(sample)
+
+
+@pytest.mark.parametrize("saving", SAVINGS)
+@pytest.mark.parametrize("name", ["monster-land"])
+def test_so_do_maps(name, saving):
+    insides = np.random.default_rng(0).integers(121, 256, (2, SIDE - 2, SIDE - 2))
+    maps = np.pad(insides, [(0, 0), (1, 1), (1, 1)], constant_values=190)
+    text = "\n\n".join("\n".join(" ".join(map(str, row)) for row in each) for each in maps)
+    Path("maps.txt").write_bytes(SAVINGS[saving](text + "\n"))
+
+    def cells(given):
+        envs = gym.make_vec(registry.resolve_id(name), 8, maps=given)
+        envs.reset(seed=0)
+        return envs.batch.games["cells"].tobytes()
+
+    assert cells("maps.txt") == cells(maps)
 
 
 PIECES = st.binary(max_size=3) | st.sampled_from(

@@ -175,7 +175,7 @@ def test_a_mismatch_is_refused(random_network, task, options, cause):
         ),
         ({"bias_0": np.full(16, np.nan, np.float32)}, "layer 0 has weights that are not finite"),
         ({"weight_1": np.zeros((15, 40), np.float32)}, "layer 1 gets 16 inputs"),
-        ({"bias_1": np.zeros(40)}, "bias_1 must be float32"),
+        ({"bias_1": np.zeros(40)}, "'bias_1' must be float32"),
         ({"weight_2": np.zeros(1, np.float32)}, "expected weight_N and bias_N"),
     ],
 )

@@ -12,11 +12,13 @@ from tests.fuzz.damage import fuzz, naming, trees
 
 import igroteka
 from igroteka import registry
+from igroteka_agents import load_policy
 from igroteka_agents.evaluation.replays import Recorder, Replay
-from igroteka_agents.policies.files import read_policy
+from igroteka_agents.policies.files import pretrained_file, read_policy
 from igroteka_agents.policies.fit import Fit
 
 LEVEL = Path(igroteka.__file__).parent / "kombat" / "data" / "duel.dat"
+GRAPH_FILE = Path(__file__).parents[1] / "agents" / "data" / "pqn-2" / "policy.npz"
 FILLS = st.sampled_from([0, 1, -1, 99, 3e38, -3e38, math.nan])
 TYPES = st.sampled_from(["f2", "f4", ">f4", "f8", "i1", ">i8", "u1", "u8", "?", "U1"])
 
@@ -54,6 +56,12 @@ def archives(draw, samples, keys, words=()):
 def write(file, header, arrays):
     np.savez(file, header=np.array(json.dumps(header)), **arrays)
     return file
+
+
+def unpacked(file):
+    with np.load(file) as archive:
+        arrays = dict(archive)
+    return json.loads(arrays.pop("header").item()), arrays
 
 
 def policy(fit, architecture, shapes, **more):
@@ -103,15 +111,72 @@ def test_policies(name, tmp_path):
     fuzz(200, samples[0], archives(samples, lambda _: keys, ["mlp", "cnn", "afterstate"]), play)
 
 
+@st.composite
+def graphs(draw, sample):
+    """The sample, with a few bytes of its graph changed."""
+    header, arrays = sample
+    graph = arrays["graph"].copy()
+    for _ in range(draw(st.integers(1, 3))):
+        graph[draw(st.integers(0, len(graph) - 1))] = draw(st.integers(0, 255))
+    return header, arrays | {"graph": graph}
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"), [("tetris-small", "graph"), ("tetris-placement", "layers")]
+)
+def test_policies_of_version_3(name, kind, tmp_path):
+    """They also play through a search, which alone reads the objective."""
+    header, arrays = unpacked(GRAPH_FILE if kind == "graph" else pretrained_file(name))
+    assert (header["version"], bool(header[kind])) == (3, True)
+    samples = [
+        (header | {"objective": {"gamma": 0.9, "reward": reward}}, arrays)
+        for reward in ("lines", {"lines": 1.0, "pieces": -0.5})
+    ]
+    file, envs = tmp_path / "policy.npz", gym.make_vec(registry.resolve_id(name), 2)
+
+    def play(case):
+        write(file, *case)
+        for spec in (str(file), f"search4:{file}"):
+            observations, _ = envs.reset(seed=0)
+            with naming(file):
+                act = load_policy(spec, envs)
+            for step in range(2):
+                actions = act(observations, envs.action_masks(), np.full(2, step == 0))
+                assert actions in envs.action_space
+                observations = envs.step(actions)[0]
+
+    def keys(path):
+        known = {"objective": ["gamma", "reward", "lines"], "graph": ["state_size", "values"]}
+        return known.get(path[0], ["height"]) if path else ["graph", "layers", "game"]
+
+    words = ["lines", "score", "critic", "q", "none", "mlp", "afterstate"]
+    objectives = trees([header["objective"] for header, _ in samples], lambda _: ["lines"], words)
+    damaged = archives(samples, keys, words)
+    damaged |= objectives.map(lambda objective: (header | {"objective": objective}, arrays))
+    play(samples[1])
+    fuzz(60, samples[0], damaged | graphs(samples[0]) if kind == "graph" else damaged, play)
+
+
+@pytest.mark.parametrize(
+    ("change", "arrays", "complaint"),
+    [
+        ({"objective": {"reward": {"lines": [math.inf]}}}, {}, r"objective\.reward\.lines\.0: "),
+        ({}, {"a\nb": np.zeros(1)}, r"'a\\nb' must be float32"),
+    ],
+)
+def test_damage_that_only_a_long_search_finds(change, arrays, complaint, tmp_path):
+    header, good = unpacked(pretrained_file("tetris-placement"))
+    with pytest.raises(ValueError, match=complaint):
+        read_policy(write(tmp_path / "policy.npz", header | change, good | arrays))
+
+
 def recorded(env, seats, scene, file):
     recorder = Recorder(env, 1, env.reset(seed=1, options=scene)[0], scene, seats)
     env.action_space.seed(0)
     for action in [env.action_space.sample() for _ in range(4)]:
         recorder.add(action, *env.step(action)[:4])
     recorder.replay().save(file)
-    with np.load(file) as archive:
-        arrays = dict(archive)
-    return json.loads(arrays.pop("header").item()), arrays
+    return unpacked(file)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Any level, card, stage, scenario or map is played within bounds, or refused in one line."""
+"""Any level, card, stage, scenario, map or config is used within bounds, or refused in one line."""
 
 import json
 import tomllib
@@ -19,6 +19,9 @@ from igroteka.fleet_battle.simulator.scenario import read_scenario
 from igroteka.kombat import levels
 from igroteka.kombat.rules.space import wall_at
 from igroteka.monster_land.names import SIDE
+from igroteka_agents.league.config import LeagueConfig
+from igroteka_agents.names import LEARNERS, NETWORKS
+from igroteka_agents.runs.config import Config
 
 TESTS = Path(__file__).parents[1]
 
@@ -144,3 +147,28 @@ def test_scenarios(name, tmp_path):
             report_text(result["report"]).encode()
 
     fuzz(200, samples[0], trees(samples, keys, ["wasp", "Ion Gun", "destroy_moon"]), play)
+
+
+@pytest.mark.parametrize(("kind", "sample"), [(Config, "config-1"), (LeagueConfig, "league-1")])
+def test_configs(kind, sample, tmp_path):
+    """They are read and stored. Training would take as long as a config says."""
+    samples = tables(TESTS / f"agents/data/{sample}.toml")
+    samples += [
+        samples[0] | {"algorithm": {"name": name, "hidden": [4]}} for name in ("FastPPO", "PQN")
+    ]
+    file = tmp_path / "config.toml"
+
+    def read(tree):
+        with naming(save(file, toml(tree))):
+            return kind.read(file).resolved(file).model_dump()
+
+    whole = [read(each) for each in samples]
+
+    def keys(path):
+        found = [each.get(path[0]) if path else each for each in whole]
+        return sorted({key for each in found if isinstance(each, dict) for key in each})
+
+    def play(tree):
+        json.dumps(read(tree))
+
+    fuzz(100, samples[0], trees(samples, keys, [*LEARNERS, *NETWORKS]), play)

@@ -50,12 +50,13 @@ class LeagueConfig(RunConfig):
     mixture: Mixing | None = None
 
     def resolved(self, source: object) -> Self:
-        if not self.algorithm.learner.plays_lanes:
-            raise BadValue(f"{self.algorithm.name} plays no lanes, so it cannot play in a league")
+        named = f"{source}: {self.algorithm.name}"
+        if not self.algorithm.learner_from(source).plays_lanes:
+            raise BadValue(f"{named} plays no lanes, so it cannot play in a league")
         idle = self.opponents.model_dump(exclude_defaults=True, exclude={"snapshot_steps"})
         for key in [*(f"opponents.{x}" for x in idle), *["mixture"] * bool(self.mixture)]:
             if self.plays_itself:
-                raise BadValue(f"{self.algorithm.name} plays both seats, so {key} has no effect")
+                raise BadValue(f"{named} plays both seats, so {key} has no effect")
         return super().resolved(source)
 
     @property

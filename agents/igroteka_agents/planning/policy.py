@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from igroteka.support.mistakes import BadValue
-from igroteka_agents.envs import Env, Envs
+from igroteka.support.mistakes import BadValue, Mistake
+from igroteka_agents.envs import Env, Envs, native
 from igroteka_agents.planning.search import Search
 from igroteka_agents.policies.interface import Estimates, NetworkPolicy, Policy, check_lanes
 from igroteka_agents.policies.mixture import Mixture
@@ -27,6 +27,11 @@ def with_search(
     fit, objective = members[0].header.fit, members[0].header.objective or Objective()
     if fit.wrappers:
         raise BadValue(f"{name} learned under {fit.wrappers[0].name}, which a search cannot apply")
+    if objective.reward is not None:
+        try:
+            native(envs).task.options["reward"].check("reward", objective.reward)
+        except Mistake as error:
+            raise BadValue(f"{name} has values of a reward that this task lacks: {error}") from None
     search = Search(envs, simulations, objective.gamma, objective.reward, privileged, VALUE_SCALE)
     searching = tuple(_Searching(member, search, name) for member in members)
     chances = getattr(plain.source, "chances", None)
@@ -46,10 +51,8 @@ class _Searching(Network):
         self.header, self.state_size = network.header, network.state_size
         fit = self.header.fit
         blank = np.zeros((1, *fit.observation_shape), np.float32)
-        _, values = self.forward(
-            blank, np.ones((1, sum(fit.action_sizes)), bool), self.blank_state(1)
-        )
-        if values() is None:
+        masks = np.ones((1, sum(fit.action_sizes)), bool)
+        if self._think(blank, masks, self.blank_state(1))[1] is None:
             raise BadValue(f"a search needs a network with a value, and {name} has only scores")
 
     def forward(self, observations: NDArray[Any], masks: NDArray[Any], state: Floats) -> Any:
@@ -71,5 +74,6 @@ class _Searching(Network):
         return found.actions, lambda: Estimates(found.policy, found.values)
 
     def _think(self, observations: Any, masks: Any, state: Floats) -> tuple[Floats, Floats]:
-        scores, values = self.forward(observations, masks, state)
-        return scores, values()
+        with np.errstate(over="ignore", invalid="ignore"):  # the search makes them finite
+            scores, values = self.forward(observations, masks, state)
+            return scores, values()

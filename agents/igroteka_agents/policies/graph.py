@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.support.mistakes import BadValue
-from igroteka_agents.limits import MOST_UNPACKED_BYTES, MOST_WEIGHTS
+from igroteka_agents.limits import MOST_UNPACKED_BYTES, MOST_WEIGHTS, check_numbers
 from igroteka_agents.policies.network import Floats, Header, Network, Weights
 from igroteka_agents.storage.archives import Arrays
 
@@ -43,6 +43,7 @@ class Graph(Network):
             raise BadValue("has no graph")
         if not all(np.isfinite(x).all() for x in arrays.values() if x.dtype == np.float32):
             raise BadValue("has weights that are not finite")
+        check_numbers("its graph", max(math.prod(header.fit.observation_shape), self._choices))
         observations = np.zeros((2, *header.fit.observation_shape), np.float32)
         self.forward(observations, np.ones((2, self._choices), np.bool_), self.blank_state(2))
 

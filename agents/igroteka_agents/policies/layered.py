@@ -58,7 +58,7 @@ class Layered(Network):
             raise BadValue(f"there is no architecture {layout.architecture!r}")
         for name, array in arrays.items():
             if array.dtype != np.float32:
-                raise BadValue(f"{name} must be float32, not {array.dtype}")
+                raise BadValue(f"{name!r} must be float32, not {array.dtype}")
         self._embedding = left.pop("embedding", None)
         prefixes = (
             "",

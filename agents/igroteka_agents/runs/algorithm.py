@@ -55,12 +55,16 @@ class Algorithm(BaseModel):
             found[name] = names.network(name)
         return found
 
-    def resolved(self, source: object) -> Self:
-        """Checked by its learner, and with the defaults filled in."""
+    def learner_from(self, source: object) -> Any:
+        """A refusal says where the name was given."""
         try:
-            settings = self.learner.Settings
+            return self.learner
         except BadValue as error:
             raise BadValue(f"{source}: algorithm.name: {error}") from None
+
+    def resolved(self, source: object) -> Self:
+        """Checked by its learner, and with the defaults filled in."""
+        settings = self.learner_from(source).Settings
         table: Any = validate(_table(settings), {"algorithm": self.settings}, source)
         return type(self)(name=self.name, **table.algorithm.model_dump(mode="json"))
 

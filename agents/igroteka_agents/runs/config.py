@@ -131,8 +131,10 @@ class Config(RunConfig):
     evaluation: Evaluation = Evaluation()
 
     def resolved(self, source: object) -> Self:
-        if self.variations and not self.algorithm.learner.plays_lanes:
-            raise BadValue(f"{self.algorithm.name} plays no lanes, so it takes no variations")
+        if self.variations and not self.algorithm.learner_from(source).plays_lanes:
+            raise BadValue(
+                f"{source}: {self.algorithm.name} plays no lanes, so it takes no variations"
+            )
         return super().resolved(source)
 
     def training_envs(self, make_envs: Callable[..., Any], lanes: range | None = None) -> Any:

@@ -157,7 +157,8 @@ def _key(location: tuple[Any, ...], fields: Any) -> str:
     for step in location:
         if isinstance(fields, dict) and step not in fields:
             step = next((key for key in fields if respell(key) == step), step)
-        if isinstance(fields, list) or (isinstance(fields, dict) and step in fields):
+        is_index = isinstance(fields, list) and isinstance(step, int)
+        if is_index or (isinstance(fields, dict) and step in fields):
             steps.append(repr(str(step))[1:-1])
             fields = fields[step]
     return ".".join(steps)
