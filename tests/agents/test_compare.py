@@ -215,3 +215,11 @@ def test_the_scoreboard_has_each_rows_seeds_and_aids():
     assert any(line.endswith("-  the reflex") for line in lines)
     seeds = len({run.seed for run in Record.load(REFERENCES / "fast-quick.json").runs})
     assert any(x.startswith("fast at quick") and x.endswith(f" {seeds}  none") for x in lines)
+
+
+def test_a_users_network_is_not_said_to_have_our_default_layers(stored_run):
+    for name, network, hidden in ("ours", None, [32]), ("own", "mine:Gated", [64, 64]):
+        algorithm = {"name": "FastPPO", "network": network, "hidden": hidden}
+        stored_run(name, 1 + len(hidden), config={"algorithm": algorithm})
+    words = agents.compare("ours", "own")["runs"][0]["verdict"]["words"]
+    assert '"network=mine:Gated" is ahead of "network=unset, hidden=[32]"' in words

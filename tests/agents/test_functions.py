@@ -238,3 +238,8 @@ def test_every_commands_help_has_an_example_that_it_understands(word, command):
     for _, name, *words in map(shlex.split, lines):
         assert main.commands[name].callback is main.commands[word].callback
         main.commands[name].make_context(name, words)
+
+
+def test_evaluate_takes_options_as_a_table_too():
+    result = agents.evaluate("tetris-small", "random", 1, options={"height": 6}, step_limit=8)
+    assert result["changed_options"] == {"height": 6, "step_limit": 8}

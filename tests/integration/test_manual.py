@@ -2,7 +2,7 @@
 
 import dataclasses
 import json
-import operator
+import pkgutil
 import re
 import runpy
 import shlex
@@ -144,7 +144,7 @@ def test_the_api_lists_every_public_name_and_no_other():
         _, *names = re.findall(r"`(.*?)`", line)
         assert {*module.__all__} <= {*names}
         for name in names:
-            assert operator.attrgetter(name.replace(":", "."))(module) is not None
+            assert pkgutil.resolve_name(f"{module.__name__}.{name}") is not None
 
 
 def test_the_tutorial_leads_to_a_trained_agent_and_a_gif():

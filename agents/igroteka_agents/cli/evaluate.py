@@ -16,8 +16,9 @@ def _describe(result: Result) -> str:
     stats = {name: each for name, each in result["stats"].items() if not name.startswith(PREFIX)}
     paid = "return" if stats.get("return") in (None, result["return"]) else "reward paid"
     figures = {**stats, paid: result["return"], "length": result["length"]}
+    count = f"{result['episodes']} episode{'s' * (result['episodes'] != 1)}"
     return (
-        f"{result['policy']} on {game_of(result)}: {result['episodes']} episodes from seed "
+        f"{result['policy']} on {game_of(result)}: {count} from seed "
         f"{result['seed']}, {result['truncated']} truncated\n{figures_table('', figures)}"
         f"{_achievements(result) if 'achievements' in result else ''}"
     )

@@ -19,10 +19,13 @@ def of_runs(names: Sequence[str], differs: Mapping[str, Mapping[str, Any]]) -> d
     short = {key: x if tails[x := key.rpartition(".")[2]] == 1 else key for key in keys}
 
     def setting(key: str, name: str) -> str:
-        value = value_in_words(differs[key].get(name))
+        value = value_in_words(differs[key][name])
         return value if key == _LEARNER else f"{short[key]}={value}"
 
-    return distinct({name: ", ".join(setting(key, name) for key in keys) for name in names})
+    def label(name: str) -> str:
+        return ", ".join(setting(key, name) for key in keys if name in differs[key])
+
+    return distinct({name: label(name) for name in names})
 
 
 def distinct(labels: Mapping[str, str]) -> dict[str, str]:
@@ -39,4 +42,6 @@ def distinct(labels: Mapping[str, str]) -> dict[str, str]:
 
 
 def value_in_words(value: Any) -> str:
+    if value is None:
+        return "unset"
     return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))

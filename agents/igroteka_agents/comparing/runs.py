@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from igroteka.support.mistakes import BadValue
+from igroteka_agents import names
 from igroteka_agents.evaluation.statistics import (
     SHARES,
     Bounds,
@@ -22,6 +23,7 @@ from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.results import SNAPSHOTS, TABLE, Ledger
+from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import RECORD, REPORT
 from igroteka_agents.runs.reading import StoredRun, read_run
@@ -180,6 +182,7 @@ def _read(folder: Path) -> ComparedRun:
     league = (folder / TABLE).exists()
     stored = read_run(folder, LEAGUE) if league else read_run(folder)
     report, config = stored.report, stored.config.model_dump(exclude={"seed"})
+    config["algorithm"] = _in_effect(config["algorithm"])
     timed = league and config["minutes"] and report["seconds"] >= 60 * config["minutes"]
     if stored.extended:
         config["earlier budgets"] = stored.extended
@@ -205,6 +208,13 @@ def _read(folder: Path) -> ComparedRun:
         },
         times=_pairs(read_times(folder)),
     )
+
+
+def _in_effect(algorithm: dict[str, Any]) -> dict[str, Any]:
+    """A user's network is not handed our defaults for the layers."""
+    foreign = names.is_foreign(algorithm.get("network"))
+    idle = Architecture().model_dump(include=names.OF_LAYERS) if foreign else {}
+    return {key: x for key, x in algorithm.items() if (key, x) not in idle.items()}
 
 
 def _game_options(options: Mapping[str, Any], stat: str) -> dict[str, Any]:

@@ -28,7 +28,8 @@ def verdict(
     if math.isclose(gap.value, 0, abs_tol=1e-12):
         lead = f'"{first}" and "{second}" are level'
     if gap.ci95 is None:
-        words = f"The seeds do not allow a verdict: {lead}, but one training seed shows no spread."
+        lone = first if rows[first].ci95 is None else second
+        words = f'The seeds do not allow a verdict: {lead}, but "{lone}" has one training seed.'
     elif clear:
         others = ", and ahead of all the others" * (len(gaps) > 1)
         words = f"{lead} (95% interval {interval(gap.ci95, form)}){others}."

@@ -30,19 +30,20 @@ def evaluate(
     *,
     num_envs: int = DEFAULT_LANES,
     progress: bool = False,
-    **options: Any,
+    options: Options | None = None,
+    **more_options: Any,
 ) -> dict[str, Any]:
     """The JSON document of `igroteka evaluate`.
 
     Episode k is played to its end from seed `seed + k`, so `num_envs` changes only the speed.
-    `policy` is anything that `load_policy` takes, and `options` go to the environment,
-    over those of a run's own evaluation.
+    `policy` is anything that `load_policy` takes, and other keywords are options of the
+    environment, over those of a run's own evaluation.
     """
     series = validate(
         Series, {"episodes": episodes, "seed": seed, "num_envs": num_envs}, "evaluate"
     )
     with (
-        own_options(task, [policy], options) as options,
+        own_options(task, [policy], {**(options or {}), **more_options}) as options,
         contextlib.closing(evaluation_envs(task, series.lanes, options)) as envs,
     ):
         playing = Episodes(envs, load_policy(policy, envs), series.seeds)

@@ -3,6 +3,7 @@
 import base64
 import io
 import re
+import shutil
 from pathlib import Path
 
 import av
@@ -360,3 +361,14 @@ def test_both_panels_list_the_same_stats_and_a_map_has_a_caption(opened, watched
     expect(page.locator("#screen")).to_be_in_viewport()
     page = opened(watched["monster-land"][0])
     assert page.inner_text("figcaption") == "map; like cells have like colours"
+
+
+def test_in_turns_a_seats_line_of_values_joins_its_own_moves(opened, own_folder):
+    shutil.copy(Path(__file__).parents[3] / "examples" / "connect_four.py", own_folder)
+    task = "connect_four:example/ConnectFour-v0"
+    learner = agents.FastPPO(make_envs(task, 4, {}, autoreset_mode="SameStep"), n_steps=8)
+    learner.learn(32).policy().save("four.npz")
+    agents.watch(task, "four.npz", 1, versus="four.npz", steps=6, out="four.html")
+    lines = opened("four.html").locator(".lane:has-text('value') path:not(.zero)").all()
+    drawn = [re.findall(r"[ML](\d+) ", line.get_attribute("d")) for line in lines]
+    assert sorted(drawn) == [["0", "2", "4"], ["1", "3", "5"]]

@@ -17,14 +17,14 @@ function makePlot(last, ...paths) {
   return plot;
 }
 
-// `columns` has the numbers of each seat. `stroke(step, height, heightOfZero)` draws one.
+// `columns` has each seat's pairs of a step and a number. `stroke(step, height, heightOfZero, index)` draws one.
 function makeLane(name, columns, last, stroke) {
-  const [least, most] = [Math.min, Math.max].map((pick) => columns.flat().reduce((a, b) => pick(a, b)));
+  const [least, most] = [Math.min, Math.max].map((pick) => columns.flat().map(([, x]) => x).reduce((a, b) => pick(a, b)));
   const [low, high] = [Math.min(least, 0), Math.max(most, 0)];
   const height = (number) => (high > low ? (100 * (high - number)) / (high - low) : 50).toFixed(1);
   const span = most > least ? `from ${worded(least)} to ${worded(most)}` : `always ${worded(least)}`;
   const lane = make("div", "lane", `${name}, ${span} (0 is dashed)`);
-  const seats = columns.map((column, place) => [`seat-${place}`, column.map((x, step) => stroke(step, height(x), height(0)))]);
+  const seats = columns.map((column, place) => [`seat-${place}`, column.map(([step, x], index) => stroke(step, height(x), height(0), index))]);
   lane.append(makePlot(last, ["zero", [`M0 ${height(0)}H${last || 1}`]], ...seats));
   return lane;
 }
@@ -65,9 +65,10 @@ function marksAt(episode, step) {
 // Returns the steps that are marked, in order.
 function drawTimeline(episode, last, goTo) {
   const [lanes, marks] = ["lanes", "marks"].map((id) => document.getElementById(id));
-  const [rewards, values] = ["rewards", "values"].map((key) => episode.seats.map((seat) => seat[key]));
+  const rewards = episode.seats.map((seat) => [...seat.rewards.entries()]);
+  const values = episode.seats.map((seat) => [...seat.values.entries()].filter(([step]) => seat.actions[step] !== null));
   lanes.append(makeLane("reward", rewards, last, (step, y, zero) => `M${step} ${zero}V${y}`));
-  if (values.flat().length) lanes.append(makeLane("value", values, last, (step, y) => `${step ? "L" : "M"}${step} ${y}`));
+  if (values.flat().length) lanes.append(makeLane("value", values, last, (step, y, _, index) => `${index ? "L" : "M"}${step} ${y}`));
   const layOut = () => marks.replaceChildren(...episode.seats.map((seat, place) => makeMarks(seat, place, last, lanes.clientWidth || 300, goTo)));
   document.addEventListener("DOMContentLoaded", layOut);
   let laidAt, touchedAt;
