@@ -10,7 +10,7 @@ from jax.experimental import io_callback
 
 import igroteka  # noqa: F401 (registers the ids)
 
-LANES, STEPS = 1024, 1000
+LANES, STEPS = 4096, 500
 
 envs = gym.make_vec("igroteka/Tetris-v0", LANES, reward="score", autoreset_mode="SameStep")
 first, _ = envs.reset(seed=0)
