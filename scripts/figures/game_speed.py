@@ -1,5 +1,8 @@
 """Time the games. It takes 15 minutes, and the machine must be idle."""
 
+import re
+import subprocess
+import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,9 +11,10 @@ from igroteka.entries import GAME_TASKS, TASKS
 from igroteka_agents.envs import address, declaration, make_envs
 from igroteka_agents.speed.measures import Bench, yardstick
 from igroteka_agents.speed.timing import rates, start_seconds
+from published import ROOT
 from published.parts import Row, measuring_command
 from published.peers import time_matches
-from published.works import restoring_work, settled_work
+from published.works import one_core, restoring_work, settled_work
 
 SIZES = (32, 256, 1024, 4096, 16384)
 MOST_BYTES = 2**29  # of a batch's games and observations
@@ -87,7 +91,15 @@ def peers() -> list[Row]:
     return time_matches()
 
 
-main = measuring_command("game-speed", __doc__, sizes, uses, starts, peers)
+def jax() -> Iterator[Row]:
+    """Steps a second of examples/jax_scan.py on one core, in the best of three runs. It needs JAX."""
+    command = sys.executable, ROOT / "examples" / "jax_scan.py"
+    with one_core():
+        printed = [subprocess.check_output(command, text=True) for _ in range(3)]
+    yield {"speed": max(int(re.sub(r"\D", "", text.split()[0])) for text in printed)}
+
+
+main = measuring_command("game-speed", __doc__, sizes, uses, starts, peers, jax)
 
 if __name__ == "__main__":
     main()

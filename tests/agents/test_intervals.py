@@ -5,8 +5,6 @@ import json
 
 import numpy as np
 import pytest
-from published import protocol
-from published.results import BASELINES, CONTROLS, Results
 
 from igroteka.fleet_battle import simulate
 from igroteka_agents.benchmarking.protocol import PROBLEMS
@@ -26,6 +24,8 @@ from igroteka_agents.evaluation.statistics import (
 )
 from igroteka_agents.league.ratings import elo_intervals, fit_elo
 from igroteka_agents.media.tables import ONE_SEED, interval, share
+from published import protocol
+from published.results import BASELINES, CONTROLS, Results
 
 TASKS = list(PROBLEMS)
 SEEDS = 2, 3, 5, 10

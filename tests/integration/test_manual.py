@@ -22,7 +22,6 @@ import igroteka
 import igroteka_agents
 from igroteka import kit, registry
 from igroteka.fleet_battle.simulator.scenario import read_scenario
-from igroteka.tetris import controllers  # noqa: F401
 from igroteka_agents import workers
 from igroteka_agents.benchmarking.protocol import PROBLEMS
 from igroteka_agents.cli import main
@@ -105,6 +104,8 @@ def test_a_pages_commands_run(page, monkeypatch):
             assert (given.module, given.training_script) == (True, igroteka_agents.__name__)
             run_briefly(given.training_script_args, monkeypatch)
         elif program == "make":  # its targets are these tests, or take hours
+            if not shutil.which("make"):
+                pytest.skip("this system has no make")
             subprocess.run(
                 [program, "--dry-run", *words], cwd=ROOT, check=True, capture_output=True
             )

@@ -1,7 +1,6 @@
 """A search from all lanes at once, with one call of the network for each simulation."""
 
 from collections.abc import Callable
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,7 +41,7 @@ class Search:
         value_scale: float = 0.1,
     ) -> None:
         """`gamma` and `reward` are those by which the network's values were learned."""
-        if not (isinstance(simulations, Integral) and 1 <= simulations <= MOST_SIMULATIONS):
+        if not (isinstance(simulations, int | np.integer) and 1 <= simulations <= MOST_SIMULATIONS):
             raise BadValue(
                 f"a search has 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}"
             )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-LARGE = 2**22  # bytes
+LARGE = 2**19  # bytes
 MOST_KEPT = 4
 
 

@@ -203,6 +203,9 @@ class Page:
     def start(self, kind: str) -> str:
         return span((row[kind] for row in self.rows("starts")), "{:.0f}".format)
 
+    def in_jax(self) -> str:
+        return figure(self.rows("jax")[0]["speed"], 2)
+
     def training_speeds(self) -> str:
         runs = _found(self._records, "fast-quick").runs
         speeds = (fmean(x.steps / x.cpu_seconds for x in runs if x.task == t) for t in PROBLEMS)
