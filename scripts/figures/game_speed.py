@@ -92,7 +92,7 @@ def peers() -> list[Row]:
 
 
 def jax() -> Iterator[Row]:
-    """Steps a second of examples/jax_scan.py on one core, in the best of three runs. It needs JAX."""
+    """Steps a second of examples/jax_scan.py on one core, the best of three runs. It needs JAX."""
     command = sys.executable, ROOT / "examples" / "jax_scan.py"
     with one_core():
         printed = [subprocess.check_output(command, text=True) for _ in range(3)]

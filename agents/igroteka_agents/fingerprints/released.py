@@ -18,7 +18,7 @@ SOURCES = {
     "tetris": "7e0839cb8d28",
     "kombat": "95a40f6b2fe4",
     "monster_land": "4636ba1259ca",
-    "bullet_hell": "cafbe20f86d1",
+    "bullet_hell": "54a3b408e0d9",
     "fleet_battle": "8653109e70a1",
 }
 
