@@ -23,7 +23,7 @@ from igroteka_agents.fingerprints.fingerprint import Fingerprint
 from igroteka_agents.games import OF_LEARNING
 from igroteka_agents.league.config import LEAGUE
 from igroteka_agents.league.results import SNAPSHOTS, TABLE, Ledger
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.runs.clock import read_times
 from igroteka_agents.runs.folder import RECORD, REPORT
 from igroteka_agents.runs.reading import StoredRun, read_run

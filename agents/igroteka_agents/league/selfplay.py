@@ -20,7 +20,7 @@ from igroteka_agents.league.results import Ledger
 from igroteka_agents.league.snapshots import Snapshots
 from igroteka_agents.league.sparring import Sparring
 from igroteka_agents.learning.learner import Progress
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.runs.plan import Plan
 from igroteka_agents.runs.run import Drawing, Run
 from igroteka_agents.teams.team import Team

@@ -5,8 +5,8 @@ from typing import Any
 from igroteka_agents import names
 from igroteka_agents.envs import Envs
 from igroteka_agents.learning.model import is_image
-from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import spec_of
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.spec import Block
 
 NEAREST = 12  # the members that are read of a list whose nearest come first

@@ -13,9 +13,9 @@ from igroteka_agents import names
 from igroteka_agents.envs import Env, Envs, spaces_of
 from igroteka_agents.learning.categorical import Categorical
 from igroteka_agents.learning.normalizer import InputNormalizer, Normalizer
-from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View, spec_of
 from igroteka_agents.limits import check_weights
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.memory import Memory
 from igroteka_agents.networks.spec import NetworkSpec
 from igroteka_agents.policies.network import Values

@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from igroteka.support.mistakes import BadValue
 from igroteka_agents.envs import cached_njit
-from igroteka_agents.learning.settings import Window
+from igroteka_agents.networks.architecture import Window
 from igroteka_agents.networks.compiled import can_compile
 from igroteka_agents.networks.spec import Block
 

@@ -16,7 +16,7 @@ from igroteka.support.mistakes import BadValue
 from igroteka_agents import names
 from igroteka_agents.envs import Envs
 from igroteka_agents.learning.model import Model
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.policies.files import read_network
 from igroteka_agents.policies.network import Network
 

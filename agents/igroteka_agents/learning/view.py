@@ -13,7 +13,7 @@ from igroteka.support.mistakes import BadType, BadValue, refuse_unknown
 from igroteka.support.values import as_known
 from igroteka_agents.envs import Env, Envs, action_sizes, game_in, spaces_of
 from igroteka_agents.learning.pictures import check_window, cut_window, overview, overview_shape
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.compiled import can_compile
 from igroteka_agents.networks.spec import Block, NetworkSpec, Table, stretches
 

@@ -10,7 +10,7 @@ from torch import nn
 
 from igroteka_agents.envs import Env, Envs
 from igroteka_agents.learning.model import Model
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.sb3.afterstate import CRITIC_INPUT_SCALE, AfterstatePolicy
 from igroteka_agents.sb3.inputs import ChosenInputs
 from igroteka_agents.storage.writing import atomic_write

@@ -20,7 +20,7 @@ from igroteka_agents.envs import native, placements
 from igroteka_agents.learning.checkpoints import Header, Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Model
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.policies.network import Network
 from igroteka_agents.seeds import stream_seed
 from igroteka_agents.storage.archives import read_archive, write_archive

@@ -23,7 +23,7 @@ from igroteka_agents.learning.learner import Learner
 from igroteka_agents.learning.model import Model
 from igroteka_agents.learning.normalizer import Normalizer
 from igroteka_agents.learning.optimizer import Optimizer
-from igroteka_agents.learning.settings import Architecture
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.policies.network import Floats
 from igroteka_agents.values import Activation, Count, NonNegative, Positive, Share, Widths
 

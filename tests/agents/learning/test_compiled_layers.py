@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from igroteka_agents.learning.normalizer import InputNormalizer
-from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.cnn import CNN
 from igroteka_agents.networks.memory import Memory
 from igroteka_agents.networks.mlp import MLP

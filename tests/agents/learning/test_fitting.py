@@ -14,8 +14,8 @@ from igroteka.support.mistakes import BadValue
 from igroteka_agents import FastPPO
 from igroteka_agents.envs import make_envs
 from igroteka_agents.learning.fitting import fitted
-from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.columns import ColumnsNetwork
 from igroteka_agents.networks.spec import Block, NetworkSpec, Table
 from igroteka_agents.networks.table import TableNetwork

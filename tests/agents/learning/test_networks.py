@@ -10,8 +10,8 @@ from igroteka_agents.envs import charting, make_envs
 from igroteka_agents.learning import Inputs
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.pictures import OUTSIDE
-from igroteka_agents.learning.settings import Architecture
 from igroteka_agents.learning.view import View
+from igroteka_agents.networks.architecture import Architecture
 from igroteka_agents.networks.spec import Block, NetworkSpec
 
 LANES = 6
