@@ -25,8 +25,6 @@ from published import ROOT, constants
 from published.origin import origin
 from published.results import CONTROLS
 
-sys.path.append(str(ROOT / "examples"))
-
 
 def on_one_arena(make_envs: EnvMaker, steps: int, seed: int) -> Any:
     """Each run has an arena of its own."""
@@ -110,4 +108,5 @@ def main(
 
 
 if __name__ == "__main__":
+    sys.path.append(str(ROOT / "examples"))
     main()

@@ -18,8 +18,6 @@ from igroteka_agents.seeds import EVALUATION_SEED
 from published import ROOT, alpha_beta
 from published.parts import Row, measuring_command
 
-sys.path.append(str(ROOT / "examples"))
-
 FOUR, LEAGUE = "connect_four:example/ConnectFour-v0", Path("runs/connect-four")
 SEARCHES: dict[str, tuple[int, int, dict[str, Any]]] = {  # simulations, episodes, options
     "tetris-cells": (16, 400, {}),
@@ -127,4 +125,5 @@ def _after_an_opening(spec: Spec, envs: Any) -> Any:
 main = measuring_command("planning", __doc__, costs, searches, tetris, connect_four)
 
 if __name__ == "__main__":
+    sys.path.append(str(ROOT / "examples"))
     main()

@@ -7,11 +7,7 @@ from pydantic import Field
 
 from igroteka.support.documents import Typed
 from igroteka_agents.networks.architecture import Architecture
-from igroteka_agents.values import (
-    NonNegative,
-    Positive,
-    Share,
-)
+from igroteka_agents.values import NonNegative, Positive, Share
 
 
 class Imitation(Typed):
