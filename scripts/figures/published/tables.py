@@ -214,6 +214,9 @@ class Page:
     def gain(self, of: str) -> str:
         return span((row[of] for row in self.rows("workers")), "{:.2f}".format)
 
+    def projected(self, cores: str) -> str:
+        return span((row[cores] for row in self.rows("projection")), "{:.1f}".format)
+
     def sooner(self) -> str:
         rows = self.rows("races")
         gains = [row["sooner"] for row in rows if row["sooner"]]
