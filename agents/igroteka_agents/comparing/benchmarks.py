@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,9 +26,12 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
     tasks = [task for task in PROBLEMS if all(_scaled(x, task) for x in records.values())]
     if not tasks:
         raise BadValue(f"{', '.join(records)}: there is no task of which each has a finished run")
+    shipped = references()
+    learners = [x for x in shipped.values() if x.budget and all(_scaled(x, task) for task in tasks)]
     lone = next(iter(records)) if len(records) == 1 else None
     if lone is not None:
-        records = {**records, **_references({records[lone].budget or "quick"}, tasks)}
+        budget = records[lone].budget or "quick"
+        records = {**records, **{x.title: x for x in learners if x.budget == budget}}
     named = labels.distinct({name: record.title for name, record in records.items()})
     entrants = {
         name: {"entrant": record.title, "label": named[name], **summary(record, tasks)}
@@ -43,8 +46,8 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
         "tasks": tasks,
         "verdict": verdict(scores, "", share, lone and named[lone]),
         "entrants": entrants,
-        "curves": _curves(records, tasks),
-        "levels": _levels(tasks),
+        "curves": _curves(records, learners, tasks),
+        "levels": _levels(shipped, tasks),
         "beats": [
             {"first": first, "second": second, **beats(records[first], records[second], tasks)}
             for first, second in (
@@ -54,22 +57,17 @@ def compared(records: Mapping[str, Record]) -> dict[str, Any]:
     }
 
 
-def _levels(tasks: Sequence[str]) -> dict[str, dict[str, float]]:
-    shipped = references()
+def _levels(shipped: Mapping[str, Record], tasks: Sequence[str]) -> dict[str, dict[str, float]]:
     players = {name: {x.task: x.mean for x in shipped[name].runs} for name in ("random", "expert")}
     return {task: {name: own[task] for name, own in players.items()} for task in tasks}
 
 
-def _references(budgets: Collection[str | None], tasks: Sequence[str]) -> dict[str, Record]:
-    """The learners that ship with one of these budgets, and with all the tasks."""
-    learners = (x for x in references().values() if x.budget and x.budget in budgets)
-    return {x.title: x for x in learners if all(_scaled(x, task) for task in tasks)}
-
-
-def _curves(records: Mapping[str, Record], tasks: Sequence[str]) -> dict[str, Any]:
+def _curves(
+    records: Mapping[str, Record], learners: Sequence[Record], tasks: Sequence[str]
+) -> dict[str, Any]:
     """By task and entrant, with the learners that ship with these budgets: means over the seeds."""
-    shipped = _references({record.budget for record in records.values()}, tasks)
-    shipped = {name: x for name, x in shipped.items() if x not in records.values()}
+    budgets = {record.budget for record in records.values()}
+    shipped = {x.title: x for x in learners if x.budget in budgets and x not in records.values()}
     found: dict[str, Any] = {task: {} for task in tasks}
     for (name, record), task in itertools.product({**records, **shipped}.items(), tasks):
         curves = [np.transpose(run.curve) for run in record.runs if run.task == task and run.curve]

@@ -31,14 +31,13 @@ def of_runs(names: Sequence[str], differs: Mapping[str, Mapping[str, Any]]) -> d
 def distinct(labels: Mapping[str, str]) -> dict[str, str]:
     """A label that is empty gives way to the row's name, and one that comes twice gets it too."""
     counts = Counter(labels.values())
-    return {
-        name: name
-        if label in ("", name)
-        else label
-        if counts[label] == 1
-        else f"{label}, in {name}"
-        for name, label in labels.items()
-    }
+
+    def called(name: str, label: str) -> str:
+        if label in ("", name):
+            return name
+        return label if counts[label] == 1 else f"{label}, in {name}"
+
+    return {name: called(name, label) for name, label in labels.items()}
 
 
 def value_in_words(value: Any) -> str:
