@@ -120,7 +120,7 @@ class Learner:
         envs = getattr(names.network(chosen), "wrap", lambda envs: envs)(self.envs)
         self.model = Model(envs, architecture, self.values).to(self.device)
         self._check_memory()
-        rules = self.settings.muon_factor, self.settings.max_grad_norm
+        rules = self.settings.muon_factor, self.settings.max_grad_norm, self.settings.weight_decay
         self.optimizer = Optimizer(self.model, self.model.heads, *rules)
         self.lanes = Lanes(envs, self.model, self.stat, self.device)
 

@@ -34,9 +34,15 @@ class Optimizer(nn.Module):
     count: Tensor
 
     def __init__(
-        self, model: nn.Module, heads: list[nn.Linear], muon_factor: float, max_norm: float
+        self,
+        model: nn.Module,
+        heads: list[nn.Linear],
+        muon_factor: float,
+        max_norm: float,
+        weight_decay: float = 0.0,
     ) -> None:
         super().__init__()
+        self._decay = weight_decay
         self.rate, self._factor, self._max_norm = 0.0, muon_factor, max_norm
         kinds = nn.Linear, nn.Conv1d, nn.Conv2d
         layers = (x for x in model.modules() if isinstance(x, kinds) and x not in heads)
@@ -84,9 +90,10 @@ class Optimizer(nn.Module):
         self.first[muon].lerp_(gradient[muon], 1 - MOMENTUM)
         gradient[muon].lerp_(self.first[muon], MOMENTUM)  # Nesterov's look ahead
         if self._matrices:
-            self._weights[muon].sub_(
-                self._directions(gradient[muon]), alpha=self.rate * self._factor
-            )
+            rate = self.rate * self._factor
+            # Muon's steps do not shrink with the gradient, so noise alone makes its weights grow.
+            self._weights[muon].mul_(1 - rate * self._decay)
+            self._weights[muon].sub_(self._directions(gradient[muon]), alpha=rate)
 
     def _directions(self, gradient: Tensor) -> Tensor:
         """Muon's, in place. Each worker makes those of some of the matrices."""

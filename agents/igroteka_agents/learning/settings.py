@@ -36,6 +36,7 @@ class Settings(Architecture):
     learning_rate: Positive = 2e-3
     final_learning_rate: NonNegative | None = 0.0  # reached linearly at the last step
     muon_factor: NonNegative = 5.0  # the hidden matrices' rate over that; 0 gives them to Adam
+    weight_decay: Share = 0.0  # of those matrices, in each step, times their rate
     max_grad_norm: Positive = 0.5
 
 
