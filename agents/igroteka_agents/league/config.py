@@ -1,5 +1,6 @@
 """What a self-play config may say."""
 
+import warnings
 from typing import Annotated, Self
 
 from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
@@ -7,6 +8,7 @@ from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
 from igroteka.support.documents import Typed
 from igroteka.support.mistakes import BadValue
 from igroteka_agents.evaluation.matches import paired_seeds
+from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
 from igroteka_agents.runs.reports import LeagueReport, Report
@@ -44,6 +46,8 @@ class LeagueConfig(RunConfig):
     mixture: dict[str, JsonValue] | None = None  # of a league that an earlier release trained
 
     def resolved(self, source: object) -> Self:
+        if self.mixture is not None:
+            return self._anchored().resolved(source)
         named = f"{source}: {self.algorithm.name}"
         if not self.algorithm.learner_from(source).plays_lanes:
             raise BadValue(f"{named} plays no lanes, so it cannot play in a league")
@@ -51,6 +55,16 @@ class LeagueConfig(RunConfig):
             if self.plays_itself:
                 raise BadValue(f"{named} plays both seats, so opponents.{key} has no effect")
         return super().resolved(source)
+
+    def _anchored(self) -> Self:
+        """What succeeds a mixture. Links would not fit its checkpoints."""
+        warnings.warn(
+            "algorithm.anchor stands in for the table `mixture`: what is trained is one network",
+            stacklevel=1,
+        )
+        settings = self.algorithm.model_dump()
+        anchored = Algorithm(**settings | {"anchor": settings.get("anchor") or {}})
+        return self.model_copy(update={"mixture": None, "algorithm": anchored})
 
     @property
     def plays_itself(self) -> bool:

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from igroteka.support.mistakes import BadValue
 from igroteka_agents.envs import native
 from igroteka_agents.games import described
 from igroteka_agents.league.budget import QUARTERS, Budget, can_measure
@@ -35,14 +34,6 @@ class League(Run[LeagueConfig]):
     ) -> None:
         config = plan.config
         self._limits = Budget(config.steps, config.minutes)
-        if config.mixture is not None:
-            report = plan.kind.read_report(plan.folder) if plan.folder and plan.resume else None
-            if not (report and self.covers(report)):
-                raise BadValue(
-                    "a mixture still plays, but is no longer trained: begin a league that has "
-                    "algorithm.anchor and algorithm.linked in place of the config's table "
-                    "`mixture`, as pretrained/fleet-duel has. It can start --from a stored mixture"
-                )
         super().__init__(plan, Sparring, config.steps, progress, launched)
         self.snapshots = Snapshots(self.folder, self.game, self.checkpoints)
         self._examiner = Examiner(

@@ -10,8 +10,11 @@ from igroteka_agents.league.results import SNAPSHOTS, Ledger, Snapshot
 from igroteka_agents.learning.checkpoints import Notes
 from igroteka_agents.learning.learner import Learner
 from igroteka_agents.policies.files import POLICY_FILE, read_policy
+from igroteka_agents.policies.mixture import MIXTURE_FORMAT
 from igroteka_agents.policies.network import Network
 from igroteka_agents.runs.checkpoints import Checkpoints
+from igroteka_agents.storage.archives import has_format
+from igroteka_agents.storage.keeping import set_aside
 
 
 class Snapshots:
@@ -40,6 +43,8 @@ class Snapshots:
         for snapshot in self.table.snapshots:
             self.load(snapshot.name)  # a damaged one must not stop the run an hour from now
             self.table.form.setdefault(snapshot.name, EVEN)
+        if (player := self.folder / POLICY_FILE).exists() and has_format(player, MIXTURE_FORMAT):
+            set_aside(player, "is a mixture")
         self.publish()
         return True
 

@@ -11,7 +11,6 @@ from igroteka_agents.policies.mixture import MIXTURE_FORMAT, Mixture, _Header
 from igroteka_agents.storage.archives import read_archive, write_archive
 
 LEAGUE = ("selfplay", "fleet-duel", "--out", "run")
-RETIRED = "no longer trained: begin a league that has algorithm.anchor"
 
 
 def contents():
@@ -23,14 +22,30 @@ def test_a_stored_league_plays_as_it_did_and_is_left_as_it_is(command, data):
     before, recorded = contents(), json.loads(Path("run/evaluation.json").read_text())["results"]
     words = "tournament", "fleet-duel", "run", "easy", "--matches", 4, "--seed", 0
     assert command.json(*words)["pairs"][0]["score"] == recorded["easy"]["score"]
-    assert RETIRED in command.mistake(*LEAGUE, "--resume", "--steps", 640)
     assert command.json(*LEAGUE, "--resume")["results"]["easy"]["wins"] == recorded["easy"]["wins"]
     assert contents().items() >= before.items()
 
 
-def test_a_config_with_a_mixture_names_its_successor(command, data):
-    assert RETIRED in command.mistake(*LEAGUE, "--config", data / "mixture-1.toml")
-    assert not Path("run").exists()
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_stored_league_goes_on_with_an_anchor_and_keeps_its_mixture(command, data, finished):
+    shutil.copytree(data / "mixture-1", "run")
+    if not finished:
+        Path("run/evaluation.json").unlink()
+    before = contents()
+    for steps in 640, 800:
+        assert command.json(*LEAGUE, "--resume", "--steps", steps)["steps"] == steps
+    after = contents()
+    assert after[Path("run/policy-kept.npz")] == before[Path("run/policy.npz")]
+    assert all(after[file] == x for file, x in before.items() if "snapshots" in file.parts)
+    assert after[Path("run/policy.npz")] == after[Path("run/snapshots/800.npz")]
+    assert json.loads(after[Path("run/run.json")])["config"]["algorithm"]["anchor"]
+
+
+def test_a_config_with_a_mixture_trains_with_an_anchor_and_says_so(command, data):
+    result = command.run(*LEAGUE, "--config", data / "mixture-1.toml")
+    assert (result.exit_code, result.stderr.count("algorithm.anchor stands in")) == (0, 1)
+    config = json.loads(Path("run/run.json").read_text())["config"]
+    assert (config["mixture"], config["algorithm"]["anchor"]["weight"]) == (None, 0.2)
 
 
 def test_a_new_league_can_start_from_a_mixture_and_link_its_parts(command, data, edited):
