@@ -29,6 +29,7 @@ NETWORKS = {
     "planner": "specialists.planner.network:Planner",
 }
 AUTO = "auto"  # in place of a network: the one that fits the observation
+NOT_FOR_Q_VALUES = ("critic", "linked")
 OF_LAYERS = {  # the keys that a network is handed, if it has a parameter for them
     *("hidden", "critic", "activation", "layer_norm", "blocks"),
     *("convolutions", "members", "stretch"),

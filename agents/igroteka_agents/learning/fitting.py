@@ -1,5 +1,6 @@
 """Which of our networks fits an observation, by its shape and its marks alone."""
 
+import warnings
 from typing import Any
 
 from igroteka_agents import names
@@ -25,6 +26,8 @@ def fitted(architecture: Architecture, envs: Envs) -> Architecture:
     idle = names.OF_LAYERS - names.keys_of(found["network"])
     if found["network"] != "set":
         idle |= {"nearest"}
+    for key in sorted(idle & given.keys()):
+        warnings.warn(f"{key} has no effect, as auto has chosen {found['network']}", stacklevel=1)
     if "window" in given:
         found.pop("convolutions", None)
     kept = {key: x for key, x in given.items() if key not in {"network", *idle}}

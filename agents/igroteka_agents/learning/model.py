@@ -59,9 +59,9 @@ class Model(nn.Module):
         width = architecture.memory
         check_weights(3 * width * (features + width))
         self.memory = Memory(features, width, spec.outputs) if width else None
-        if values == "q" and (architecture.linked or architecture.critic):
-            key = "linked" if architecture.linked else "critic"
-            raise BadValue(f"{key} is for a policy, and this learner has Q-values")
+        for key in names.NOT_FOR_Q_VALUES if values == "q" else ():
+            if getattr(architecture, key):
+                raise BadValue(f"{key} is for a policy, and this learner has Q-values")
         self.links = Links(spec.action_sizes) if architecture.linked else None
 
     @property

@@ -37,7 +37,7 @@ def shipped_fields(
         changed = {k for k in own if k not in usual or own[k].default != usual[k].default}
         known = {"name", *own} - (changed if names.is_foreign(learner) else set())
         if names.learner(learner).values == "q":  # the softmax of Q-values is next to random
-            known -= {"samples", "critic"}
+            known -= {"samples", *names.NOT_FOR_Q_VALUES}
         algorithm = {key: x for key, x in algorithm.items() if key in known}
     return fields | {"algorithm": for_network(algorithm, given, "window", "nearest", "ignore")}
 

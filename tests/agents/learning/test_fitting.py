@@ -61,6 +61,11 @@ def test_a_shipped_config_serves_another_observation_or_network(name):
         assert learner.model.architecture.network == "mlp"
 
 
+def test_auto_warns_of_a_key_that_its_network_lacks():
+    with pytest.warns(match="members has no effect, as auto has chosen mlp"):
+        fitted(Architecture(network="auto", members=[8]), make_envs("tetris", 1, {}))
+
+
 @pytest.mark.parametrize("name", ["tetris"])
 @pytest.mark.parametrize(
     ("settings", "cause"),

@@ -79,6 +79,21 @@ def test_without_muon_the_optimizer_is_torchs_adam():
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
+def test_decay_bounds_the_weights_that_noise_drives_and_spares_adams():
+    def after_noise(decay):
+        torch.manual_seed(0)
+        layer = torch.nn.Linear(8, 8)
+        optimizer = Optimizer(layer, [], muon_factor=10, max_norm=0.5, weight_decay=decay)
+        optimizer.rate = 0.01
+        for inputs, noise in torch.randn(500, 2, 16, 8):
+            optimizer.minimize((layer(inputs) * noise).sum())
+        return layer
+
+    free, held = after_noise(0), after_noise(0.3)
+    assert held.weight.norm() < free.weight.norm() / 3
+    torch.testing.assert_close(held.bias, free.bias)
+
+
 @given(st.sampled_from([(8, 30), (30, 8)]), st.integers(0, 99))
 def test_muon_keeps_the_directions_and_evens_their_lengths(shape, seed):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(seed))
