@@ -6,6 +6,7 @@ After an interruption, the same command keeps the finished runs.
 import json
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import click
 from igroteka.support.mistakes import BadValue
 from igroteka_agents import benchmark
 from igroteka_agents.benchmarking.entrants import entrant_of, function_of
-from igroteka_agents.benchmarking.protocol import PROBLEMS, SEED_STRIDE
+from igroteka_agents.benchmarking.protocol import SEED_STRIDE
 from igroteka_agents.benchmarking.records import REFERENCES, RESULT, Record
 from igroteka_agents.benchmarking.trial import EnvMaker
 from igroteka_agents.cli import common
@@ -55,6 +56,7 @@ CONTROL_ENTRANTS: dict[str, dict[str, Any]] = {
     "no-memory": _control("monster-land-fog", changes={"algorithm.memory": 0}),
     "usual-level": _control("kombat-arenas", changes={"practice.level": "arena"}),
     "one-arena": _control("kombat-arenas", on_one_arena),
+    "unchanged-full": _control("kombat-arenas", budget="full", seeds=1),
     "one-arena-full": _control("kombat-arenas", on_one_arena, budget="full", seeds=1),
     "study-bonus": _control("monster-land-escape", "exploration_bonus:CountingPPO"),
 }
@@ -69,8 +71,20 @@ def measure(name: str, out: Path, workers: int) -> None:
     if result["failed"]:
         raise BadValue(f"{name}: {result['failed']}")
     keep(name, out / RESULT, origin())
-    for task in PROBLEMS if name == "fast-full" else ():
-        shutil.copy(out / task / "seed-0" / POLICY_FILE, pretrained_file(task))
+    if name == "fast-full":
+        ship_better_players(out, workers)
+
+
+def ship_better_players(out: Path, workers: int) -> None:
+    """Those that ship now play the same episodes."""
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark(policy="pretrained", out=folder, workers=workers)
+        shipped = {run.task: run.scaled for run in Record.load(Path(folder, RESULT)).runs}
+    for run in Record.load(out / RESULT).runs:
+        if run.scaled > shipped[run.task]:
+            shutil.copy(out / run.task / "seed-0" / POLICY_FILE, pretrained_file(run.task))
+        else:
+            click.echo(f"{run.task} keeps its pretrained player, of {shipped[run.task]:.3f}")
 
 
 def keep(name: str, file: Path, where: dict[str, str]) -> None:

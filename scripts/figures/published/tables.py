@@ -41,7 +41,7 @@ CHANGES = {  # each control, and what it is set against
     "no-memory": ("no memory", "unchanged"),
     "usual-level": ("only `arena`", "unchanged"),
     "one-arena": ("one generated arena", "unchanged"),
-    "one-arena-full": ("the same, `full`", "fast-full"),
+    "one-arena-full": ("the same, `full`", "unchanged-full"),
 }
 PUBLISHED_LINES = {"BCTS": 3800, "DT-20": 4300, "DT-10": 5000}  # by Scherrer and others
 RECORD = "pretrained/tetris-small-afterstates"
