@@ -42,13 +42,15 @@ class Optimizer(nn.Module):
         weight_decay: float = 0.0,
     ) -> None:
         super().__init__()
-        self._decay = weight_decay
         self.rate, self._factor, self._max_norm = 0.0, muon_factor, max_norm
         kinds = nn.Linear, nn.Conv1d, nn.Conv2d
         layers = (x for x in model.modules() if isinstance(x, kinds) and x not in heads)
-        hidden = {id(layer.weight) for layer in layers if muon_factor}
+        inner = {id(layer.weight) for layer in layers}
+        hidden = inner if muon_factor else set()
         learned = [each for each in model.parameters() if each.requires_grad]
         self._matrices = [each for each in learned if id(each) in hidden]
+        self._decay = weight_decay * (muon_factor or 1)
+        self._decayed = [each for each in learned if weight_decay and id(each) in inner]
         self._all = [*self._matrices, *(each for each in learned if id(each) not in hidden)]
         if not self._all:
             raise BadValue("the network has no weights to learn")
@@ -80,6 +82,9 @@ class Optimizer(nn.Module):
         gradient *= min(self._max_norm / (norm + 1e-6), 1)
         self.count += 1
         adam, muon = self._adam, slice(self._adam.start)
+        # Steps do not shrink with the gradient, so noise alone makes the weights grow.
+        for each in self._decayed:
+            each.mul_(1 - self.rate * self._decay)
 
         first_bias, second_bias = (1 - beta ** int(self.count) for beta in BETAS)
         self.first[adam].lerp_(gradient[adam], 1 - BETAS[0])
@@ -90,10 +95,9 @@ class Optimizer(nn.Module):
         self.first[muon].lerp_(gradient[muon], 1 - MOMENTUM)
         gradient[muon].lerp_(self.first[muon], MOMENTUM)  # Nesterov's look ahead
         if self._matrices:
-            rate = self.rate * self._factor
-            # Muon's steps do not shrink with the gradient, so noise alone makes its weights grow.
-            self._weights[muon].mul_(1 - rate * self._decay)
-            self._weights[muon].sub_(self._directions(gradient[muon]), alpha=rate)
+            self._weights[muon].sub_(
+                self._directions(gradient[muon]), alpha=self.rate * self._factor
+            )
 
     def _directions(self, gradient: Tensor) -> Tensor:
         """Muon's, in place. Each worker makes those of some of the matrices."""

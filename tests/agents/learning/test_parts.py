@@ -79,12 +79,13 @@ def test_without_muon_the_optimizer_is_torchs_adam():
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict())
 
 
-def test_decay_bounds_the_weights_that_noise_drives_and_spares_adams():
+@pytest.mark.parametrize(("factor", "rate"), [(10, 0.01), (0, 0.1)])
+def test_decay_bounds_the_weights_that_noise_drives_and_spares_biases(factor, rate):
     def after_noise(decay):
         torch.manual_seed(0)
         layer = torch.nn.Linear(8, 8)
-        optimizer = Optimizer(layer, [], muon_factor=10, max_norm=0.5, weight_decay=decay)
-        optimizer.rate = 0.01
+        optimizer = Optimizer(layer, [], factor, max_norm=0.5, weight_decay=decay)
+        optimizer.rate = rate
         for inputs, noise in torch.randn(500, 2, 16, 8):
             optimizer.minimize((layer(inputs) * noise).sum())
         return layer
