@@ -1,14 +1,15 @@
 """What a self-play config may say."""
 
 import warnings
-from typing import Annotated, Self
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from pydantic import Field, JsonValue, NonNegativeFloat, PositiveFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
 from igroteka.support.documents import Typed
 from igroteka.support.mistakes import BadValue
+from igroteka.support.values import as_known
 from igroteka_agents.evaluation.matches import paired_seeds
-from igroteka_agents.runs.algorithm import Algorithm
 from igroteka_agents.runs.config import RunConfig
 from igroteka_agents.runs.plan import TRAINING, Kind, begun_by_first_release
 from igroteka_agents.runs.reports import LeagueReport, Report
@@ -43,11 +44,18 @@ class LeagueConfig(RunConfig):
     matches: GameCount = 512
     opponents: Opponents = Opponents()
     measuring: Measuring = Measuring()
-    mixture: dict[str, JsonValue] | None = None  # of a league that an earlier release trained
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any], path: Path) -> dict[str, Any]:
+        if as_known("mixture", fields) in fields:
+            warnings.warn(
+                f"{path}: one network with an anchor stands in for a mixture; "
+                "replace that table by `anchor = {}` under [algorithm]",
+                stacklevel=1,
+            )
+        return dict(_anchored(fields))
 
     def resolved(self, source: object) -> Self:
-        if self.mixture is not None:
-            return self._anchored().resolved(source)
         named = f"{source}: {self.algorithm.name}"
         if not self.algorithm.learner_from(source).plays_lanes:
             raise BadValue(f"{named} plays no lanes, so it cannot play in a league")
@@ -55,16 +63,6 @@ class LeagueConfig(RunConfig):
             if self.plays_itself:
                 raise BadValue(f"{named} plays both seats, so opponents.{key} has no effect")
         return super().resolved(source)
-
-    def _anchored(self) -> Self:
-        """What succeeds a mixture. Links would not fit its checkpoints."""
-        warnings.warn(
-            "algorithm.anchor stands in for the table `mixture`: what is trained is one network",
-            stacklevel=1,
-        )
-        settings = self.algorithm.model_dump()
-        anchored = Algorithm(**settings | {"anchor": settings.get("anchor") or {}})
-        return self.model_copy(update={"mixture": None, "algorithm": anchored})
 
     @property
     def plays_itself(self) -> bool:
@@ -75,9 +73,24 @@ class LeagueConfig(RunConfig):
         return paired_seeds(self.measuring.seed, self.measuring.final_matches)
 
 
+def _anchored(config: Any) -> Any:
+    """With an anchor in place of 0.1.0's table `mixture`. Links would not fit its checkpoints."""
+    if not isinstance(config, dict):
+        return config
+    config, key = dict(config), as_known("algorithm", config)
+    mixture = config.pop(as_known("mixture", config), None)
+    if mixture is not None and isinstance(config.get(key), dict):
+        config[key] = {"anchor": {}} | config[key]
+    return config
+
+
+def _of_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    return begun_by_first_release(record) | {"config": _anchored(record.get("config"))}
+
+
 LEAGUE = Kind(
     LeagueConfig,
-    Format("league", (begun_by_first_release,)),
+    Format("league", (_of_version_1,)),
     LeagueReport,
     LEAGUES,
     "-selfplay",

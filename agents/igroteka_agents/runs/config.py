@@ -62,9 +62,14 @@ class RunConfig(Typed):
     @classmethod
     def read(cls, path: Path) -> Self:
         """Its algorithm is checked, but has only the keys that the file gives."""
-        config = validate(cls, read_toml(path), path)
+        config = validate(cls, cls.upgraded(read_toml(path), path), path)
         config.resolved(path)
         return config
+
+    @classmethod
+    def upgraded(cls, fields: dict[str, Any], path: Path) -> dict[str, Any]:
+        """Today's keys for those of a file, which may be of an earlier release."""
+        return fields
 
     def resolved(self, source: object) -> Self:
         """With its algorithm checked by the learner that it names, which is imported."""

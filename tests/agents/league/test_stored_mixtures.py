@@ -32,8 +32,8 @@ def test_a_stored_league_goes_on_with_an_anchor_and_keeps_its_mixture(command, d
     if not finished:
         Path("run/evaluation.json").unlink()
     before = contents()
-    for steps in 640, 800:
-        assert command.json(*LEAGUE, "--resume", "--steps", steps)["steps"] == steps
+    for steps, *more in (640, "--config", data / "mixture-1.toml"), (800,):
+        assert command.json(*LEAGUE, "--resume", "--steps", steps, *more)["steps"] == steps
     after = contents()
     assert after[Path("run/policy-kept.npz")] == before[Path("run/policy.npz")]
     assert all(after[file] == x for file, x in before.items() if "snapshots" in file.parts)
@@ -43,9 +43,16 @@ def test_a_stored_league_goes_on_with_an_anchor_and_keeps_its_mixture(command, d
 
 def test_a_config_with_a_mixture_trains_with_an_anchor_and_says_so(command, data):
     result = command.run(*LEAGUE, "--config", data / "mixture-1.toml")
-    assert (result.exit_code, result.stderr.count("algorithm.anchor stands in")) == (0, 1)
+    assert (result.exit_code, result.stderr.count("an anchor stands in")) == (0, 1)
     config = json.loads(Path("run/run.json").read_text())["config"]
-    assert (config["mixture"], config["algorithm"]["anchor"]["weight"]) == (None, 0.2)
+    assert ("mixture" in config, config["algorithm"]["anchor"]["weight"]) == (False, 0.2)
+
+
+def test_an_exploiter_takes_no_anchor(command, data):
+    words = "exploit", "fleet-duel", "--policy", "easy", "--steps", 80, "--out", "run"
+    command.text(*words, "--config", data / "mixture-1.toml")
+    report = json.loads(Path("run/evaluation.json").read_text())
+    assert report["config"]["algorithm"]["anchor"] is None
 
 
 def test_a_new_league_can_start_from_a_mixture_and_link_its_parts(command, data, edited):
